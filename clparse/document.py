@@ -1,0 +1,109 @@
+"""The JSON form of reports: writing it, reading it back, and its JSON Schema."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, is_dataclass
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from clparse.errors import ClparseError
+from clparse.model import Queries, Report
+from clparse.properties import PROPERTIES
+
+SCHEMA_VERSION = 1
+
+_Number = Annotated[int, msgspec.Meta(ge=0)]
+_TYPE_OF_KIND: dict[str, Any] = {
+    "number": _Number,
+    "boolean": bool,
+    "flags": dict[str, bool],
+    **dict.fromkeys(("text", "words", "enumeration", "uuid", "pci"), str),
+    **dict.fromkeys(("dimensions", "sizes", "integers"), list[_Number]),
+    **dict.fromkeys(("extensions", "versioned", "strings", "names", "type", "families"), list[str]),
+}
+
+
+@dataclass
+class Document:
+    """What `clparse parse` and `clparse live` print."""
+
+    schema_version: Literal[1]
+    reports: list[Report]
+
+
+class _Header(msgspec.Struct):
+    schema_version: int
+
+
+def plain(value: Any) -> Any:
+    """Dataclasses as dictionaries, without the fields that are None."""
+    if is_dataclass(value):
+        return {key: item if key in _FLAT else plain(item) for key, item in vars(value).items() if item is not None}
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    return [plain(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+# The bulk of a report, with no dataclass inside.
+_FLAT = ("properties", "lines")
+
+
+def encode(value: Any, indent: int = 2) -> str:
+    data = msgspec.json.encode(plain(value))
+    return (msgspec.json.format(data, indent=indent) if indent else data).decode()
+
+
+def write_document(reports: Iterable[Report]) -> Iterator[str]:
+    """The document in pieces, so that any number of reports passes through a fixed amount of memory."""
+    yield f'{{"schema_version": {SCHEMA_VERSION}, "reports": ['
+    for index, report in enumerate(reports):
+        yield (",\n" if index else "\n") + encode(report)
+    yield "\n]}\n"
+
+
+def write_device_lines(reports: Iterable[Report]) -> Iterator[str]:
+    """JSON Lines: one device a line, with its source and platform beside it."""
+    for report in reports:
+        for platform in report.platforms:
+            for device in platform.devices:
+                context = {"schema_version": SCHEMA_VERSION, "source": report.source, "platform": platform.properties}
+                yield encode(plain(context) | plain(device), indent=0) + "\n"
+
+
+def read_document(text: str, name: str) -> list[Report]:
+    try:
+        version = msgspec.json.decode(text, type=_Header).schema_version
+        if version > SCHEMA_VERSION:
+            raise ClparseError(f"{name}: schema version {version} is newer than this clparse reads; upgrade clparse")
+        reports = msgspec.json.decode(text, type=Document).reports
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise ClparseError(f"{name}: damaged snapshot: {error}") from error
+    for report in reports:
+        for queries in (*report.platforms, *report.devices):
+            _check_values(queries, name)
+    return reports
+
+
+def _check_values(queries: Queries, name: str) -> None:
+    for key, value in queries.properties.items():
+        if key in PROPERTIES:
+            try:
+                msgspec.convert(value, _TYPE_OF_KIND[PROPERTIES[key].kind])
+            except msgspec.ValidationError as error:
+                raise ClparseError(f"{name}: damaged snapshot: {key}: {error}") from error
+
+
+def json_schema() -> dict[str, Any]:
+    schema = msgspec.json.schema(Document)
+    definitions = schema["$defs"]
+    definitions["Properties"] = {
+        "type": "object",
+        "description": "An absent key is unknown. Later releases may add keys.",
+        "properties": {
+            prop.name: {"description": prop.title, **msgspec.json.schema(_TYPE_OF_KIND[prop.kind])}
+            for prop in PROPERTIES.values()
+        },
+    }
+    for holder in ("Platform", "Device"):
+        definitions[holder]["properties"]["properties"] = {"$ref": "#/$defs/Properties"}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

@@ -1,0 +1,15 @@
+"""The one exception that clparse raises on purpose."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class ClparseError(Exception):
+    """Bad input or usage. The message names the file or option and the cause."""
+
+
+def unknown_name(what: str, name: str, valid: Iterable[str]) -> str:
+    """A complaint about a misspelt name, with the nearest valid one."""
+    by_folded = {candidate.lower(): candidate for candidate in valid}
+    nearest = get_close_matches(name[:100].lower(), by_folded, n=1, cutoff=0)
+    return f"unknown {what} {name[:100]!r}; the nearest is {by_folded[nearest[0]]!r}"

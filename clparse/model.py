@@ -1,0 +1,120 @@
+"""The one schema that every log and live driver is read into."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Value = bool | int | str | list[Any] | dict[str, bool]
+Status = Literal["pass", "fail", "crash", "timeout", "unsupported"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    """Where a report came from. A live report has no lines."""
+
+    name: str
+    dialect: str
+    first_line: int | None = None
+    last_line: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Remark:
+    """A line that is no property: an unknown label, a build log or driver chatter."""
+
+    line: int | None = None
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Validation:
+    """The outcome of one validation kernel."""
+
+    status: Status
+    advertised: bool
+    detail: str = ""
+
+    @property
+    def broken(self) -> bool:
+        """A promise was not kept, or the driver went down."""
+        return self.status in ("crash", "timeout") or (self.advertised and self.status == "fail")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Queries:
+    """Answers to OpenCL queries. A name that is absent from `properties` is unknown, never zero or false."""
+
+    properties: dict[str, Value]
+    failed: dict[str, str] = field(default_factory=dict)
+    ambiguous: dict[str, str] = field(default_factory=dict)
+    lines: dict[str, int] = field(default_factory=dict)
+
+    def number(self, name: str) -> int | None:
+        value = self.properties.get(name)
+        return value if isinstance(value, int) else None
+
+    def text(self, name: str) -> str:
+        """The text, or an empty string where it is unknown."""
+        value = self.properties.get(name)
+        return value if isinstance(value, str) else ""
+
+    def has(self, name: str, item: str) -> bool | None:
+        """Whether a list holds an item (in any letter case) or a bitfield a flag; None where that is unknown."""
+        value = self.properties.get(name)
+        if isinstance(value, list):
+            return item in value or item.lower() in (str(member).lower() for member in value)
+        return value.get(item) if isinstance(value, dict) else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Device(Queries):
+    """One device. `complete` says that its own block is whole, even if the report is not."""
+
+    complete: bool = False
+    unrecognized: list[Remark] = field(default_factory=list)
+    validation: dict[str, Validation] | None = None
+    benchmark: dict[str, float] | None = None
+
+    @property
+    def name(self) -> str:
+        return self.text("CL_DEVICE_NAME") or self.text("CL_DEVICE_BOARD_NAME_AMD") or "unnamed device"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Platform(Queries):
+    """One platform. `device_count` is what the tool announced, which a cut log may not live up to."""
+
+    device_count: int | None = None
+    devices: list[Device]
+
+    @property
+    def name(self) -> str:
+        return self.text("CL_PLATFORM_NAME")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Environment:
+    """The machine and moment of a live report."""
+
+    host: str
+    time: str
+    system: str
+    variables: dict[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    """One run of a tool, or one look at a live machine."""
+
+    source: Source
+    complete: bool
+    platform_count: int | None = None
+    platforms: list[Platform]
+    loader: dict[str, str] = field(default_factory=dict)
+    aborted: Remark | None = None
+    messages: list[Remark] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    environment: Environment | None = None
+
+    @property
+    def devices(self) -> list[Device]:
+        return [device for platform in self.platforms for device in platform.devices]

@@ -1,0 +1,69 @@
+"""Values as people read and write them."""
+
+import re
+
+from clparse.model import Value
+from clparse.properties import Property
+from clparse.properties.constants import unpack_version
+
+SIZE_UNITS = {"B": 1, "KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30, "TiB": 1 << 40}
+
+
+def format_size(size: int) -> str:
+    unit = next((unit for unit, factor in reversed(SIZE_UNITS.items()) if size >= factor), "B")
+    return f"{size / SIZE_UNITS[unit]:.4g} {unit}"
+
+
+def parse_size(text: str) -> int | None:
+    """Bytes in `2GiB` or `512 MB`. Both spellings are binary, as in every OpenCL tool."""
+    found = re.fullmatch(r"(\d{1,20}(?:\.\d{1,9})?) ?(?:([KMGT])i?B?|B)?", text.strip(), re.IGNORECASE)
+    if not found:
+        return None
+    factor = SIZE_UNITS[f"{found[2].upper()}iB"] if found[2] else 1
+    return round(float(found[1]) * factor) if "." in found[1] else int(found[1]) * factor
+
+
+def format_value(prop: Property, value: Value | float | None) -> str:
+    match value:
+        case None:
+            return "unknown"
+        case bool():
+            return "yes" if value else "no"
+        case int() if prop.of == "bytes":
+            return format_size(value)
+        case int() if prop.of == "version":
+            return unpack_version(value)
+        case int() if prop.of == "hex":
+            return hex(value)
+        case int() | float():
+            return f"{value} {prop.of}".strip()
+        case dict():
+            return " ".join(flag for flag, on in value.items() if on) or "none"
+        case list():
+            return ("x" if prop.kind == "dimensions" else ", ").join(map(str, value)) or "none"
+    return value or "(empty)"
+
+
+def format_pair(prop: Property, old: Value, new: Value) -> tuple[str, str]:
+    """Two values, in exact figures where rounding would make them look alike."""
+    before, after = format_value(prop, old), format_value(prop, new)
+    return (f"{old} {prop.of}", f"{new} {prop.of}") if before == after and prop.tolerant else (before, after)
+
+
+def members(prop: Property, value: Value) -> list[str]:
+    """The members of a set. Extensions and features lose their versions, which are not what comes and goes."""
+    if isinstance(value, str):
+        return re.findall(r"[^\s;]+", value)
+    if prop.kind == "versioned" and not prop.name.endswith("ALL_VERSIONS") and isinstance(value, list):
+        return [str(member).rpartition(" ")[0] for member in value]
+    return list(map(str, value)) if isinstance(value, list) else []
+
+
+def version_in(text: str) -> tuple[int, int] | None:
+    """The version in `OpenCL 3.0 CUDA` or `OpenCL C 1.2`."""
+    found = re.match(r"OpenCL (?:C )?(\d{1,3})\.(\d{1,3})", text, re.IGNORECASE)
+    return (int(found[1]), int(found[2])) if found else None
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
