@@ -1,0 +1,116 @@
+"""Who made a device, which chip it is, and the part of its name that survives a driver upgrade."""
+
+import re
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from clparse.model import Device, Platform
+from clparse.tables import read_table
+
+
+class Chip(NamedTuple):
+    """An AMD chip. Several share one target: Fiji and Ellesmere are both gfx803."""
+
+    codename: str = ""
+    target: str = ""
+    architecture: str = ""
+
+
+_AMD_CHIPS = {
+    name: Chip(row["names"].split()[0], row["target"], row["architecture"])
+    for row in read_table(Path(__file__).with_name("amd_chips.table"))
+    for name in row["names"].split()
+}
+_VENDOR_IDS = {0x1002: "AMD", 0x10DE: "NVIDIA", 0x8086: "Intel", 0x13B5: "Arm", 0x5143: "Qualcomm"}
+_VENDOR_WORDS = {
+    "NVIDIA": r"nvidia|geforce|quadro|tesla",
+    "AMD": r"amd|advanced micro|radeon|^gfx\d",
+    "Intel": r"intel",
+    "Apple": r"apple",
+    "Arm": r"^arm\b|mali",
+    "Qualcomm": r"qualcomm|adreno",
+}
+_POCL_NAME = re.compile(r"(cpu-minimal|basic|pthread|cpu)(?:-(?:(?:[a-z0-9_]+-)+(?=[A-Z]))?|$)")
+_NAME_NOISE = re.compile(
+    r"\s*\([^()]*(?:llvm|drm|aco|bits)[^()]*\)|[:+-](?:xnack|sram-?ecc)[+-]?|\((?:r|tm)\)|[®™]|^nvidia |^mesa "
+)
+
+
+def device_type(device: Device) -> str:
+    """GPU, CPU, Accelerator or Custom; empty where it is unknown or several."""
+    types = device.properties.get("CL_DEVICE_TYPE")
+    if not isinstance(types, list):
+        return "GPU" if is_from_cuda(device) else ""
+    names = [name.removeprefix("CL_DEVICE_TYPE_") for name in types if name != "CL_DEVICE_TYPE_DEFAULT"]
+    return "" if len(names) != 1 else names[0] if len(names[0]) == 3 else names[0].title()
+
+
+def is_from_cuda(device: Device) -> bool:
+    return any(name in device.properties for name in ("CUDA_CORES", "CUDA_DRIVER_VERSION", "CUDA_TEXTURE_ALIGNMENT"))
+
+
+def vendor(device: Device) -> str:
+    if is_from_cuda(device):
+        return "NVIDIA"
+    # A CPU reports the id of whoever wrote its driver.
+    known = None if device_type(device) == "CPU" else _VENDOR_IDS.get(device.number("CL_DEVICE_VENDOR_ID") or 0)
+    return known or _vendor_in(device.text("CL_DEVICE_VENDOR")) or _vendor_in(device.name)
+
+
+@lru_cache(maxsize=1024)
+def _vendor_in(text: str) -> str:
+    return next((name for name, words in _VENDOR_WORDS.items() if re.search(words, text, re.IGNORECASE)), "")
+
+
+@lru_cache(maxsize=1024)
+def stable_name(name: str) -> str:
+    """Without kernel and LLVM versions, target features, trade marks or PoCL's prefix."""
+    if pocl := _POCL_NAME.match(name):
+        name = ("basic " if pocl[1] in ("basic", "cpu-minimal") else "") + (name[pocl.end() :] or "cpu")
+    return " ".join(_NAME_NOISE.sub(" ", name.lower()).split())
+
+
+def amd_chip(device: Device) -> Chip:
+    is_other = device_type(device) == "CPU" or vendor(device) not in ("AMD", "")
+    return Chip() if is_other else _chip_named(device.text("CL_DEVICE_NAME"))
+
+
+@lru_cache(maxsize=1024)
+def _chip_named(name: str) -> Chip:
+    for word in re.findall(r"\w+", name.lower()):
+        if word in _AMD_CHIPS:
+            return _AMD_CHIPS[word]
+        if target := re.fullmatch(r"gfx(?:([6-9])|1[0-2])[0-9a-f]{2}", word):
+            return Chip("", word.replace("gfx804", "gfx803"), "GCN" if target[1] else "RDNA")
+    return Chip()
+
+
+def is_mesa(device: Device) -> bool:
+    described = f"{device.name} {device.text('CL_DEVICE_VERSION')}"
+    return bool(re.search(r"mesa|radeonsi|\bDRM \d|llvmpipe", described, re.IGNORECASE))
+
+
+def runtime(platform: Platform) -> str:
+    """The platform's name, less the words that Intel adds and drops between releases."""
+    return platform.name.lower().replace(" hd graphics", " graphics")
+
+
+def addresses(device: Device) -> dict[str, str]:
+    """Each place that identifies the card. One card's PCI address differs between queries, so they stay apart."""
+    found = {}
+    if (uuid := device.text("CL_DEVICE_UUID_KHR")).strip("0-"):
+        found["UUID"] = uuid
+    for name in ("CL_DEVICE_PCI_BUS_INFO_KHR", "CL_DEVICE_TOPOLOGY_AMD"):
+        if address := device.text(name):
+            found[name] = address.removeprefix("0000:")
+    for prefix, suffix, slot in (("CL_DEVICE", "_NV", "SLOT"), ("CUDA", "", "LOCATION")):
+        domain, bus, place = (device.number(f"{prefix}_PCI_{part}_ID{suffix}") for part in ("DOMAIN", "BUS", slot))
+        if bus is not None and place is not None:
+            found[prefix] = f"{domain or 0}:{bus}:{place}"
+    return found
+
+
+def driver_version(device: Device) -> str:
+    cuda = device.text("CUDA_DRIVER_VERSION")
+    return device.text("CL_DRIVER_VERSION") or (cuda and f"CUDA {cuda}")

@@ -1,0 +1,316 @@
+"""Finds the entries in a page: known labels, each with a value of its own kind."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from clparse.parse import chatter
+from clparse.parse.dialects import TEXT_DIALECTS, Dialect
+from clparse.parse.shapes import SHAPES, Parts, Shape, extension_list, shape_of
+from clparse.parse.vocabulary import WORD, Label, vocabulary
+from clparse.paste.page import Page
+
+_SEPARATOR = re.compile(r"([ \t]?:)?(?:\s\|(?=\s))?(\s|$)?")
+_TAGS = [(dialect, re.compile(rf"({dialect.tag})\s", re.IGNORECASE)) for dialect in TEXT_DIALECTS if dialect.tag]
+# The comparison also sees what a web page leaves of "<printDeviceInfo:186: get ... : error -30>".
+_FAILURE = re.compile(
+    r"<(?=[^<>]{0,200}?(?:error|failed|mismatch))[^<>]{1,300}>(?:\s?[a-z]{2,6}(?=\n))?", re.IGNORECASE
+)
+_NOT_APPLICABLE = re.compile(r"\(n/a\)(?!\S)", re.IGNORECASE)
+_TOKEN = re.compile(r"(?<![a-z0-9_])(?:[a-z]+|\d+)|[(\[#+`-]")
+_NEXT_WORD = re.compile(r"\s(?=\S)")
+_EXTENSIONS = re.compile(
+    r"(?:,?[ \t]?(?!CL_(?:DEVICE|PLATFORM|DRIVER|ICDL|KERNEL)_)_{0,2}[a-z][a-z0-9]*+_\w++(?![^\s,]))++,?", re.I
+)
+_ANNOTATION = re.compile(r"\s(?:<+[-=]|<<|\u2190|//\s|#\s|\[?[\w.-]{1,40}@[^$#\n]{1,80}[$#](?!\S))")
+# After a number, these make it another number: "8 GB", "4 294 967 296", "2 x 4".
+_QUALIFIER = re.compile(r"\s(?:[KMGT]i?(?:B|Bytes?|Hz)?\b|\d|[x*/]\s?\d)", re.IGNORECASE)
+_PROSE = re.compile(
+    r"(?:is|are|was|and|or|of|in|on|for|to|the|that|which|as|but|has|have|does|did|not|should|can|will|from|with"
+    r"|says|shows|reports|looks|seems|changed|field|line|value|must|now)\b[ ,]|[=:,.(]|0x[0-9a-f]{4}$"
+)
+_LONGEST_TEXT = 1000
+
+
+@dataclass(slots=True)
+class Entry:
+    """A label and its value. Lark takes it as a token, by its `type`."""
+
+    type: str
+    label: Label
+    start: int
+    end: int
+    parts: Parts = ()
+    failure: str = ""
+    doubt: str = ""
+    wide: bool = False  # a column's gap stands between label and value
+    clean: bool = True  # the line ends, or another entry starts, right after the value
+    anchored: bool = True  # no words stand before it on its line, but for other entries
+    tag: str = ""
+    row: int = 0
+    last_row: int = 0
+
+
+class Scanner:
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._text = page.text
+        self._folded = page.folded
+        self._vocabulary = vocabulary()
+        self._dialect: Dialect | None = None
+        self._in_columns = False
+
+    def entries(self) -> Iterator[Entry]:
+        page, position, row, anchored = self._page, 0, 0, True
+        while found := _TOKEN.search(self._folded, position):
+            start = found.start()
+            if start >= page.starts[row + 1]:
+                row, anchored = page.row_at(start), True
+            entry = self._entry_at(start, found[0])
+            if entry and (anchored or self._stands_in_mid_line(entry)):
+                entry.anchored, entry.row = anchored, row
+                entry.last_row = row = row if entry.end < page.starts[row + 1] else page.row_at(entry.end)
+                if entry.label.evidence != "weak":
+                    self._dialect = entry.label.dialect
+                self._in_columns = entry.wide
+                position, anchored = max(entry.end, found.end()), entry.clean
+                yield entry
+            else:
+                position, anchored = found.end(), anchored and not found[0].isalnum()
+
+    def _stands_in_mid_line(self, entry: Entry) -> bool:
+        """After other words, only what cannot be part of a sentence counts."""
+        if entry.label.evidence in ("weak", "prompted") or not entry.clean:
+            return False
+        is_text = shape_of(entry.label)[0].tail == "text"
+        return not is_text or entry.wide or self._text[entry.end : entry.end + 1] in (" ", "\t")
+
+    def _candidates(self, start: int, word: str) -> Iterator[tuple[Label, int, str]]:
+        """Each label that may stand at `start`, with where its value begins and the gap before that."""
+        end, labels = self._vocabulary.fixed(self._folded, start, word)
+        if labels and (separator := _SEPARATOR.match(self._text, end)):
+            colon = separator[1] is not None
+            if len(labels) > 1 and labels[0].dialect is not self._dialect:
+                labels = sorted(labels, key=lambda label: label.dialect is not self._dialect)
+            for label in labels:
+                if label.dialect.colon == colon:
+                    yield label, separator.end(), "\t" if "|" in separator[0] else separator[2] or ""
+        for label in self._vocabulary.patterned(word):
+            yield label, start, ""
+
+    def _entry_at(self, start: int, word: str) -> Entry | None:
+        if word == "[" or word.isdigit():
+            for dialect, pattern in _TAGS:
+                if (tag := pattern.match(self._text, start)) and (inner := WORD.match(self._folded, tag.end())):
+                    self._dialect, previous = dialect, self._dialect
+                    if inner[0] in ("cl", "#") and (entry := self._entry_at(tag.end(), inner[0])):
+                        entry.tag = tag[1]
+                        return entry
+                    self._dialect = previous
+        elif word not in self._vocabulary.first_words:
+            return None
+        for label, at, gap in self._candidates(start, word):
+            if entry := self._read(Entry(label.token, label, start, at, wide=gap == "\t"), gap):
+                return entry
+        return None
+
+    def _entry_starts(self, start: int, dialect: Dialect) -> bool:
+        """Whether one of the dialect's entries starts here, judged by its label and the head of its value."""
+        word = WORD.match(self._folded, start)
+        if not word:
+            return False
+        if dialect.tag and re.compile(dialect.tag).match(self._text, start):
+            return True
+        return any(
+            label.dialect is dialect
+            and (
+                shape_of(label)[1].match(self._text, at)
+                or (at > start and (len(label.text) > 12 or shape_of(label)[0].empty is not None))
+            )
+            for label, at, _ in self._candidates(start, word[0])
+        )
+
+    def _ends_cleanly(self, end: int, dialect: Dialect) -> bool:
+        if self._text[end : end + 1] in "\n":
+            return True
+        return self._text[end] in " \t" and self._entry_starts(end + 1, dialect)
+
+    def _read(self, entry: Entry, gap: str) -> Entry | None:
+        """Completes an entry whose `end` is where its value begins. None: no value of the right kind is there."""
+        text, label, at = self._text, entry.label, entry.end
+        shape, pattern = shape_of(label)
+        has_label = at > entry.start
+        if has_label and text[at : at + 1] == "<" and (failure := _FAILURE.match(text, at)):
+            entry.failure, entry.end = " ".join(failure[0].partition(">")[0].split()) + ">", failure.end()
+            return entry
+        if has_label and shape.empty is not None:
+            if absent := _NOT_APPLICABLE.match(text, at):
+                entry.parts, entry.end = (shape.empty,), absent.end()
+                return entry
+            if self._entry_starts(at, label.dialect):
+                entry.parts, entry.end = (shape.empty,), at - len(gap)
+                return entry
+        found = pattern.match(text, at)
+        if not found:
+            return self._read_missing(entry, shape, gap)
+        if shape.tail:
+            return self._read_tail(entry, shape, found, gap)
+        entry.end = found.end() if found[0] else at - len(gap)
+        entry.clean = self._ends_cleanly(entry.end, label.dialect)
+        if not entry.clean and not self._tolerates_rest(entry, shape, gap):
+            return None
+        entry.parts = shape.read(found)
+        if shape.open_ended:
+            self._doubt_if_cut(entry)
+        return entry
+
+    def _tolerates_rest(self, entry: Entry, shape: Shape, gap: str) -> bool:
+        """A remark may follow a value on its line; something that changes the value's meaning may not."""
+        rest = self._text[entry.end : entry.end + 200].partition("\n")[0]
+        if shape.open_ended and re.fullmatch(r",?\s?\d*\.\.\.", rest):
+            entry.doubt, entry.end, entry.clean = "the tool shortened this list", entry.end + len(rest), True
+            return True
+        if _ANNOTATION.match(rest):
+            return True
+        is_whole_word = rest[0] in " \t" and not _QUALIFIER.match(rest)
+        return is_whole_word and gap != "\n" and bool(entry.label.properties) and not (shape.open_ended and "," in rest)
+
+    def _read_missing(self, entry: Entry, shape: Shape, gap: str) -> Entry | None:
+        """Old clinfo prints the compiler's log where the test kernel's figure belongs."""
+        if entry.label.shape != "kernel-multiple" or gap in ("", "\n") or _PROSE.match(self._text, entry.end):
+            return None
+        at, entry.end = entry.end, self._end_of_text(entry.end, entry.label.dialect)
+        entry.failure = " ".join(self._text[at : entry.end].split())
+        return (
+            entry if re.search(r"[a-z]{3}", entry.failure) and not self._entry_starts(at, entry.label.dialect) else None
+        )
+
+    def _read_tail(self, entry: Entry, shape: Shape, found: re.Match[str], gap: str) -> Entry | None:
+        at, dialect = found.end(), entry.label.dialect
+        if shape.tail == "extensions":
+            return self._read_extensions(entry, at)
+        if shape.tail == "any":
+            entry.parts = shape.read(found)
+            is_blank = self._text[at : at + 1] in "\n" or self._entry_starts(at, dialect)
+            is_blank = is_blank or (gap == "\n" and not self._entry_starts(self._end_of_text(at, dialect) + 1, dialect))
+            entry.end = at - len(gap) if is_blank else self._end_of_text(at, dialect)
+            return entry
+        entry.end = self._end_of_text(at, dialect)
+        value = self._text[at : entry.end]
+        if not value or len(value) > _LONGEST_TEXT or (not entry.wide and self._is_not_a_value(value, entry, gap)):
+            return None
+        if annotation := _ANNOTATION.search(value):
+            value = value[: annotation.start()]
+        if value.endswith(("...", "\u2026")):
+            entry.doubt = "the text is shortened"
+        elif self._may_be_wrapped(entry):
+            entry.doubt = "the next line may be the rest of this text"
+        entry.parts = (" ".join(value.split()),)
+        return entry
+
+    def _may_be_wrapped(self, entry: Entry) -> bool:
+        """The longest line around is followed by a stray one, and no list shows whether the text was wrapped."""
+        page, dialect = self._page, entry.label.dialect
+        row = page.row_at(entry.end)
+        if page.wrap_width or len(page.originals[row]) < 60 or row + 2 >= len(page.lines) or page.blanks_after[row]:
+            return False
+        stray = page.originals[row + 1]
+        if entry.end < page.end_of(row) or stray[0].isspace() or self._entry_starts(entry.end + 1, dialect):
+            return False
+        longest = max(map(len, page.originals[max(row - 30, 0) : row + 30]))
+        too_long = len(page.originals[row]) + len(stray.split()[0]) >= longest
+        is_reflowed = entry.start > page.starts[row]
+        return (
+            too_long and not _interrupts(stray) and (is_reflowed or self._entry_starts(page.starts[row + 2], dialect))
+        )
+
+    def _is_not_a_value(self, value: str, entry: Entry, gap: str) -> bool:
+        if gap == "\n":
+            return chatter.matches(chatter.DRIVER_MESSAGE, value) or not self._entry_starts(
+                entry.end + 1, entry.label.dialect
+            )
+        # In columns, "Device Name Extra   x" is an unknown label that starts like a known one.
+        return bool(_PROSE.match(value)) or (self._in_columns and gap == " " and "\t" in value)
+
+    def _end_of_text(self, at: int, dialect: Dialect) -> int:
+        """Text runs to the next entry or the end of its line, and on where that line was wrapped."""
+        page = self._page
+        if at >= len(self._text):
+            return at
+        row = page.row_at(at)
+        limit = at + _LONGEST_TEXT + 1
+        for gap in _NEXT_WORD.finditer(self._text, at, limit):
+            if gap[0] == "\n":
+                if not page.wraps(row) or _interrupts(page.lines[row + 1]):
+                    return gap.start()
+                row += 1
+            if self._entry_starts(gap.end(), dialect):
+                return gap.start()
+        return min(page.end_of(row), limit)
+
+    def _read_extensions(self, entry: Entry, at: int) -> Entry | None:
+        """The list goes on below for as long as lines hold nothing but names."""
+        page, text, dialect = self._page, self._text, entry.label.dialect
+        found = _EXTENSIONS.match(text, at)
+        if not found:
+            return None
+        end, first_row = found.end(), page.row_at(at)
+        row, spacing = first_row, max(page.blanks_after[max(page.row_at(entry.start) - 1, 0) : first_row], default=0)
+        while text[end : end + 1] == "\n" and page.blanks_after[row] <= spacing:
+            more = _EXTENSIONS.match(text, end + 1)
+            if not more or not re.search(r"cl(?:es)?_", more[0], re.I) or not self._ends_cleanly(more.end(), dialect):
+                break
+            end, row = more.end(), row + 1
+        entry.end, entry.parts = end, (extension_list(text[at:end].replace(",", " ").split()),)
+        entry.clean = self._ends_cleanly(end, dialect)
+        rest = "" if entry.clean else text[end : min(page.end_of(row), end + 300)]
+        below = page.lines[row + 1 : row + 4]
+        if re.search(r"cl_|\.\.\.|\u2026|^\s?\S?[cC][lL]?$", rest) and not _ANNOTATION.match(rest):
+            entry.doubt = "other text interrupts the list"
+        elif "_cl_" in text[at:end]:
+            entry.doubt = "two names have run together"
+        elif row > first_row and self._resumes_below(below, dialect, row):
+            entry.doubt = "the list is interrupted"
+        else:
+            self._doubt_if_cut(entry)
+        return entry
+
+    def _resumes_below(self, below: list[str], dialect: Dialect, row: int) -> bool:
+        for offset, line in enumerate(below, 1):
+            if self._entry_starts(self._page.starts[row + offset], dialect) or line == "```":
+                return False
+            if line.startswith("cl_") and (_EXTENSIONS.fullmatch(line) or line.endswith("...")):
+                return True
+        return False
+
+    def _has_more_members(self, entry: Entry, row: int) -> bool:
+        """Members of the list stand below the line that interrupts it."""
+        shape, pattern = shape_of(entry.label)
+        return not shape.tail and any(pattern.fullmatch(line) for line in self._page.lines[row + 2 : row + 4])
+
+    def _doubt_if_cut(self, entry: Entry) -> None:
+        """A list that runs over several lines and stops with the text, or at an elision, may have gone on."""
+        page = self._page
+        first_row, row = page.row_at(entry.start), page.row_at(entry.end)
+        if entry.end < page.end_of(row):
+            return
+        is_last = row + 1 == len(page.lines)
+        if not is_last and self._entry_starts(entry.end + 1, entry.label.dialect):
+            return
+        if not (is_last or chatter.matches(chatter.ELISION, page.lines[row + 1]) or self._has_more_members(entry, row)):
+            return
+        one_a_line = (
+            entry.label.dialect.stem in ("simleb", "ocldevicequery") and shape_of(entry.label)[0].empty is not None
+        )
+        wrapped = page.wrap_width and len(page.originals[row]) > page.wrap_width - 45
+        blank_follows = page.blanks_after[row] > page.blanks_after[row - 1]
+        versioned = shape_of(entry.label)[0] is SHAPES["versioned"]
+        one_a_line = one_a_line and page.starts[first_row] == entry.start
+        if (row > first_row or one_a_line or wrapped or versioned) and not (is_last and blank_follows):
+            entry.doubt = "the list may be cut"
+
+
+def _interrupts(line: str) -> bool:
+    return line == "```" or any(
+        chatter.matches(kind, line) for kind in (chatter.DRIVER_MESSAGE, chatter.ELISION, chatter.PROMPT)
+    )

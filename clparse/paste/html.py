@@ -1,0 +1,73 @@
+"""The text of a saved web page, as lines that keep their numbers in the HTML file."""
+
+import re
+from html.parser import HTMLParser
+
+from clparse.paste.page import Line
+
+# Tags count only where a log cannot have put them, so that a device named "<div>" stays text.
+_SIGN = re.compile(
+    r"^[ \t]{0,80}+(?:<(?:!doctype|html|head|body|meta|div|pre|code|table|tr|td|p"
+    r"|span|details|article|ul|li|h\d|font)[\s>]|&gt;)"
+    r"|</(?:pre|code)>[ \t]*$|<br ?/?>[^\n<]{0,2000}+\n?[^\n<]{0,2000}+<br|&nbsp;|&quot;CL_|&#(?:160|xa0);",
+    re.IGNORECASE | re.MULTILINE,
+)
+# clinfo's own <function:12: ... error -30> looks like a tag when a page forgets to escape it.
+_NOT_A_TAG = re.compile(r"<(?=\w{1,40}:[ \d]|detection |unknown|stdin|dim>|t>|[^<>]{0,2000}+(?:<|\Z))", re.IGNORECASE)
+_BLOCKS = {
+    *("article", "blockquote", "details", "div", "dt", "h1", "h2", "h3", "h4", "h5", "h6"),
+    *("li", "p", "pre", "section", "summary", "table", "tr"),
+}
+_CELLS = {"td", "th", "dd"}
+_HIDDEN = {"script", "style", "template", "title"}
+
+
+def looks_like_html(text: str) -> bool:
+    return ("<" in text or "&" in text) and bool(_SIGN.search(text))
+
+
+def html_lines(text: str) -> list[Line]:
+    reader = _TextReader()
+    reader.feed(_NOT_A_TAG.sub("&lt;", text).replace("<![", "&lt;!["))
+    reader.close()
+    reader.end_line()
+    return reader.lines
+
+
+class _TextReader(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: list[Line] = []
+        self._pieces: list[str] = []
+        self._number = 1
+        self._has_text = False
+        self._hidden = False
+
+    def end_line(self) -> None:
+        self.lines.append((self._number, "".join(self._pieces).replace("\xa0", " ")))
+        self._pieces, self._has_text = [], False
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self._hidden = tag in _HIDDEN
+        if tag == "br" or (tag in _BLOCKS and self._has_text):
+            self.end_line()
+        elif tag in _CELLS:
+            self._pieces.append("\t")
+
+    def handle_endtag(self, tag: str) -> None:
+        self._hidden = False
+        if tag in _BLOCKS and self._has_text:
+            self.end_line()
+        if tag in ("pre", "table", "blockquote"):
+            self.lines.append((self.getpos()[0], "```"))
+
+    def handle_data(self, data: str) -> None:
+        if self._hidden:
+            return
+        for index, piece in enumerate(data.split("\n")):
+            if index:
+                self.end_line()
+            if not self._has_text:
+                self._number = self.getpos()[0] + index
+                self._has_text = bool(piece.strip())
+            self._pieces.append(piece)

@@ -1,0 +1,101 @@
+"""Whatever stands before each line of a log: quoting, timestamps, host names, line numbers.
+
+There is no list of logging formats here. A prefix is any text that recurs, digits apart, in front of labels.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+
+from clparse.paste.page import Line, fold
+
+# Labels that nearly every log or fragment holds.
+_ANCHORS = (
+    *("number of platforms", "number of devices", "platform name", "platform version", "platform #", "device name"),
+    *("device type", "driver version", "max compute units", "max work group size", "global memory size"),
+    *("local memory size", "total amount of", "cl_device_name", "cl_device_max_", "cl_platform_name", "#platforms"),
+    *("`-- device #", "+-- device #"),
+)
+_LONGEST_PREFIX = 160
+_MOST_SHAPES = 500
+_QUOTES = re.compile(r"^[ \t]*+(?:>[ \t]{0,4}(?=>)|>[ \t]?)++")
+_TIMESTAMP = re.compile(r"\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?")
+# The raw dialects number their lines themselves.
+_RAW_TAG = re.compile(r"(?:\[\w*/(?:\*|-?\d+)\]|(?<!\S)\d{1,2}:\d{0,2}(?=\s+cl_))\s*(?:cl_)?$", re.IGNORECASE)
+_HOST = re.compile(r"\[?(?!\d+\b[^.])([\w.@/-]+)(?: *[:|]|\]:?)(?:\d+:)?")
+
+
+def strip_prefixes(lines: list[Line], starts_with_label: Callable[[str], bool]) -> list[list[Line]]:
+    """The lines without prefixes: one list, or one for each host where the prefixes name several."""
+    lines = _unquote(lines)
+    prefix = _learn_prefix("\n".join([text for _, text in lines]), starts_with_label)
+    if prefix is None:
+        return [lines]
+    stripped: list[Line] = []
+    by_host: dict[str, list[Line]] = {}
+    for number, text in lines:
+        found = prefix.match(text)
+        stripped.append((number, text[found.end() :] if found else text))
+        host = found and _HOST.fullmatch(_TIMESTAMP.sub("", found[0]).strip())
+        by_host.setdefault(host[1] if host else "", []).append(stripped[-1])
+    if len(by_host.keys() - {""}) < 2:
+        return [_unquote(stripped)]
+    return [_unquote([*own, (own[-1][0], "")]) for own in by_host.values()]
+
+
+def _unquote(lines: list[Line]) -> list[Line]:
+    return [(line[0], _QUOTES.sub("", line[1])) if ">" in line[1] else line for line in lines]
+
+
+def _learn_prefix(text: str, starts_with_label: Callable[[str], bool]) -> re.Pattern[str] | None:
+    shapes: Counter[str] = Counter()
+    first_at: dict[str, int] = {}
+    for start, end in _before_anchors(text).items():
+        prefix = text[start:end].strip()
+        if tag := prefix and _RAW_TAG.search(text[start : end + 3]):
+            prefix = text[start : start + tag.start()].strip()
+        if not prefix or not _is_mechanical(prefix):
+            continue
+        # The anchor may be the end of a longer label, as in "CUDA Driver Version".
+        if not any(starts_with_label(f"{lead} {text[end : end + 60]}") for lead in (prefix, prefix.split()[-1])):
+            shape = re.sub(r"\d+", r"\\d++", r"\s*+".join(map(re.escape, prefix.split())))
+            shapes[shape] += 2 if _TIMESTAMP.search(prefix) else 1
+            first_at.setdefault(shape, start)
+    recurring = sorted((shape for shape, count in shapes.most_common(_MOST_SHAPES) if count > 1), key=len, reverse=True)
+    if not recurring:
+        return None
+    # A prefix stands before line after line. In reflowed text the end of a value may recur too, but never so.
+    any_of = _any_of(recurring)
+    runs_on = [shape for shape in recurring if any(map(any_of.match, _neighbours(text, first_at[shape])))]
+    return _any_of(runs_on) if runs_on else None
+
+
+def _any_of(shapes: list[str]) -> re.Pattern[str]:
+    return re.compile(rf"\s*+(?:{'|'.join(shapes)})[ \t]?")
+
+
+def _neighbours(text: str, start: int) -> list[str]:
+    above = text[max(0, start - 2000) : start].rstrip().rpartition("\n")[2]
+    below = text[start : start + 10_000].partition("\n")[2].lstrip()
+    return [above, below] if above or below else [text[start : start + _LONGEST_PREFIX]]
+
+
+def _before_anchors(text: str) -> dict[int, int]:
+    """From the start of a line to the first anchor in it."""
+    folded = fold(text)
+    spans: dict[int, int] = {}
+    for anchor in _ANCHORS:
+        at = folded.find(anchor)
+        while at >= 0:
+            start = text.rfind("\n", max(0, at - _LONGEST_PREFIX), at) + 1
+            if start or at < _LONGEST_PREFIX:
+                spans[start] = min(at, spans.get(start, at))
+            at = folded.find(anchor, at + len(anchor))
+    return spans
+
+
+def _is_mechanical(prefix: str) -> bool:
+    """Words alone are prose or the start of a longer label; a quote or a bracket opens a string or a call."""
+    if prefix[-1].isalpha():
+        return bool(re.search(r"\d", prefix))
+    return prefix == "*" or prefix[-1] not in "\"'(,=`*"

@@ -1,0 +1,92 @@
+"""Lines that a terminal, a mail program or stderr broke in two."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from itertools import pairwise
+
+from clparse.paste.page import Line
+
+_NARROWEST = 40
+_EXTENSION_WORDS = re.compile(r"(?:cl|cles)_\w+", re.IGNORECASE)
+# The rest of a broken extension or kernel name, as in "r_fp64 cl_khr_icd".
+_WORD_TAIL = re.compile(r"(?!cl_|cles_|__)(?:[a-z0-9_]++ cl|[a-z0-9]*+_\w*+\s*+$|[\w.]*+;)")
+_SPLICED = re.compile(r"(?:\d errors? generated\.|getWGsizes:\d+: build program : error -\d+)$")
+
+
+def unwrap(lines: list[Line], starts_with_label: Callable[[str], bool]) -> tuple[list[Line], int]:
+    """Joins lines cut in mid-word. Also gives the width at which words were wrapped, or 0."""
+    breaks = [
+        (text, following)
+        for (_, text), (_, following) in pairwise(lines)
+        if len(text) >= _NARROWEST and following[:1].strip() and not starts_with_label(following)
+    ]
+    if not breaks:
+        return lines, 0
+    if widths := _hard_widths(lines, breaks, starts_with_label):
+        return _join_at(widths, lines, starts_with_label), 0
+    wrapped = [len(text.rstrip()) for text, following in breaks if _wraps_extensions(text, following)]
+    return lines, max(wrapped, default=0)
+
+
+def _wraps_extensions(text: str, following: str) -> bool:
+    *before, last = text.rsplit(maxsplit=1) or [""]
+    return bool(before and _EXTENSION_WORDS.fullmatch(last) and _EXTENSION_WORDS.match(following))
+
+
+def _hard_widths(
+    lines: list[Line], breaks: list[tuple[str, str]], starts_with_label: Callable[[str], bool]
+) -> set[int]:
+    """Widths at which a list breaks in mid-word, or at which the longest labelled lines all stop."""
+    widths = {
+        len(text)
+        for text, following in breaks
+        if _WORD_TAIL.match(following) and re.search(r"(?:\bc(?:l\w*)?|;[\w.]*)$", text[-80:])
+    }
+    labelled = Counter(len(text) for text, _ in breaks if starts_with_label(text))
+    for width, count in labelled.most_common(1):
+        unanimous = count >= 2 and count >= 0.75 * labelled.total() and width >= 60
+        between_words = any(_wraps_extensions(*pair) and abs(len(pair[0]) - width) > 1 for pair in breaks)
+        if (
+            unanimous
+            and not between_words
+            and not any(len(text) > width and starts_with_label(text) for _, text in lines)
+        ):
+            widths.add(width)
+    return widths
+
+
+def _join_at(widths: set[int], lines: list[Line], starts_with_label: Callable[[str], bool]) -> list[Line]:
+    # A width one short is a line that lost the space at its end.
+    glue_after = {width - 1: " " for width in widths} | dict.fromkeys(widths, "")
+    joined: list[tuple[int, list[str]]] = []
+    previous = ""
+    for number, text in lines:
+        glue = glue_after.get(len(previous))
+        splits_word = not glue and previous[-1:].strip() and text[:1].islower() and "_" in previous[-60:]
+        if glue is not None and text.strip() and (splits_word or not starts_with_label(text)):
+            joined[-1][1].append(glue + text)
+        else:
+            joined.append((number, [text]))
+        previous = text
+    return [(number, "".join(pieces)) for number, pieces in joined]
+
+
+def unsplice(lines: list[Line]) -> list[Line]:
+    """clinfo 1.2.14 does not flush before it complains, so its stderr lands in the middle of a word."""
+    if not any("getWGsizes:" in text for _, text in lines):
+        return lines
+    mended: list[Line] = []
+    broken: int | None = None
+    for number, text in lines:
+        if found := _SPLICED.search(text):
+            if found.start():
+                broken = len(mended)
+                mended.append((number, text[: found.start()]))
+            mended.append((number, found[0]))
+        elif broken is not None:
+            mended[broken] = (mended[broken][0], mended[broken][1] + text)
+            broken = None
+        else:
+            mended.append((number, text))
+    return mended
