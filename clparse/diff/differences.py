@@ -1,0 +1,51 @@
+"""Finds the values that differ between two sets of properties. What they mean is decided elsewhere."""
+
+from typing import Any, NamedTuple
+
+from clparse.model import Queries, Value
+from clparse.properties import Property, describe
+from clparse.properties.values import members
+
+
+class Difference(NamedTuple):
+    """For a set or a bitfield, `item` is the member, and `old` and `new` say whether it is there."""
+
+    prop: Property
+    item: str | None
+    old: Value
+    new: Value
+
+
+def differences(old: Queries, new: Queries) -> list[Difference]:
+    """Only what both sides know is compared."""
+    from deepdiff import DeepDiff  # slow to load, and `parse` has no use for it
+
+    before: dict[str, Any] = {}
+    after: dict[str, Any] = {}
+    for name, value in old.properties.items():
+        if name in new.properties and describe(name).better != "ignore":
+            before[name], after[name] = _normalised(describe(name), value, new.properties[name])
+    found = []
+    for level in DeepDiff(before, after, view="tree", threshold_to_diff_deeper=0).get("values_changed", ()):
+        name, *item = level.path(output_format="list")
+        values = (level.t1, level.t2) if item else (old.properties[name], new.properties[name])
+        found.append(Difference(describe(name), item[0] if item else None, *values))
+    order = {name: index for index, name in enumerate(before)}
+    return sorted(found, key=lambda difference: (order[difference.prop.name], difference.item or ""))
+
+
+def _normalised(prop: Property, old: Value, new: Value) -> tuple[object, object]:
+    """Two values with the same keys, so that every difference is a changed value."""
+    if old == new:
+        # DeepDiff passes over one and the same object at once.
+        return old, old
+    if isinstance(old, dict) and isinstance(new, dict):
+        common = old.keys() & new.keys()
+        return {flag: old[flag] for flag in common}, {flag: new[flag] for flag in common}
+    if prop.is_set:
+        had, has = ({member.lower(): member for member in members(prop, value)} for value in (old, new))
+        spelt = has | had
+        return {name: key in had for key, name in spelt.items()}, {name: key in has for key, name in spelt.items()}
+    if prop.kind == "pci":
+        return str(old).removeprefix("0000:"), str(new).removeprefix("0000:")
+    return str(old).lower(), str(new).lower()

@@ -1,0 +1,204 @@
+"""The rules of `diff`, and why each subject matters."""
+
+from clparse.findings import Rule
+from clparse.hardware.capabilities import CAPABILITIES
+
+_BISECT = "Compare the two runs' driver packages and OpenCL variables. Roll back, or waive it if you do not need it."
+
+# By the property table's topic.
+WHY = {
+    "allocation": "A buffer that fitted before now fails to allocate.",
+    "arguments": "Kernels with many or large arguments may no longer build or launch.",
+    "atomics": "Kernels that use this atomic operation no longer build.",
+    "availability": "Applications skip a device that is not available.",
+    "cache": "Code that tunes its block sizes to the cache will choose badly or divide by zero.",
+    "compiler": "Kernels can no longer be built from source.",
+    "device-enqueue": "Kernels that launch other kernels no longer run.",
+    "ecc": "Memory errors go uncorrected.",
+    "fp16": "Kernels that compute in half no longer build, or give other results.",
+    "fp32": "Kernels that rely on this floating-point behaviour give other results.",
+    "fp64": "Kernels that use double no longer build, or give other results.",
+    "il": "Programs shipped as SPIR-V or SPIR may no longer load.",
+    "images": "Photo and video software needs images, and refuses or works around their limits.",
+    "interop": "Sharing memory or signals with another API or device may stop working.",
+    "language": "Kernels written for this language level or feature no longer build.",
+    "launch": "A launch that fitted before is now refused.",
+    "local-memory": "Kernels that tile into local memory may no longer fit.",
+    "memory": "Work that fitted on the device before may no longer fit.",
+    "partition": "Code that splits the device into sub-devices may fail.",
+    "pipes": "Kernels that pass data through pipes may no longer run.",
+    "profile": "The embedded profile has lower limits and may lack 64-bit integers.",
+    "queues": "Creating a queue or command buffer that asks for this now fails.",
+    "sub-groups": "Kernels that use sub-group functions may no longer build.",
+    "svm": "Programs that share pointers with the device no longer run.",
+    "throughput": "The same work takes longer.",
+    "usm": "SYCL and other users of unified shared memory may no longer run.",
+    "version": "Applications check the version, and refuse one that is too low.",
+}
+
+_RULES = [
+    Rule(
+        "device-removed",
+        "error",
+        "A device is gone, by the new log's own count.",
+        "Nothing can run on it any more.",
+        "Run `clparse check` on the new log for the likely cause. If it was only renamed, pair it with --pair.",
+    ),
+    Rule(
+        "device-added",
+        "note",
+        "The new log has a device that the old one does not.",
+        "Device numbers may have shifted.",
+    ),
+    Rule(
+        "device-moved",
+        "note",
+        "A device is now on another platform.",
+        "Applications that choose a platform by name need to be told.",
+    ),
+    Rule(
+        "paired-by-traits",
+        "note",
+        "Two devices with different names were compared, because their hardware looks the same.",
+        "If they are different cards, the differences are not the driver's doing.",
+        "Pair devices by hand with --pair OLD=NEW.",
+    ),
+    Rule(
+        "duplicate-removed",
+        "note",
+        "A card that was listed twice by one runtime is now listed once.",
+        "A duplicate ICD file was removed; nothing is lost.",
+    ),
+    Rule(
+        "platform-removed",
+        "error",
+        "A platform is gone. It is a regression if it took a device with it, and otherwise a change.",
+        "Its driver is no longer installed, or no longer loads.",
+        "Look for its .icd file in /etc/OpenCL/vendors, and check that the library it names exists.",
+    ),
+    Rule("platform-added", "note", "The new log has another platform.", "Platform numbers may have shifted."),
+    *(
+        Rule(
+            f"{capability.topic}-lost",
+            "error" if capability.topic in ("fp64", "fp16", "images") else "warning",
+            f"The device lost {capability.title}. Its extensions, flags and limits are listed beneath.",
+            WHY[capability.topic],
+            _BISECT,
+        )
+        for capability in CAPABILITIES
+    ),
+    Rule(
+        "capability-gained",
+        "note",
+        "The device gained a whole capability, such as double precision.",
+        "More can run on it.",
+    ),
+    Rule(
+        "fp64-downgraded",
+        "error",
+        "cl_khr_fp64 is gone, and doubles remain through cl_amd_fp64.",
+        "Programs that test for cl_khr_fp64 will see no doubles.",
+        "Accept either extension, and enable it with `#pragma OPENCL EXTENSION cl_amd_fp64 : enable`.",
+    ),
+    Rule(
+        "extension-removed",
+        "warning",
+        "An extension is no longer listed.",
+        "Programs that ask for it will refuse the device or take a slower path.",
+        _BISECT,
+    ),
+    Rule("extension-added", "note", "An extension is newly listed.", "Programs may start to use it."),
+    Rule(
+        "feature-removed",
+        "warning",
+        "A flag, an OpenCL C feature or a member of a list is gone, or a yes became a no.",
+        "Programs that rely on it may fail.",
+        _BISECT,
+    ),
+    Rule("feature-added", "note", "A flag, a feature or a member of a list is new.", "Programs may start to use it."),
+    Rule(
+        "limit-lowered",
+        "warning",
+        "A limit fell by more than the tolerance. The severity depends on the property.",
+        "Work that reached the old limit no longer fits.",
+        _BISECT,
+    ),
+    Rule("limit-raised", "note", "A limit rose by more than the tolerance.", "Larger work fits."),
+    Rule("version-lowered", "error", "The OpenCL or OpenCL C version fell.", WHY["version"], _BISECT),
+    Rule(
+        "version-raised",
+        "note",
+        "The OpenCL or OpenCL C version rose.",
+        "OpenCL 3.0 makes the 2.x features optional; any that went are reported on their own.",
+    ),
+    Rule(
+        "value-changed",
+        "note",
+        "A hint or an identity differs, or a size or clock moved within the tolerance.",
+        "It is neither better nor worse.",
+    ),
+    Rule(
+        "kernel-build-failed",
+        "error",
+        "A test kernel that built before does not build now.",
+        "The device is listed, but no program can be compiled for it.",
+        "Run `clparse check` on the new log: it reads the build log.",
+    ),
+    Rule("kernel-build-fixed", "note", "A test kernel that did not build now does.", "The compiler works again."),
+    Rule(
+        "validation-regressed",
+        "error",
+        "A validation kernel that passed now fails, crashes, hangs or is unsupported.",
+        "The driver computes wrong results or falls over, whatever it advertises.",
+        "Repeat it with `clparse live --only NAME`, and report it to the driver's maker.",
+    ),
+    Rule("validation-fixed", "note", "A validation kernel passes that did not.", "The driver got better."),
+    Rule(
+        "benchmark-slower",
+        "warning",
+        "A measured rate fell by more than the benchmark tolerance.",
+        WHY["throughput"],
+        "Measure again on an idle machine before you blame the driver.",
+    ),
+    Rule(
+        "benchmark-faster",
+        "note",
+        "A measured rate rose by more than the benchmark tolerance.",
+        "The same work takes less time.",
+    ),
+    Rule(
+        "value-unknown",
+        "note",
+        "The old log states a value; in the new one its query failed or its text is ambiguous.",
+        "It cannot be compared.",
+    ),
+    Rule(
+        "log-incomplete",
+        "warning",
+        "The new log is cut or filtered, and lacks something that the old one states. The verdict is inconclusive.",
+        "What is not shown may or may not have been lost.",
+        "Save the whole output: `clinfo > new.txt 2>&1`.",
+    ),
+    Rule(
+        "device-unconfirmed",
+        "warning",
+        "An old device was not found, and the logs do not show that it is gone. The verdict is inconclusive.",
+        "It may be in a part that was cut, or be one of the unnamed devices.",
+        "Use whole logs, or pair it with --pair OLD=NEW.",
+    ),
+    Rule(
+        "nothing-compared",
+        "warning",
+        "The logs have no device, or no property, in common. The verdict is inconclusive.",
+        "A pass would mean nothing.",
+        "Run `clparse check` on each log.",
+    ),
+    Rule(
+        "requirement-broken",
+        "error",
+        "A device met an application's profile or a requirement, and no longer does.",
+        "The application will not use this device.",
+        _BISECT,
+    ),
+]
+RULES = {rule.id: rule for rule in _RULES}

@@ -1,0 +1,80 @@
+"""What `diff` and `check` find, and the rules that they find it by."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from clparse.model import Queries, Report, Value
+
+Severity = Literal["error", "warning", "note"]
+Verdict = Literal["pass", "fail", "inconclusive"]
+Kind = Literal["regression", "improvement", "change", "unknown", "diagnosis", "policy"]
+
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+
+
+class Rule(NamedTuple):
+    id: str
+    severity: Severity
+    summary: str
+    why: str  # why it matters, or the likely cause
+    advice: str = ""
+    source: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Location:
+    file: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return self.file if self.line is None else f"{self.file}:{self.line}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """One thing worth saying. `details` are the findings that follow from it."""
+
+    rule: str
+    kind: Kind
+    severity: Severity
+    device: str | None = None
+    property: str | None = None
+    item: str | None = None
+    old: Value | float | None = None
+    new: Value | float | None = None
+    message: str
+    why: str | None = None
+    advice: str | None = None
+    source: str | None = None
+    location: Location | None = None
+    old_location: Location | None = None
+    details: list["Finding"] = field(default_factory=list)
+    waived: str | None = None
+    fails: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pairing:
+    """Two devices that were compared. The numbers count a report's devices from 1."""
+
+    old: str
+    new: str
+    old_number: int
+    new_number: int
+    by: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """The outcome of a comparison or a diagnosis, with the worst finding first."""
+
+    verdict: Verdict
+    findings: list[Finding]
+    pairs: list[Pairing] = field(default_factory=list)
+
+
+def locate(report: Report, queries: Queries | None = None, name: str | None = None) -> Location:
+    """The line of a property, or failing that the first line of its block, or of its report."""
+    lines = queries.lines if queries else {}
+    line = lines.get(name or "") or min(lines.values(), default=report.source.first_line)
+    return Location(file=report.source.name, line=line)

@@ -1,0 +1,157 @@
+"""A team's own bar: what fails, what is tolerated and what is waived."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from clparse.check.needs import Profile, bare_requirements
+from clparse.diff.judge import Tolerances
+from clparse.findings import SEVERITIES, Finding, Kind, Location, Rule, Severity
+from clparse.model import Report
+
+Bar = Literal["error", "warning", "note", "never"]
+
+_RULES = [
+    Rule(
+        "waiver-expired",
+        "warning",
+        "A waiver is past its date, and no longer hides anything.",
+        "What it covered counts again.",
+        "Fix the finding, or move the date.",
+    ),
+    Rule(
+        "waiver-unused",
+        "note",
+        "A waiver matches no finding.",
+        "What it covered is fixed, or the waiver is misspelt. Left in place, it would hide a relapse.",
+        "Remove it.",
+    ),
+]
+RULES = {rule.id: rule for rule in _RULES}
+
+
+def matches_name(pattern: str, name: str) -> bool:
+    """A shell-style pattern, in any letter case. Names hold brackets often enough that these match themselves."""
+    return fnmatchcase(name.lower(), pattern.lower().replace("[", "[[]"))
+
+
+class Waiver(NamedTuple):
+    reason: str
+    rule: str = ""
+    property: str = ""
+    item: str = ""
+    device: str = ""
+    expires: date | None = None
+
+    def covers(self, finding: Finding) -> bool:
+        device = finding.device or ""
+        return (finding.kind in ("regression", "unknown", "diagnosis") or finding.severity != "note") and (
+            self.rule in ("", finding.rule)
+            and self.property in ("", finding.property)
+            and (not self.item or matches_name(self.item, finding.item or ""))
+            and (not self.device or matches_name(self.device, device) or matches_name(f"{self.device} #*", device))
+        )
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, (self.rule, self.property, self.item, self.device and f"on {self.device}")))
+
+
+@dataclass(frozen=True)
+class Policy:
+    file: str = ""
+    fail_on: Bar = "note"
+    check_fail_on: Bar = "error"
+    severities: Mapping[str, Severity | Literal["ignore"]] = field(default_factory=dict)
+    tolerances: Tolerances = field(default_factory=Tolerances)
+    ignored_devices: Sequence[str] = ()
+    profiles: Sequence[Profile] = ()
+    waivers: Sequence[Waiver] = ()
+
+    def without_ignored(self, report: Report) -> Report:
+        if not self.ignored_devices:
+            return report
+        platforms = []
+        for platform in report.platforms:
+            kept = [
+                each
+                for each in platform.devices
+                if not any(matches_name(glob, each.name) for glob in self.ignored_devices)
+            ]
+            count = platform.device_count and platform.device_count - len(platform.devices) + len(kept)
+            platforms.append(replace(platform, devices=kept, device_count=count))
+        return replace(report, platforms=platforms)
+
+    def apply(self, findings: Sequence[Finding], bar: Bar, own_rules: Mapping[str, Rule]) -> list[Finding]:
+        """Grades and waives the findings, marks those that fail, and adds one for each stale waiver."""
+        today = date.today()
+        valid = [waiver for waiver in self.waivers if not waiver.expires or waiver.expires >= today]
+        graded = [found for found in map(self._graded, findings) if found]
+        judged = []
+        for found in graded:
+            if waiver := next((waiver for waiver in valid if waiver.covers(found)), None):
+                until = f" (until {waiver.expires})" if waiver.expires else ""
+                judged.append(replace(found, waived=waiver.reason + until))
+            else:
+                judged.append(replace(found, fails=_fails(found, bar)))
+        return [*judged, *self._stale_waivers(graded, valid, own_rules)]
+
+    def _graded(self, found: Finding) -> Finding | None:
+        keys = (found.item or "", found.property or "", found.rule)
+        severity = next((self.severities[key] for key in keys if key in self.severities), None)
+        if severity is None or found.kind == "improvement" or found.rule == "requirement-met":
+            return found
+        return None if severity == "ignore" else replace(found, severity=severity)
+
+    def _stale_waivers(
+        self, findings: list[Finding], valid: list[Waiver], own_rules: Mapping[str, Rule]
+    ) -> Iterator[Finding]:
+        for waiver in self.waivers:
+            is_used = any(map(waiver.covers, findings))
+            # One file serves both commands, and a waiver without a rule is taken to be for `diff`.
+            if not (is_used or (waiver.rule or "device-removed") in own_rules):
+                continue
+            if waiver not in valid:
+                yield self._about_waiver("waiver-expired", f"the waiver for {waiver} expired on {waiver.expires}")
+            elif not is_used:
+                yield self._about_waiver("waiver-unused", f"the waiver for {waiver} matches nothing")
+
+    def _about_waiver(self, rule_id: str, message: str) -> Finding:
+        rule = RULES[rule_id]
+        return Finding(
+            rule=rule_id,
+            kind="policy",
+            severity=rule.severity,
+            message=message,
+            why=rule.why,
+            location=Location(file=self.file),
+        )
+
+
+def build_policy(
+    file: str | os.PathLike[str] | None, require: Sequence[str], profiles: Sequence[str | os.PathLike[str]]
+) -> Policy:
+    """Requirements and profiles given here take the place of the file's."""
+    # The TOML readers are slow to load, and most runs have no file.
+    policy, wanted = Policy(), bare_requirements(require)
+    if file is not None:
+        from clparse.policy.file import load_policy
+
+        policy = load_policy(Path(file))
+    if profiles:
+        from clparse.check.profiles import load_profile
+
+        wanted += map(load_profile, profiles)
+    return replace(policy, profiles=wanted or policy.profiles)
+
+
+def _fails(found: Finding, bar: Bar) -> bool:
+    """A change counts only where the policy raised it above a note."""
+    bad: tuple[Kind, ...] = ("regression", "diagnosis")
+    counts = (found.kind in bad and found.rule != "requirement-met") or (
+        found.kind == "change" and found.severity != "note"
+    )
+    return counts and bar != "never" and SEVERITIES.index(found.severity) <= SEVERITIES.index(bar)

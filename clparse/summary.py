@@ -1,0 +1,154 @@
+"""What a person wants to know of each device."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from clparse.check import diagnose_device
+from clparse.findings import Finding, Location, locate
+from clparse.hardware.capabilities import Doubles, doubles, has_fp16, has_images, opencl_version
+from clparse.hardware.cores import count_cores, peak_gflops
+from clparse.hardware.identity import device_type, driver_version, is_from_cuda
+from clparse.model import Device, Platform, Queries, Report
+from clparse.properties import KERNEL_MULTIPLE, describe
+from clparse.properties.values import counted, format_value
+
+_DOUBLES = {
+    "khr": "yes, in full (cl_khr_fp64)",
+    "amd": "yes, but only through cl_amd_fp64: start each kernel with #pragma OPENCL EXTENSION cl_amd_fp64 : enable",
+    "none": "no: the driver lists neither cl_khr_fp64 nor cl_amd_fp64",
+    "unknown": "not shown in this log",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class DeviceSummary:
+    """`rows` says it all in words; the other fields are for programs, and None where unknown."""
+
+    name: str
+    platform: str | None
+    type: str | None
+    driver: str | None
+    opencl: str | None
+    memory: int | None
+    cores: int | None
+    estimated_gflops: float | None
+    fp64: Doubles
+    fp16: bool | None
+    images: bool | None
+    location: Location
+    rows: dict[str, str]
+    findings: list[Finding]
+
+
+def summarise(reports: Sequence[Report]) -> list[DeviceSummary]:
+    return [
+        _summary(report, platform, device)
+        for report in reports
+        for platform in report.platforms
+        for device in platform.devices
+    ]
+
+
+def list_properties(reports: Sequence[Report], names: Sequence[str]) -> list[DeviceSummary]:
+    """Summaries whose rows are the named properties, or with no names all that the log shows."""
+    listed = []
+    for report in reports:
+        for platform in report.platforms:
+            for device in platform.devices:
+                shown = [
+                    name
+                    for block in (platform, device)
+                    for name in (*block.properties, *block.failed, *block.ambiguous)
+                ]
+                rows = {
+                    name: _reading(platform if name.startswith("CL_PLATFORM") else device, name)
+                    for name in names or shown
+                }
+                listed.append(replace(_summary(report, platform, device), rows=rows, findings=[]))
+    return listed
+
+
+def _reading(block: Queries, name: str) -> str:
+    prop, value = describe(name), block.properties.get(name)
+    if value is None:
+        reason = f"the query failed: {block.failed[name]}" if name in block.failed else block.ambiguous.get(name)
+        return f"unknown: {reason or _DOUBLES['unknown']}"
+    text = format_value(prop, value)
+    return f"{value} ({text})" if prop.of == "bytes" and not text.endswith(" B") else text
+
+
+def _summary(report: Report, platform: Platform, device: Device) -> DeviceSummary:
+    cores, version = count_cores(device), opencl_version(device)
+    gflops = cores and peak_gflops(device, cores)
+    rows = {
+        "Board": device.text("CL_DEVICE_BOARD_NAME_AMD") if "CL_DEVICE_NAME" in device.properties else "",
+        "Driver": ", ".join(filter(None, (driver_version(device), platform.name))),
+        "OpenCL": device.text("CL_DEVICE_VERSION"),
+        "Cores": cores.working if cores else _cores_unknown(device),
+        "Peak fp32": f"about {gflops:,.0f} GFLOPS (an estimate: cores x 2 x {_shown(device, 'MAX_CLOCK_FREQUENCY')})"
+        if gflops
+        else "",
+        "Memory": _listed(
+            device, {"GLOBAL_MEM_SIZE": "{}", "MAX_MEM_ALLOC_SIZE": "{} in one buffer", "LOCAL_MEM_SIZE": "{} local"}
+        ),
+        "Work-group": _listed(device, {"MAX_WORK_GROUP_SIZE": "up to {} items", "MAX_WORK_ITEM_SIZES": "within {}"}),
+        "Doubles": _DOUBLES[doubles(device)] + _kernel_results(device, "fp64"),
+        "Halves": _yes_or_no(has_fp16(device)) + _kernel_results(device, "fp16"),
+        "Images": _yes_or_no(has_images(device)),
+        "Kernels": _kernel_results(device, "").removeprefix("; kernels: "),
+        "Measured": ", ".join(f"{rate:g} {name}" for name, rate in (device.benchmark or {}).items()),
+    }
+    if not device.complete or is_from_cuda(device):
+        rows = {title: text for title, text in rows.items() if text != _DOUBLES["unknown"] or title == "Doubles"}
+    return DeviceSummary(
+        name=device.name,
+        platform=platform.name or None,
+        type=device_type(device) or None,
+        driver=driver_version(device) or None,
+        opencl=version and "{}.{}".format(*version),
+        memory=device.number("CL_DEVICE_GLOBAL_MEM_SIZE"),
+        cores=cores.total if cores else None,
+        estimated_gflops=round(gflops, 1) if gflops else None,
+        fp64=doubles(device),
+        fp16=has_fp16(device),
+        images=has_images(device),
+        location=locate(report, device),
+        rows={title: text for title, text in rows.items() if text},
+        findings=list(diagnose_device(report, platform, device)),
+    )
+
+
+def _shown(device: Device, suffix: str) -> str:
+    for name, form in ((f"CL_DEVICE_{suffix}", "{}"), (f"ROUNDED_{suffix}", "about {}")):
+        if name in device.properties:
+            return form.format(format_value(describe(name), device.properties[name]))
+    return ""
+
+
+def _listed(device: Device, forms: dict[str, str]) -> str:
+    return ", ".join(form.format(shown) for suffix, form in forms.items() if (shown := _shown(device, suffix)))
+
+
+def _yes_or_no(supported: bool | None) -> str:
+    return _DOUBLES["unknown"] if supported is None else "yes" if supported else "no"
+
+
+def _cores_unknown(device: Device) -> str:
+    units = device.number("CL_DEVICE_MAX_COMPUTE_UNITS")
+    if units is None:
+        return "unknown: the work-group multiple is not a core count" if KERNEL_MULTIPLE in device.properties else ""
+    if device_type(device) == "CPU":
+        return f"{counted(units, 'compute unit')} (on a CPU, hardware threads)"
+    return f"unknown: {counted(units, 'compute unit')}, of an architecture that clparse cannot tell"
+
+
+def _kernel_results(device: Device, prefix: str) -> str:
+    results = {name: outcome for name, outcome in (device.validation or {}).items() if name.startswith(prefix)}
+    tried = {name: outcome for name, outcome in results.items() if outcome.status != "unsupported"}
+    if not tried:
+        return "; kernels: none builds" if results and prefix else ""
+    bad = [name for name, outcome in tried.items() if outcome.status != "pass"]
+    text = f"; kernels: {len(tried) - len(bad)} of {len(tried)} pass"
+    if prefix and not any(outcome.advertised for outcome in tried.values()):
+        text += ", though it is not advertised"
+    return text + (f" (not {', '.join(bad)})" if bad else "")
