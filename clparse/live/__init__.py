@@ -1,0 +1,168 @@
+"""Reads this machine's drivers into a report, through child processes."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from clparse.errors import ClparseError, unknown_name
+from clparse.live import machine
+from clparse.live.child import Child, DriverFault
+from clparse.model import Device, Platform, Remark, Report, Source, Validation
+from clparse.properties import KERNEL_MULTIPLE
+
+# A driver that goes down on this many queries is not asked any more.
+_MOST_QUERY_FAULTS = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    validate: bool = True
+    bench: bool = False
+    timeout: float = 60
+    platforms: Sequence[str] = ()  # numbers from 1, or parts of names
+    devices: Sequence[str] = ()
+    only: Sequence[str] = ()  # checks, by the start of their ids
+    allocation_cap: int = 256 << 20
+
+
+def probe_machine(options: Options, progress: Callable[[str], None] = lambda _: None) -> Report:
+    with TemporaryDirectory(prefix="clparse-", ignore_cleanup_errors=True) as scratch:
+        return _Survey(Path(scratch), options, progress).report()
+
+
+def _is_selected(wanted: Sequence[str], number: int, name: str) -> bool:
+    return not wanted or any(each == str(number) if each.isdigit() else each.lower() in name.lower() for each in wanted)
+
+
+class _Survey:
+    def __init__(self, scratch: Path, options: Options, progress: Callable[[str], None]) -> None:
+        self._scratch, self._options, self._progress = scratch, options, progress
+        self._platforms: list[Platform] = []
+        self._faults: list[Remark] = []
+        self._loader: dict[str, str] = {}
+        self._platforms_seen = self._devices_seen = 0
+
+    def report(self) -> Report:
+        is_counted = self._survey_drivers({}, "the OpenCL drivers")
+        # The loader loads every driver at once, so one that crashes hides the rest until they are loaded apart.
+        if not is_counted and len(files := machine.driver_files()) > 1:
+            for file in files:
+                self._survey_drivers({"OCL_ICD_VENDORS": file}, file)
+        shows_all = len(self._platforms) == self._platforms_seen and all(
+            platform.device_count == len(platform.devices) for platform in self._platforms
+        )
+        return Report(
+            source=Source(name="live", dialect="live"),
+            complete=shows_all and not self._faults,
+            platform_count=self._platforms_seen if is_counted else None,
+            platforms=self._platforms,
+            loader=self._loader,
+            aborted=self._faults[-1] if self._faults else None,
+            messages=self._faults,
+            environment=machine.environment(),
+        )
+
+    def _survey_drivers(self, variables: dict[str, str], what: str) -> bool:
+        with closing(Child(self._scratch, self._options.timeout, variables)) as child:
+            self._progress(f"loading {what}")
+            self._check_selection(child)
+            count = self._attempt(child, f"loading {what}", "platforms")
+            if count is None:
+                return False
+            self._loader = self._attempt(child, "asking the loader", "loader") or self._loader
+            for index in range(count):
+                self._platform(child, index)
+        return True
+
+    def _check_selection(self, child: Child) -> None:
+        try:
+            names = list(child.ask("checks", known={}))
+        except DriverFault as fault:
+            raise ClparseError("live mode cannot start: `python -c 'import pyopencl'` should show why") from fault
+        for prefix in self._options.only:
+            if not any(name.startswith(prefix) for name in names):
+                raise ClparseError(unknown_name("check", prefix, names))
+
+    def _attempt(self, child: Child, doing: str, task: str, **arguments: Any) -> Any:
+        try:
+            return child.ask(task, **arguments)
+        except DriverFault as fault:
+            self._faults.append(Remark(text=f"{doing}: {fault.detail}"))
+            return None
+
+    def _platform(self, child: Child, index: int) -> None:
+        self._platforms_seen += 1
+        platform = Platform(**self._query(child, "a platform", platform=index), devices=[])
+        if not _is_selected(self._options.platforms, self._platforms_seen, platform.name):
+            return
+        count = self._attempt(child, f"listing the devices of {platform.name}", "devices", platform=index)
+        for position in range(count or 0):
+            self._devices_seen += 1
+            place = {"platform": index, "device": position}
+            faults = len(self._faults)
+            device = Device(**self._query(child, f"a device of {platform.name}", **place))
+            if _is_selected(self._options.devices, self._devices_seen, device.name):
+                device = replace(device, complete=len(self._faults) == faults)
+                platform.devices.append(self._exercise(child, device, place))
+        self._platforms.append(replace(platform, device_count=count))
+
+    def _query(self, child: Child, what: str, **place: int) -> dict[str, Any]:
+        self._progress(f"asking {what}")
+        properties: dict[str, Any] = {}
+        failed: dict[str, str] = {}
+        for _ in range(_MOST_QUERY_FAULTS):
+            asking = None
+            try:
+                for message in child.converse("query", known=properties, skip=list(failed), **place):
+                    asking = message.get("asking")
+                    if "value" in message:
+                        properties[message["name"]] = message["value"]
+                    elif "name" in message:
+                        failed[message["name"]] = message["error"]
+                break
+            except DriverFault as fault:
+                self._faults.append(Remark(text=f"asking {what} for {asking or 'its properties'}: {fault.detail}"))
+                if asking is None:
+                    break
+                failed[asking] = fault.detail
+        return {"properties": properties, "failed": failed}
+
+    def _exercise(self, child: Child, device: Device, place: dict[str, int]) -> Device:
+        options = self._options
+        job = {**place, "known": device.properties, "allocation_cap": options.allocation_cap}
+        if device.number("CL_DEVICE_COMPILER_AVAILABLE"):
+            self._progress(f"{device.name}: building a test kernel")
+            self._test_kernel(child, device, job)
+        if options.validate:
+            checks = child.ask("checks", known=device.properties)
+            chosen = [name for name in checks if name.startswith(tuple(options.only) or "")]
+            validation = {}
+            for number, name in enumerate(chosen, 1):
+                self._progress(f"{device.name}: {name} ({number} of {len(chosen)})")
+                validation[name] = _validate(child, name, checks[name], job)
+            device = replace(device, validation=validation)
+        if options.bench:
+            self._progress(f"{device.name}: measuring")
+            device = replace(device, benchmark=self._attempt(child, f"measuring {device.name}", "bench", **job))
+        return device
+
+    def _test_kernel(self, child: Child, device: Device, job: dict[str, Any]) -> None:
+        multiple = self._attempt(child, f"building a test kernel for {device.name}", "kernel-multiple", **job)
+        if isinstance(multiple, int):
+            device.properties[KERNEL_MULTIPLE] = multiple
+        else:
+            device.failed[KERNEL_MULTIPLE] = multiple or self._faults[-1].text
+
+
+def _validate(child: Child, name: str, advertised: bool, job: dict[str, Any]) -> Validation:
+    try:
+        outcome = Validation(**child.ask("check", check=name, **job))
+    except DriverFault as fault:
+        return Validation(status=fault.status, advertised=advertised, detail=fault.detail)
+    # After a failed launch, some drivers fail everything else in the process.
+    if outcome.detail.startswith("cl"):
+        child.close()
+    return outcome

@@ -1,0 +1,103 @@
+"""Floating point in each precision, to the tolerances of the OpenCL C specification's "Relative error as ULPs"."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from clparse.live.checks.expectation import Expectation, samples
+from clparse.live.rig import Array, Rig
+
+_COUNT = 1024
+
+
+class Precision(NamedTuple):
+    name: str
+    real: str
+    kind: type[np.floating]
+    config: str
+    column: int  # in the tables of limits below
+
+
+FP16 = Precision("fp16", "half", np.float16, "CL_DEVICE_HALF_FP_CONFIG", 0)
+FP32 = Precision("fp32", "float", np.float32, "CL_DEVICE_SINGLE_FP_CONFIG", 1)
+FP64 = Precision("fp64", "double", np.float64, "CL_DEVICE_DOUBLE_FP_CONFIG", 2)
+
+
+class _Function(NamedTuple):
+    """Limits in ulp for half, float and double. Correctly rounded is 0.5."""
+
+    reference: Callable[[Array, Array], Array]
+    domain: tuple[float, float]
+    full: tuple[float, float, float]
+    embedded: tuple[float, float, float]
+
+
+# In the order of the kernels' outputs.
+_ARITHMETIC = {
+    "add": _Function(np.add, (0.5, 100), (0.5, 0.5, 0.5), (0.5, 0.5, 0.5)),
+    "subtract": _Function(np.subtract, (0.5, 100), (0.5, 0.5, 0.5), (0.5, 0.5, 0.5)),
+    "multiply": _Function(np.multiply, (0.5, 100), (0.5, 0.5, 0.5), (0.5, 0.5, 0.5)),
+    "divide": _Function(np.divide, (0.5, 100), (1, 2.5, 0.5), (1, 3, 3)),
+}
+_MATH = {
+    "sin": _Function(lambda x, _: np.sin(x), (1, 100), (2, 4, 4), (2, 4, 4)),
+    "exp": _Function(lambda x, _: np.exp(x), (-8, 8), (2, 3, 3), (3, 4, 4)),
+    "log": _Function(lambda x, _: np.log(x), (0.1, 100), (2, 3, 3), (3, 4, 4)),
+    "sqrt": _Function(lambda x, _: np.sqrt(x), (0.1, 1000), (1.5, 3, 0.5), (1.5, 4, 4)),
+    "pow": _Function(np.power, (0.5, 8), (4, 16, 16), (5, 16, 16)),
+    "sinh": _Function(lambda x, _: np.sinh(x), (-8, 8), (2, 4, 4), (3, 4, 4)),
+    "cosh": _Function(lambda x, _: np.cosh(x), (-8, 8), (2, 4, 4), (3, 4, 4)),
+    "tanh": _Function(lambda x, _: np.tanh(x), (-4, 4), (2, 5, 5), (3, 5, 5)),
+}
+
+
+def _functions(rig: Rig, precision: Precision, name: str, table: dict[str, _Function]) -> Iterator[Expectation]:
+    random = samples()
+    x = np.stack([random.uniform(*function.domain, _COUNT) for function in table.values()], axis=1).astype(
+        precision.kind
+    )
+    y = random.uniform(0.5, 3, _COUNT).astype(precision.kind)
+    got = rig.run(rig.build(name, real=precision.real), (_COUNT,), np.zeros_like(x), x, y)
+    is_embedded = rig.device.text("CL_DEVICE_PROFILE") == "EMBEDDED_PROFILE"
+    truncates = rig.device.has(precision.config, "CL_FP_ROUND_TO_NEAREST") is False
+    for column, (what, function) in enumerate(table.items()):
+        limit = (function.embedded if is_embedded else function.full)[precision.column]
+        want = function.reference(x[:, column].astype(np.longdouble), y.astype(np.longdouble))
+        yield Expectation(what, got[:, column], want, ulps=max(limit, 1) if truncates else limit)
+
+
+def arithmetic(rig: Rig, precision: Precision) -> Iterator[Expectation]:
+    return _functions(rig, precision, "arithmetic", _ARITHMETIC)
+
+
+def math(rig: Rig, precision: Precision) -> Iterator[Expectation]:
+    return _functions(rig, precision, "math", _MATH)
+
+
+def denormals(rig: Rig, precision: Precision) -> Iterator[Expectation]:
+    # Made and compared as bits: a driver may have told this very process to flush denormals.
+    limits = np.finfo(precision.kind)
+    bits, smallest_normal = f"uint{limits.bits}", 1 << limits.nmant
+    x = np.array([smallest_normal, 4, smallest_normal // 4], bits).view(precision.kind)
+    y = np.array([0.5, 2, 8], precision.kind)
+    got = rig.run(rig.build("denormals", real=precision.real), x.shape, np.zeros_like(x), x, y)
+    yield Expectation(
+        "products, as bits", got.view(bits), np.array([smallest_normal // 2, 8, smallest_normal * 2], bits)
+    )
+
+
+def fused_multiply_add(rig: Rig, precision: Precision) -> Iterator[Expectation]:
+    """(1 + e)(1 - e) - 1 is -e², which a product rounded on its own loses."""
+    first = np.finfo(precision.kind).nmant // 2 + 1
+    e = (2.0 ** -np.array([first, first + 1])).astype(precision.kind)
+    one = np.ones_like(e)
+    got = rig.run(rig.build("fma", real=precision.real), e.shape, np.zeros_like(e), one + e, one - e, -one)
+    yield Expectation("fma", got, -e * e)
+
+
+def special_values(rig: Rig, precision: Precision) -> Iterator[Expectation]:
+    x = np.array([0, 1, np.inf, np.nan], precision.kind)
+    want = np.array([np.inf, -np.inf, np.nan, np.nan, 0, 1, 0, 1], precision.kind)
+    got = rig.run(rig.build("special_values", real=precision.real), (1,), np.full_like(want, 7), x)
+    yield Expectation("infinities and NaNs", got, want)

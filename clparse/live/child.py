@@ -1,0 +1,128 @@
+"""Keeps a driver in a child process, where it can crash or hang without taking clparse with it."""
+
+import contextlib
+import json
+import os
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import IO, Any, Literal
+
+# Loading Python, numpy and pyopencl is not the driver's time.
+_START_UP_SECONDS = 120
+_LLVM_CLASH = "registered more than once"
+
+
+class DriverFault(Exception):
+    def __init__(self, status: Literal["crash", "timeout"], detail: str) -> None:
+        super().__init__(detail)
+        self.status, self.detail = status, detail
+
+
+class Child:
+    """Starts a worker when asked a question, and a new one after each fault."""
+
+    def __init__(self, scratch: Path, timeout: float, variables: Mapping[str, str] | None = None) -> None:
+        self._scratch, self._timeout = scratch, timeout
+        self._environment = os.environ | _no_caches(scratch) | dict(variables or {})
+        self._process: subprocess.Popen[bytes] | None = None
+        self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+
+    def ask(self, task: str, **arguments: Any) -> Any:
+        *_, last = self.converse(task, **arguments)
+        return last["result"]
+
+    def converse(self, task: str, **arguments: Any) -> Iterator[dict[str, Any]]:
+        """The worker's messages about one task, of which the last holds its result."""
+        process = self._process or self._start()
+        assert process.stdin
+        # If the worker has died, the missing reply says so.
+        with contextlib.suppress(OSError):
+            process.stdin.write(json.dumps({"task": task, **arguments}).encode() + b"\n")
+        deadline = time.monotonic() + self._timeout
+        while True:
+            message = self._receive(deadline)
+            yield message
+            if "result" in message:
+                return
+
+    def close(self) -> None:
+        process, self._process = self._process, None
+        if process is None:
+            return
+        with contextlib.suppress(OSError):
+            if sys.platform == "win32":
+                process.kill()
+            else:
+                # The whole group: drivers start compilers and linkers of their own.
+                os.killpg(process.pid, signal.SIGKILL)
+        # A process stuck inside a kernel driver cannot be killed, and must not hold clparse up.
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(5)
+        assert process.stdin
+        process.stdin.close()
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        with (self._scratch / "stderr").open("wb") as chatter:
+            self._process = process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "clparse.live.worker"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=chatter,
+                bufsize=0,
+                env=self._environment,
+                start_new_session=True,
+            )
+        self._replies = queue.SimpleQueue()
+        threading.Thread(target=_forward, args=(process.stdout, self._replies), daemon=True).start()
+        self._receive(time.monotonic() + _START_UP_SECONDS)
+        return process
+
+    def _receive(self, deadline: float) -> dict[str, Any]:
+        try:
+            line = self._replies.get(timeout=max(deadline - time.monotonic(), 0))
+        except queue.Empty:
+            self.close()
+            raise DriverFault("timeout", f"no answer in {self._timeout:g} s") from None
+        if not line.endswith(b"\n"):
+            raise DriverFault("crash", self._cause_of_death())
+        message: dict[str, Any] = json.loads(line)
+        if "fault" in message:
+            raise DriverFault("crash", message["fault"])
+        return message
+
+    def _cause_of_death(self) -> str:
+        process = self._process
+        assert process
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(1)
+        self.close()
+        status = process.returncode or 0
+        cause = f"the driver ended the process with {signal.strsignal(-status) if status < 0 else f'status {status}'}"
+        clashed = _LLVM_CLASH.encode() in (self._scratch / "stderr").read_bytes()
+        return f"{cause}: LLVM options {_LLVM_CLASH}" if clashed else cause
+
+
+def _forward(stream: IO[bytes], replies: queue.SimpleQueue[bytes]) -> None:
+    with stream, open(stream.fileno(), "rb", closefd=False) as lines:
+        for line in lines:
+            replies.put(line)
+    replies.put(b"")
+
+
+def _no_caches(scratch: Path) -> dict[str, str]:
+    """A kernel that comes out of a cache would hide a broken compiler."""
+    return {
+        "XDG_CACHE_HOME": str(scratch),
+        "POCL_CACHE_DIR": str(scratch / "pocl"),
+        "CUDA_CACHE_DISABLE": "1",
+        "MESA_SHADER_CACHE_DISABLE": "true",
+        "NEO_CACHE_PERSISTENT": "0",
+        "AMD_COMGR_CACHE": "0",
+        "PYOPENCL_NO_CACHE": "1",
+    }

@@ -1,0 +1,52 @@
+"""What the machine is, apart from its drivers' answers."""
+
+import os
+import platform
+import re
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+
+from clparse.model import Environment
+
+_OPENCL_VARIABLE = re.compile(
+    r"(OCL_|OPENCL_|PYOPENCL_|POCL_|RUSTICL_|CLOVER_|OCLGRIND_|LP_|GPU_(MAX|FORCE|SINGLE|USE|DEVICE|ENABLE|NUM)|ROCR?_|HSA_|AMD_OCL|NEO|CL_CONFIG_|MESA_)"
+    r"|(CUDA_VISIBLE_DEVICES|CUDA_DEVICE_ORDER|LD_PRELOAD|LD_LIBRARY_PATH)$"
+)
+# Baselines get committed.
+_SECRET = re.compile(r"TOKEN|SECRET|PASSW|_KEY$")
+_INSTALL_COMMANDS = {
+    "debian": "sudo apt-get install pocl-opencl-icd",
+    "fedora": "sudo dnf install pocl",
+    "arch": "sudo pacman -S pocl",
+    "suse": "sudo zypper install pocl",
+}
+
+
+def environment() -> Environment:
+    return Environment(
+        host=platform.node(),
+        time=datetime.now(UTC).isoformat(timespec="seconds"),
+        system=f"{platform.system()} {platform.release()} {platform.machine()}",
+        variables={
+            name: value.encode(errors="replace").decode()
+            for name, value in sorted(os.environ.items())
+            if _OPENCL_VARIABLE.match(name) and not _SECRET.search(name)
+        },
+    )
+
+
+def driver_files() -> list[str]:
+    """Each value of OCL_ICD_VENDORS that loads just one of the drivers."""
+    folder = os.environ.get("OCL_ICD_VENDORS") or os.environ.get("OPENCL_VENDOR_PATH") or "/etc/OpenCL/vendors"
+    return sorted(map(str, Path(folder).glob("*.icd")))
+
+
+def how_to_install_a_driver() -> str:
+    release = Path("/etc/os-release")
+    described = release.read_text(errors="replace").lower() if sys.platform == "linux" and release.exists() else ""
+    command = next(
+        (command for family, command in _INSTALL_COMMANDS.items() if family in described),
+        "conda install -c conda-forge pocl",
+    )
+    return f"install your GPU maker's driver, or one for the CPU with: {command}"
