@@ -1,0 +1,97 @@
+"""Parse, diff and validate OpenCL device reports.
+
+The names in `__all__` are the public API. The modules beneath are not.
+"""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+
+from clparse.errors import ClparseError
+from clparse.findings import Finding, Location, Pairing, Result
+from clparse.model import Device, Environment, Platform, Remark, Report, Source, Validation
+
+__version__ = "0.1.0"
+__all__ = [
+    "ClparseError",
+    "Device",
+    "Environment",
+    "Finding",
+    "Location",
+    "Pairing",
+    "Platform",
+    "Remark",
+    "Report",
+    "Result",
+    "Source",
+    "Validation",
+    "compare",
+    "diagnose",
+    "dumps",
+    "load",
+    "load_all",
+    "loads",
+    "probe",
+]
+
+_Path = str | os.PathLike[str]
+
+
+def loads(text: str, *, name: str = "<text>") -> list[Report]:
+    """Every report in a log, a page or a snapshot. Raises `ClparseError` if there is none."""
+    from clparse.inputs import reports_in
+
+    return reports_in(text, name)
+
+
+def load_all(path: _Path) -> list[Report]:
+    """Every report in a file. Raises `ClparseError` if there is none."""
+    from clparse.inputs import read_reports
+
+    return read_reports(path)
+
+
+def load(path: _Path, *, log: int | None = None) -> Report:
+    """The file's only full report, or the one numbered `log`, from 1."""
+    from clparse.inputs import choose_one
+
+    return choose_one(load_all(path), os.fspath(path), log, "log=N")
+
+
+def dumps(reports: Iterable[Report]) -> str:
+    """The JSON document, which `loads` reads back unchanged."""
+    from clparse.document import write_document
+
+    return "".join(write_document(reports))
+
+
+def compare(
+    old: Report,
+    new: Report,
+    *,
+    pairs: Mapping[int, int] | None = None,
+    require: Sequence[str] = (),
+    profiles: Sequence[_Path] = (),
+    policy: _Path | None = None,
+) -> Result:
+    """What `new` lost, gained and changed. `pairs` maps old device numbers to new ones, from 1."""
+    from clparse.gate import run_diff
+    from clparse.policy import build_policy
+
+    return run_diff(old, new, build_policy(policy, require, profiles), pairs)
+
+
+def diagnose(
+    report: Report, *, require: Sequence[str] = (), profiles: Sequence[_Path] = (), policy: _Path | None = None
+) -> Result:
+    """The report's faults, and whether one of its devices meets the requirements."""
+    from clparse.gate import run_check
+    from clparse.policy import build_policy
+
+    return run_check([report], build_policy(policy, require, profiles))
+
+
+def probe(*, validate: bool = True, bench: bool = False, timeout: float = 60) -> Report:
+    """This machine's drivers, read in child processes. `timeout` is the seconds allowed for each step."""
+    from clparse.live import Options, probe_machine
+
+    return probe_machine(Options(validate=validate, bench=bench, timeout=timeout))

@@ -1,0 +1,45 @@
+"""`clparse check`"""
+
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from clparse.cli import options
+from clparse.cli.output import plan_outputs
+
+
+def check(
+    file: options.File = None,
+    live: options.Live = False,
+    require: options.Require = None,
+    profiles: options.Profiles = None,
+    format_name: Annotated[str, options.format_option("outcome")] = "text",
+    output: options.Output = None,
+    write: options.Write = None,
+    fail_on: Annotated[
+        options.Bar | None, typer.Option(help="The least severe finding that fails. Default: error.")
+    ] = None,
+    log: options.Log = None,
+    config: options.Config = None,
+    no_config: options.NoConfig = False,
+    validate: options.Validate = True,
+    timeout: options.Timeout = 60,
+    platforms: options.Platforms = None,
+    devices: options.Devices = None,
+) -> None:
+    """Diagnose one report, and test it against requirements.
+
+    Exit status: 0 no error, 1 an error or an unmet requirement, 2 bad input, 3 a requirement cannot be judged.
+    """
+    from clparse.gate import run_check
+    from clparse.render.views import Outcome
+
+    policy = options.policy_from(config, no_config, require, profiles)
+    outputs = plan_outputs("outcome", format_name, output, write or (), [file or "", policy.file, *(profiles or ())])
+    reports = options.subject_reports(
+        file, log, live, validate=validate, timeout=timeout, platforms=platforms, devices=devices
+    )
+    result = run_check(reports, replace(policy, check_fail_on=fail_on or policy.check_fail_on))
+    outputs.write(Outcome("check", result, [policy.without_ignored(report) for report in reports], policy.file))
+    raise typer.Exit(options.EXIT_STATUS[result.verdict])

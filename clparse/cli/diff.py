@@ -1,0 +1,96 @@
+"""`clparse diff`"""
+
+import re
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from clparse.cli import options
+from clparse.cli.output import plan_outputs
+from clparse.errors import ClparseError
+from clparse.model import Report
+
+
+def diff(
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The earlier log or snapshot, or a thread with both logs.")],
+    new: Annotated[str | None, typer.Argument(metavar="NEW", help="The later one. - is stdin.")] = None,
+    live: options.Live = False,
+    format_name: Annotated[str, options.format_option("outcome")] = "text",
+    output: options.Output = None,
+    write: options.Write = None,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="List every improvement and change.")] = False,
+    fail_on: Annotated[
+        options.Bar | None, typer.Option(help="The least severe regression that fails. Default: note, so any.")
+    ] = None,
+    tolerance: options.Tolerance = None,
+    bench_tolerance: Annotated[
+        float | None, typer.Option(metavar="PERCENT", min=0, max=100, help="The same for measured rates. Default: 30.")
+    ] = None,
+    require: options.Require = None,
+    profiles: options.Profiles = None,
+    pair: Annotated[
+        list[str] | None,
+        typer.Option(metavar="N=M", help="Compare old device N with new device M, as `show` numbers them."),
+    ] = None,
+    old_log: options.Log = None,
+    new_log: options.Log = None,
+    config: options.Config = None,
+    no_config: options.NoConfig = False,
+    validate: options.Validate = True,
+    timeout: options.Timeout = 60,
+    platforms: options.Platforms = None,
+    devices: options.Devices = None,
+) -> None:
+    """Name what NEW lost, gained and changed.
+
+    Exit status: 0 no regression, 1 regression, 2 bad input, 3 cannot tell.
+    """
+    from clparse.gate import run_diff
+    from clparse.inputs import choose_two, display_name, read_reports
+    from clparse.render.views import Outcome
+
+    if live and new is not None:
+        raise ClparseError("give NEW or --live, not both")
+    if old == new == "-":
+        raise ClparseError("stdin can be only one of OLD and NEW")
+    policy = options.policy_from(config, no_config, require, profiles, tolerance)
+    if bench_tolerance is not None:
+        policy = replace(policy, tolerances=replace(policy.tolerances, benchmark=bench_tolerance))
+    inputs = [old, new or "", policy.file, *(profiles or ())]
+    outputs = plan_outputs("outcome", format_name, output, write or (), inputs)
+    by_hand = dict(map(_parse_pair, pair or ()))
+    if live:
+        before = _one_report(old, old_log, "--old-log N")
+        # Only what the baseline holds can be compared.
+        after = options.live_report(
+            validate=validate and any(device.validation for device in before.devices),
+            bench=any(device.benchmark for device in before.devices),
+            timeout=timeout,
+            platforms=platforms,
+            devices=devices,
+        )
+    elif new is None:
+        before, after = choose_two(read_reports(old), display_name(old), old_log, new_log)
+    else:
+        before, after = _one_report(old, old_log, "--old-log N"), _one_report(new, new_log, "--new-log N")
+    result = run_diff(before, after, replace(policy, fail_on=fail_on or policy.fail_on), by_hand)
+    outputs.write(
+        Outcome("diff", result, [policy.without_ignored(before), policy.without_ignored(after)], policy.file, verbose)
+    )
+    raise typer.Exit(options.EXIT_STATUS[result.verdict])
+
+
+def _one_report(file: str, number: int | None, option: str) -> Report:
+    from clparse.inputs import choose_one, display_name, read_reports
+
+    reports = read_reports(file)
+    chosen = choose_one(reports, display_name(file), number, option)
+    options.mention_passed_over(reports, [chosen], number, option)
+    return chosen
+
+
+def _parse_pair(text: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"(\d{1,6})[=:](\d{1,6})", text)):
+        raise ClparseError(f"--pair {text}: expected two device numbers, such as 1=2")
+    return int(found[1]), int(found[2])

@@ -1,0 +1,123 @@
+"""The options that several commands share, and the settings that they stand for."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from clparse.cli.output import progress, warn
+from clparse.errors import ClparseError
+from clparse.model import Report
+from clparse.render import FORMATS
+
+if TYPE_CHECKING:
+    from clparse.policy import Policy
+
+EXIT_STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
+
+
+def format_option(what: str) -> Any:
+    return typer.Option("--format", "-f", metavar="FORMAT", help=f"One of {', '.join(FORMATS[what])}.")
+
+
+File = Annotated[
+    str | None, typer.Argument(metavar="FILE", help="A log, a page with a log in it, a snapshot, or - for stdin.")
+]
+Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file, not stdout.")]
+Write = Annotated[
+    list[str] | None, typer.Option(metavar="FORMAT=FILE", help="Also write this format to a file. Repeatable.")
+]
+Log = Annotated[int | None, typer.Option(metavar="N", help="Which of the file's logs to use, from 1.")]
+Live = Annotated[bool, typer.Option("--live", help="Use this machine's drivers in place of a file.")]
+Validate = Annotated[bool, typer.Option("--validate/--no-validate", help="Run the validation kernels on live devices.")]
+Timeout = Annotated[
+    float, typer.Option(metavar="SECONDS", min=0.01, max=86400, help="How long a live driver may take over one step.")
+]
+Platforms = Annotated[
+    list[str] | None, typer.Option("--platform", metavar="N|NAME", help="Only this live platform. Repeatable.")
+]
+Devices = Annotated[
+    list[str] | None, typer.Option("--device", metavar="N|NAME", help="Only this live device. Repeatable.")
+]
+Require = Annotated[
+    list[str] | None,
+    typer.Option(metavar="EXPR", help="fp64, fp16, images, an extension, or CL_NAME>=VALUE. Repeatable."),
+]
+Profiles = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--profile",
+        metavar="NAME|FILE",
+        help="darktable, hashcat, gromacs, openmm, clblast or a TOML file. Repeatable.",
+    ),
+]
+Config = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="The policy file. Default: the nearest clparse.toml or pyproject.toml."),
+]
+NoConfig = Annotated[bool, typer.Option("--no-config", help="Ignore any policy file.")]
+Bar = Literal["error", "warning", "note", "never"]
+Tolerance = Annotated[
+    float | None,
+    typer.Option(metavar="PERCENT", min=0, max=100, help="Sizes and clocks that move by less are changes. Default: 1."),
+]
+
+
+def _nearest_policy_file() -> Path | None:
+    """Upwards from here, as far as the top of the repository."""
+    for folder in (Path(), *Path.cwd().parents):
+        own, shared = folder / "clparse.toml", folder / "pyproject.toml"
+        if own.is_file():
+            return own
+        if shared.is_file() and b"[tool.clparse" in shared.read_bytes():
+            return shared
+        if (folder / ".git").exists():
+            break
+    return None
+
+
+def policy_from(
+    config: Path | None,
+    no_config: bool,
+    require: list[str] | None = None,
+    profiles: list[str] | None = None,
+    tolerance: float | None = None,
+) -> "Policy":
+    from clparse.policy import build_policy
+
+    policy = build_policy(config or (None if no_config else _nearest_policy_file()), require or (), profiles or ())
+    return (
+        policy
+        if tolerance is None
+        else replace(policy, tolerances=replace(policy.tolerances, sizes_and_clocks=tolerance))
+    )
+
+
+def live_report(**settings: Any) -> Report:
+    from clparse.live import Options, probe_machine
+
+    with progress() as show:
+        return probe_machine(Options(**{name: value for name, value in settings.items() if value is not None}), show)
+
+
+def subject_reports(file: str | None, log: int | None, live: bool, **settings: Any) -> list[Report]:
+    """What `show` and `check` look at."""
+    from clparse.inputs import choose_one_or_fragments, display_name, read_reports
+
+    if live == (file is not None):
+        raise ClparseError("give a FILE (- for stdin) or --live" + ", not both" * live)
+    if file is None:
+        return [live_report(**settings)]
+    reports = read_reports(file)
+    chosen = choose_one_or_fragments(reports, display_name(file), log, "--log N")
+    mention_passed_over(reports, chosen, log, "--log N")
+    return chosen
+
+
+def mention_passed_over(reports: list[Report], chosen: list[Report], number: int | None, option: str) -> None:
+    """A run that hung beside one that finished is easily the one that was meant."""
+    others = [report for report in reports if not report.complete and report.platform_count and report not in chosen]
+    if others and number is None:
+        lines = ", ".join(f"{report.source.first_line}-{report.source.last_line}" for report in others[:5])
+        warn(f"{others[0].source.name}: passed over an incomplete run at lines {lines}; {option} chooses a log")

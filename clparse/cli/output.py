@@ -1,0 +1,115 @@
+"""Where results go: stdout, or a file that is replaced only once the new one is whole."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import typer
+
+from clparse.errors import ClparseError, unknown_name
+from clparse.render import FORMATS, render
+
+
+def warn(message: str) -> None:
+    from clparse.render.views import printable
+
+    typer.echo("clparse: " + "\n".join(map(printable, message.split("\n"))), err=True)
+
+
+def print_pieces(pieces: Iterable[str]) -> None:
+    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    try:
+        for piece in pieces:
+            typer.echo(piece, nl=False, color=colour)
+    except OSError as error:
+        # Python would try to flush again on its way out, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise ClparseError(f"stdout: {(error.strerror or 'cannot be written').lower()}") from error
+
+
+def check_target(path: Path, inputs: Iterable[str]) -> None:
+    if path.is_dir() or not path.parent.is_dir():
+        raise ClparseError(f"{path}: {'is a directory' if path.is_dir() else 'its directory does not exist'}")
+    if path.is_file() and any(_is_same_file(path, name) for name in inputs):
+        raise ClparseError(f"{path}: is also an input; write to another file")
+
+
+def _is_same_file(path: Path, name: str) -> bool:
+    if name == "-":
+        return os.path.samestat(path.stat(), os.fstat(0))
+    return os.path.exists(name) and path.samefile(name)
+
+
+def write_pieces(pieces: Iterable[str], path: Path | None) -> None:
+    if path is None or str(path) == "-":
+        print_pieces(pieces)
+        return
+    # /dev/null and pipes cannot be replaced, and have nothing to lose.
+    is_special = path.exists() and not path.is_file()
+    target = path if is_special else path.resolve()
+    draft = target if is_special else target.with_name(f".{target.name[:100]}.{os.getpid()}.tmp")
+    try:
+        with draft.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
+            for piece in pieces:
+                typer.echo(piece, file, nl=False, color=False)
+        if not is_special:
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+    except OSError as error:
+        raise ClparseError(f"{path}: {(error.strerror or 'cannot be written').lower()}") from error
+    finally:
+        if not is_special:
+            draft.unlink(missing_ok=True)
+
+
+class Outputs(NamedTuple):
+    """Each format that was asked for, and its file."""
+
+    what: str
+    targets: list[tuple[str, Path | None]]
+
+    def write(self, subject: object) -> None:
+        for format_name, path in self.targets:
+            write_pieces([render(self.what, format_name, subject)], path)
+
+
+def plan_outputs(
+    what: str, format_name: str, output: Path | None, extra: Sequence[str], inputs: Sequence[str]
+) -> Outputs:
+    """Checked before any work is done, since live validation takes a while."""
+    targets = [(format_name, output)]
+    for request in extra:
+        name, _, file = request.partition("=")
+        if not file:
+            raise ClparseError(f"--write {request}: expected FORMAT=FILE, such as json=report.json")
+        targets.append((name, Path(file).expanduser()))
+    files = [path.resolve() for _, path in targets if path]
+    for name, path in targets:
+        if name not in FORMATS[what]:
+            raise ClparseError(unknown_name("format", name, FORMATS[what]))
+        if path:
+            check_target(path, inputs)
+            if files.count(path.resolve()) > 1:
+                raise ClparseError(f"{path}: is named for two outputs")
+    return Outputs(what, targets)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """A status line on stderr, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    from clparse.render.views import printable
+
+    with Console(stderr=True).status("") as status:
+        yield lambda text: status.update(Text(printable(text)))

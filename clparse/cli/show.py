@@ -1,0 +1,63 @@
+"""`clparse show` and `clparse explain`"""
+
+from typing import Annotated
+
+import typer
+
+from clparse.cli import options
+from clparse.cli.output import plan_outputs, print_pieces
+
+
+def show(
+    file: options.File = None,
+    live: options.Live = False,
+    everything: Annotated[bool, typer.Option("--all", "-a", help="List every property.")] = False,
+    names: Annotated[
+        list[str] | None, typer.Option("--property", "-p", metavar="NAME", help="List this property. Repeatable.")
+    ] = None,
+    format_name: Annotated[str, options.format_option("summaries")] = "text",
+    output: options.Output = None,
+    log: options.Log = None,
+    validate: options.Validate = True,
+    timeout: options.Timeout = 60,
+    platforms: options.Platforms = None,
+    devices: options.Devices = None,
+) -> None:
+    """Summarise each device: driver, cores, memory, doubles, images and faults."""
+    from clparse.check.setup import setup_faults
+    from clparse.properties import canonical_name
+    from clparse.render.views import Overview
+    from clparse.summary import list_properties, summarise
+
+    outputs = plan_outputs("summaries", format_name, output, (), [file or ""])
+    wanted = [canonical_name(name) for name in names or ()]
+    reports = options.subject_reports(
+        file, log, live, validate=validate, timeout=timeout, platforms=platforms, devices=devices
+    )
+    if everything or wanted:
+        outputs.write(Overview(list_properties(reports, wanted), [], reports))
+    else:
+        outputs.write(
+            Overview(summarise(reports), [found for report in reports for found in setup_faults(report)], reports)
+        )
+
+
+def explain(
+    name: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="NAME", help="A rule id, a property or a built-in profile. Without it, lists the rules."
+        ),
+    ] = None,
+) -> None:
+    """Say what a rule, a property or a profile means, and what to do."""
+    from clparse import explain as explanations
+    from clparse.render.terminal import Screen
+
+    screen = Screen()
+    for index, (title, rows) in enumerate(explanations.explain(name) if name else explanations.rule_index()):
+        if index:
+            screen.add()
+        screen.add(title, bold=True)
+        screen.rows(rows)
+    print_pieces([str(screen)])

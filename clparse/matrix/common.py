@@ -1,0 +1,58 @@
+"""What every one of many machines offers, as a profile for `check --profile`."""
+
+from collections.abc import Iterator, Sequence
+
+import tomli_w
+
+from clparse.errors import ClparseError
+from clparse.hardware.capabilities import opencl_version
+from clparse.hardware.identity import device_type
+from clparse.model import Device, Report
+from clparse.properties import EXTENSIONS, PROPERTIES, Property
+from clparse.properties.constants import CONSTANTS
+from clparse.properties.values import counted, members
+
+
+def common_profile(reports: Sequence[Report]) -> str:
+    """A profile is met by one device, so each machine is represented by its main one."""
+    for report in reports:
+        if not report.devices:
+            raise ClparseError(f"{report.source.name}: shows no device, so the logs have nothing in common")
+    devices = [max(report.devices, key=_importance) for report in reports]
+    needs = list(_common_needs(devices))
+    if not needs:
+        raise ClparseError("the logs show no limit or feature in common")
+    header = tomli_w.dumps({"format": 1, "name": f"the common denominator of {counted(len(reports), 'log')}"})
+    return header + "".join(f"\n[[requirements]]\n{tomli_w.dumps({'need': need})}" for need in needs)
+
+
+def _importance(device: Device) -> tuple[bool, int]:
+    return device_type(device) == "GPU", device.number("CL_DEVICE_GLOBAL_MEM_SIZE") or 0
+
+
+def _common_needs(devices: list[Device]) -> Iterator[str]:
+    versions = [version for device in devices if (version := opencl_version(device))]
+    if len(versions) == len(devices):
+        yield "opencl>={}.{}".format(*min(versions))
+    for name, prop in PROPERTIES.items():
+        if prop.better == "higher" and all(name in device.properties for device in devices):
+            yield from _needs(prop, devices)
+
+
+def _needs(prop: Property, devices: list[Device]) -> Iterator[str]:
+    values = [device.properties[prop.name] for device in devices]
+    if prop.kind == "boolean" and all(values):
+        yield prop.name
+    elif prop.kind == "number" and (least := min(device.number(prop.name) or 0 for device in devices)):
+        yield f"{prop.name}>={least}"
+    elif prop.kind == "dimensions":
+        columns = zip(*(value for value in values if isinstance(value, list)), strict=False)
+        yield from (f"{prop.name}[{index}]>={min(sizes)}" for index, sizes in enumerate(columns))
+    elif prop.kind == "flags":
+        flags = [constant.name for constant in CONSTANTS[prop.of] if constant.name != "CL_FP_SOFT_FLOAT"]
+        yield from (f"{prop.name}.{flag}" for flag in flags if all(device.has(prop.name, flag) for device in devices))
+    elif prop.name in (EXTENSIONS, "CL_DEVICE_OPENCL_C_FEATURES"):
+        shared = set.intersection(*(set(members(prop, value)) for value in values))
+        yield from sorted(
+            name for name in shared if name.isidentifier() and name.startswith(("cl_", "cles_", "__opencl_c_"))
+        )

@@ -1,0 +1,46 @@
+"""For spreadsheets."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from clparse.render.views import Outcome, printable
+
+if TYPE_CHECKING:
+    from clparse.matrix import Matrix
+
+
+def _cell(value: object) -> str:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    text = "" if value is None else printable(value)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def _table(rows: Iterable[Sequence[object]]) -> str:
+    output = io.StringIO()
+    csv.writer(output, lineterminator="\n").writerows([_cell(value) for value in row] for row in rows)
+    return output.getvalue()
+
+
+def outcome(view: Outcome) -> str:
+    columns = ("rule", "kind", "severity", "device", "property", "item", "message", "location", "waived", "fails")
+    return _table([columns, *([getattr(found, column) for column in columns] for found in view.result.findings)])
+
+
+def matrix(view: "Matrix") -> str:
+    """Numbers are exact and without units, so that they sort. An empty cell is unknown."""
+    columns = [" ".join(group.members) for group in view.groups] if view.groups else view.table.columns
+    rows = [
+        [
+            row.device,
+            row.property,
+            row.item,
+            *(
+                cell if isinstance(value, list | bool) else value
+                for value, cell in zip(row.values, row.cells, strict=True)
+            ),
+        ]
+        for row in view.table.rows
+    ]
+    return _table([["device", "property", "item", *columns], *rows])

@@ -1,0 +1,21 @@
+"""Jinja environments in which every value is escaped for the format, whether or not the template remembers to."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from clparse.render.views import explanation, headline
+
+
+def fill(template: str, escape: Callable[[object], str], **values: object) -> str:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=template.endswith(".html"),
+        finalize=escape,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    return environment.get_template(template).render(explanation=explanation, headline=headline, **values)

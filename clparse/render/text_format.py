@@ -1,0 +1,155 @@
+"""For a person at a terminal."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from clparse.findings import Finding
+from clparse.render.terminal import COLOURS, Screen, inert, terminal_width
+from clparse.render.views import Outcome, Overview, Section, printable
+
+if TYPE_CHECKING:
+    from clparse.matrix import Matrix
+    from clparse.matrix.table import Table
+
+_MARGIN = 9
+_FEW_DETAILS = 4
+_FEW_MINOR = 4
+_FEW_GROUPS = 30
+
+
+def outcome(view: Outcome) -> str:
+    screen, verdict = Screen(), view.result.verdict
+    screen.add(view.tally, label=f"{verdict.upper()}: ", colour=COLOURS[verdict], bold=True)
+    for index, line in enumerate(view.context):
+        screen.add(line, 2, dim=index > 0 or view.command != "diff")
+    is_shortened = False
+    for section in view.sections:
+        screen.add()
+        if section.minor and not view.verbose:
+            is_shortened |= _brief(screen, section)
+            continue
+        for device, findings in _by_device(section.findings).items():
+            screen.add(f"{section.heading}: {device}" if device else section.heading, bold=True)
+            is_shortened |= _in_full(screen, findings, view.verbose, section.minor)
+    if is_shortened:
+        screen.add()
+        screen.add("--verbose lists everything.", dim=True)
+    return str(screen)
+
+
+def _by_device(findings: Iterable[Finding]) -> dict[str | None, list[Finding]]:
+    grouped: dict[str | None, list[Finding]] = {}
+    for found in findings:
+        grouped.setdefault(found.device, []).append(found)
+    return grouped
+
+
+def _in_full(screen: Screen, findings: list[Finding], verbose: bool, minor: bool = False) -> bool:
+    """Returns whether anything was left out."""
+    is_shortened, indent = False, 2 + _MARGIN
+    for found, following in zip(findings, [*findings[1:], None], strict=True):
+        where = found.old_location if found.rule in ("device-removed", "platform-removed") else found.location
+        place = f"  ({where})" if where and str(where) not in found.message else ""
+        if minor:
+            screen.add(found.message + place, 2)
+        else:
+            label = "met" if found.rule == "requirement-met" else found.severity
+            screen.add(found.message + place, 2, label.ljust(_MARGIN), COLOURS.get(label, "green"))
+        shown = found.details if verbose else found.details[:_FEW_DETAILS]
+        for detail in shown:
+            screen.add(detail.message, 4 if minor else indent, label="- ")
+        if hidden := len(found.details) - len(shown):
+            screen.add(f"and {hidden} more", indent, label="- ")
+            is_shortened = True
+        if found.waived:
+            screen.add(f"Waived: {found.waived}", indent)
+        # A run of findings with one reason gives it once, at its end.
+        elif not minor and not (following and (following.rule, following.why) == (found.rule, found.why)):
+            screen.add(f"{found.why or ''} [{found.rule}]", indent, dim=True)
+            if found.advice:
+                screen.add(f"Try: {found.advice}", indent)
+            if found.source:
+                screen.add(found.source, indent, dim=True)
+    return is_shortened
+
+
+def _brief(screen: Screen, section: Section) -> bool:
+    screen.add(f"{section.heading} ({len(section.findings)})", bold=True)
+    several = len({found.device for found in section.findings} - {None}) > 1
+    # The driver's change leads the report already.
+    telling = sorted(
+        section.findings, key=lambda found: (found.rule == "value-changed", found.property == "CL_DRIVER_VERSION")
+    )
+    for found in telling[:_FEW_MINOR]:
+        is_about_presence = found.rule in ("device-added", "duplicate-removed")
+        text = f"{found.device}: {found.message}" if found.device and (several or is_about_presence) else found.message
+        room = terminal_width() - 2
+        screen.add(text if len(text) <= room else f"{text[: room - 3]}...", 2)
+    if hidden := len(telling[_FEW_MINOR:]):
+        screen.add(f"and {hidden} more", 2, dim=True)
+    return bool(hidden)
+
+
+def summaries(view: Overview) -> str:
+    screen = Screen()
+    for number, device in enumerate(view.devices, 1):
+        if number > 1:
+            screen.add()
+        about = ", ".join(filter(None, (device.type, str(device.location))))
+        screen.add(f"{device.name} ({about})", label=f"{number}. " if view.devices[1:] else "", bold=True)
+        screen.rows(device.rows)
+        _flags(screen, [found for found in device.findings if found.rule != "fp64-vendor-only"])
+    if not view.devices:
+        screen.add("No device.", bold=True)
+    elif view.findings:
+        screen.add()
+    _flags(screen, view.findings)
+    if not all(report.complete for report in view.reports):
+        screen.add()
+        screen.add("The log is incomplete: what it does not show is unknown.", dim=True)
+    return str(screen)
+
+
+def _flags(screen: Screen, findings: list[Finding]) -> None:
+    for found in findings:
+        cause = f" {found.why}" if found.why and found.severity != "note" and not found.rule.startswith("spec-") else ""
+        advice = f" Try: {found.advice}" if found.advice and found.severity == "error" else ""
+        screen.add(
+            f"{found.message}.{cause}{advice} [{found.rule}]", 2, found.severity.ljust(_MARGIN), COLOURS[found.severity]
+        )
+
+
+def matrix(view: "Matrix") -> str:
+    screen = Screen()
+    shown = view.summary[:_FEW_GROUPS] if view.groups else view.summary
+    for index, sentence in enumerate(shown):
+        screen.add(sentence, label="" if view.groups and not index else "- ", bold=bool(view.groups) and not index)
+    if hidden := len(view.summary) - len(shown):
+        screen.add(f"and {hidden} more groups", dim=True)
+    for problem in view.unreadable:
+        screen.add(problem, label="unreadable: ", colour="yellow")
+    return str(screen) + (_table(view.table) if view.table.rows else "")
+
+
+def _table(table: "Table") -> str:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table as RichTable
+    from rich.text import Text
+
+    fitting = (terminal_width() - 26) // 13
+    grid = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for heading in ("", *table.columns[:fitting]):
+        grid.add_column(Text(printable(heading)), overflow="fold", min_width=8 if heading else 24)
+    device = None
+    for row in table.rows:
+        if row.device and row.device != device:
+            grid.add_row(Text(f"{printable(device := row.device)}:"))
+        grid.add_row(*(Text(printable(cell)) for cell in (f"  {row.title}", *row.cells[:fitting])))
+    console = Console(width=terminal_width(), color_system=None)
+    with console.capture() as captured:
+        console.print(grid)
+    lines = [inert(line.rstrip()) for line in captured.get().splitlines()]
+    if hidden := len(table.columns[fitting:]):
+        lines.append(f"\n{hidden} more columns do not fit; --format html and csv have them all.")
+    return "\n" + "\n".join(lines) + "\n"

@@ -1,0 +1,131 @@
+"""What the formats are given, and the wording that they share."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from clparse.findings import Finding, Result
+from clparse.hardware.identity import driver_version
+from clparse.model import Report
+from clparse.properties.values import counted
+
+if TYPE_CHECKING:
+    from clparse.summary import DeviceSummary
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_HEADINGS = {
+    "regression": "Regressions",
+    "diagnosis": "Findings",
+    "unknown": "Cannot tell",
+    "waived": "Waived",
+    "policy": "Policy",
+    "improvement": "Improvements",
+    "change": "Changes",
+}
+
+
+def printable(text: object) -> str:
+    """Text from a log, on one line and without anything that a terminal or an XML parser would act on."""
+    return _UNPRINTABLE.sub("\ufffd", re.sub(r"[\t\n]", " ", str(text)))
+
+
+class Section(NamedTuple):
+    heading: str
+    findings: list[Finding]
+    minor: bool
+
+
+class Outcome(NamedTuple):
+    """A result of `diff`, whose reports are the old and the new, or of `check`."""
+
+    command: str
+    result: Result
+    reports: Sequence[Report]
+    policy_file: str = ""
+    verbose: bool = False
+
+    @property
+    def tally(self) -> str:
+        findings = [
+            found for found in self.result.findings if found.kind != "policy" and found.rule != "requirement-met"
+        ]
+        counts = Counter(
+            "waived" if found.waived else found.severity if found.kind == "diagnosis" else found.kind
+            for found in findings
+        )
+        nouns = ("regression", "error", "warning", "note", "improvement", "change")
+        parts = [counted(counts[noun], noun) for noun in nouns if counts[noun]]
+        parts += [f"{counts[word]} {word}" for word in ("unknown", "waived") if counts[word]]
+        if self.command == "diff" and not counts["regression"] and self.result.verdict == "pass":
+            parts.insert(0, "no regression")
+        return ", ".join(parts) or "no problem found"
+
+    @property
+    def context(self) -> list[str]:
+        """What was compared, starting with the change of driver."""
+        if self.command != "diff":
+            lines = [_described(report) for report in self.reports[:10]]
+        else:
+            old, new = self.reports
+            before, after = _drivers(old), _drivers(new)
+            lines = [
+                f"driver {before} -> {after}"
+                if before != after
+                else f"driver {after}{' (unchanged)' * (after != 'unknown')}"
+            ]
+            lines += [f"old: {_described(old)}", f"new: {_described(new)}"]
+            pairs = Counter(
+                (pair.old if pair.old == pair.new else f"{pair.old} -> {pair.new}", pair.by)
+                for pair in self.result.pairs
+            )
+            lines += [f"paired by {by}: {f'{count} x ' * (count > 1)}{names}" for (names, by), count in pairs.items()]
+        return lines + [f"policy: {self.policy_file}"] * bool(self.policy_file)
+
+    @property
+    def sections(self) -> list[Section]:
+        grouped: dict[str, list[Finding]] = {}
+        for found in self.result.findings:
+            grouped.setdefault(
+                "waived" if found.waived else "regression" if found.fails and found.kind == "change" else found.kind, []
+            ).append(found)
+        return [
+            Section(heading, grouped[key], key in ("improvement", "change"))
+            for key, heading in _HEADINGS.items()
+            if key in grouped
+        ]
+
+
+class Overview(NamedTuple):
+    """What `show` prints. `findings` are about the machine and not one device."""
+
+    devices: list["DeviceSummary"]
+    findings: list[Finding]
+    reports: Sequence[Report]
+
+
+def _drivers(report: Report) -> str:
+    return ", ".join(dict.fromkeys(filter(None, map(driver_version, report.devices)))) or "unknown"
+
+
+def _described(report: Report) -> str:
+    source = report.source
+    place = source.name if (source.first_line or 1) <= 2 else f"{source.name}:{source.first_line}-{source.last_line}"
+    state = counted(len(report.devices), "device") + ("" if report.complete else ", incomplete")
+    return f"{place} ({source.dialect}, {state})"
+
+
+def headline(found: Finding) -> str:
+    """The message with its device, for formats that have no grouping."""
+    return (
+        found.message
+        if not found.device or found.message.startswith(found.device)
+        else f"{found.device}: {found.message}"
+    )
+
+
+def explanation(found: Finding) -> list[str]:
+    lines = [detail.message for detail in found.details]
+    return lines + list(
+        filter(None, (found.why, found.advice and f"Try: {found.advice}", found.source and f"Source: {found.source}"))
+    )
