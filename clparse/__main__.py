@@ -2,8 +2,10 @@
 
 import gc
 import io
+import os
 import signal
 import sys
+from contextlib import suppress
 
 
 def main() -> None:
@@ -22,9 +24,11 @@ def main() -> None:
         status = run(sys.argv[1:])
     except KeyboardInterrupt:
         status = 130
-    # Spares the collector a last walk through everything.
-    gc.freeze()
-    sys.exit(status)
+    # Files are closed and children stopped by now; taking the interpreter apart would only add a twentieth.
+    with suppress(OSError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+    os._exit(status)
 
 
 if __name__ == "__main__":

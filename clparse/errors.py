@@ -1,7 +1,6 @@
 """The one exception that clparse raises on purpose."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 
 
 class ClparseError(Exception):
@@ -10,6 +9,8 @@ class ClparseError(Exception):
 
 def unknown_name(what: str, name: str, valid: Iterable[str]) -> str:
     """A complaint about a misspelt name, with the nearest valid one."""
+    from difflib import get_close_matches
+
     by_folded = {candidate.lower(): candidate for candidate in valid}
     nearest = get_close_matches(name[:100].lower(), by_folded, n=1, cutoff=0)
     return f"unknown {what} {name[:100]!r}; the nearest is {by_folded[nearest[0]]!r}"

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from clparse.check import diagnose_report
 from clparse.check.needs import Profile, Shortfall, assess, assess_all, requirement_findings
 from clparse.check.rules import RULES as CHECK_RULES
 from clparse.diff import Comparison
@@ -40,6 +39,8 @@ def run_diff(old: Report, new: Report, policy: Policy, by_hand: Mapping[int, int
 
 def run_check(reports: Sequence[Report], policy: Policy) -> Result:
     """Several reports are the fragments of one page."""
+    from clparse.check.diagnosis import diagnose_report  # a diff has no use for its rules
+
     reports = [policy.without_ignored(report) for report in reports]
     findings = [found for report in reports for found in diagnose_report(report)]
     if policy.profiles:

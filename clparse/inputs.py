@@ -2,11 +2,7 @@
 
 import os
 import re
-import sys
 from collections.abc import Sequence
-from pathlib import Path
-
-import ftfy
 
 from clparse.errors import ClparseError
 from clparse.hardware.identity import driver_version
@@ -14,31 +10,10 @@ from clparse.model import Report
 from clparse.parse import chatter, find_reports
 from clparse.properties import describe
 from clparse.properties.values import counted
+from clparse.text_files import display_name, read_text
 
-INPUT_LIMIT = 64 << 20
 _SNAPSHOT = re.compile(r'\s*+\{\s*+"(?:schema_version|reports)"\s*+:')
 _MOST_LISTED = 20
-
-
-def display_name(path: str | os.PathLike[str]) -> str:
-    return os.fspath(path).encode(errors="replace").decode()
-
-
-def read_text(path: str | os.PathLike[str]) -> str:
-    name = display_name(path)
-    try:
-        if name == "-":
-            data = sys.stdin.buffer.read(INPUT_LIMIT + 1)
-        else:
-            with Path(path).open("rb") as file:
-                data = file.read(INPUT_LIMIT + 1)
-        if len(data) > INPUT_LIMIT:
-            raise ClparseError(f"{name}: larger than the limit of {INPUT_LIMIT >> 20} MiB")
-        return ftfy.guess_bytes(data)[0]
-    except OSError as error:
-        raise ClparseError(f"{name}: {(error.strerror or 'cannot be read').lower()}") from error
-    except UnicodeError as error:
-        raise ClparseError(f"{name}: marked as UTF-16, but cut or damaged") from error
 
 
 def reports_in(text: str, name: str) -> list[Report]:
@@ -64,7 +39,7 @@ def _why_no_log(text: str) -> str:
         return "is empty"
     if "\0" in text[:4096]:
         return "is a binary file, not a log"
-    if chatter.ROCMINFO.search(text):
+    if re.search(chatter.ROCMINFO, text):
         return "holds rocminfo's output, which describes HSA agents and not OpenCL; run clinfo and use its output"
     if text.lstrip()[0] in "{[" and text.rstrip()[-1] in "}][":
         return "is JSON, but not from clinfo --json, and not a clparse snapshot that holds a report"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from clparse.check import diagnose_device
+from clparse.check.diagnosis import diagnose_device
 from clparse.findings import Finding, Location, locate
 from clparse.hardware.capabilities import Doubles, doubles, has_fp16, has_images, opencl_version
 from clparse.hardware.cores import count_cores, peak_gflops

@@ -4,19 +4,17 @@ import tomllib
 from pathlib import Path
 from typing import Any, TypeVar
 
-import ftfy
 import msgspec
 
 from clparse.errors import ClparseError, unknown_name
+from clparse.text_files import read_text
 
 Settings = TypeVar("Settings")
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(ftfy.guess_bytes(path.read_bytes())[0].removeprefix("\ufeff"))
-    except OSError as error:
-        raise ClparseError(f"{path}: {(error.strerror or 'cannot be read').lower()}") from error
+        return tomllib.loads(read_text(path).removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
         raise ClparseError(f"{path}: not valid TOML: {error}") from error
 

@@ -3,31 +3,42 @@
 Commands import what they need when they run, so that `--help` and `parse` load neither deepdiff nor pyopencl.
 """
 
+from collections.abc import Iterable
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from clparse import __version__
-from clparse.cli.check import check
-from clparse.cli.diff import diff
-from clparse.cli.live import live
-from clparse.cli.matrix import matrix
 from clparse.cli.output import warn
-from clparse.cli.parse import parse, schema
-from clparse.cli.show import explain, show
 from clparse.errors import ClparseError
 
-app = typer.Typer(
-    rich_markup_mode=None,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (diff, parse, show, check, live, matrix, explain, schema):
-    app.command()(command)
+# Each command, and the module that holds it.
+COMMANDS = {
+    "diff": "diff",
+    "parse": "parse",
+    "show": "show",
+    "check": "check",
+    "live": "live",
+    "matrix": "matrix",
+    "explain": "show",
+    "schema": "parse",
+}
 
 
-@app.callback(invoke_without_command=True)
+def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        rich_markup_mode=None,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback(invoke_without_command=True)(_before_any_command)
+    for name in names:
+        app.command()(getattr(import_module(f"clparse.cli.{COMMANDS[name]}"), name))
+    return app
+
+
 def _before_any_command(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version and exit.")] = False,
@@ -44,6 +55,7 @@ def _before_any_command(
 def run(arguments: list[str]) -> int:
     """The exit status. No failure of clparse's own may give 1, which means a regression."""
     try:
+        app = build_app(COMMANDS.keys() & arguments[:1] or COMMANDS)
         return int(app(arguments, prog_name="clparse", standalone_mode=False) or 0)
     except (KeyboardInterrupt, typer.Abort):
         return 130

@@ -47,8 +47,9 @@ def diff(
     Exit status: 0 no regression, 1 regression, 2 bad input, 3 cannot tell.
     """
     from clparse.gate import run_diff
-    from clparse.inputs import choose_two, display_name, read_reports
+    from clparse.inputs import choose_two, read_reports
     from clparse.render.views import Outcome
+    from clparse.text_files import display_name
 
     if live and new is not None:
         raise ClparseError("give NEW or --live, not both")
@@ -82,7 +83,8 @@ def diff(
 
 
 def _one_report(file: str, number: int | None, option: str) -> Report:
-    from clparse.inputs import choose_one, display_name, read_reports
+    from clparse.inputs import choose_one, read_reports
+    from clparse.text_files import display_name
 
     reports = read_reports(file)
     chosen = choose_one(reports, display_name(file), number, option)

@@ -101,7 +101,7 @@ def _read_all(files: list[str]) -> tuple[list[str], list[Report], list[str]]:
 
 def _short_names(files: list[str]) -> list[str]:
     """The file's stem, or its folder's name, whichever tells them all apart."""
-    from clparse.inputs import display_name
+    from clparse.text_files import display_name
 
     paths = [Path(display_name(file)) for file in files]
     for names in (

@@ -103,7 +103,8 @@ def live_report(**settings: Any) -> Report:
 
 def subject_reports(file: str | None, log: int | None, live: bool, **settings: Any) -> list[Report]:
     """What `show` and `check` look at."""
-    from clparse.inputs import choose_one_or_fragments, display_name, read_reports
+    from clparse.inputs import choose_one_or_fragments, read_reports
+    from clparse.text_files import display_name
 
     if live == (file is not None):
         raise ClparseError("give a FILE (- for stdin) or --live" + ", not both" * live)

@@ -29,8 +29,9 @@ def parse(
     Exit status: 0, or 2 if a file cannot be read. The other files are still printed.
     """
     from clparse.document import write_device_lines, write_document
-    from clparse.inputs import display_name, read_text, reports_in
+    from clparse.inputs import reports_in
     from clparse.render.reading import annotated_lines
+    from clparse.text_files import display_name, read_text
 
     if output:
         check_target(output, files)

@@ -48,9 +48,9 @@ class _Survey:
     def report(self) -> Report:
         is_counted = self._survey_drivers({}, "the OpenCL drivers")
         # The loader loads every driver at once, so one that crashes hides the rest until they are loaded apart.
-        if not is_counted and len(files := machine.driver_files()) > 1:
-            for file in files:
-                self._survey_drivers({"OCL_ICD_VENDORS": file}, file)
+        if not is_counted and len(drivers := machine.single_drivers(self._scratch)) > 1:
+            for name, variables in drivers.items():
+                self._survey_drivers(variables, name)
         shows_all = len(self._platforms) == self._platforms_seen and all(
             platform.device_count == len(platform.devices) for platform in self._platforms
         )

@@ -25,11 +25,13 @@ class DriverFault(Exception):
 
 
 class Child:
-    """Starts a worker when asked a question, and a new one after each fault."""
+    """Starts a worker when asked a question, and a new one after each fault. An empty variable is unset."""
 
     def __init__(self, scratch: Path, timeout: float, variables: Mapping[str, str] | None = None) -> None:
         self._scratch, self._timeout = scratch, timeout
-        self._environment = os.environ | _no_caches(scratch) | dict(variables or {})
+        settings = variables or {}
+        merged = os.environ | _no_caches(scratch) | dict(settings)
+        self._environment = {name: value for name, value in merged.items() if settings.get(name) != ""}
         self._process: subprocess.Popen[bytes] | None = None
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 

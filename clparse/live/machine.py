@@ -36,10 +36,14 @@ def environment() -> Environment:
     )
 
 
-def driver_files() -> list[str]:
-    """Each value of OCL_ICD_VENDORS that loads just one of the drivers."""
-    folder = os.environ.get("OCL_ICD_VENDORS") or os.environ.get("OPENCL_VENDOR_PATH") or "/etc/OpenCL/vendors"
-    return sorted(map(str, Path(folder).glob("*.icd")))
+def single_drivers(empty_folder: Path) -> dict[str, dict[str, str]]:
+    """For each registered driver, the variables that make the loader load it alone."""
+    vendors = Path(os.environ.get("OCL_ICD_VENDORS") or os.environ.get("OPENCL_VENDOR_PATH") or "/etc/OpenCL/vendors")
+    files = [vendors] if vendors.is_file() else sorted(vendors.glob("*.icd"))
+    libraries = filter(None, os.environ.get("OCL_ICD_FILENAMES", "").split(os.pathsep))
+    return {str(file): {"OCL_ICD_VENDORS": str(file), "OCL_ICD_FILENAMES": ""} for file in files} | {
+        library: {"OCL_ICD_VENDORS": str(empty_folder), "OCL_ICD_FILENAMES": library} for library in libraries
+    }
 
 
 def how_to_install_a_driver() -> str:

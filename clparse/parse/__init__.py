@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from clparse.model import Report
 from clparse.parse.assemble import assemble
-from clparse.parse.clinfo_json import json_reports
 from clparse.parse.logs import find_logs
 from clparse.parse.vocabulary import vocabulary
 from clparse.paste import pages
@@ -18,9 +17,12 @@ def find_reports(text: str, name: str) -> list[Report]:
 def _reports(text: str, name: str) -> Iterator[Report]:
     for page in pages(text, vocabulary().starts_with_label):
         json_rows: set[int] = set()
-        for report, rows in json_reports(page, name):
-            json_rows.update(rows)
-            yield report
+        if "{" in page.text:
+            from clparse.parse.clinfo_json import json_reports
+
+            for report, rows in json_reports(page, name):
+                json_rows.update(rows)
+                yield report
         for log in find_logs(page):
             if log.entries[0].row not in json_rows and (found := assemble(log, page, name)):
                 yield found

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from lark import LarkError, Token, Tree
@@ -171,8 +172,13 @@ def _value(prop: Property, node: Node, said: str | None) -> Value | None:
     return None if said is None else _as_raw_dialect(prop, said)
 
 
+@cache
+def _raw_label(name: str) -> Label:
+    return Label(RAW, name, (name,))
+
+
 def _as_raw_dialect(prop: Property, said: str) -> Value | None:
     """Constants, addresses and UUIDs are spelt as `clinfo --raw` spells them."""
-    shape, pattern = shape_of(Label(RAW, prop.name, (prop.name,), "", "FIELD", "", 0))
+    shape, pattern = shape_of(_raw_label(prop.name))
     found = pattern.fullmatch(said)
     return shape.read(found)[0] if found and said else None if said else shape.empty

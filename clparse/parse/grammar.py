@@ -1,9 +1,9 @@
 """Loads the Lark grammars."""
 
+import sys
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-
 from typing import Any
 
 from lark import Lark, Token, Tree
@@ -12,9 +12,11 @@ from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 @cache
 def grammar(stem: str) -> Lark:
-    # Lark's own cache is not used: it unpickles a predictable file in the shared temporary folder.
-    source = Path(import_module("clparse.grammars").__path__[0], f"{stem}.lark").read_text(encoding="utf-8")
-    return Lark(source, parser="lalr", lexer="basic")
+    folder = Path(import_module("clparse.grammars").__path__[0])
+    # Building the tables is a tenth of a diff's time. They are kept beside the bytecode, which is trusted as much;
+    # cache=True would unpickle a predictable file in the shared temporary folder.
+    tables = folder / "__pycache__" / f"{stem}.{sys.implementation.cache_tag}.tables"
+    return Lark((folder / f"{stem}.lark").read_text(encoding="utf-8"), parser="lalr", lexer="basic", cache=str(tables))
 
 
 def finish(parser: InteractiveParser) -> Tree[Any]:

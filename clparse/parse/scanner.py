@@ -85,18 +85,20 @@ class Scanner:
         is_text = shape_of(entry.label)[0].tail == "text"
         return not is_text or entry.wide or self._text[entry.end : entry.end + 1] in (" ", "\t")
 
-    def _candidates(self, start: int, word: str) -> Iterator[tuple[Label, int, str]]:
+    def _candidates(self, start: int, word: str) -> list[tuple[Label, int, str]]:
         """Each label that may stand at `start`, with where its value begins and the gap before that."""
-        end, labels = self._vocabulary.fixed(self._folded, start, word)
+        found = []
+        end, labels = self._vocabulary.fixed(self._folded, start, word, self._text.find("\t", start, start + 60))
         if labels and (separator := _SEPARATOR.match(self._text, end)):
             colon = separator[1] is not None
             if len(labels) > 1 and labels[0].dialect is not self._dialect:
                 labels = sorted(labels, key=lambda label: label.dialect is not self._dialect)
             for label in labels:
                 if label.dialect.colon == colon:
-                    yield label, separator.end(), "\t" if "|" in separator[0] else separator[2] or ""
+                    found.append((label, separator.end(), "\t" if "|" in separator[0] else separator[2] or ""))
         for label in self._vocabulary.patterned(word):
-            yield label, start, ""
+            found.append((label, start, ""))
+        return found
 
     def _entry_at(self, start: int, word: str) -> Entry | None:
         if word == "[" or word.isdigit():
@@ -121,6 +123,8 @@ class Scanner:
             return False
         if dialect.tag and re.compile(dialect.tag).match(self._text, start):
             return True
+        if word[0] not in self._vocabulary.first_words and not word[0].isdigit():
+            return False
         return any(
             label.dialect is dialect
             and (

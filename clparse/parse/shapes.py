@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, reduce
+from operator import or_
 from typing import NamedTuple
 
 from clparse.model import Value
@@ -279,38 +280,31 @@ SHAPES = {
 }
 
 
-def _constants_shape(prop: Property, few_flags: bool) -> Shape:
-    """Enumerations, bitfields and lists of constants, by their Khronos names or a tool's words for them."""
-    values = {
-        word.lower(): constant.value for constant in CONSTANTS[prop.of] for word in (constant.name, *constant.words)
-    }
-    words = sorted([*values, *([] if prop.kind == "enumeration" else _NO_NAMES)], key=len, reverse=True)
+def _constants_shape(prop: Property, khronos_names: bool, few_flags: bool) -> Shape:
+    """Enumerations, bitfields and lists of constants, by a tool's words for them or by their Khronos names."""
+    values = {word.lower(): each.value for each in CONSTANTS[prop.of] for word in (each.name, *each.words)}
+    if prop.kind != "enumeration":
+        values = dict.fromkeys(_NO_NAMES, 0) | values
+    words = sorted((word for word in values if khronos_names or not word.startswith("cl_")), key=len, reverse=True)
     member = "|".join(r"\s".join(map(re.escape, word.split())) for word in words)
-
-    def number_of(word: str) -> int:
-        word = " ".join(word.lower().split())
-        return values[word] if word in values else sum(_all_numbers(word))
-
     if prop.kind == "enumeration":
-        return Shape(member, lambda m: (constant_name(prop, number_of(m[0])),))
-    member = rf"(?:{member}|(?:by\s)?<unknown>\s\({HEX}\)|{HEX})(?![\w-])"
+        return Shape(member, lambda m: (constant_name(prop, values[" ".join(m[0].lower().split())]),))
 
     def read(found: re.Match[str]) -> Parts:
-        numbers = {number_of(word) for word in re.findall(member, found[0], re.IGNORECASE)}
+        text = " ".join(found[0].lower().split())
+        numbers = {int(digits, 16) for digits in re.findall(HEX, text)}
+        for word in words:
+            if word in text:
+                numbers.add(values[word])
+                text = text.replace(word, "")
         if prop.kind == "names":
             return (constant_names(prop, numbers),)
-        return (_printed_flags(prop, from_bits(prop, sum(numbers)), few_flags),)
+        return (_printed_flags(prop, from_bits(prop, reduce(or_, numbers)), few_flags),)
 
-    empty = (
-        None
-        if prop.kind == "type"
-        else []
-        if prop.kind == "names"
-        else _printed_flags(prop, from_bits(prop, 0), few_flags)
-    )
-    return Shape(
-        rf"{member}(?:(?:,\s?|\s\|\s|\s){member})*+(?:,(?=\n))?", read, empty=empty, open_ended=prop.kind != "type"
-    )
+    empty = {"names": [], "flags": _printed_flags(prop, from_bits(prop, 0), few_flags)}.get(prop.kind)
+    unnamed = rf"(?:by\s)?<unknown>\s\({HEX}\)|{HEX}"
+    pattern = rf"(?:(?:,\s?|\s\|\s|\s)?(?:{member}|{unnamed})(?![\w-]))++(?:,(?=\n))?"
+    return Shape(pattern, read, empty=empty, open_ended=prop.kind != "type")
 
 
 def _printed_flags(prop: Property, flags: Value, few_flags: bool) -> Value:
@@ -337,7 +331,7 @@ def _default_shape(prop: Property, label: Label) -> Shape:
     if prop.of == "fp-atomic":
         return Shape(r"CL_\w*FP_ATOMIC\w+(?:\s(?:\|\s)?CL_(?:GLOBAL|LOCAL|UNKNOWN)\w+)*+", _raw_float_atomics, empty={})
     if prop.kind in ("enumeration", "flags", "names", "type"):
-        return _constants_shape(prop, few_flags=label.dialect.stem != "raw")
+        return _constants_shape(prop, label.dialect.khronos_labels, few_flags=label.dialect.stem != "raw")
     if prop.kind == "number":
         summed = prop.of == "bytes" and label.dialect.summed_sizes
         return SHAPES["summed-size" if summed else "number" if prop.of in ("hex", "version") else "decimal"]

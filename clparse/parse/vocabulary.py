@@ -17,9 +17,9 @@ evidence    How surely the entry shows that this is a log and not prose or anoth
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from clparse.parse.dialects import OCL_DEVICE_QUERY, TEXT_DIALECTS, Dialect
 from clparse.paste.page import fold
@@ -29,14 +29,17 @@ from clparse.tables import read_table
 WORD = re.compile(r"[a-z]+|\d+|[(\[#+`-]")
 
 
-class Label(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Label:
+    """One row of a label table. `rank` is its place in the order that the tool prints."""
+
     dialect: Dialect
     text: str
     properties: tuple[str, ...]
-    shape: str
-    token: str
-    evidence: str
-    rank: int
+    shape: str = ""
+    token: str = "FIELD"
+    evidence: str = ""
+    rank: int = 0
 
 
 class Vocabulary:
@@ -48,16 +51,21 @@ class Vocabulary:
                 if label.text.startswith("~"):
                     self._by_first_word.setdefault(label.text[1:], []).append(label)
                 else:
-                    self._by_text.setdefault(fold(label.text), []).append(label)
+                    self._by_text.setdefault(label.text.lower(), []).append(label)
         self._lengths: dict[str, list[int]] = {}
         for text in sorted(self._by_text, key=len, reverse=True):
-            lengths = self._lengths.setdefault(WORD.findall(text)[0], [])
+            lengths = self._lengths.setdefault(_first_word(text), [])
             if len(text) not in lengths:
                 lengths.append(len(text))
         self.first_words = self._lengths.keys() | self._by_first_word.keys()
 
-    def fixed(self, folded: str, start: int, word: str) -> tuple[int, list[Label]]:
-        """The longest label at `start`: where it ends, and its row in each dialect that has it."""
+    def fixed(self, folded: str, start: int, word: str, gap: int = -1) -> tuple[int, list[Label]]:
+        """The longest label at `start`: where it ends, and its row in each dialect that has it.
+
+        In a clean log the label ends at the next wide `gap`, which spares the search.
+        """
+        if gap > 0 and (labels := self._by_text.get(folded[start:gap])):
+            return gap, labels
         for length in self._lengths.get(word, ()):
             end = start + length
             if (labels := self._by_text.get(folded[start:end])) and folded[end : end + 1] in " :":
@@ -70,11 +78,14 @@ class Vocabulary:
     def leading(self, text: str) -> list[Label]:
         """The rows of the label that a line starts with."""
         folded = fold(" ".join(text.lstrip()[:150].split()))
-        word = WORD.match(folded)
-        return self.fixed(folded, 0, word[0])[1] if word else []
+        return self.fixed(folded, 0, _first_word(folded))[1]
 
     def starts_with_label(self, text: str) -> bool:
         return bool(self.leading(text))
+
+
+def _first_word(text: str) -> str:
+    return found[0] if (found := WORD.match(text)) else ""
 
 
 @cache
@@ -94,7 +105,7 @@ def _labels(dialect: Dialect) -> Iterator[Label]:
             name = ALIASES.get(text, text)
             unit_unknown = dialect is OCL_DEVICE_QUERY and PROPERTIES[name].of == "bytes"
             if text.startswith("CL_") and text not in listed and not unit_unknown:
-                yield Label(dialect, text, (name,), "", _field_token(name), "", 0)
+                yield Label(dialect, text, (name,), "", _field_token(name))
 
 
 def _field_token(name: str) -> str:

@@ -5,15 +5,8 @@ from html.parser import HTMLParser
 
 from clparse.paste.page import Line
 
-# Tags count only where a log cannot have put them, so that a device named "<div>" stays text.
-_SIGN = re.compile(
-    r"^[ \t]{0,80}+(?:<(?:!doctype|html|head|body|meta|div|pre|code|table|tr|td|p"
-    r"|span|details|article|ul|li|h\d|font)[\s>]|&gt;)"
-    r"|</(?:pre|code)>[ \t]*$|<br ?/?>[^\n<]{0,2000}+\n?[^\n<]{0,2000}+<br|&nbsp;|&quot;CL_|&#(?:160|xa0);",
-    re.IGNORECASE | re.MULTILINE,
-)
 # clinfo's own <function:12: ... error -30> looks like a tag when a page forgets to escape it.
-_NOT_A_TAG = re.compile(r"<(?=\w{1,40}:[ \d]|detection |unknown|stdin|dim>|t>|[^<>]{0,2000}+(?:<|\Z))", re.IGNORECASE)
+_NOT_A_TAG = r"(?i)<(?=\w{1,40}:[ \d]|detection |unknown|stdin|dim>|t>|[^<>]{0,2000}+(?:<|\Z))"
 _BLOCKS = {
     *("article", "blockquote", "details", "div", "dt", "h1", "h2", "h3", "h4", "h5", "h6"),
     *("li", "p", "pre", "section", "summary", "table", "tr"),
@@ -22,13 +15,9 @@ _CELLS = {"td", "th", "dd"}
 _HIDDEN = {"script", "style", "template", "title"}
 
 
-def looks_like_html(text: str) -> bool:
-    return ("<" in text or "&" in text) and bool(_SIGN.search(text))
-
-
 def html_lines(text: str) -> list[Line]:
     reader = _TextReader()
-    reader.feed(_NOT_A_TAG.sub("&lt;", text).replace("<![", "&lt;!["))
+    reader.feed(re.sub(_NOT_A_TAG, "&lt;", text).replace("<![", "&lt;!["))
     reader.close()
     reader.end_line()
     return reader.lines

@@ -1,4 +1,4 @@
-"""Markdown, BBCode and table marks."""
+"""Markdown, BBCode and table marks, and the signs of HTML."""
 
 import re
 
@@ -6,18 +6,25 @@ from clparse.paste.page import Line
 
 FENCE = "```"
 
-_MARK = re.compile(
-    r"[`|*~\\\u2502]|\[/?(?:code|quote|b|i|pre|spoiler)\b|\{(?:code|noformat|\{\{)|\}\}\}|</?(?:pre|code|b)>", re.I
+# Tags count only where a log cannot have put them, so that a device named "<div>" stays text.
+_HTML_SIGN = (
+    r"(?im)^[ \t]{0,80}+(?:<(?:!doctype|html|head|body|meta|div|pre|code|table|tr|td|p"
+    r"|span|details|article|ul|li|h\d|font)[\s>]|&gt;)"
+    r"|</(?:pre|code)>[ \t]*$|<br ?/?>[^\n<]{0,2000}+\n?[^\n<]{0,2000}+<br|&nbsp;|&quot;CL_|&#(?:160|xa0);"
 )
-_FENCE = re.compile(
-    r"```++(?:[a-z+-]{1,20}$)?|^\s*+~~~++\w*|\[/?(?:code|quote|pre|spoiler)(?:=[^\]]{0,200})?\]"
-    r"|\{(?:code(?::\w+)?|noformat)\}|^\{\{\{|^\}\}\}$|^<(?:pre|code)>|</(?:pre|code)>$",
-    re.IGNORECASE,
+_MARKS = ("`", "|", "*", "~~~", "\\", "\u2502", "[/", "[code", "[quote", "{code", "{noformat", "{{{", "</", "<pre>")
+_FENCE = (
+    r"(?i)```++(?:[a-z+-]{1,20}$)?|^\s*+~~~++\w*|\[/?(?:code|quote|pre|spoiler)(?:=[^\]]{0,200})?\]"
+    r"|\{(?:code(?::\w+)?|noformat)\}|^\{\{\{|^\}\}\}$|^<(?:pre|code)>|</(?:pre|code)>$"
 )
 # `-- draws the tree in clinfo --list.
-_EMPHASIS = re.compile(r"`(?!-- )|\*\*|\[/?[bi]\]|\\(?=[_\[\]()#*<>-])", re.IGNORECASE)
-_CELL_BORDER = re.compile(r"(?:^|(?<=\s))[|\u2502]|[|\u2502](?=\s|$)")
-_TABLE_RULE = re.compile(r"[-|:+ \t]+")
+_EMPHASIS = r"(?i)`(?!-- )|\*\*|\[/?[bi]\]|\\(?=[_\[\]()#*<>-])"
+_CELL_BORDER = r"(?:^|(?<=\s))[|\u2502]|[|\u2502](?=\s|$)"
+_TABLE_RULE = r"[-|:+ \t]+"
+
+
+def looks_like_html(text: str) -> bool:
+    return ("<" in text or "&" in text) and bool(re.search(_HTML_SIGN, text))
 
 
 def unescape_newlines(lines: list[Line]) -> list[Line]:
@@ -36,11 +43,12 @@ def _unescaped(text: str) -> list[str]:
 
 def strip_markup(lines: list[Line]) -> list[Line]:
     """Every kind of code fence becomes a line of its own, since a log rarely runs across one."""
-    if not _MARK.search("\n".join([text for _, text in lines])):
+    whole = "\n".join([text for _, text in lines]).lower()
+    if not any(mark in whole for mark in _MARKS):
         return lines
     stripped: list[Line] = []
     for number, text in lines:
-        first, *after_fences = _FENCE.split(text)
+        first, *after_fences = re.split(_FENCE, text)
         if first or not after_fences:
             stripped.append((number, _strip_inline(first)))
         for piece in after_fences:
@@ -51,10 +59,10 @@ def strip_markup(lines: list[Line]) -> list[Line]:
 
 
 def _strip_inline(text: str) -> str:
-    text = _EMPHASIS.sub("", text)
+    text = re.sub(_EMPHASIS, "", text)
     bare = text.strip()
     if bare.startswith("|") and bare.endswith("|") and not re.search(r"\s\|\s", bare):
         text = bare.replace("|", " | ")
     if bare.startswith(("|", "\u2502")) or bare.endswith(("|", "\u2502")):
-        return "" if _TABLE_RULE.fullmatch(bare) else _CELL_BORDER.sub("  ", text)
+        return "" if re.fullmatch(_TABLE_RULE, bare) else re.sub(_CELL_BORDER, "  ", text)
     return text

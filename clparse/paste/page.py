@@ -8,7 +8,7 @@ from itertools import accumulate
 # The number in the user's file, and the text.
 Line = tuple[int, str]
 
-_WIDE_GAP = re.compile(r"\s{2,}")
+_WIDE_GAP = re.compile("  +")
 # One character for one, so that offsets in `text` and `folded` agree.
 _FOLD = str.maketrans(string.ascii_uppercase + "\t\n", string.ascii_lowercase + "  ")
 
@@ -24,11 +24,11 @@ class Page:
         kept = [index for index, (_, text) in enumerate(lines) if text and not text.isspace()]
         self.numbers = [lines[index][0] for index in kept]
         self.originals = [lines[index][1] for index in kept]
-        self.lines = [_WIDE_GAP.sub("\t", text.strip()) for text in self.originals]
+        self.text = _WIDE_GAP.sub("\t", "\n".join(map(str.strip, self.originals)).replace("\t", "  "))
+        self.lines = self.text.split("\n") if kept else []
         # The empty "line" after a final newline is not a blank line.
         self.blanks_after = [after - index - 1 for index, after in zip(kept, [*kept[1:], len(lines) - 1], strict=False)]
         self.starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
-        self.text = "\n".join(self.lines)
         self.folded = fold(self.text)
         self.wrap_width = wrap_width
 

@@ -6,9 +6,9 @@ from itertools import groupby
 
 from clparse.paste.page import Line
 
-_NORMAL_HUNK = re.compile(r"\d+(?:,\d+)?[acd]\d+(?:,\d+)?\s*$")
-_NORMAL_LINE = re.compile(rf"{_NORMAL_HUNK.pattern}|[<>](?:\s|$)|---\s*$|\\ No newline")
-_UNIFIED_HEADER = re.compile(r"@@ |--- |\+\+\+ |\\ No newline")
+_NORMAL_HUNK = r"\d+(?:,\d+)?[acd]\d+(?:,\d+)?\s*$"
+_NORMAL_LINE = rf"{_NORMAL_HUNK}|[<>](?:\s|$)|---\s*$|\\ No newline"
+_UNIFIED_HEADER = r"@@ |--- |\+\+\+ |\\ No newline"
 _ELISION = "..."
 
 
@@ -16,7 +16,7 @@ def split_patches(lines: list[Line], starts_with_label: Callable[[str], bool]) -
     """The old and the new side of each diff, then everything else."""
     openers = {text[:1] for _, text in lines}
     if "<" in openers or ">" in openers:
-        sides, lines = _extract(lines, lambda text: bool(_NORMAL_LINE.match(text)), "<>", starts_with_label)
+        sides, lines = _extract(lines, lambda text: bool(re.match(_NORMAL_LINE, text)), "<>", starts_with_label)
         yield from sides
     if "@" in openers or {"-", "+"} <= openers:
         sides, lines = _extract(lines, lambda text: text[:1] in "-+@\\ \t", "-+", starts_with_label)
@@ -41,16 +41,16 @@ def _extract(
 
 def _is_patch(texts: list[str], signs: str, starts_with_label: Callable[[str], bool]) -> bool:
     marked = {text[0] for text in texts if text and text[0] in signs and starts_with_label(text[1:])}
-    has_hunk = any(_NORMAL_HUNK.match(text) or text.startswith("@@ ") for text in texts)
+    has_hunk = any(re.match(_NORMAL_HUNK, text) or text.startswith("@@ ") for text in texts)
     return has_hunk or len(marked) == 2
 
 
 def _side(block: list[Line], kept: str, dropped: str) -> list[Line]:
     side = []
     for number, text in block:
-        if _NORMAL_HUNK.match(text) or text.startswith("@@ "):
+        if re.match(_NORMAL_HUNK, text) or text.startswith("@@ "):
             side.append((number, _ELISION))
-        elif not (text.startswith(dropped) or text.rstrip() == "---" or _UNIFIED_HEADER.match(text)):
+        elif not (text.startswith(dropped) or text.rstrip() == "---" or re.match(_UNIFIED_HEADER, text)):
             side.append((number, text.removeprefix(kept)))
     # Whatever follows the last hunk is not shown.
     return [*side, (block[-1][0], _ELISION), (block[-1][0], "")]

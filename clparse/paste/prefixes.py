@@ -19,10 +19,10 @@ _ANCHORS = (
 _LONGEST_PREFIX = 160
 _MOST_SHAPES = 500
 _QUOTES = re.compile(r"^[ \t]*+(?:>[ \t]{0,4}(?=>)|>[ \t]?)++")
-_TIMESTAMP = re.compile(r"\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?")
+_TIMESTAMP = r"\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?"
 # The raw dialects number their lines themselves.
-_RAW_TAG = re.compile(r"(?:\[\w*/(?:\*|-?\d+)\]|(?<!\S)\d{1,2}:\d{0,2}(?=\s+cl_))\s*(?:cl_)?$", re.IGNORECASE)
-_HOST = re.compile(r"\[?(?!\d+\b[^.])([\w.@/-]+)(?: *[:|]|\]:?)(?:\d+:)?")
+_RAW_TAG = r"(?i)(?:\[\w*/(?:\*|-?\d+)\]|(?<!\S)\d{1,2}:\d{0,2}(?=\s+cl_))\s*(?:cl_)?$"
+_HOST = r"\[?(?!\d+\b[^.])([\w.@/-]+)(?: *[:|]|\]:?)(?:\d+:)?"
 
 
 def strip_prefixes(lines: list[Line], starts_with_label: Callable[[str], bool]) -> list[list[Line]]:
@@ -36,7 +36,7 @@ def strip_prefixes(lines: list[Line], starts_with_label: Callable[[str], bool]) 
     for number, text in lines:
         found = prefix.match(text)
         stripped.append((number, text[found.end() :] if found else text))
-        host = found and _HOST.fullmatch(_TIMESTAMP.sub("", found[0]).strip())
+        host = found and re.fullmatch(_HOST, re.sub(_TIMESTAMP, "", found[0]).strip())
         by_host.setdefault(host[1] if host else "", []).append(stripped[-1])
     if len(by_host.keys() - {""}) < 2:
         return [_unquote(stripped)]
@@ -52,14 +52,14 @@ def _learn_prefix(text: str, starts_with_label: Callable[[str], bool]) -> re.Pat
     first_at: dict[str, int] = {}
     for start, end in _before_anchors(text).items():
         prefix = text[start:end].strip()
-        if tag := prefix and _RAW_TAG.search(text[start : end + 3]):
+        if tag := prefix and re.search(_RAW_TAG, text[start : end + 3]):
             prefix = text[start : start + tag.start()].strip()
         if not prefix or not _is_mechanical(prefix):
             continue
         # The anchor may be the end of a longer label, as in "CUDA Driver Version".
         if not any(starts_with_label(f"{lead} {text[end : end + 60]}") for lead in (prefix, prefix.split()[-1])):
             shape = re.sub(r"\d+", r"\\d++", r"\s*+".join(map(re.escape, prefix.split())))
-            shapes[shape] += 2 if _TIMESTAMP.search(prefix) else 1
+            shapes[shape] += 2 if re.search(_TIMESTAMP, prefix) else 1
             first_at.setdefault(shape, start)
     recurring = sorted((shape for shape, count in shapes.most_common(_MOST_SHAPES) if count > 1), key=len, reverse=True)
     if not recurring:

@@ -11,7 +11,7 @@ _NARROWEST = 40
 _EXTENSION_WORDS = re.compile(r"(?:cl|cles)_\w+", re.IGNORECASE)
 # The rest of a broken extension or kernel name, as in "r_fp64 cl_khr_icd".
 _WORD_TAIL = re.compile(r"(?!cl_|cles_|__)(?:[a-z0-9_]++ cl|[a-z0-9]*+_\w*+\s*+$|[\w.]*+;)")
-_SPLICED = re.compile(r"(?:\d errors? generated\.|getWGsizes:\d+: build program : error -\d+)$")
+_SPLICED = r"(?:\d errors? generated\.|getWGsizes:\d+: build program : error -\d+)$"
 
 
 def unwrap(lines: list[Line], starts_with_label: Callable[[str], bool]) -> tuple[list[Line], int]:
@@ -79,7 +79,7 @@ def unsplice(lines: list[Line]) -> list[Line]:
     mended: list[Line] = []
     broken: int | None = None
     for number, text in lines:
-        if found := _SPLICED.search(text):
+        if found := re.search(_SPLICED, text):
             if found.start():
                 broken = len(mended)
                 mended.append((number, text[: found.start()]))

@@ -1,0 +1,36 @@
+"""Reads a file, or stdin, as text."""
+
+import os
+import sys
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from clparse.errors import ClparseError
+
+INPUT_LIMIT = 64 << 20
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+
+
+def display_name(path: str | os.PathLike[str]) -> str:
+    return os.fspath(path).encode(errors="replace").decode()
+
+
+def read_text(path: str | os.PathLike[str]) -> str:
+    name = display_name(path)
+    try:
+        if name == "-":
+            data = sys.stdin.buffer.read(INPUT_LIMIT + 1)
+        else:
+            with Path(path).open("rb") as file:
+                data = file.read(INPUT_LIMIT + 1)
+    except OSError as error:
+        raise ClparseError(f"{name}: {(error.strerror or 'cannot be read').lower()}") from error
+    if len(data) > INPUT_LIMIT:
+        raise ClparseError(f"{name}: larger than the limit of {INPUT_LIMIT >> 20} MiB")
+    # A log is no natural language, so how much it looks like one is given no say.
+    return str(
+        from_bytes(
+            data, steps=1, chunk_size=32, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+        ).best()
+    )
