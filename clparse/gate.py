@@ -81,7 +81,12 @@ def _broken_requirements(comparison: Comparison, profile: Profile) -> Iterator[F
     if None in now or not new.complete:
         message = f"cannot tell from the new log whether a device meets {wanted}"
         yield Finding(
-            rule="requirement-unknown", kind="unknown", severity="warning", message=message, location=locate(new)
+            rule="requirement-unknown",
+            kind="unknown",
+            severity="warning",
+            message=message,
+            why=CHECK_RULES["requirement-unknown"].why,
+            location=locate(new),
         )
     elif met_before:
         yield finding("requirement-broken", "regression", f"no device meets {wanted} any more", location=locate(new))

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from clparse.errors import ClparseError
 from clparse.hardware.identity import driver_version
@@ -68,10 +68,19 @@ def _is_a_run(report: Report) -> bool:
     return report.complete or report.platform_count is not None
 
 
+def _names_a_device(report: Report) -> bool:
+    return any("CL_DEVICE_NAME" in device.properties for device in report.devices)
+
+
 def _tiers(reports: Sequence[Report]) -> list[list[Report]]:
-    """The full reports; those and the runs that were cut short; all."""
+    """The full reports; those and the runs that were cut short; those and the fragments with a name; all."""
     different = distinct(reports)
-    return [[report for report in different if report.complete], list(filter(_is_a_run, different)), different]
+    tests: tuple[Callable[[Report], bool], ...] = (
+        lambda report: report.complete,
+        _is_a_run,
+        lambda report: _is_a_run(report) or _names_a_device(report),
+    )
+    return [*([report for report in different if test(report)] for test in tests), different]
 
 
 def main_reports(reports: Sequence[Report]) -> list[Report]:

@@ -1,7 +1,8 @@
 """The one schema that every log and live driver is read into."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self
 
 Value = bool | int | str | list[Any] | dict[str, bool]
 Status = Literal["pass", "fail", "crash", "timeout", "unsupported"]
@@ -41,12 +42,22 @@ class Validation:
 
 @dataclass(frozen=True, kw_only=True)
 class Queries:
-    """Answers to OpenCL queries. A name that is absent from `properties` is unknown, never zero or false."""
+    """Answers to OpenCL queries. A name that is absent from `properties` is unknown, never zero or false.
+
+    `assumed` names the properties that the text shows without making sure of them, such as those around an
+    elision, which may be two devices'. No verdict rests on them.
+    """
 
     properties: dict[str, Value]
     failed: dict[str, str] = field(default_factory=dict)
     ambiguous: dict[str, str] = field(default_factory=dict)
+    assumed: list[str] = field(default_factory=list)
     lines: dict[str, int] = field(default_factory=dict)
+
+    def without(self, names: Collection[str]) -> Self:
+        if not names:
+            return self
+        return replace(self, properties={name: value for name, value in self.properties.items() if name not in names})
 
     def number(self, name: str) -> int | None:
         value = self.properties.get(name)

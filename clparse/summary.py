@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from clparse.check.diagnosis import diagnose_device
-from clparse.findings import Finding, Location, locate
+from clparse.findings import SEVERITIES, Finding, Location, locate
 from clparse.hardware.capabilities import Doubles, doubles, has_fp16, has_images, opencl_version
 from clparse.hardware.cores import count_cores, peak_gflops
 from clparse.hardware.identity import device_type, driver_version, is_from_cuda
@@ -114,7 +114,7 @@ def _summary(report: Report, platform: Platform, device: Device) -> DeviceSummar
         images=has_images(device),
         location=locate(report, device),
         rows={title: text for title, text in rows.items() if text},
-        findings=list(diagnose_device(report, platform, device)),
+        findings=sorted(diagnose_device(report, platform, device), key=lambda found: SEVERITIES.index(found.severity)),
     )
 
 

@@ -57,7 +57,8 @@ class Assessment(NamedTuple):
 
 
 def assess(report: Report, platform: Platform, device: Device, profiles: Sequence[Profile]) -> Assessment:
-    tested = (Shortfall(profile, need, need.test(device, platform)) for profile in profiles for need in profile.needs)
+    sure = device.without(device.assumed)
+    tested = (Shortfall(profile, need, need.test(sure, platform)) for profile in profiles for need in profile.needs)
     return Assessment(report, platform, device, [each for each in tested if not each.answer.holds])
 
 

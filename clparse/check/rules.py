@@ -72,7 +72,7 @@ _RULES = [
         "run-hung",
         "warning",
         "The log stops just where the tool builds its test kernel.",
-        "Unless the paste was cut there, the driver hung when it was first asked to do work.",
+        "Unless the paste was cut there, the driver hung or died when it was first asked to do work.",
         "Run `clparse live`, which gives up on a driver that hangs, and look at `dmesg`.",
         "https://github.com/Oblomov/clinfo/blob/master/src/clinfo.c",
     ),

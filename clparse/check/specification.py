@@ -58,6 +58,9 @@ def _below_minima(device: Device, version: Version, is_full: bool, claim: str) -
             parse_size(row["full" if is_full else "embedded"]) or 0,
             PROPERTIES[name],
         )
+        if name == "CL_DEVICE_MAX_MEM_ALLOC_SIZE" and is_full:
+            # A quarter of the memory, up to 1 GiB. Drivers round it down, to a whole MiB at most.
+            minimum = max(minimum, min(1 << 30, (device.number("CL_DEVICE_GLOBAL_MEM_SIZE") or 0) >> 22 << 20))
         if value is not None and value < minimum:
             message = f"{prop.title} is {format_value(prop, value)}; {claim} requires {format_value(prop, minimum)}"
             yield diagnosis("spec-minimum", message, property=name, new=value)
@@ -95,7 +98,7 @@ def _contradictions(device: Device, version: Version, is_full: bool) -> Iterator
     if device.number("CL_DEVICE_ADDRESS_BITS") not in (None, 32, 64):
         yield "CL_DEVICE_ADDRESS_BITS", "addresses are neither 32 nor 64 bits wide"
     numeric = device.number("CL_DEVICE_NUMERIC_VERSION")
-    if numeric is not None and not unpack_version(numeric).startswith("{}.{}.".format(*version)):
+    if numeric is not None and version >= (3, 0) and not unpack_version(numeric).startswith("{}.{}.".format(*version)):
         yield (
             "CL_DEVICE_NUMERIC_VERSION",
             f"the numeric version, {unpack_version(numeric)}, is not the one in the version text",

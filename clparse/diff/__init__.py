@@ -7,7 +7,8 @@ from dataclasses import replace
 from clparse.diff.devices import Comparer, finding
 from clparse.diff.judge import Tolerances
 from clparse.diff.pairing import BY_TRAITS, Matching, Pair, Slot, match, slots
-from clparse.diff.presence import Presence
+from clparse.diff.platforms import platform_findings
+from clparse.diff.presence import Presence, Roll
 from clparse.findings import Finding, locate
 from clparse.model import Report
 
@@ -31,22 +32,24 @@ class Comparison:
         return self.label(pair.new if pair.new.name else pair.old)
 
     def findings(self, tolerances: Tolerances) -> list[Finding]:
-        comparer, presence = Comparer(self.old, self.new, tolerances), Presence(self.old, self.new, self.matching)
+        rolls = Roll(self.old), Roll(self.new)
+        comparer, presence = Comparer(self.old, self.new, tolerances), Presence(*rolls, self.matching)
         found: list[Finding] = []
         for pair in self.matching.pairs:
             of_pair = (*self._pairing_remarks(pair), *comparer.devices(pair.old.device, pair.new.device))
             found += [replace(each, device=self.pair_label(pair)) for each in of_pair]
         removed = []
         for slot in self.matching.only_old:
-            if missing := presence.missing_device(slot):
+            if missing := presence.missing(slot):
                 found.append(replace(missing, device=self.label(slot)))
                 removed += [slot] if missing.kind == "regression" else []
         for slot in self.matching.only_new:
-            if added := presence.new_device(slot):
+            if added := presence.arrived(slot):
                 found.append(replace(added, device=self.label(slot)))
         # NVIDIA's and Intel's platforms repeat their devices' extensions.
         said = {(part.rule, part.item) for each in found for part in (each, *each.details) if part.item}
-        found += [each for each in presence.platforms(comparer, removed) if (each.rule, each.item) not in said]
+        of_platforms = platform_findings(*rolls, self.matching.pairs, removed, comparer)
+        found += [each for each in of_platforms if (each.rule, each.item) not in said]
         if not self._has_common_ground() and not any(each.kind in ("regression", "unknown") for each in found):
             found.append(finding("nothing-compared", "unknown", "the logs have no device in common to compare"))
         return found

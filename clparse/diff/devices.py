@@ -32,9 +32,9 @@ class Comparer:
         return [self._placed(found, old, new) for found in judged]
 
     def devices(self, old: Device, new: Device) -> list[Finding]:
-        if self._ends_in_mid_name(old, new):
-            kept = {name: value for name, value in new.properties.items() if name != EXTENSIONS}
-            new = replace(new, properties=kept, complete=False)
+        unsure = [*new.assumed, *([EXTENSIONS] if _ends_in_mid_name(new, self._new, old) else [])]
+        old = old.without([*old.assumed, *([EXTENSIONS] if _ends_in_mid_name(old, self._old, new) else [])])
+        new = replace(new.without(unsure), complete=new.complete and not unsure)
         behaviour = [
             *_kernel_build(old, new),
             *_validation(old, new),
@@ -47,17 +47,6 @@ class Comparer:
     def _placed(self, found: Finding, old: Queries, new: Queries) -> Finding:
         name = found.property
         return replace(found, location=locate(self._new, new, name), old_location=locate(self._old, old, name))
-
-    def _ends_in_mid_name(self, old: Device, new: Device) -> bool:
-        """The log's last line ends in "cl_khr_by" where the old one has "cl_khr_byte_addressable_store"."""
-        had, has = old.properties.get(EXTENSIONS), new.properties.get(EXTENSIONS)
-        if (
-            not (isinstance(had, list) and isinstance(has, list))
-            or new.lines.get(EXTENSIONS, 0) != self._new.source.last_line
-        ):
-            return False
-        lost, gained = set(had) - set(has), set(has) - set(had)
-        return len(gained) == 1 and any(name.startswith(tuple(gained)) for name in lost)
 
     def _benchmarks(self, old: Device, new: Device) -> Iterator[Finding]:
         for name, before in (old.benchmark or {}).items():
@@ -72,6 +61,18 @@ class Comparer:
                     old=before,
                     new=after,
                 )
+
+
+def _ends_in_mid_name(device: Device, report: Report, other: Device) -> bool:
+    """The log's last line ends in "cl_khr_by", where the other log has "cl_khr_byte_addressable_store"."""
+    own, others = device.properties.get(EXTENSIONS), other.properties.get(EXTENSIONS)
+    if (
+        not (isinstance(own, list) and isinstance(others, list))
+        or device.lines.get(EXTENSIONS, 0) != report.source.last_line
+    ):
+        return False
+    odd = set(own) - set(others)
+    return len(odd) == 1 and any(name.startswith(tuple(odd)) for name in set(others) - set(own))
 
 
 def _kernel_build(old: Device, new: Device) -> Iterator[Finding]:

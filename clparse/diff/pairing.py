@@ -29,7 +29,7 @@ class Slot:
         self.vendor = identity.vendor(device)
         self.chip = identity.amd_chip(device)
         self.addresses = identity.addresses(device)
-        self.units = device.number("CL_DEVICE_MAX_COMPUTE_UNITS")
+        self.units = device.without(device.assumed).number("CL_DEVICE_MAX_COMPUTE_UNITS")
         self.pci_id = device.number("CL_DEVICE_PCIE_ID_AMD") or device.number("CL_DEVICE_ID_INTEL")
 
     @cached_property
@@ -91,6 +91,12 @@ def _could_be_one_card(old: Slot, new: Slot) -> bool:
     return _same_units(old, new) and not _differ(*sold_as) and not both_nvidia_models
 
 
+def _agree(old: Slot, new: Slot) -> bool:
+    """What a fragment shows picks its own out of several devices with its name."""
+    known = new.device.properties
+    return all(known.get(name, value) == value for name, value in old.device.properties.items())
+
+
 def _look_alike(old: Slot, new: Slot) -> bool:
     if not (old.name and new.name and _could_be_one_card(old, new)) or _differ(old.chip.target, new.chip.target):
         return False
@@ -117,6 +123,7 @@ _SURE_STEPS = (
         for kind in ("CL_DEVICE_PCI_BUS_INFO_KHR", "CL_DEVICE_TOPOLOGY_AMD", "CL_DEVICE", "CUDA")
     ),
     _Step("name", lambda slot: slot.name and slot.values),
+    _Step("name", lambda slot: slot.name, _agree),
     _Step("name", lambda slot: slot.name and (slot.name, slot.units, slot.device.number("CL_DEVICE_GLOBAL_MEM_SIZE"))),
     _Step("name", lambda slot: slot.name and (slot.name, slot.units)),
     _Step("name", lambda slot: slot.name),

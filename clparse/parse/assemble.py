@@ -24,13 +24,14 @@ def assemble(log: Log, page: Page, name: str) -> Report | None:
     _doubt_last_value(log, page)
     layout = Layout(log.finish(), page)
     devices = [device for platform in layout.platforms for device in platform.devices]
+    messages, elisions = _distribute_other_lines(log, page, devices)
     for device in devices:
         quirks.correct(device, log.dialect)
-    messages, elisions = _distribute_other_lines(log, page, devices)
     above, below = _nearby_messages(log, page)
     aborted = _apply_ending(log, layout, page)
     count = layout.loose.get("PLATFORM_COUNT")
     platform_count = count_in(count) if count else None
+    _mark_assumed(layout.platforms, platform_count, elisions, log, page)
     platforms = [
         platform.as_platform(log.dialect.essentials)
         for platform in layout.platforms
@@ -39,7 +40,11 @@ def assemble(log: Log, page: Page, name: str) -> Report | None:
     if not (platforms or count or (aborted and log.dialect is COLUMN)):
         return None
     first, last = log.entries[0], log.entries[-1]
-    complete = not (aborted or elisions) and is_complete(log.dialect, platform_count, platforms)
+    # Without counts, only the first heading shows that nothing is missing above, and an empty one that more followed.
+    is_frayed = not log.dialect.counts and (
+        first.type not in ("FIRST_PLATFORM", "PLATFORM_NAME") or len(platforms) < len(layout.platforms)
+    )
+    complete = not (aborted or elisions or is_frayed) and is_complete(log.dialect, platform_count, platforms)
     if not complete and not aborted:
         aborted = next((message for message in below if chatter.matches(chatter.CRASH, message.text)), None)
     return Report(
@@ -76,17 +81,40 @@ def is_complete(dialect: Dialect, platform_count: int | None, platforms: list[Pl
     )
 
 
+def _mark_assumed(
+    platforms: list[Block], platform_count: int | None, elisions: list[int], log: Log, page: Page
+) -> None:
+    """Unless the counts are met, the text may have skipped to another block, or have been cut in a list."""
+    counts_met = all(platform.device_count == len(platform.devices) for platform in platforms)
+    if counts_met and (platform_count == len(platforms) or log.dialect is DEVICE_QUERY):
+        return
+    last = log.entries[-1]
+    is_cut = page.unterminated and platform_count is not None and last.last_row + 1 == len(page.lines)
+    for block in [block for platform in platforms for block in (platform, *platform.devices)]:
+        stretch = {name: bisect_right(elisions, block.lines[name]) for name in block.properties}
+        if len(set(stretch.values())) > 1:
+            block.assumed = [name for name in stretch if name not in ("CL_DEVICE_NAME", "CL_PLATFORM_NAME")]
+        if is_cut and block.entries and block.entries[-1] is last and shape_of(last.label)[0].tail == "extensions":
+            block.assumed += [name for name in last.label.properties if name in stretch and name not in block.assumed]
+
+
 def _doubt_last_value(log: Log, page: Page) -> None:
     """With no newline after it, "4294" may be the start of "4294967296", and a name the start of a sentence."""
     last = log.entries[-1]
     if len(log.entries) < 5 or log.dialect is LIST or last.type == "LOADER_FIELD" or last.failure:
         return
     shape = shape_of(last.label)[0]
-    cut_off = page.unterminated and last.end == len(page.text) and shape.tail != "extensions"
-    if cut_off and (shape.tail or shape.open_ended or page.text[-1].isdigit()) and not page.text.endswith(")"):
+    rest = page.text[last.end : last.end + 200]
+    may_go_on = bool(shape.tail or page.text[-1].isdigit()) and not rest
+    is_open = shape.open_ended and "\n" not in rest[1:] and (bool(rest) or shape.empty is not None)
+    if page.unterminated and shape.tail != "extensions" and (may_go_on or is_open) and not _ends_in_markup(rest):
         last.doubt = "the text stops in or right after this value"
     elif shape.tail == "text" and log.entries[-4].row == last.row:
         last.doubt = "nothing shows where this value ends"
+
+
+def _ends_in_markup(rest: str) -> bool:
+    return rest.lstrip().startswith(FENCE) or len(rest) > 100
 
 
 def _other_text(log: Log, page: Page) -> Iterator[tuple[int, str]]:

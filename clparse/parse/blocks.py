@@ -22,6 +22,7 @@ class Block:
     properties: dict[str, Value] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
     ambiguous: dict[str, str] = field(default_factory=dict)
+    assumed: list[str] = field(default_factory=list)
     lines: dict[str, int] = field(default_factory=dict)
     entries: list[Entry] = field(default_factory=list)
     unrecognized: list[Remark] = field(default_factory=list)
@@ -61,7 +62,7 @@ class Block:
         return Platform(**self._queries(), device_count=self.device_count, devices=devices)
 
     def _queries(self) -> dict[str, Any]:
-        return {"properties": self.properties, "failed": self.failed, "ambiguous": self.ambiguous, "lines": self.lines}
+        return {name: getattr(self, name) for name in ("properties", "failed", "ambiguous", "assumed", "lines")}
 
 
 def head(item: Item) -> Entry:

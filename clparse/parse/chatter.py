@@ -26,8 +26,19 @@ DRIVER_MESSAGE = (
 FOREIGN_FIELD = r"^[A-Za-z][\w ()/.#&-]{1,45}\s?:\s?\S"
 ROCMINFO = r"HSA Agents|HSA System Attributes|ROCk module|Marketing Name:|Max Waves Per CU:"
 
+# What follows a label when a sentence, or source code, merely mentions it.
+SENTENCE_START = (
+    r"(?:is|are|was|and|or|of|in|on|for|to|the|that|which|as|but|has|have|does|did|not|should|can|will|from|with"
+    r"|says|shows|reports|looks|seems|changed|field|line|value|must|now)\b[ ,']|[=:,.(]|0x[0-9a-f]{4}$"
+)
+_SENTENCE = r"^[a-z]+s [A-Za-z]|\s(?:is|are|was|I|it|my|this|that|but|not|you|we|should|when|because)\s|n't\b|\?$"
+
 _LONGEST = 400
 
 
 def matches(pattern: str, line: str) -> bool:
     return bool(re.search(pattern, line[:_LONGEST]))
+
+
+def is_prose(text: str) -> bool:
+    return bool(re.match(SENTENCE_START, text) or re.search(_SENTENCE, text))

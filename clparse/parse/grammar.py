@@ -1,8 +1,8 @@
 """Loads the Lark grammars."""
 
 import sys
+from contextlib import suppress
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +12,13 @@ from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 @cache
 def grammar(stem: str) -> Lark:
-    folder = Path(import_module("clparse.grammars").__path__[0])
+    # Inside the package once installed, and beside it in a checkout.
+    folder = next(path for parent in Path(__file__).parents[1:3] if (path := parent / "grammars").is_dir())
     # Building the tables is a tenth of a diff's time. They are kept beside the bytecode, which is trusted as much;
     # cache=True would unpickle a predictable file in the shared temporary folder.
     tables = folder / "__pycache__" / f"{stem}.{sys.implementation.cache_tag}.tables"
+    with suppress(OSError):
+        tables.parent.mkdir(exist_ok=True)
     return Lark((folder / f"{stem}.lark").read_text(encoding="utf-8"), parser="lalr", lexer="basic", cache=str(tables))
 
 

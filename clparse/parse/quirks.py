@@ -1,8 +1,9 @@
 """Values that a tool is known to print wrongly."""
 
 from clparse.parse.blocks import Block
-from clparse.parse.dialects import AMD, COLUMN, RAW, SIMLEB, Dialect
+from clparse.parse.dialects import AMD, COLUMN, OCL_DEVICE_QUERY, RAW, SIMLEB, Dialect
 from clparse.properties import EXTENSIONS, PROPERTIES
+from clparse.properties.constants import CONSTANTS
 
 
 def correct(device: Block, dialect: Dialect) -> None:
@@ -18,6 +19,11 @@ def correct(device: Block, dialect: Dialect) -> None:
         device.doubt("CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES", "clinfo 2.1 prints the host queue's flags here")
     if dialect is SIMLEB and "Vendor" in labels and EXTENSIONS not in values:
         device.damaged = True
+    queue = values.get("CL_DEVICE_QUEUE_ON_HOST_PROPERTIES")
+    neighbours = {"CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE", "CL_DEVICE_IMAGE_SUPPORT"}
+    if dialect is OCL_DEVICE_QUERY and isinstance(queue, dict) and neighbours <= labels and not device.damaged:
+        # Each flag that is set has a line of its own, so the list is full only between its neighbours.
+        values["CL_DEVICE_QUEUE_ON_HOST_PROPERTIES"] = {flag.name: flag.name in queue for flag in CONSTANTS["queue"]}
     sizes, dimensions = values.get("CL_DEVICE_MAX_WORK_ITEM_SIZES"), values.get("CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS", 3)
     if isinstance(sizes, list) and len(sizes) != dimensions:
         device.doubt("CL_DEVICE_MAX_WORK_ITEM_SIZES", "not every dimension is shown")

@@ -25,10 +25,6 @@ _EXTENSIONS = re.compile(
 _ANNOTATION = re.compile(r"\s(?:<+[-=]|<<|\u2190|//\s|#\s|\[?[\w.-]{1,40}@[^$#\n]{1,80}[$#](?!\S))")
 # After a number, these make it another number: "8 GB", "4 294 967 296", "2 x 4".
 _QUALIFIER = re.compile(r"\s(?:[KMGT]i?(?:B|Bytes?|Hz)?\b|\d|[x*/]\s?\d)", re.IGNORECASE)
-_PROSE = re.compile(
-    r"(?:is|are|was|and|or|of|in|on|for|to|the|that|which|as|but|has|have|does|did|not|should|can|will|from|with"
-    r"|says|shows|reports|looks|seems|changed|field|line|value|must|now)\b[ ,]|[=:,.(]|0x[0-9a-f]{4}$"
-)
 _LONGEST_TEXT = 1000
 
 
@@ -177,11 +173,20 @@ class Scanner:
         if _ANNOTATION.match(rest):
             return True
         is_whole_word = rest[0] in " \t" and not _QUALIFIER.match(rest)
-        return is_whole_word and gap != "\n" and bool(entry.label.properties) and not (shape.open_ended and "," in rest)
+        return (
+            is_whole_word
+            and gap != "\n"
+            and bool(entry.label.properties)
+            and not (shape.open_ended and re.search(r"[,|]", rest))
+        )
 
     def _read_missing(self, entry: Entry, shape: Shape, gap: str) -> Entry | None:
         """Old clinfo prints the compiler's log where the test kernel's figure belongs."""
-        if entry.label.shape != "kernel-multiple" or gap in ("", "\n") or _PROSE.match(self._text, entry.end):
+        if (
+            entry.label.shape != "kernel-multiple"
+            or gap in ("", "\n")
+            or re.match(chatter.SENTENCE_START, self._text[entry.end : entry.end + 40])
+        ):
             return None
         at, entry.end = entry.end, self._end_of_text(entry.end, entry.label.dialect)
         entry.failure = " ".join(self._text[at : entry.end].split())
@@ -234,7 +239,7 @@ class Scanner:
                 entry.end + 1, entry.label.dialect
             )
         # In columns, "Device Name Extra   x" is an unknown label that starts like a known one.
-        return bool(_PROSE.match(value)) or (self._in_columns and gap == " " and "\t" in value)
+        return chatter.is_prose(value) or (self._in_columns and gap == " " and "\t" in value)
 
     def _end_of_text(self, at: int, dialect: Dialect) -> int:
         """Text runs to the next entry or the end of its line, and on where that line was wrapped."""

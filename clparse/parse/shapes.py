@@ -128,7 +128,7 @@ SHAPES = {
     "profile": Shape(r"(?:FULL|EMBEDDED)_PROFILE", lambda m: (m[0].upper(),)),
     "word": Shape(r"([\w.+-]{1,64})", _texts, empty=""),
     "words": Shape(
-        r"((?:SPIR(?:-V)?_)?\d\.\d(?:\s(?:SPIR(?:-V)?_)?\d\.\d)*+|[\w.-]++(?:;[\w.-]*+)++|[\w-]*[_.][\w.-]++)",
+        r"((?:SPIR(?:-V)?_)?\d\.\d(?:\s(?:SPIR(?:-V)?_)?\d\.\d)*+|[\w.-]++(?:;[\w.-]*+)++|[a-z0-9_][\w-]*[_.][\w.-]++)",
         _texts,
         empty="",
         open_ended=True,
@@ -205,8 +205,8 @@ SHAPES = {
     "amd-no-devices": Shape(r"ERROR:\sclGetDeviceIDs\(-1\)"),
     "amd-abort": Shape(r"ERROR:\scl[\w:()]{1,60}\s?\(-\d{1,4}\)"),
     # simleb's clinfo
-    "simleb-first-platform": Shape(r"Platform\s#0"),
-    "simleb-platform": Shape(r"Platform\s#[1-9]\d*"),
+    "simleb-first-platform": Shape(r"Platform\s#0(?-i:(?! name))"),
+    "simleb-platform": Shape(r"Platform\s#[1-9]\d*+(?-i:(?! name))"),
     "simleb-device": Shape(r"Device\s#\d+"),
     "simleb-abort": Shape(r"clinfo[\w-]*:\sCannot\sget\sthe\s[\w ]{10,80}\."),
     # oclDeviceQuery
@@ -215,7 +215,7 @@ SHAPES = {
     "device-banner": Shape(r"-{20,80}\sDevice\s[^\n]{1,100}?\s-{20,80}"),
     "repeated-queue-flags": Shape(
         r"CL_QUEUE_\w+(?:\sCL_DEVICE_QUEUE_PROPERTIES:\sCL_QUEUE_\w+)?",
-        lambda m: ({flag.name: flag.name in m[0].upper() for flag in CONSTANTS["queue"]},),
+        lambda m: ({flag.name: True for flag in CONSTANTS["queue"] if flag.name in m[0].upper()},),
         open_ended=True,
     ),
     "image-limits": Shape(
@@ -275,7 +275,9 @@ SHAPES = {
     ),
     "cuda-peer": Shape(r"Peer\saccess\sfrom\s[^:]{1,200}:\s(?:Yes|No)"),
     # One-line listings. nvidia-settings repeats a GPU's figure for its X screen, so only the first is a device.
-    "adapter": Shape(r"\d{1,2}\.\s([0-9a-f]{2}:[0-9a-f]{2}\.\d)\s((?:AMD|ATI)\s[^\n]{1,100})", _texts),
+    "adapter": Shape(
+        r"\d{1,2}\.\s([0-9a-f]{2}:[0-9a-f]{2}\.\d)\s((?:AMD|ATI)\s(?:Radeon|Fire|Mobility)[^\n]{1,100})", _texts
+    ),
     "cuda-cores-query": Shape(rf"nvidia-settings\s(?:-t\s)?-q\s\S*CUDACores(?:\s-t)?\s{N}(?:\n\1(?!\S))*+", _numbers),
 }
 

@@ -28,7 +28,9 @@ def outcome(view: Outcome) -> str:
         if section.minor and not view.verbose:
             is_shortened |= _brief(screen, section)
             continue
-        for device, findings in _by_device(section.findings).items():
+        for index, (device, findings) in enumerate(_by_device(section.findings).items()):
+            if index:
+                screen.add()
             screen.add(f"{section.heading}: {device}" if device else section.heading, bold=True)
             is_shortened |= _in_full(screen, findings, view.verbose, section.minor)
     if is_shortened:
@@ -64,8 +66,12 @@ def _in_full(screen: Screen, findings: list[Finding], verbose: bool, minor: bool
         if found.waived:
             screen.add(f"Waived: {found.waived}", indent)
         # A run of findings with one reason gives it once, at its end.
-        elif not minor and not (following and (following.rule, following.why) == (found.rule, found.why)):
-            screen.add(f"{found.why or ''} [{found.rule}]", indent, dim=True)
+        elif (
+            not minor
+            and found.rule != "requirement-met"
+            and not (following and (following.rule, following.why) == (found.rule, found.why))
+        ):
+            screen.add(f"{found.why or ''} [{found.rule}]".lstrip(), indent, dim=True)
             if found.advice:
                 screen.add(f"Try: {found.advice}", indent)
             if found.source:
