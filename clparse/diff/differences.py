@@ -26,7 +26,9 @@ def differences(old: Queries, new: Queries) -> list[Difference]:
         if name in new.properties and describe(name).better != "ignore":
             before[name], after[name] = _normalised(describe(name), value, new.properties[name])
     found = []
-    for level in DeepDiff(before, after, view="tree", threshold_to_diff_deeper=0).get("values_changed", ()):
+    # By default DeepDiff skips keys such as __opencl_c_int64, which it takes for private.
+    tree = DeepDiff(before, after, view="tree", threshold_to_diff_deeper=0, ignore_private_variables=False)
+    for level in tree.get("values_changed", ()):
         name, *item = level.path(output_format="list")
         values = (level.t1, level.t2) if item else (old.properties[name], new.properties[name])
         found.append(Difference(describe(name), item[0] if item else None, *values))

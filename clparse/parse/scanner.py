@@ -172,6 +172,8 @@ class Scanner:
             return True
         if _ANNOTATION.match(rest):
             return True
+        if shape is SHAPES["heading"] and rest[1:2] == "(":
+            return False
         is_whole_word = rest[0] in " \t" and not _QUALIFIER.match(rest)
         return (
             is_whole_word

@@ -47,7 +47,7 @@ class Vocabulary:
         self._by_text: dict[str, list[Label]] = {}
         self._by_first_word: dict[str, list[Label]] = {}
         for dialect in TEXT_DIALECTS:
-            for label in _labels(dialect):
+            for label in labels_of(dialect):
                 if label.text.startswith("~"):
                     self._by_first_word.setdefault(label.text[1:], []).append(label)
                 else:
@@ -93,7 +93,7 @@ def vocabulary() -> Vocabulary:
     return Vocabulary()
 
 
-def _labels(dialect: Dialect) -> Iterator[Label]:
+def labels_of(dialect: Dialect) -> Iterator[Label]:
     rows = read_table(Path(__file__).parent / "labels" / f"{dialect.stem}.table")
     for rank, row in enumerate(rows):
         properties = tuple(row["properties"].split())

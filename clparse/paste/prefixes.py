@@ -51,13 +51,14 @@ def _learn_prefix(text: str, starts_with_label: Callable[[str], bool]) -> re.Pat
     shapes: Counter[str] = Counter()
     first_at: dict[str, int] = {}
     for start, end in _before_anchors(text).items():
-        prefix = text[start:end].strip()
+        prefix = text[start:end].rstrip().removesuffix("**").removesuffix("`").strip()
         if tag := prefix and re.search(_RAW_TAG, text[start : end + 3]):
             prefix = text[start : start + tag.start()].strip()
         if not prefix or not _is_mechanical(prefix):
             continue
         # The anchor may be the end of a longer label, as in "CUDA Driver Version".
-        if not any(starts_with_label(f"{lead} {text[end : end + 60]}") for lead in (prefix, prefix.split()[-1])):
+        leads = (prefix, prefix.split()[-1].lstrip("*`"))
+        if not any(starts_with_label(f"{lead} {text[end : end + 60]}") for lead in leads):
             shape = re.sub(r"\d+", r"\\d++", r"\s*+".join(map(re.escape, prefix.split())))
             shapes[shape] += 2 if re.search(_TIMESTAMP, prefix) else 1
             first_at.setdefault(shape, start)
