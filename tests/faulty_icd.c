@@ -1,0 +1,93 @@
+// An OpenCL driver that hands everything to the one in $REAL_ICD, except for the fault in $FAULT.
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_icd.h>
+#include <dlfcn.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static cl_icd_dispatch real;
+
+static int fault_is(const char *name) { return !strcmp(getenv("FAULT"), name); }
+
+static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t size, void *value, size_t *written)
+{
+    if (fault_is("crash-in-query") && name == CL_DEVICE_MAX_CLOCK_FREQUENCY)
+        abort();
+    if (fault_is("failed-query") && name == CL_DEVICE_MAX_CLOCK_FREQUENCY)
+        return CL_INVALID_VALUE;
+    if (fault_is("chatter"))
+        dprintf(STDOUT_FILENO, "{\"chatter\": %u}\n", name);
+    cl_int status = real.clGetDeviceInfo(device, name, size, value, written);
+    if (fault_is("lie") && name == CL_DEVICE_MAX_WORK_GROUP_SIZE && value)
+        *(size_t *)value *= 2;
+    return status;
+}
+
+static cl_kernel create_kernel(cl_program program, const char *name, cl_int *status)
+{
+    if (fault_is("crash") && !strcmp(name, "test_integers"))
+        abort();
+    if (fault_is("hang") && !strcmp(name, "test_vectors")) {
+        FILE *note = fopen("hanging.pid", "w");
+        fprintf(note, "%d\n", getpid());
+        fclose(note);
+        for (;;)
+            pause();
+    }
+    return real.clCreateKernel(program, name, status);
+}
+
+static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
+                          void *data, cl_uint waits, const cl_event *events, cl_event *event)
+{
+    cl_int status = real.clEnqueueReadBuffer(queue, buffer, CL_TRUE, offset, size, data, waits, events, event);
+    if (fault_is("one-wrong-bit"))
+        ((unsigned char *)data)[2] ^= 0x10;
+    if (fault_is("doubles-as-floats"))
+        for (double *each = data; each < (double *)data + size / sizeof *each; each++)
+            *each = (float)*each;
+    return status;
+}
+
+static cl_int read_image(cl_command_queue queue, cl_mem image, cl_bool blocking, const size_t *origin,
+                         const size_t *region, size_t row, size_t slice, void *data, cl_uint waits,
+                         const cl_event *events, cl_event *event)
+{
+    cl_int status = real.clEnqueueReadImage(queue, image, CL_TRUE, origin, region, row, slice, data, waits, events, event);
+    if (fault_is("one-wrong-bit"))
+        ((unsigned char *)data)[2] ^= 0x10;
+    return status;
+}
+
+static void *real_function(const char *name)
+{
+    void *(*find)(const char *) = dlsym(dlopen(getenv("REAL_ICD"), RTLD_NOW), "clGetExtensionFunctionAddress");
+    return find(name);
+}
+
+static cl_int get_platforms(cl_uint room, cl_platform_id *platforms, cl_uint *count)
+{
+    if (fault_is("crash-on-load"))
+        abort();
+    cl_int status = ((clIcdGetPlatformIDsKHR_fn)real_function("clIcdGetPlatformIDsKHR"))(room, platforms, count);
+    if (platforms && !real.clGetDeviceInfo) {
+        cl_icd_dispatch *table = *(cl_icd_dispatch **)platforms[0];
+        uintptr_t page = (uintptr_t)table & -(uintptr_t)getpagesize();
+        mprotect((void *)page, (uintptr_t)(table + 1) - page, PROT_READ | PROT_WRITE);
+        real = *table;
+        table->clGetDeviceInfo = get_device_info;
+        table->clCreateKernel = create_kernel;
+        table->clEnqueueReadBuffer = read_buffer;
+        table->clEnqueueReadImage = read_image;
+    }
+    return status;
+}
+
+void *clGetExtensionFunctionAddress(const char *name)
+{
+    return strcmp(name, "clIcdGetPlatformIDsKHR") ? real_function(name) : (void *)get_platforms;
+}

@@ -1,0 +1,133 @@
+"""Each format is read back by an independent reader, and text from a log stays text in it."""
+
+import csv
+import io
+import os
+import pty
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from junitparser import Error, Failure, JUnitXml
+from markdown_it import MarkdownIt
+from support import COMMAND, FIXTURES, POCL, edited, run, run_json, text_of, write
+
+import clparse
+
+HOSTILE = "=1+1 <script>document.title='run'</script> [a](b) *c* _d_ e|f %0A ::error::g ##[error]h @team &amp;"
+
+
+@pytest.fixture
+def logs():
+    old = edited(POCL, {"Device Name": HOSTILE})
+    return write("old.txt", old), write("new.txt", edited(POCL, {"Max work group size": 256}, old))
+
+
+def test_the_terminal_report_leads_with_the_verdict_and_the_driver():
+    new = write("new.txt", edited(POCL, {"Global memory size": "1073741824 (1GiB)", "Driver Version": "4.0"}))
+    lines = run("diff", write("old.txt", text_of(POCL)), new).stdout.splitlines()
+    number = next(number for number, line in enumerate(text_of(POCL).splitlines(), 1) if "Global memory size" in line)
+    assert lines[:2] == ["FAIL: 1 regression, 1 change", "  driver 3.1+debian -> 4.0"]
+    assert f"  error    global memory: 4 GiB -> 1 GiB  (new.txt:{number})" in lines
+    assert max(map(len, lines)) <= 80
+
+
+@pytest.mark.parametrize(("variables", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
+def test_colour_on_a_terminal_only(logs, variables, coloured):
+    reader, terminal = pty.openpty()
+    environment = (
+        {name: value for name, value in os.environ.items() if name != "NO_COLOR"} | {"TERM": "xterm"} | variables
+    )
+    subprocess.run([*COMMAND, "diff", *logs], stdout=terminal, env=environment, check=False)
+    assert (b"\x1b[" in os.read(reader, 4096)) == coloured
+    assert "\x1b" not in run("diff", *logs).stdout
+
+
+@pytest.mark.parametrize("command", [["show"], ["show", "--all"], ["check", "--require", "fp64"], ["matrix", "--all"]])
+def test_escape_codes_in_a_snapshot_never_reach_the_terminal(command):
+    snapshot = clparse.dumps(clparse.loads(text_of(POCL))).replace("pthread-", "\\u001b]0;x\\u0007\\n::error::")
+    printed = run(*command, write("saved.json", snapshot)).stdout
+    assert "EPYC" in printed
+    assert not re.search(r"[\x1b\x07]|^\s*::", printed, re.MULTILINE)
+
+
+def test_json(logs):
+    (found,) = run_json("diff", *logs, "--format", "json")["findings"]
+    assert found | {"rule": "limit-lowered", "device": HOSTILE, "item": None, "old": 4096, "new": 256} == found
+
+
+@pytest.mark.parametrize(
+    "command", [["diff", "old.txt", "new.txt"], ["show", "new.txt"], ["matrix", "old.txt", "new.txt"]]
+)
+def test_markdown(logs, command):
+    tokens = MarkdownIt("commonmark").enable("table").parse(run(*command, "--format", "markdown").stdout)
+    inline = [child for token in tokens for child in token.children or ()]
+    assert HOSTILE in [child.content.replace("\u2060", "") for child in inline if child.type == "text"]
+    assert not [child for child in inline if child.type in ("link_open", "em_open") or "<script" in child.markup]
+    assert not [child for child in inline if child.type == "html_inline" and child.content != "<br>"]
+
+
+def test_github_annotations(logs):
+    annotation, summary = run("diff", *logs, "--format", "github").stdout.splitlines()
+    assert re.match(r"::error file=new.txt,line=\d+,title=clparse limit-lowered::=1\+1", annotation)
+    assert "%250A" in annotation and "##[" not in annotation
+    assert summary == "clparse diff: fail: 1 regression"
+
+
+def test_junit(logs):
+    (suite,) = JUnitXml.fromstring(run("diff", *logs, "--format", "junit").stdout.encode())
+    (failed,) = [case for case in suite if case.result]
+    assert (suite.failures, failed.classname, type(failed.result[0])) == (1, HOSTILE, Failure)
+
+
+def test_junit_is_not_green_when_inconclusive():
+    empty = FIXTURES / "no-platform/clinfo.txt"
+    (suite,) = JUnitXml.fromstring(run("diff", empty, empty, "--format", "junit").stdout.encode())
+    assert Error in [type(result) for case in suite for result in case.result]
+
+
+@pytest.mark.parametrize("command", ["diff", "matrix"])
+def test_csv_has_no_formulas(logs, command):
+    _, row = csv.reader(io.StringIO(run(command, *logs, "--format", "csv").stdout))
+    assert f"'{HOSTILE}" in row
+
+
+def test_one_run_prints_text_and_writes_other_formats(logs):
+    done = run("diff", *logs, "--write", "junit=a.xml", "--write", "text=a.txt")
+    assert (done.returncode, Path("a.txt").read_text()) == (1, done.stdout)
+    assert Path("a.xml").read_text().startswith("<?xml")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or pytest.skip("needs Chromium")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
+
+
+@pytest.mark.parametrize("command", ["diff", "matrix"])
+def test_html_page(browser, logs, command):
+    run(command, *logs, "--format", "html", "--output", "page.html")
+    page, requests = browser.new_page(), []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(Path("page.html").resolve().as_uri())
+    rows = page.locator("tr.row:visible")
+    assert [row.split() for row in rows.all_inner_texts()] == [["work-group", "size", "4096", "256"]]
+    assert HOSTILE in page.locator("tr.device").inner_text()
+    page.uncheck("#differences")
+    assert rows.count() > 100
+    page.fill("#filter", "khr_fp64")
+    assert [row.split() for row in rows.all_inner_texts()] == [["extension", "cl_khr_fp64", "yes", "yes"]]
+    assert page.title().startswith("clparse")
+    assert (page.locator("script").count(), len(requests)) == (1, 1)
+
+
+def test_html_of_check_has_a_column_for_each_device(browser):
+    run("check", FIXTURES / "multi-platform/amd.txt", "--format", "html", "--output", "page.html")
+    page = browser.new_page()
+    page.goto(Path("page.html").resolve().as_uri())
+    assert page.locator("thead th").count() == 5

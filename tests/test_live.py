@@ -1,0 +1,169 @@
+"""Live mode on real drivers, and on one with faults injected."""
+
+import contextlib
+import json
+import os
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from support import COMMAND, FIXTURES, run, run_json, write
+
+import clparse
+
+
+def live(variables, *arguments):
+    done = run("live", *arguments, env=variables)
+    return done.returncode, clparse.loads(done.stdout)[0]
+
+
+def statuses(report):
+    return {name: outcome.status for name, outcome in report.devices[0].validation.items()}
+
+
+def only(*checks):
+    return [word for check in checks for word in ("--only", check)]
+
+
+def assert_agrees(ours, clinfo):
+    for mine, theirs in zip((*ours.platforms, *ours.devices), (*clinfo.platforms, *clinfo.devices), strict=True):
+        # Without a valid LUID, NVIDIA leaves the caller's buffer as it was.
+        wanted = {name: value for name, value in theirs.properties.items() if name != "CL_DEVICE_LUID_KHR"}
+        assert {name: mine.properties.get(name) for name in wanted} == wanted
+
+
+@pytest.mark.parametrize("driver", ["pocl", "clover", "rusticl", "oclgrind"])
+def test_agrees_with_clinfo(driver, request):
+    variables = request.getfixturevalue(driver)
+    clinfo = shutil.which("clinfo") or pytest.skip("needs clinfo")
+    said = subprocess.check_output([clinfo, "--json"], env=os.environ | variables, text=True)
+    status, report = live(variables, "--no-validate")
+    assert (status, report.complete) == (0, True)
+    assert report.environment.variables["OCL_ICD_VENDORS"] == variables["OCL_ICD_VENDORS"]
+    assert report.loader["CL_ICDL_NAME"]
+    assert_agrees(report, clparse.loads(said)[0])
+
+
+def test_the_recorded_nvidia_run_agrees_with_clinfo_and_has_no_failure():
+    report = clparse.load(FIXTURES / "snapshots/v1-nvidia-live.json")
+    assert_agrees(report, clparse.load(FIXTURES / "snapshots/nvidia-live-clinfo.json"))
+    assert set(statuses(report).values()) == {"pass", "unsupported"}
+    assert report.devices[0].validation["fp16-arithmetic"] == clparse.Validation(status="pass", advertised=False)
+
+
+def test_each_check_passes_on_pocl_and_fails_on_one_wrong_bit(pocl, faulty):
+    status, good = live(pocl, "--max-allocation", "8MiB")
+    passing = {name for name, outcome in statuses(good).items() if outcome == "pass"}
+    # These are fed their wrong results in test_kernels.py.
+    assert status == 0 and all(name.startswith(("fp16", "sub-groups")) for name in statuses(good).keys() - passing)
+    status, bad = live(faulty("one-wrong-bit"), "--max-allocation", "8MiB")
+    assert (status, {statuses(bad)[name] for name in passing}) == (1, {"fail"})
+
+
+def test_doubles_computed_as_floats_fail(faulty):
+    checks = ["fp64-arithmetic", "fp64-math", "fp64-black-scholes", "fp64-matrix-product", "fp64-monte-carlo"]
+    assert statuses(live(faulty("doubles-as-floats"), *only(*checks))[1]) == dict.fromkeys(checks, "fail")
+
+
+def test_clover_adds_doubles_but_its_sin_is_wrong(clover):
+    status, report = live(clover, *only("fp64-arithmetic", "fp64-math", "image"))
+    assert (status, statuses(report)["fp64-arithmetic"]) == (1, "pass")
+    assert report.devices[0].validation["fp64-math"].detail.startswith("sin:")
+    assert "could not run" not in report.devices[0].validation["image-read"].detail
+
+
+def test_a_hidden_feature_that_does_not_build_is_unsupported(rusticl):
+    status, report = live(rusticl, *only("fp64-math"))
+    assert (status, statuses(report)) == (0, {"fp64-math": "unsupported"})
+
+
+def test_a_lie_fails_its_check(faulty):
+    status, report = live(faulty("lie"), *only("work-group-size", "constant"))
+    assert (status, statuses(report)) == (1, {"work-group-size": "fail", "constant-memory": "pass"})
+
+
+@pytest.mark.parametrize(("fault", "check", "outcome"), [("crash", "int32", "crash"), ("hang", "vectors", "timeout")])
+def test_a_crash_or_hang_is_recorded_and_the_rest_still_run(faulty, fault, check, outcome):
+    status, report = live(faulty(fault), *only(check, "byte-stores"), "--timeout", 10)
+    assert (status, statuses(report)) == (1, {check: outcome, "byte-stores": "pass"})
+
+
+@pytest.mark.parametrize(("fault", "exit_status"), [("failed-query", 0), ("crash-in-query", 1)])
+def test_a_bad_query_loses_only_itself(faulty, fault, exit_status):
+    status, report = live(faulty(fault), "--no-validate")
+    assert (status, list(report.devices[0].failed)) == (exit_status, ["CL_DEVICE_MAX_CLOCK_FREQUENCY"])
+    assert report.devices[0].number("CL_DEVICE_GLOBAL_MEM_SIZE")
+
+
+def test_one_crashing_driver_does_not_hide_the_others(faulty, rusticl):
+    variables = faulty("crash-on-load")
+    Path("vendors").mkdir()
+    for icd in (variables["OCL_ICD_VENDORS"], rusticl["OCL_ICD_VENDORS"]):
+        shutil.copy(icd, "vendors")
+    status, report = live(variables | rusticl | {"OCL_ICD_VENDORS": str(Path("vendors").resolve())}, "--no-validate")
+    assert (status, [platform.name for platform in report.platforms], report.complete) == (1, ["rusticl"], False)
+    assert "faulty.icd" in report.aborted.text
+
+
+def test_chatter_never_reaches_the_json(faulty):
+    printed = run("live", "--no-validate", env=faulty("chatter")).stdout
+    assert json.loads(printed)["reports"][0]["complete"] and "chatter" not in printed
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return condition()
+
+
+def is_running(pid):
+    with contextlib.suppress(OSError):
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    return False
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_no_child_outlives_the_command(faulty, how, tmp_path):
+    variables = os.environ | faulty("hang") | {"TMPDIR": str(tmp_path)}
+    process = subprocess.Popen([*COMMAND, "live", *only("vectors")], env=variables, stderr=subprocess.PIPE)
+    assert eventually(lambda: Path("hanging.pid").exists() and Path("hanging.pid").read_text())
+    child = int(Path("hanging.pid").read_text())
+    assert is_running(child)
+    process.send_signal(how)
+    assert not process.communicate()[1].strip()
+    assert eventually(lambda: not is_running(child))
+
+
+def test_a_broken_compiler_is_a_regression_even_after_a_good_run(pocl):
+    run("live", *only("compiler"), "-o", "baseline.json", env=pocl)
+    broken = pocl | {"POCL_EXTRA_BUILD_FLAGS": "-Dkernel=@ -D__kernel=@"}
+    findings = run_json("diff", "baseline.json", "--live", "--format", "json", env=broken)["findings"]
+    assert [found["rule"] for found in findings] == ["kernel-build-failed", "validation-regressed"]
+
+
+def test_no_driver(tmp_path):
+    nothing = {"OCL_ICD_VENDORS": str(tmp_path)}
+    done = run("live", "-o", write("baseline.json", "precious"), env=nothing)
+    assert (done.returncode, Path("baseline.json").read_text()) == (3, "precious")
+    assert "pocl" in done.stderr
+    assert run("diff", FIXTURES / "pocl-3.1/clinfo.txt", "--live", env=nothing).returncode == 1
+
+
+def test_choosing_devices_and_measuring(pocl):
+    two = pocl | {"POCL_DEVICES": "pthread basic"}
+    _, report = live(two, "--device", "basic", "--no-validate", "--bench", "--max-allocation", "8MiB")
+    (chosen,) = report.devices
+    assert chosen.name.startswith("basic") and not report.complete
+    assert sorted(chosen.benchmark) == ["fp32 GFLOPS", "fp64 GFLOPS", "memory GB/s"]
+    assert all(0.01 < rate < 10_000 for rate in chosen.benchmark.values())
+
+
+def test_show_check_and_the_api(pocl, monkeypatch):
+    assert "hardware threads" in run("show", "--live", "--no-validate", env=pocl).stdout
+    assert run("check", "--live", "--no-validate", "--require", "fp64", env=pocl).returncode == 0
+    monkeypatch.setenv("OCL_ICD_VENDORS", pocl["OCL_ICD_VENDORS"])
+    assert clparse.probe(validate=False).devices[0].validation is None

@@ -1,0 +1,273 @@
+"""Logs as people paste them."""
+
+import html
+import json
+import re
+import textwrap
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import H100, H100_AMD, LOGS, POCL, column, device, edited, report, rules, run, text_of, values
+
+import clparse
+
+
+def each_line(change):
+    return lambda text: "".join(change(line) + "\n" for line in text.splitlines())
+
+
+def squeeze(text):
+    return " ".join(text.split())
+
+
+def cells(line):
+    return re.split(r"(?<=\S)\s{2,}(?=\S)", line.strip(), maxsplit=1)
+
+
+def word_wrapped(width):
+    return each_line(lambda line: "\n".join(textwrap.wrap(line, width, break_long_words=False, break_on_hyphens=False)))
+
+
+def hard_wrapped(width):
+    return each_line(lambda line: "\n".join(re.findall(f".{{1,{width}}}", line.expandtabs())))
+
+
+LAYOUTS = {
+    "as printed": str,
+    "collapsed": each_line(squeeze),
+    "one line": squeeze,
+    "no-break spaces": lambda text: text.expandtabs().replace("  ", "\xa0 "),
+    "mojibake": lambda text: text.expandtabs().replace("  ", "Â\xa0 "),
+    "double spaced": each_line(lambda line: line + "\n"),
+    "wrapped at 72": word_wrapped(72),
+    "wrapped at 100": word_wrapped(100),
+    "cut at 110": hard_wrapped(110),
+    "table cells": each_line(lambda line: " | ".join(cells(line)) + " |"),
+    "markdown table": each_line(lambda line: "| " + " | ".join(cells(line)) + " |"),
+    "bold labels": each_line(lambda line: "**" + "** ".join(cells(line)) if cells(line)[1:] else line),
+    "inline code": each_line(lambda line: f"`{line}`"),
+    "colour": each_line(lambda line: f"\x1b[32m{line}\x1b[0m"),
+}
+PREFIXES = [
+    "",
+    "> ",
+    "> > ",
+    ">>> ",
+    "2026-03-01T10:20:30.1234567Z ",
+    "node07: ",
+    "#12 0.345 ",
+    "Mar  1 10:20:30 host sh[12]: ",
+]
+SURROUNDINGS = {
+    "nothing": str,
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "post": lambda text: (
+        f"Hi,\nImage support is what I need. Name: any.\n```\n$ clinfo\n{text}\n```\nVersion 2 was fine.\n"
+    ),
+    "bbcode": lambda text: f"[code]\n{text}[/code] Thanks",
+    "html": lambda text: f"<html><body><p>Mine:</p><pre><code>{html.escape(text)}</code></pre></body></html>",
+    "html breaks": lambda text: "<div>" + html.escape(text).replace("  ", "&nbsp; ").replace("\n", "<br>") + "</div>",
+}
+SAMPLES = [POCL, H100, H100_AMD, "pocl-3.1/clinfo-2.1.txt", "multi-platform/amd.txt", "nvidia-h100/devicequery.txt"]
+
+
+@given(
+    st.sampled_from(SAMPLES),
+    st.sampled_from(list(LAYOUTS)),
+    st.sampled_from(PREFIXES),
+    st.sampled_from(list(SURROUNDINGS)),
+)
+def test_damage_leaves_the_values_unchanged(log, layout, prefix, surrounding):
+    damaged = SURROUNDINGS[surrounding](each_line(lambda line: prefix + line)(LAYOUTS[layout](text_of(log))))
+    assert values(clparse.loads(damaged)) == values(clparse.loads(text_of(log)))
+
+
+def loads_or_nothing(text):
+    try:
+        return clparse.loads(text)
+    except clparse.ClparseError:
+        return []
+
+
+@given(st.sampled_from([log for log in LOGS if "thread" not in log]), st.floats(0, 1))
+def test_a_cut_at_any_line_end_is_no_regression(log, share):
+    lines = text_of(log).splitlines(keepends=True)
+    whole = report(text_of(log))
+    for cut in loads_or_nothing("".join(lines[: round(share * len(lines))])):
+        assert not rules(clparse.compare(whole, cut), "regression")
+        assert not rules(clparse.compare(cut, whole), "regression")
+
+
+@given(
+    st.lists(
+        st.one_of(
+            st.text(max_size=30), st.sampled_from([line for log in SAMPLES for line in text_of(log).splitlines()])
+        )
+    )
+)
+def test_any_input_against_itself_has_no_regression(lines):
+    for found in loads_or_nothing("\n".join(lines)):
+        assert not rules(clparse.compare(found, found), "regression")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        str.lower,
+        str.upper,
+        lambda text: json.dumps({"body": f"Hi\n{text}Thanks"}),
+        lambda text: textwrap.fill(squeeze(text), 90, break_long_words=False, break_on_hyphens=False) + "\n\n",
+        lambda text: "".join(f"{number:6}\t{line}\n" for number, line in enumerate(text.splitlines(), 1)),
+        lambda text: (
+            "<table>\n"
+            + each_line(
+                lambda line: "<tr>\n" + "".join(f"<td>{html.escape(cell)}</td>\n" for cell in cells(line)) + "</tr>"
+            )(text)
+        ),
+        lambda text: f"See: ```{text.rstrip()}```",
+    ],
+)
+@pytest.mark.parametrize("log", [POCL, H100_AMD])
+def test_other_kinds_of_damage(log, damage):
+    assert repr(values(clparse.loads(damage(text_of(log))))).lower() == repr(values([report(text_of(log))])).lower()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_encodings(encoding):
+    Path("log.txt").write_bytes(edited(POCL, {"Device Name": "Radeon™ é"}).replace("   ", "\xa0  ").encode(encoding))
+    assert clparse.load("log.txt").devices[0].name == "Radeon™ é"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Name: my card\nThe driver version is new and image support matters to me.\n",
+        "Device name: DESKTOP-1\nDriver version: 535.104\nImage support: yes please\nNumber of devices: 2\n",
+        "My Max compute units 7 seems low\nNumber of platforms 0 is what I get\nI get clGetPlatformIDs(-1001) too.\n",
+        "Device Version OpenCL 1.2 is too old, isn't it?\nDriver Version doesn't matter\nDevice Name is never set\n",
+        "#define CL_DEVICE_NAME 0x102B\n#define CL_DEVICE_MAX_COMPUTE_UNITS 0x1002\nCL_DEVICE_NAME returns the name\n",
+        "   MAX IMAGE SIZE:   16384 x 16384\n   MAX WORK GROUP SIZE:   256\n   MAX WORK ITEM DIMENSIONS: 3\n",
+        "Number of platforms: 1\n  Index:  0\n  Profile:  FULL_PROFILE\n  Version:  OpenCL 1.2\n  Name:  Apple\n",
+        "Platform #0 name: NVIDIA CUDA, version: OpenCL 1.2\n    Max Work Group Size:    1024\n",
+        "| NVIDIA-SMI 535.54   Driver Version: 535.54   CUDA Version: 12.2 |\n",
+    ],
+)
+def test_prose_and_other_programs_are_no_log(text):
+    with pytest.raises(clparse.ClparseError, match="holds no"):
+        clparse.loads(text)
+
+
+def test_rocminfo_gets_a_message_of_its_own():
+    with pytest.raises(clparse.ClparseError, match=r"rocminfo.*run clinfo"):
+        clparse.loads("HSA Agents\nAgent 1\n  Name:  gfx803\n  Marketing Name:  RX 580\n  Device Type:  GPU\n")
+
+
+def test_prose_is_not_the_tail_of_a_value():
+    found = device("Extensions: cl_khr_icd cl_amd_printf\ncl_amd_fp64 is missing from that.\n")
+    assert found.properties == {"CL_DEVICE_EXTENSIONS": ["cl_amd_printf", "cl_khr_icd"]}
+
+
+def test_line_numbers_point_into_the_users_file():
+    page = "<html>\n<p>Hello</p>\n<pre>\n" + html.escape(text_of(POCL)) + "</pre>"
+    line = device(page).lines["CL_DEVICE_MAX_COMPUTE_UNITS"]
+    assert page.splitlines()[line - 1].strip().startswith("Max compute units")
+
+
+def test_a_build_log_in_mid_line_is_kept():
+    found = device(
+        "Device Name NVC4\nMax compute units 7\n=== CL_PROGRAM_BUILD_LOG ===\n"
+        "invalid source Preferred work group size multiple invalid source\nImage support No\n"
+    )
+    assert found.failed == {"CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE": "invalid source"}
+    assert [remark.text for remark in found.unrecognized] == ["=== CL_PROGRAM_BUILD_LOG ===", "invalid source"]
+
+
+def test_a_grep_gives_one_incomplete_device_for_each_line():
+    found = report("$ clinfo | grep units\nMax compute units: 4\nMax compute units: 6\n")
+    assert not found.complete
+    assert [each.properties for each in found.devices] == [{"CL_DEVICE_MAX_COMPUTE_UNITS": units} for units in (4, 6)]
+
+
+def test_a_grep_for_names_drops_the_null_platforms_echoes():
+    assert len(report("".join(line for line in text_of(POCL).splitlines(True) if "Device Name" in line)).devices) == 1
+
+
+def test_two_lone_extension_lines_can_be_diffed():
+    old, new = (report(f"Extensions: | {names} |\n") for names in ("cl_amd_fp64 cl_amd_vec3", "cl_amd_vec3"))
+    assert rules(clparse.compare(old, new)) == ["fp64-lost"]
+
+
+def test_one_line_listings():
+    (cores,) = report("$ nvidia-settings -q CUDACores -t\n8704\n8704\n").devices
+    adapters = report("$ aticonfig --list-adapters\n* 0. 00:01.0 AMD Radeon HD 7660G\n1. 01:00.0 AMD Radeon HD 7500\n")
+    assert cores.properties == {"CUDA_CORES": 8704}
+    assert [each.name for each in adapters.devices] == ["AMD Radeon HD 7660G", "AMD Radeon HD 7500"]
+
+
+def test_a_number_that_the_text_stops_in_is_unknown():
+    text = text_of(H100_AMD)
+    found = device(text[: text.index("85017493504") + 4])
+    assert "CL_DEVICE_GLOBAL_MEM_SIZE" not in found.properties
+    assert "stops" in found.ambiguous["CL_DEVICE_GLOBAL_MEM_SIZE"]
+
+
+def test_a_list_over_several_lines_that_is_cut_is_unknown():
+    text = text_of("pocl-3.1/simleb.txt")
+    assert "CL_DEVICE_EXTENSIONS" in device(text[: text.index("cl_khr_spir")].rstrip(" ")).ambiguous
+
+
+def test_a_last_line_cut_in_mid_name_is_no_loss():
+    text = text_of(H100_AMD)
+    whole, cut = report(text), report(text[: text.rindex("cl_khr_fp64") + 9])
+    assert (clparse.compare(whole, cut).verdict, clparse.compare(cut, whole).verdict) == ("inconclusive", "pass")
+
+
+def test_values_around_an_elision_may_be_two_devices_and_give_no_verdict():
+    text = text_of("multi-platform/amd.txt")
+    spliced = report(text[: text.index("  Cache type")] + "...\n" + text[text.rindex("  Cache type") :])
+    assert "CL_DEVICE_GLOBAL_MEM_SIZE" in spliced.devices[0].assumed
+    assert clparse.compare(report(text), spliced).verdict == "inconclusive"
+
+
+def test_flags_past_an_elision_are_not_the_heading_above():
+    found = device(
+        "Device Name  x\nSingle-precision Floating-point support  (core)\n Denormals  No\n...\n Round to zero  Yes\n"
+    )
+    assert found.properties["CL_DEVICE_SINGLE_FP_CONFIG"] == {"CL_FP_DENORM": False}
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [
+        "3c3\n<   Max compute units   8\n---\n>   Max compute units   4\n",
+        "--- a\n+++ b\n@@ -1,2 +1,2 @@\n   Device Name   A\n-  Max compute units   8\n+  Max compute units   4\n",
+    ],
+)
+def test_a_pasted_diff_is_two_logs(patch):
+    assert [each.devices[0].number("CL_DEVICE_MAX_COMPUTE_UNITS") for each in clparse.loads(patch)] == [8, 4]
+
+
+def test_interleaved_hosts_are_kept_apart():
+    text = "n1:  Device Name  A\nn2:  Device Name  B\nn2:  Max compute units  4\nn1:  Max compute units  8\n"
+    found = {
+        each.devices[0].name: each.devices[0].number("CL_DEVICE_MAX_COMPUTE_UNITS") for each in clparse.loads(text)
+    }
+    assert found == {"A": 8, "B": 4}
+
+
+def test_a_fragment_from_elsewhere_does_not_join_a_cut_log():
+    text = (
+        column({"Device Name": "A", "Max compute units": 8})
+        + "```\nMy friend has:\n```\n"
+        + column({"Image support": "No"})
+    )
+    assert [len(each.devices[0].properties) for each in clparse.loads(text)] == [2, 1]
+
+
+def test_show_lines():
+    text = "Hello\n" + column({"Device Name": "A", "Future": 1, "Max compute units": 8})
+    lines = [squeeze(line) for line in run("parse", "--show-lines", "-", stdin=text).stdout.splitlines()]
+    assert {"1 skipped Hello", "3 not understood Future 1", "4 used Max compute units 8"} <= set(lines)
+    assert "-> CL_DEVICE_MAX_COMPUTE_UNITS" in lines

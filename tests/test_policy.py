@@ -1,0 +1,117 @@
+"""Policy files."""
+
+from datetime import date, timedelta
+
+import pytest
+from support import FIXTURES, POCL, edited, report, rules, run, text_of, write
+
+import clparse
+
+SMALLER = {"Max work group size": 256, "Max clock frequency": "2500MHz"}
+TOMORROW, YESTERDAY = (date.today() + timedelta(days) for days in (1, -1))
+
+
+def compare(policy, changes=SMALLER):
+    return clparse.compare(report(text_of(POCL)), report(edited(POCL, changes)), policy=write("policy.toml", policy))
+
+
+def waiver(**fields):
+    return "[[waivers]]\nreason = 'known'\n" + "".join(f"{key} = {value}\n" for key, value in fields.items())
+
+
+@pytest.mark.parametrize(
+    ("policy", "failing"),
+    [
+        ("", 2),
+        ("fail-on = 'error'", 1),
+        ("fail-on = 'never'", 0),
+        ("fail-on = 'error'\n[severity]\nlimit-lowered = 'warning'", 0),
+        ("fail-on = 'error'\n[severity]\nlimit-lowered = 'note'\nCL_DEVICE_MAX_CLOCK_FREQUENCY = 'error'", 1),
+        ("[severity]\nCL_DEVICE_MAX_CLOCK_FREQUENCY = 'ignore'", 1),
+        ("[tolerance]\ndefault = 5", 1),
+        ("[tolerance]\nCL_DEVICE_MAX_WORK_GROUP_SIZE = 95", 1),
+        (waiver(rule="'limit-lowered'", device="'pthread-*'"), 0),
+        (waiver(rule="'limit-lowered'", device="'gfx*'"), 2),
+        (waiver(property="'CL_DEVICE_MAX_WORK_GROUP_SIZE'", expires=date.today()), 1),
+    ],
+)
+def test_what_fails(policy, failing):
+    assert sum(found.fails for found in compare(policy).findings) == failing
+
+
+def test_a_change_fails_only_if_the_policy_raises_it():
+    newer = {"Driver Version": "4.0"}
+    assert [compare(policy, newer).verdict for policy in ("", "[severity]\nCL_DRIVER_VERSION = 'error'")] == [
+        "pass",
+        "fail",
+    ]
+
+
+def test_waived_findings_stay_visible():
+    result = compare(waiver(rule="'limit-lowered'", expires=TOMORROW))
+    assert [found.waived for found in result.findings] == [f"known (until {TOMORROW})"] * 2
+
+
+def test_an_expired_waiver_hides_nothing_and_is_reported():
+    result = compare(waiver(rule="'limit-lowered'", expires=YESTERDAY))
+    assert (result.verdict, rules(result, "policy")) == ("fail", ["waiver-expired"])
+
+
+def test_an_unused_waiver_is_reported_by_the_command_that_it_is_for():
+    assert rules(compare(waiver(rule="'fp64-lost'")), "policy") == ["waiver-unused"]
+    assert rules(compare(waiver(rule="'zero-cache'")), "policy") == []
+
+
+def test_ignoring_every_device_is_no_pass():
+    assert compare("ignore-devices = ['pthread-*']").verdict == "inconclusive"
+
+
+def test_an_ignored_device_may_go():
+    old = report(text_of("multi-platform/amd.txt").replace("Oclgrind Simulator", "Simulator [x]"))
+    new = report(
+        text_of("multi-platform/amd.txt").replace("Oclgrind Simulator", "Simulator [y]").replace("134217728", "1")
+    )
+    assert (
+        clparse.compare(old, new, policy=write("p.toml", "ignore-devices = ['simulator [?]', 'llvm*']")).verdict
+        == "pass"
+    )
+
+
+@pytest.mark.parametrize(
+    ("policy", "complaint"),
+    [
+        ("fail_on = 'error'", "unknown key 'fail_on'; the nearest is 'fail-on'"),
+        ("fail-on = 'eror'", "unknown value 'eror'; the nearest is 'error'"),
+        ("[severity]\nlimit-lower = 'note'", "the nearest is 'limit-lowered'"),
+        ("[tolerance]\nCL_DEVICE_GLOBAL_MEM = 2", "the nearest is 'CL_DEVICE_GLOBAL_MEM_SIZE'"),
+        (waiver(rul="'x'"), "the nearest is 'rule'"),
+        (waiver(rule="'fp64-los'"), "the nearest is 'fp64-lost'"),
+        (waiver(), "needs a rule"),
+        ("[[waivers]]\nrule = 'fp64-lost'", "reason"),
+        ("profiles = ['darktabel']", "the nearest is 'darktable'"),
+        ("format = 2", "newer"),
+        ("fail-on = ", "not valid TOML"),
+    ],
+)
+def test_a_typo_is_never_ignored(policy, complaint):
+    with pytest.raises(clparse.ClparseError, match=f"policy.toml: .*{complaint}"):
+        compare(policy)
+
+
+@pytest.mark.parametrize(("file", "header"), [("clparse.toml", ""), ("pyproject.toml", "[tool.clparse]\n")])
+def test_the_file_is_found_and_flags_override_it(file, header):
+    write(file, f"{header}fail-on = 'never'\n")
+    logs = FIXTURES / POCL, write("new.txt", edited(POCL, SMALLER))
+    assert [run("diff", *logs, *flags).returncode for flags in ([], ["--fail-on", "error"], ["--no-config"])] == [
+        0,
+        1,
+        1,
+    ]
+
+
+def test_files_in_format_1_still_open():
+    stored = FIXTURES / "snapshots"
+    snapshot = clparse.load(stored / "v1-nvidia-live.json")
+    assert snapshot.devices[0].validation["fp64-math"].status == "pass"
+    assert clparse.dumps([snapshot]) == (stored / "v1-nvidia-live.json").read_text()
+    assert "requirement-met" in rules(clparse.diagnose(snapshot, policy=stored / "v1-policy.toml"))
