@@ -65,3 +65,10 @@ def test_the_common_denominator_is_met_by_all_and_not_by_less():
     run("matrix", *logs, "--write-profile", "common.toml")
     lesser = write("lesser.txt", edited(H100, {"Max work group size": 512}))
     assert [run("check", log, "--profile", "common.toml").returncode for log in (*logs, lesser)] == [0, 0, 1]
+
+
+def test_a_narrow_table_crops_no_cell():
+    logs = [FIXTURES / name / "clinfo.txt" for name in ("pocl-3.1", "pocl-3.1-wg256", "pocl-5.0")]
+    lines = run("matrix", "--history", *logs).stdout.splitlines()
+    assert max(map(len, lines)) <= 80
+    assert "work-item sizes 4096x4096x4096 256x256x256 4096x4096x4096" in [" ".join(line.split()) for line in lines]

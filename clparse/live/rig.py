@@ -25,7 +25,8 @@ def describe_error(error: Exception) -> str:
     """The line of a build log that says most, without the temporary names that differ from run to run."""
     lines = [" ".join(line.split()) for line in str(error).splitlines() if line.strip()]
     log = [line for line in lines if not line.startswith(("clBuildProgram", "Build on", "(options", "(source"))]
-    telling = next(iter([line for line in log if "error" in line.lower()] or log or lines), type(error).__name__)
+    complaints = [line for line in log if re.search("error|can't find", line, re.IGNORECASE)]
+    telling = next(iter(complaints or log or lines), type(error).__name__)
     return re.sub(r"\S*clparse-\S*\s| <Spelling=[^>]*>", "", telling)[:300]
 
 

@@ -36,10 +36,7 @@ def build_matrix(
     facts = [seating.facts(index, report) for index, report in enumerate(reports)]
     if history:
         happened = list(events(names, reports, seating, tolerances))
-        summary = [
-            f"{event.log}{event.driver and f' (driver {event.driver})'}: {event.device}: {event.message}"
-            for event in happened
-        ]
+        summary = [f"{event.place()}: {event.message}" for event in happened]
         table = tabulate(names, facts, seating.names(), everything)
         return Matrix(
             summary=summary or ["nothing was lost or gained"], events=happened, table=table, unreadable=unreadable

@@ -19,6 +19,9 @@ class Event:
     rule: str
     message: str
 
+    def place(self) -> str:
+        return f"{self.log}{self.driver and f' (driver {self.driver})'}: {self.device}"
+
 
 def events(
     names: Sequence[str], reports: Sequence[Report], seating: Seating, tolerances: Tolerances

@@ -4,17 +4,15 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from clparse.findings import Finding
-from clparse.render.terminal import COLOURS, Screen, inert, terminal_width
-from clparse.render.views import Outcome, Overview, Section, printable
+from clparse.render.terminal import COLOURS, Screen, terminal_width
+from clparse.render.views import Outcome, Overview, Section
 
 if TYPE_CHECKING:
     from clparse.matrix import Matrix
-    from clparse.matrix.table import Table
 
 _MARGIN = 9
 _FEW_DETAILS = 4
 _FEW_MINOR = 4
-_FEW_GROUPS = 30
 
 
 def outcome(view: Outcome) -> str:
@@ -126,36 +124,6 @@ def _flags(screen: Screen, findings: list[Finding]) -> None:
 
 
 def matrix(view: "Matrix") -> str:
-    screen = Screen()
-    shown = view.summary[:_FEW_GROUPS] if view.groups else view.summary
-    for index, sentence in enumerate(shown):
-        screen.add(sentence, label="" if view.groups and not index else "- ", bold=bool(view.groups) and not index)
-    if hidden := len(view.summary) - len(shown):
-        screen.add(f"and {hidden} more groups", dim=True)
-    for problem in view.unreadable:
-        screen.add(problem, label="unreadable: ", colour="yellow")
-    return str(screen) + (_table(view.table) if view.table.rows else "")
+    from clparse.render.text_matrix import matrix_text  # rich's tables are slow to load
 
-
-def _table(table: "Table") -> str:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table as RichTable
-    from rich.text import Text
-
-    fitting = (terminal_width() - 26) // 13
-    grid = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for heading in ("", *table.columns[:fitting]):
-        grid.add_column(Text(printable(heading)), overflow="fold", min_width=8 if heading else 24)
-    device = None
-    for row in table.rows:
-        if row.device and row.device != device:
-            grid.add_row(Text(f"{printable(device := row.device)}:"))
-        grid.add_row(*(Text(printable(cell)) for cell in (f"  {row.title}", *row.cells[:fitting])))
-    console = Console(width=terminal_width(), color_system=None)
-    with console.capture() as captured:
-        console.print(grid)
-    lines = [inert(line.rstrip()) for line in captured.get().splitlines()]
-    if hidden := len(table.columns[fitting:]):
-        lines.append(f"\n{hidden} more columns do not fit; --format html and csv have them all.")
-    return "\n" + "\n".join(lines) + "\n"
+    return matrix_text(view)

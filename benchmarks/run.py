@@ -1,0 +1,96 @@
+"""Measures the figures in docs/performance.md. Needs an ordinary (not editable) install with the `dev` extra."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
+PROGRAMS = Path(sys.executable).parent
+POCL_ICD = Path("/etc/OpenCL/vendors/pocl.icd")
+LOG = (FIXTURES / "nvidia-h100/clinfo.txt").read_text()
+
+
+class Cost(NamedTuple):
+    cpu: float
+    wall: float
+    megabytes: float
+
+
+def cost(program, *arguments, rounds=3, **variables):
+    """The median over several runs of a command."""
+    samples = []
+    for _ in range(rounds):
+        started = time.perf_counter()
+        child = subprocess.Popen(
+            [PROGRAMS / program, *arguments], stdout=subprocess.DEVNULL, env=os.environ | variables
+        )
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
+        if child.returncode:
+            sys.exit(f"{program} {arguments[0]} exited with {child.returncode}")
+        samples.append((usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1024))
+    return Cost(*map(median, zip(*samples, strict=True)))
+
+
+def write(name, text):
+    Path(name).write_text(text)
+    return name
+
+
+def fleet(count):
+    folder = Path(f"fleet{count}")
+    folder.mkdir(exist_ok=True)
+    return [write(f"{folder}/node{number}.txt", LOG) for number in range(count)]
+
+
+def snapshot(count, name):
+    """One platform with `count` devices that nothing but their names tells apart."""
+    document = json.loads((FIXTURES / "nvidia-h100/amd.txt.expected.json").read_text())
+    platform = document["reports"][0]["platforms"][0]
+    (device,) = platform["devices"]
+    platform["device_count"] = count
+    platform["devices"] = [
+        device | {"properties": device["properties"] | {"CL_DEVICE_NAME": f"NVIDIA X{number}"}}
+        for number in range(count)[:: 1 if name == "old" else -1]
+    ]
+    return write(f"{name}{count}.json", json.dumps(document))
+
+
+def diff_of_devices(count):
+    return cost("clparse", "diff", snapshot(count, "old"), snapshot(count, "new"))
+
+
+def figures():
+    old, new = FIXTURES / "pocl-3.1", FIXTURES / "pocl-5.0"
+    deep = cost("deep", "diff", old / "clinfo.json", new / "clinfo.json", rounds=15).cpu
+    diff = cost("clparse", "diff", old / "clinfo.txt", new / "clinfo.txt", rounds=15).cpu
+    yield "diff / deep diff", f"{diff / deep:.2f} ({diff:.3f} s / {deep:.3f} s)"
+
+    hundred, thousand = (cost("clparse", "parse", *fleet(count)).cpu for count in (100, 1000))
+    yield "logs parsed in one deep diff", f"{deep / ((thousand - hundred) / 900):.0f}"
+    yield "1,000 files / 100 files", f"{thousand / hundred:.1f}"
+    short, long = (cost("clparse", "parse", write("page.txt", LOG * count)).cpu for count in (100, 1000))
+    yield "1,000 logs in a file / 100", f"{long / short:.1f}"
+    yield "diff of 1,000 devices / 100", f"{diff_of_devices(1000).cpu / diff_of_devices(100).cpu:.1f}"
+    yield "diff of 256 devices with 256", f"{diff_of_devices(256).cpu:.2f} s"
+    yield "matrix / parse, 1,000 logs", f"{cost('clparse', 'matrix', 'fleet1000').cpu / thousand:.2f}"
+
+    for form in ("jsonl", "json"):
+        streamed = cost("clparse", "parse", "--format", form, *fleet(10_000), rounds=1)
+        yield f"peak memory, 10,000 files as {form}", f"{streamed.megabytes:.0f} MB"
+    if POCL_ICD.exists():
+        # Live mode gives every run empty caches of its own.
+        yield "validation on PoCL, wall time", f"{cost('clparse', 'live', OCL_ICD_VENDORS=str(POCL_ICD)).wall:.1f} s"
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        for title, figure in figures():
+            print(f"{title:40}{figure}", flush=True)
