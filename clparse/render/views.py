@@ -69,6 +69,8 @@ class Outcome(NamedTuple):
         else:
             old, new = self.reports
             before, after = _drivers(old), _drivers(new)
+            if (was := _platforms(old)) and (now := _platforms(new)) and was != now and before == after:
+                before, after = f"{was} {before}", f"{now} {after}"
             lines = [
                 f"driver {before} -> {after}"
                 if before != after
@@ -102,6 +104,10 @@ class Overview(NamedTuple):
     devices: list["DeviceSummary"]
     findings: list[Finding]
     reports: Sequence[Report]
+
+
+def _platforms(report: Report) -> str:
+    return ", ".join(sorted({platform.name for platform in report.platforms if platform.devices} - {""}))
 
 
 def _drivers(report: Report) -> str:

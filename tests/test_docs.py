@@ -1,0 +1,92 @@
+"""The documented examples, the CI recipe and the action do what the manual says."""
+
+import doctest
+import os
+import re
+import subprocess
+import sys
+from datetime import date, timedelta
+from pathlib import Path
+
+import pytest
+import yaml
+from support import FIXTURES, POCL, ROOT, write
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def shell(script, **variables):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path} | variables
+    return subprocess.run(
+        ["bash", "-ec", script], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=environment
+    )
+
+
+EXAMPLES = [example for page in PAGES for block in blocks(page, "console") for example in block.split("$ ")[1:]]
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.partition("\n")[0])
+def test_console_example(example):
+    os.symlink(FIXTURES, "fixtures")
+    command, _, shown = example.partition("\n")
+    printed = shell(command).stdout
+    assert doctest.OutputChecker().check_output(shown, re.sub(r"\n\n+", "\n\n", printed), doctest.ELLIPSIS), printed
+
+
+def test_python_examples():
+    os.symlink(FIXTURES, "fixtures")
+    source = "\n".join(blocks(ROOT / "docs/api.md", "pycon"))
+    outcome = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(source, {}, "api.md", None, 0))
+    assert outcome.attempted and not outcome.failed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_documented_policy_and_profile_load():
+    write("clparse.toml", blocks(ROOT / "docs/ci.md", "toml")[1])
+    write("renderer.toml", blocks(ROOT / "docs/check.md", "toml")[0])
+    assert shell(f"clparse check {FIXTURES / 'nvidia-h100/clinfo.txt'} --profile renderer.toml").returncode == 0
+
+
+def test_the_ci_recipe_on_pocl(pocl):
+    record, gate = blocks(ROOT / "docs/ci.md", "sh")[:2]
+    waiver = blocks(ROOT / "docs/ci.md", "toml")[0]
+    lowered = pocl | {"POCL_MAX_WORK_GROUP_SIZE": "256"}
+
+    def waive(days):
+        write("clparse.toml", re.sub(r"\d{4}-\d\d-\d\d", str(date.today() + timedelta(days)), waiver))
+
+    assert shell(record, **pocl).returncode == 0
+    assert shell(gate, **pocl).returncode == 0
+    assert shell(gate, **lowered).returncode == 1
+    waive(1)
+    assert shell(gate, **lowered).returncode == 0
+    waive(-1)
+    expired = shell(gate, **lowered)
+    assert expired.returncode == 1 and "expired" in expired.stdout
+
+
+def test_the_action_takes_its_inputs_as_data():
+    action = yaml.safe_load((ROOT / "action.yml").read_text())
+    assert not [step for step in action["runs"]["steps"] if "${{" in step.get("run", "")]
+    step = action["runs"]["steps"][-1]
+    hostile = write("-x $(touch ran).txt", (FIXTURES / "pocl-3.1-wg256/clinfo.txt").read_text())
+    inputs = dict.fromkeys(step["env"], "") | {
+        "BASELINE": str(FIXTURES / POCL),
+        "NEW": hostile,
+        "REQUIRE": "fp64\nimages\n",
+    }
+    runner = {"CLPARSE": "clparse", "RUNNER_TEMP": ".", "GITHUB_STEP_SUMMARY": "summary.md", "GITHUB_OUTPUT": "output"}
+    done = shell(step["run"], **(inputs | runner))
+    assert (done.returncode, Path("output").read_text(), Path("ran").exists()) == (1, "verdict=fail\n", False)
+    assert done.stdout.startswith("::error file=")
+    assert "FAIL" in Path("summary.md").read_text()
