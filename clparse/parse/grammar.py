@@ -8,17 +8,17 @@ from typing import Any
 
 from lark import Lark, Token, Tree
 from lark.parsers.lalr_interactive_parser import InteractiveParser
+from platformdirs import user_cache_path
 
 
 @cache
 def grammar(stem: str) -> Lark:
     # Inside the package once installed, and beside it in a checkout.
     folder = next(path for parent in Path(__file__).parents[1:3] if (path := parent / "grammars").is_dir())
-    # Building the tables is a tenth of a diff's time. They are kept beside the bytecode, which is trusted as much;
-    # cache=True would unpickle a predictable file in the shared temporary folder.
-    tables = folder / "__pycache__" / f"{stem}.{sys.implementation.cache_tag}.tables"
+    # Building the tables is a tenth of a diff's time. cache=True would unpickle them from the shared temporary folder.
+    tables = user_cache_path("clparse") / f"{stem}.{sys.implementation.cache_tag}.tables"
     with suppress(OSError):
-        tables.parent.mkdir(exist_ok=True)
+        tables.parent.mkdir(parents=True, exist_ok=True)
     return Lark((folder / f"{stem}.lark").read_text(encoding="utf-8"), parser="lalr", lexer="basic", cache=str(tables))
 
 
