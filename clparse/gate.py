@@ -41,10 +41,10 @@ def run_check(reports: Sequence[Report], policy: Policy) -> Result:
     """Several reports are the fragments of one page."""
     from clparse.check.diagnosis import diagnose_report  # a diff has no use for its rules
 
-    reports = [policy.without_ignored(report) for report in reports]
-    findings = [found for report in reports for found in diagnose_report(report)]
+    # A platform whose devices are all ignored is not an empty one.
+    findings = [found for report in reports for found in diagnose_report(report) if not policy.ignores(found.device)]
     if policy.profiles:
-        findings += requirement_findings(reports, policy.profiles)
+        findings += requirement_findings([policy.without_ignored(report) for report in reports], policy.profiles)
     return _result(policy.apply(findings, policy.check_fail_on, CHECK_RULES))
 
 
@@ -52,9 +52,14 @@ def _result(findings: list[Finding]) -> Result:
     verdict: Verdict = "pass"
     if any(found.fails for found in findings):
         verdict = "fail"
-    elif any(found.rule in _INCONCLUSIVE and not found.waived for found in findings):
+    elif any(_leaves_doubt(found) and not found.waived for found in findings):
         verdict = "inconclusive"
     return Result(verdict=verdict, findings=sorted(findings, key=_gravity))
+
+
+def _leaves_doubt(found: Finding) -> bool:
+    """A policy can make any unknown count, by grading it as an error."""
+    return found.rule in _INCONCLUSIVE or (found.kind == "unknown" and found.severity == "error")
 
 
 def _gravity(found: Finding) -> tuple[int, ...]:

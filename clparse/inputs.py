@@ -13,6 +13,7 @@ from clparse.properties.values import counted
 from clparse.text_files import display_name, read_text
 
 _SNAPSHOT = re.compile(r'\s*+\{\s*+"(?:schema_version|reports)"\s*+:')
+_SIDE_BY_SIDE = r"\n {1,4}(Max compute units|Max work group size):?\s{1,60}+\d{1,9}[ |]{0,80}+\t[\t |]{1,80}+\1"
 _MOST_LISTED = 20
 
 
@@ -23,6 +24,8 @@ def reports_in(text: str, name: str) -> list[Report]:
         from clparse.document import read_document  # msgspec is not needed to compare two logs
 
         reports = read_document(text, name)
+    elif "\t" in text and re.search(_SIDE_BY_SIDE, text):
+        raise ClparseError(f"{name}: is a side-by-side diff, which crops lines; give the two logs, or `diff -u`")
     else:
         reports = find_reports(text, name)
     if not reports:
@@ -95,9 +98,7 @@ def choose_one(reports: Sequence[Report], name: str, number: int | None, option:
         return reports[number - 1]
     candidates = main_reports(reports)
     if len(candidates) > 1:
-        raise ClparseError(
-            f"{name}: holds {len(candidates)} different logs; choose one with {option}\n{_list(reports)}"
-        )
+        raise ClparseError(f"{name}: holds {len(reports)} logs; choose one with {option}\n{_list(reports)}")
     return candidates[0]
 
 

@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 import pytest
-from support import H100, H100_AMD, LOGS, POCL, edited, gpu, machine, report, rules, text_of
+from support import H100, H100_AMD, LOGS, POCL, device, edited, gpu, machine, report, rules, text_of
 
 import clparse
 from clparse.diff.rules import RULES
+from clparse.properties import describe
 
 GIB = 1 << 30
 
@@ -258,3 +259,22 @@ def test_an_aborted_run_whose_kernel_does_not_build():
     text = text_of(H100_AMD)
     aborted = report(text[: text.index("  Kernel Preferred")] + "ERROR: clBuildProgram(-11)\n")
     assert rules(clparse.compare(report(text), aborted), "regression") == ["kernel-build-failed"]
+
+
+def lessened(value):
+    """Each way in which a value can lose something."""
+    if isinstance(value, dict):
+        return [value | {flag: False} for flag, is_set in value.items() if is_set and flag != "CL_FP_SOFT_FLOAT"]
+    if isinstance(value, list):
+        return [value[:index] + value[index + 1 :] for index in range(len(value)) if value.count(value[index]) == 1]
+    return [type(value)(0)] if value and isinstance(value, int) else []
+
+
+@pytest.mark.parametrize("log", [H100, "pocl-5.0/clinfo.txt"])
+def test_no_loss_goes_unseen(log):
+    had = device(text_of(log)).properties
+    losses = [(name, less) for name in had if describe(name).better == "higher" for less in lessened(had[name])]
+    assert len(losses) > 80
+    old = machine(("P", [had]))
+    for name, less in losses:
+        assert clparse.compare(old, machine(("P", [had | {name: less}]))).verdict == "fail", (name, less)

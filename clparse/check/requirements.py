@@ -22,6 +22,7 @@ _ORDERINGS = {
     "==": operator.eq,
     "!=": operator.ne,
 }
+_TYPES = ("gpu", "cpu", "accelerator", "custom")
 
 
 class Answer(NamedTuple):
@@ -188,6 +189,8 @@ def _relation(prop: Property, relation: str | None, wanted: str) -> Callable[[An
         return lambda value: compare(value, wanted.lower() in ("true", "yes"))
     if prop.kind == "enumeration" and wanted not in (names := [constant.name for constant in CONSTANTS[prop.of]]):
         raise ValueError(unknown_name("value", wanted, names))
+    if prop.name == "type" and wanted.lower() not in _TYPES:
+        raise ValueError(unknown_name("type", wanted, _TYPES))
     return lambda value: compare(value.lower(), wanted.lower())
 
 

@@ -146,6 +146,11 @@ def _build_failure(report: Report, device: Device) -> Finding:
             "runs nothing.",
             "advice": "Install the GPU maker's own driver, or a Mesa with rusticl for this GPU.",
         }
+    elif "create context" in error:
+        cause = {
+            "why": "The driver lists the device but cannot open it, so the compiler was never reached.",
+            "advice": "See whether the device is busy or out of memory, and whether you may open it.",
+        }
     elif logged := next((remark.text for remark in device.unrecognized if "error" in remark.text.lower()), None):
         error = logged
     return diagnosis("kernel-build-failed", f"a test kernel does not build: {error}", property=KERNEL_MULTIPLE, **cause)

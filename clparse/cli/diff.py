@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from clparse.cli import options
-from clparse.cli.output import plan_outputs
+from clparse.cli.output import plan_outputs, warn
 from clparse.errors import ClparseError
 from clparse.model import Report
 
@@ -73,6 +73,8 @@ def diff(
         )
     elif new is None:
         before, after = choose_two(read_reports(old), display_name(old), old_log, new_log)
+        if old_log is None:
+            warn("the first log is taken as the old one; --old-log N --new-log N choose otherwise")
     else:
         before, after = _one_report(old, old_log, "--old-log N"), _one_report(new, new_log, "--new-log N")
     result = run_diff(before, after, replace(policy, fail_on=fail_on or policy.fail_on), by_hand)

@@ -118,7 +118,12 @@ def subject_reports(file: str | None, log: int | None, live: bool, **settings: A
 
 def mention_passed_over(reports: list[Report], chosen: list[Report], number: int | None, option: str) -> None:
     """A run that hung beside one that finished is easily the one that was meant."""
-    others = [report for report in reports if not report.complete and report.platform_count and report not in chosen]
+    shows_none = not any(report.devices for report in chosen)
+    others = [
+        report
+        for report in reports
+        if not report.complete and (report.platform_count or (shows_none and report.devices)) and report not in chosen
+    ]
     if others and number is None:
         lines = ", ".join(f"{report.source.first_line}-{report.source.last_line}" for report in others[:5])
         warn(f"{others[0].source.name}: passed over an incomplete run at lines {lines}; {option} chooses a log")

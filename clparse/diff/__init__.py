@@ -56,7 +56,9 @@ class Comparison:
 
     def _has_common_ground(self) -> bool:
         if not self.old.devices:
-            return bool(self.new.devices)
+            counts = {platform.device_count for platform in self.old.platforms}
+            had_none = self.old.complete or self.old.aborted or counts == {0}
+            return bool(had_none and self.new.devices)
         return any(
             pair.old.device.properties.keys() & pair.new.device.properties.keys() for pair in self.matching.pairs
         ) or (not any(device.properties for device in self.old.devices))

@@ -1,7 +1,7 @@
 """Makes a report of a log: its platforms, the lines that were not entries, and whether it is whole."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise, takewhile
 
 from clparse.model import Platform, Remark, Report, Source
@@ -10,6 +10,7 @@ from clparse.parse.blocks import Block, remark
 from clparse.parse.dialects import COLUMN, DEVICE_QUERY, LIST, OCL_DEVICE_QUERY, Dialect
 from clparse.parse.layout import Layout
 from clparse.parse.logs import Log, count_in
+from clparse.parse.partial_lists import doubt_partial_lists
 from clparse.parse.shapes import shape_of
 from clparse.parse.vocabulary import vocabulary
 from clparse.paste.markup import FENCE
@@ -27,6 +28,9 @@ def assemble(log: Log, page: Page, name: str) -> Report | None:
     messages, elisions = _distribute_other_lines(log, page, devices)
     for device in devices:
         quirks.correct(device, log.dialect)
+        doubt_partial_lists(device, log.dialect, is_device=True, elided=bool(elisions))
+    for platform in layout.platforms:
+        doubt_partial_lists(platform, log.dialect, is_device=False, elided=bool(elisions))
     above, below = _nearby_messages(log, page)
     aborted = _apply_ending(log, layout, page)
     count = layout.loose.get("PLATFORM_COUNT")
@@ -162,13 +166,16 @@ def _doubt_unreadable(device: Block, text: str, dialect: Dialect, line: int) -> 
 def _nearby_messages(log: Log, page: Page) -> tuple[list[Remark], list[Remark]]:
     """What drivers printed just above and below the log. Merged stderr often lands there."""
 
-    def messages_in(rows: range) -> list[Remark]:
+    def messages_in(rows: Iterable[int]) -> list[Remark]:
         near = takewhile(lambda row: not _is_boundary(page.lines[row]), rows)
         return [remark(page, row) for row in sorted(near) if chatter.matches(chatter.DRIVER_MESSAGE, page.lines[row])]
 
     first, last = log.entries[0].row, log.entries[-1].last_row
     above = range(first - 1, max(first - _NEARBY_LINES, -1), -1)
-    below = range(last + 1, min(last + 5, len(page.lines)))
+    # After a sentence, an error may be any program's.
+    below = takewhile(
+        lambda row: not chatter.is_remark(page.lines[row]), range(last + 1, min(last + 5, len(page.lines)))
+    )
     return messages_in(above), messages_in(below)
 
 

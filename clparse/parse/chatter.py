@@ -40,5 +40,10 @@ def matches(pattern: str, line: str) -> bool:
     return bool(re.search(pattern, line[:_LONGEST]))
 
 
+def is_remark(line: str) -> bool:
+    """A person's own words between pasted lines."""
+    return bool(re.search(_SENTENCE, line[:_LONGEST])) and not matches(DRIVER_MESSAGE, line)
+
+
 def is_prose(text: str) -> bool:
     return bool(re.match(SENTENCE_START, text) or re.search(_SENTENCE, text))

@@ -26,6 +26,8 @@ _CLOSING_TOKENS = (
     "IGNORED",
 )
 _LONGEST_BLOCK = 400
+# In rows of a label table: as many as a tool may leave out between two lines that it prints.
+_LONGEST_STEP = 12
 
 
 class Log:
@@ -82,6 +84,10 @@ class Log:
                 or first.type in _CLOSING_TOKENS
                 or self._expects(first)
             )
+        if first.type == "ABORT" and any(map(chatter.is_remark, unexplained)):
+            return False
+        if unexplained and not elided and _jumps_after_a_break(last, first, page):
+            return False
         if first.type in _CLOSING_TOKENS or last.type == "PROBE":
             return len(unexplained) < 20 and first.type in _CLOSING_TOKENS
         return self._expects(first) and (
@@ -121,6 +127,12 @@ class Log:
 
     def _in_open_block(self, entry: Entry) -> bool:
         return any(earlier.label is entry.label for earlier in self._open_block())
+
+
+def _jumps_after_a_break(last: Entry, first: Entry, page: Page) -> bool:
+    """A new paragraph that goes on far from where the log stopped may quote another machine."""
+    is_break = page.blanks_after[last.last_row] > page.blanks_after[max(last.row - 1, 0)]
+    return is_break and first.type == "FIELD" and first.label.rank - last.label.rank > _LONGEST_STEP
 
 
 def count_in(entry: Entry) -> int | None:

@@ -25,6 +25,10 @@ _EXTENSIONS = re.compile(
 _ANNOTATION = re.compile(r"\s(?:<+[-=]|<<|\u2190|//\s|#\s|\[?[\w.-]{1,40}@[^$#\n]{1,80}[$#](?!\S))")
 # After a number, these make it another number: "8 GB", "4 294 967 296", "2 x 4".
 _QUALIFIER = re.compile(r"\s(?:[KMGT]i?(?:B|Bytes?|Hz)?\b|\d|[x*/]\s?\d)", re.IGNORECASE)
+_LIST_GOES_ON = (
+    r"(?i)cl_|\.\.|\u2026|^\s?\S?cl?$"
+    r"|^\W{0,4}(?:\w{1,10}\s){0,3}(?:snip|trunc|omit|skip|elid|cut\b|etc\b|more\b|others\b|so on\b|rest\b)"
+)
 _LONGEST_TEXT = 1000
 
 
@@ -276,7 +280,7 @@ class Scanner:
         entry.clean = self._ends_cleanly(end, dialect)
         rest = "" if entry.clean else text[end : min(page.end_of(row), end + 300)]
         below = page.lines[row + 1 : row + 4]
-        if re.search(r"cl_|\.\.\.|\u2026|^\s?\S?[cC][lL]?$", rest) and not _ANNOTATION.match(rest):
+        if re.search(_LIST_GOES_ON, rest) and not _ANNOTATION.match(rest):
             entry.doubt = "other text interrupts the list"
         elif "_cl_" in text[at:end]:
             entry.doubt = "two names have run together"

@@ -236,9 +236,7 @@ SHAPES = {
         rf"(?:Detected|Found|There\s(?:is|are))\s{N}\s(?:CUDA\sCapable\sdevice\(s\)|devices?\ssupporting\sCUDA)",
         _numbers,
     ),
-    "cuda-no-device": Shape(
-        r"cudaGetDeviceCount\sreturned\s\d+\s->\sno\sCUDA-capable\sdevice\sis\sdetected", lambda _: (0,)
-    ),
+    "cuda-no-device": Shape(r"cudaGetDeviceCount\sreturned\s[1-9]\d{0,3}\s->\s[^\n]{1,120}", lambda _: (0,)),
     "cuda-name": Shape(r'Device\s\d+:\s["\u201c]([^"\u201d]{1,200})["\u201d]', _texts),
     "cuda-version": Shape(_CUDA_VERSION, lambda m: (_cuda_version(m[1], m[2]),)),
     "cuda-versions": Shape(

@@ -71,16 +71,15 @@ class Policy:
     profiles: Sequence[Profile] = ()
     waivers: Sequence[Waiver] = ()
 
+    def ignores(self, device: str | None) -> bool:
+        return device is not None and any(matches_name(glob, device) for glob in self.ignored_devices)
+
     def without_ignored(self, report: Report) -> Report:
         if not self.ignored_devices:
             return report
         platforms = []
         for platform in report.platforms:
-            kept = [
-                each
-                for each in platform.devices
-                if not any(matches_name(glob, each.name) for glob in self.ignored_devices)
-            ]
+            kept = [each for each in platform.devices if not self.ignores(each.name)]
             count = platform.device_count and platform.device_count - len(platform.devices) + len(kept)
             platforms.append(replace(platform, devices=kept, device_count=count))
         return replace(report, platforms=platforms)

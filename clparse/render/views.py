@@ -59,7 +59,8 @@ class Outcome(NamedTuple):
         parts += [f"{counts[word]} {word}" for word in ("unknown", "waived") if counts[word]]
         if self.command == "diff" and not counts["regression"] and self.result.verdict == "pass":
             parts.insert(0, "no regression")
-        return ", ".join(parts) or "no problem found"
+        is_whole = all(report.complete for report in self.reports)
+        return ", ".join(parts) or ("no problem found" if is_whole else "no problem in what this incomplete log shows")
 
     @property
     def context(self) -> list[str]:
