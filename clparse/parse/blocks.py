@@ -6,8 +6,8 @@ from typing import Any
 from lark import Tree
 
 from clparse.model import Device, Platform, Remark, Value
+from clparse.parse.entry import Entry
 from clparse.parse.grammar import children
-from clparse.parse.scanner import Entry
 from clparse.paste.page import Page
 from clparse.properties import PROPERTIES
 from clparse.properties.constants import CONSTANTS

@@ -7,8 +7,8 @@ from typing import Any
 from lark import Tree
 
 from clparse.parse.blocks import Block, Item, head, read_block
+from clparse.parse.entry import Entry
 from clparse.parse.logs import DEVICE_OPENERS, count_in
-from clparse.parse.scanner import Entry
 from clparse.paste.page import Page
 
 # In the NULL-platform block the names are indented further, which narrows the gap to the value column by two.

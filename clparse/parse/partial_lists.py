@@ -4,7 +4,7 @@ from functools import cache
 
 from clparse.parse.blocks import Block
 from clparse.parse.dialects import Dialect
-from clparse.parse.scanner import Entry
+from clparse.parse.entry import Entry
 from clparse.parse.shapes import SHAPES, shape_of
 from clparse.parse.vocabulary import labels_of
 from clparse.properties import PROPERTIES

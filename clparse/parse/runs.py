@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from clparse.parse import chatter
-from clparse.parse.scanner import Entry
+from clparse.parse.entry import Entry
 from clparse.parse.shapes import shape_of
 from clparse.paste.page import Page
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from clparse.parse import chatter
 from clparse.parse.dialects import TEXT_DIALECTS, Dialect
-from clparse.parse.shapes import SHAPES, Parts, Shape, extension_list, shape_of
+from clparse.parse.endings import EXTENSION_NAMES, Endings, interrupts
+from clparse.parse.entry import Entry
+from clparse.parse.shapes import SHAPES, Shape, extension_list, shape_of
 from clparse.parse.vocabulary import WORD, Label, vocabulary
 from clparse.paste.page import Page
 
@@ -19,9 +20,6 @@ _FAILURE = re.compile(
 _NOT_APPLICABLE = re.compile(r"\(n/a\)(?!\S)", re.IGNORECASE)
 _TOKEN = re.compile(r"(?<![a-z0-9_])(?:[a-z]+|\d+)|[(\[#+`-]")
 _NEXT_WORD = re.compile(r"\s(?=\S)")
-_EXTENSIONS = re.compile(
-    r"(?:,?[ \t]?(?!CL_(?:DEVICE|PLATFORM|DRIVER|ICDL|KERNEL)_)_{0,2}[a-z][a-z0-9]*+_\w++(?![^\s,]))++,?", re.I
-)
 _ANNOTATION = re.compile(r"\s(?:<+[-=]|<<|\u2190|//\s|#\s|\[?[\w.-]{1,40}@[^$#\n]{1,80}[$#](?!\S))")
 # After a number, these make it another number: "8 GB", "4 294 967 296", "2 x 4".
 _QUALIFIER = re.compile(r"\s(?:[KMGT]i?(?:B|Bytes?|Hz)?\b|\d|[x*/]\s?\d)", re.IGNORECASE)
@@ -32,25 +30,6 @@ _LIST_GOES_ON = (
 _LONGEST_TEXT = 1000
 
 
-@dataclass(slots=True)
-class Entry:
-    """A label and its value. Lark takes it as a token, by its `type`."""
-
-    type: str
-    label: Label
-    start: int
-    end: int
-    parts: Parts = ()
-    failure: str = ""
-    doubt: str = ""
-    wide: bool = False  # a column's gap stands between label and value
-    clean: bool = True  # the line ends, or another entry starts, right after the value
-    anchored: bool = True  # no words stand before it on its line, but for other entries
-    tag: str = ""
-    row: int = 0
-    last_row: int = 0
-
-
 class Scanner:
     def __init__(self, page: Page) -> None:
         self._page = page
@@ -59,6 +38,7 @@ class Scanner:
         self._vocabulary = vocabulary()
         self._dialect: Dialect | None = None
         self._in_columns = False
+        self._endings = Endings(page, self._entry_starts)
 
     def entries(self) -> Iterator[Entry]:
         page, position, row, anchored = self._page, 0, 0, True
@@ -165,7 +145,7 @@ class Scanner:
             return None
         entry.parts = shape.read(found)
         if shape.open_ended:
-            self._doubt_if_cut(entry)
+            self._endings.doubt_if_cut(entry)
         return entry
 
     def _tolerates_rest(self, entry: Entry, shape: Shape, gap: str) -> bool:
@@ -218,26 +198,10 @@ class Scanner:
             value = value[: annotation.start()]
         if value.endswith(("...", "\u2026")):
             entry.doubt = "the text is shortened"
-        elif self._may_be_wrapped(entry):
+        elif self._endings.may_be_wrapped(entry):
             entry.doubt = "the next line may be the rest of this text"
         entry.parts = (" ".join(value.split()),)
         return entry
-
-    def _may_be_wrapped(self, entry: Entry) -> bool:
-        """The longest line around is followed by a stray one, and no list shows whether the text was wrapped."""
-        page, dialect = self._page, entry.label.dialect
-        row = page.row_at(entry.end)
-        if page.wrap_width or len(page.originals[row]) < 60 or row + 2 >= len(page.lines) or page.blanks_after[row]:
-            return False
-        stray = page.originals[row + 1]
-        if entry.end < page.end_of(row) or stray[0].isspace() or self._entry_starts(entry.end + 1, dialect):
-            return False
-        longest = max(map(len, page.originals[max(row - 30, 0) : row + 30]))
-        too_long = len(page.originals[row]) + len(stray.split()[0]) >= longest
-        is_reflowed = entry.start > page.starts[row]
-        return (
-            too_long and not _interrupts(stray) and (is_reflowed or self._entry_starts(page.starts[row + 2], dialect))
-        )
 
     def _is_not_a_value(self, value: str, entry: Entry, gap: str) -> bool:
         if gap == "\n":
@@ -256,7 +220,7 @@ class Scanner:
         limit = at + _LONGEST_TEXT + 1
         for gap in _NEXT_WORD.finditer(self._text, at, limit):
             if gap[0] == "\n":
-                if not page.wraps(row) or _interrupts(page.lines[row + 1]):
+                if not page.wraps(row) or interrupts(page.lines[row + 1]):
                     return gap.start()
                 row += 1
             if self._entry_starts(gap.end(), dialect):
@@ -266,13 +230,13 @@ class Scanner:
     def _read_extensions(self, entry: Entry, at: int) -> Entry | None:
         """The list goes on below for as long as lines hold nothing but names."""
         page, text, dialect = self._page, self._text, entry.label.dialect
-        found = _EXTENSIONS.match(text, at)
+        found = EXTENSION_NAMES.match(text, at)
         if not found:
             return None
         end, first_row = found.end(), page.row_at(at)
         row, spacing = first_row, max(page.blanks_after[max(page.row_at(entry.start) - 1, 0) : first_row], default=0)
         while text[end : end + 1] == "\n" and page.blanks_after[row] <= spacing:
-            more = _EXTENSIONS.match(text, end + 1)
+            more = EXTENSION_NAMES.match(text, end + 1)
             if not more or not re.search(r"cl(?:es)?_", more[0], re.I) or not self._ends_cleanly(more.end(), dialect):
                 break
             end, row = more.end(), row + 1
@@ -284,48 +248,8 @@ class Scanner:
             entry.doubt = "other text interrupts the list"
         elif "_cl_" in text[at:end]:
             entry.doubt = "two names have run together"
-        elif row > first_row and self._resumes_below(below, dialect, row):
+        elif row > first_row and self._endings.resumes_below(below, dialect, row):
             entry.doubt = "the list is interrupted"
         else:
-            self._doubt_if_cut(entry)
+            self._endings.doubt_if_cut(entry)
         return entry
-
-    def _resumes_below(self, below: list[str], dialect: Dialect, row: int) -> bool:
-        for offset, line in enumerate(below, 1):
-            if self._entry_starts(self._page.starts[row + offset], dialect) or line == "```":
-                return False
-            if line.startswith("cl_") and (_EXTENSIONS.fullmatch(line) or line.endswith("...")):
-                return True
-        return False
-
-    def _has_more_members(self, entry: Entry, row: int) -> bool:
-        """Members of the list stand below the line that interrupts it."""
-        shape, pattern = shape_of(entry.label)
-        return not shape.tail and any(pattern.fullmatch(line) for line in self._page.lines[row + 2 : row + 4])
-
-    def _doubt_if_cut(self, entry: Entry) -> None:
-        """A list that runs over several lines and stops with the text, or at an elision, may have gone on."""
-        page = self._page
-        first_row, row = page.row_at(entry.start), page.row_at(entry.end)
-        if entry.end < page.end_of(row):
-            return
-        is_last = row + 1 == len(page.lines)
-        if not is_last and self._entry_starts(entry.end + 1, entry.label.dialect):
-            return
-        if not (is_last or chatter.matches(chatter.ELISION, page.lines[row + 1]) or self._has_more_members(entry, row)):
-            return
-        one_a_line = (
-            entry.label.dialect.stem in ("simleb", "ocldevicequery") and shape_of(entry.label)[0].empty is not None
-        )
-        wrapped = page.wrap_width and len(page.originals[row]) > page.wrap_width - 45
-        blank_follows = page.blanks_after[row] > page.blanks_after[row - 1]
-        versioned = shape_of(entry.label)[0] is SHAPES["versioned"]
-        one_a_line = one_a_line and page.starts[first_row] == entry.start
-        if (row > first_row or one_a_line or wrapped or versioned) and not (is_last and blank_follows):
-            entry.doubt = "the list may be cut"
-
-
-def _interrupts(line: str) -> bool:
-    return line == "```" or any(
-        chatter.matches(kind, line) for kind in (chatter.DRIVER_MESSAGE, chatter.ELISION, chatter.PROMPT)
-    )
