@@ -24,6 +24,8 @@ def reports_in(text: str, name: str) -> list[Report]:
         from clparse.document import read_document  # msgspec is not needed to compare two logs
 
         reports = read_document(text, name)
+    elif text.startswith("{\\rtf"):
+        raise ClparseError(f"{name}: is a rich text (RTF) file; save it as plain text")
     elif "\t" in text and re.search(_SIDE_BY_SIDE, text):
         raise ClparseError(f"{name}: is a side-by-side diff, which crops lines; give the two logs, or `diff -u`")
     else:

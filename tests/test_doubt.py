@@ -78,3 +78,15 @@ def test_a_misspelt_device_type_is_bad_usage():
 def test_cuda_that_cannot_start_has_lost_its_devices():
     broken = "cudaGetDeviceCount returned 35\n-> CUDA driver version is insufficient\nResult = FAIL\n"
     assert regressions("nvidia-h100/devicequery.txt", broken) == ["device-removed"]
+
+
+@pytest.mark.parametrize("width", [80, 120])
+@pytest.mark.parametrize(("log", "mark"), [(H100, ""), (H100, "..."), ("pocl-3.1/raw.txt", "...")])
+def test_cropped_lines_are_no_regression(log, mark, width):
+    lines = [line[: width - len(mark)] + mark if len(line) > width else line for line in text_of(log).splitlines()]
+    assert regressions(log, "\n".join(lines) + "\n") == []
+
+
+def test_rich_text_is_refused():
+    with pytest.raises(clparse.ClparseError, match="RTF"):
+        clparse.loads("{\\rtf1 " + text_of(POCL).replace("\n", "\\par\n"))

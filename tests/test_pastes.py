@@ -2,6 +2,7 @@
 
 import html
 import json
+import quopri
 import re
 import textwrap
 from pathlib import Path
@@ -271,3 +272,13 @@ def test_show_lines():
     lines = [squeeze(line) for line in run("parse", "--show-lines", "-", stdin=text).stdout.splitlines()]
     assert {"1 skipped Hello", "3 not understood Future 1", "4 used Max compute units 8"} <= set(lines)
     assert "-> CL_DEVICE_MAX_COMPUTE_UNITS" in lines
+
+
+def test_a_saved_email():
+    mail = "Content-Transfer-Encoding: quoted-printable\n\n" + quopri.encodestring(text_of(H100).encode()).decode()
+    assert values(clparse.loads(mail)) == values([report(text_of(H100))])
+
+
+def test_html_whose_source_is_wrapped():
+    page = "<div>" + text_of(H100_AMD).replace("\n", "<br>").replace("80GB HBM3", "80GB\nHBM3") + "</div>"
+    assert values(clparse.loads(page)) == values([report(text_of(H100_AMD))])

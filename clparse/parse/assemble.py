@@ -23,6 +23,7 @@ _NEARBY_LINES = 30
 def assemble(log: Log, page: Page, name: str) -> Report | None:
     """None for a log that says nothing about any platform or device."""
     _doubt_last_value(log, page)
+    _doubt_cropped_values(log, page)
     layout = Layout(log.finish(), page)
     devices = [device for platform in layout.platforms for device in platform.devices]
     messages, elisions = _distribute_other_lines(log, page, devices)
@@ -115,6 +116,14 @@ def _doubt_last_value(log: Log, page: Page) -> None:
         last.doubt = "the text stops in or right after this value"
     elif shape.tail == "text" and log.entries[-4].row == last.row:
         last.doubt = "nothing shows where this value ends"
+
+
+def _doubt_cropped_values(log: Log, page: Page) -> None:
+    for entry in log.entries if page.cropped_rows else ():
+        shape = shape_of(entry.label)[0]
+        is_last = not entry.clean or entry.end == page.end_of(entry.last_row)
+        if entry.last_row in page.cropped_rows and is_last and (shape.tail or shape.open_ended):
+            entry.doubt = "the line is cropped"
 
 
 def _ends_in_markup(rest: str) -> bool:

@@ -49,6 +49,9 @@ class Endings:
         """A list that runs over several lines and stops with the text, or at an elision, may have gone on."""
         page = self._page
         first_row, row = page.row_at(entry.start), page.row_at(entry.end)
+        if page.end_of(row) - entry.end < 50 and page.lines[row].endswith(("...", "\u2026")) and row == first_row:
+            is_followed = entry.clean and entry.end < page.end_of(row)
+            entry.doubt = "" if is_followed else "the list is shortened"
         if entry.end < page.end_of(row):
             return
         is_last = row + 1 == len(page.lines)

@@ -144,7 +144,7 @@ class Scanner:
         if not entry.clean and not self._tolerates_rest(entry, shape, gap):
             return None
         entry.parts = shape.read(found)
-        if shape.open_ended:
+        if shape.open_ended and not entry.doubt:
             self._endings.doubt_if_cut(entry)
         return entry
 

@@ -6,7 +6,7 @@ Patterns that a clean log never needs are left as strings, for `re` to compile w
 from collections.abc import Callable, Iterator
 
 from clparse.paste.characters import clean_characters
-from clparse.paste.markup import looks_like_html, strip_markup, unescape_newlines
+from clparse.paste.markup import QUOTED_PRINTABLE, decode_email, looks_like_html, strip_markup, unescape_newlines
 from clparse.paste.page import Line, Page
 from clparse.paste.patches import split_patches
 from clparse.paste.prefixes import strip_prefixes
@@ -27,4 +27,5 @@ def _lines(text: str) -> list[Line]:
         from clparse.paste.html import html_lines
 
         return html_lines(text)
-    return list(enumerate(text.split("\n"), 1))
+    lines = list(enumerate(text.split("\n"), 1))
+    return decode_email(lines) if QUOTED_PRINTABLE in text else lines

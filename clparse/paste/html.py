@@ -30,7 +30,7 @@ class _TextReader(HTMLParser):
         self._pieces: list[str] = []
         self._number = 1
         self._has_text = False
-        self._hidden = False
+        self._hidden = self._after_break = self._preformatted = False
 
     def end_line(self) -> None:
         self.lines.append((self._number, "".join(self._pieces).replace("\xa0", " ")))
@@ -38,6 +38,8 @@ class _TextReader(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self._hidden = tag in _HIDDEN
+        self._after_break = tag == "br" or (self._after_break and tag not in _BLOCKS)
+        self._preformatted |= tag == "pre"
         if tag == "br" or (tag in _BLOCKS and self._has_text):
             self.end_line()
         elif tag in _CELLS:
@@ -45,6 +47,7 @@ class _TextReader(HTMLParser):
 
     def handle_endtag(self, tag: str) -> None:
         self._hidden = False
+        self._preformatted &= tag != "pre"
         if tag in _BLOCKS and self._has_text:
             self.end_line()
         if tag in ("pre", "table", "blockquote"):
@@ -54,7 +57,10 @@ class _TextReader(HTMLParser):
         if self._hidden:
             return
         for index, piece in enumerate(data.split("\n")):
-            if index:
+            # Where <br> ends the lines, a newline is only the page's source being wrapped.
+            if index and self._has_text and self._after_break and not self._preformatted and piece.strip():
+                self._pieces.append(" ")
+            elif index:
                 self.end_line()
             if not self._has_text:
                 self._number = self.getpos()[0] + index

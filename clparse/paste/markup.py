@@ -1,10 +1,13 @@
 """Markdown, BBCode and table marks, and the signs of HTML."""
 
 import re
+from binascii import a2b_qp
 
+from clparse.paste.characters import clean_characters
 from clparse.paste.page import Line
 
 FENCE = "```"
+QUOTED_PRINTABLE = "Encoding: quoted-printable"
 
 # Tags count only where a log cannot have put them, so that a device named "<div>" stays text.
 _HTML_SIGN = (
@@ -39,6 +42,19 @@ def _unescaped(text: str) -> list[str]:
         return [text]
     text = re.sub(r'^\s*+"|\\n",?$', "", text)
     return text.replace("\\r", "").replace("\\t", "\t").replace('\\"', '"').split("\\n")
+
+
+def decode_email(lines: list[Line]) -> list[Line]:
+    """Quoted-printable, below the header that announces it."""
+    decoded: list[tuple[int, list[str]]] = []
+    start = next(index for index, (_, text) in enumerate(lines) if QUOTED_PRINTABLE in text)
+    for number, text in lines[start:]:
+        if decoded and decoded[-1][1][-1].endswith("="):
+            decoded[-1][1].append(text)
+        else:
+            decoded.append((number, [text]))
+    body = ((number, a2b_qp("\n".join(pieces).encode(errors="replace"))) for number, pieces in decoded)
+    return [*lines[:start], *((number, clean_characters(data.decode(errors="replace"))) for number, data in body)]
 
 
 def strip_markup(lines: list[Line]) -> list[Line]:

@@ -3,6 +3,7 @@
 import re
 import string
 from bisect import bisect_right
+from functools import cached_property
 from itertools import accumulate
 
 # The number in the user's file, and the text.
@@ -36,6 +37,21 @@ class Page:
     def unterminated(self) -> bool:
         """The text stops without a newline, so its last value may have been cut."""
         return self.blanks_after[-1] < 0
+
+    @cached_property
+    def cropped_rows(self) -> set[int]:
+        """Where unlike lines all stop at the greatest width, the terminal or `cut` has taken their ends."""
+        width = max(map(len, self.originals), default=0)
+        if self.wrap_width or not 60 <= width <= 300:
+            return set()
+        # Rows of versions line up by themselves.
+        full = {
+            row: line
+            for row, line in enumerate(self.originals)
+            if len(line) == width and not line.endswith((")", "  "))
+        }
+        heads, tails = {line[:60] for line in full.values()}, {line[-20:] for line in full.values()}
+        return set(full) if len(heads) > 2 and len(tails) > 1 else set()
 
     def row_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1
