@@ -8,6 +8,7 @@ from clparse.check.rules import RULES as CHECK_RULES
 from clparse.diff import Comparison
 from clparse.diff.devices import finding
 from clparse.diff.rules import RULES as DIFF_RULES
+from clparse.errors import ClparseError
 from clparse.findings import SEVERITIES, Finding, Location, Pairing, Result, Verdict, locate
 from clparse.model import Report
 from clparse.policy import Policy
@@ -26,6 +27,9 @@ _GRAVEST = (
 
 
 def run_diff(old: Report, new: Report, policy: Policy, by_hand: Mapping[int, int] | None = None) -> Result:
+    by_hand = {
+        _renumbered(old, first, policy): _renumbered(new, second, policy) for first, second in (by_hand or {}).items()
+    }
     comparison = Comparison(policy.without_ignored(old), policy.without_ignored(new), by_hand)
     findings = comparison.findings(policy.tolerances)
     for profile in policy.profiles:
@@ -35,6 +39,14 @@ def run_diff(old: Report, new: Report, policy: Policy, by_hand: Mapping[int, int
         for first, second, by in comparison.matching.pairs
     ]
     return replace(_result(policy.apply(findings, policy.fail_on, DIFF_RULES)), pairs=pairs)
+
+
+def _renumbered(report: Report, number: int, policy: Policy) -> int:
+    """Users count every device, and the comparison only those that are not ignored."""
+    ignored = [own for own, device in enumerate(report.devices, 1) if policy.ignores(device.name)]
+    if number in ignored:
+        raise ClparseError(f"--pair: the policy ignores device {number} of {report.source.name}")
+    return number - sum(own < number for own in ignored)
 
 
 def run_check(reports: Sequence[Report], policy: Policy) -> Result:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from support import H100, H100_AMD, LOGS, POCL, device, edited, gpu, machine, report, rules, text_of
+from support import H100, H100_AMD, LOGS, POCL, device, edited, gpu, machine, report, rules, text_of, write
 
 import clparse
 from clparse.diff.rules import RULES
@@ -278,3 +278,17 @@ def test_no_loss_goes_unseen(log):
     old = machine(("P", [had]))
     for name, less in losses:
         assert clparse.compare(old, machine(("P", [had | {name: less}]))).verdict == "fail", (name, less)
+
+
+def test_renumbered_buses_do_not_swap_cards():
+    def cards(first_bus):
+        sizes = enumerate((64, 56), first_bus)
+        return machine(("P", [gpu("gfx900", MAX_COMPUTE_UNITS=n, TOPOLOGY_AMD=f"0{bus}:00.0") for bus, n in sizes]))
+
+    assert clparse.compare(cards(1), cards(0)).verdict == "pass"
+
+
+def test_pairing_by_hand_counts_ignored_devices():
+    both = machine(("P", [gpu("llvmpipe"), gpu("a"), gpu("b")]))
+    result = clparse.compare(both, both, pairs={2: 3}, policy=write("p.toml", 'ignore-devices = ["llvm*"]'))
+    assert (result.pairs[0].old, result.pairs[0].new) == ("a", "b")

@@ -167,3 +167,10 @@ def test_show_check_and_the_api(pocl, monkeypatch):
     assert run("check", "--live", "--no-validate", "--require", "fp64", env=pocl).returncode == 0
     monkeypatch.setenv("OCL_ICD_VENDORS", pocl["OCL_ICD_VENDORS"])
     assert clparse.probe(validate=False).devices[0].validation is None
+
+
+def test_a_filter_gives_no_verdict_on_what_it_hides(pocl):
+    run("live", "--no-validate", "--output", "old.json", env=pocl)
+    filtered = ("--live", "--no-validate", "--device")
+    assert run("diff", "old.json", *filtered, "basic", env=pocl | {"POCL_DEVICES": "pthread basic"}).returncode == 3
+    assert run("check", *filtered, "no such card", env=pocl).returncode == 2

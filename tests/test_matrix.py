@@ -72,3 +72,18 @@ def test_a_narrow_table_crops_no_cell():
     lines = run("matrix", "--history", *logs).stdout.splitlines()
     assert max(map(len, lines)) <= 80
     assert "work-item sizes 4096x4096x4096 256x256x256 4096x4096x4096" in [" ".join(line.split()) for line in lines]
+
+
+def test_a_cut_log_is_not_the_reference():
+    logs = {
+        "a": text_of(H100).partition("  Max clock")[0],
+        "b": text_of(H100),
+        "c": edited(H100, {"Max work group size": 512}),
+    }
+    assert "c has work-group size 512, not 1024" in run_json("matrix", fleet(logs), "--format", "json")["summary"]
+
+
+def test_small_steps_add_up_in_a_history():
+    logs = {str(step): edited(H100, {"Max clock frequency": f"{1000 - 6 * step}MHz"}) for step in range(3)}
+    (event,) = run_json("matrix", fleet(logs), "--history", "--format", "json")["events"]
+    assert (event["log"], event["kind"]) == ("2", "regression")

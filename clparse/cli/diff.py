@@ -91,6 +91,9 @@ def _one_report(file: str, number: int | None, option: str) -> Report:
     reports = read_reports(file)
     chosen = choose_one(reports, display_name(file), number, option)
     options.mention_passed_over(reports, [chosen], number, option)
+    if chosen.source.dialect == "live":
+        # Every live snapshot records the same name.
+        return replace(chosen, source=replace(chosen.source, name=display_name(file)))
     return chosen
 
 

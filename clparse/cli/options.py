@@ -109,7 +109,10 @@ def subject_reports(file: str | None, log: int | None, live: bool, **settings: A
     if live == (file is not None):
         raise ClparseError("give a FILE (- for stdin) or --live" + ", not both" * live)
     if file is None:
-        return [live_report(**settings)]
+        report = live_report(**settings)
+        if (settings["platforms"] or settings["devices"]) and not (report.devices or report.complete):
+            raise ClparseError("no device matches --platform and --device")
+        return [report]
     reports = read_reports(file)
     chosen = choose_one_or_fragments(reports, display_name(file), log, "--log N")
     mention_passed_over(reports, chosen, log, "--log N")

@@ -100,6 +100,9 @@ def _agree(old: Slot, new: Slot) -> bool:
 def _look_alike(old: Slot, new: Slot) -> bool:
     if not (old.name and new.name and _could_be_one_card(old, new)) or _differ(old.chip.target, new.chip.target):
         return False
+    # The real partner may be one that the new report counts and does not show.
+    if (new.platform.device_count or 0) > len(new.platform.devices):
+        return False
     if old.type == "CPU":
         return old.runtime == new.runtime
     return bool(old.units and new.units)
@@ -111,21 +114,27 @@ class _Step(NamedTuple):
     accepts: Callable[[Slot, Slot], bool] = _could_be_one_card
 
 
-def _address_step(by: str, kind: str) -> _Step:
-    return _Step(by, lambda slot: slot.addresses.get(kind))
+def _address_step(by: str, kind: str, accepts: Callable[[Slot, Slot], bool] = _could_be_one_card) -> _Step:
+    return _Step(by, lambda slot: slot.addresses.get(kind), accepts)
+
+
+def _is_equal_card(old: Slot, new: Slot) -> bool:
+    return _could_be_one_card(old, new) and _same_units(old, new)
+
+
+_PCI_QUERIES = ("CL_DEVICE_PCI_BUS_INFO_KHR", "CL_DEVICE_TOPOLOGY_AMD", "CL_DEVICE", "CUDA")
 
 
 _SURE_STEPS = (
     _Step("UUID", lambda slot: slot.addresses.get("UUID") and (slot.addresses["UUID"], slot.name), lambda *_: True),
     _address_step("UUID", "UUID"),
-    *(
-        _address_step("PCI address", kind)
-        for kind in ("CL_DEVICE_PCI_BUS_INFO_KHR", "CL_DEVICE_TOPOLOGY_AMD", "CL_DEVICE", "CUDA")
-    ),
+    # Buses get renumbered, so an address pairs cards of different sizes only after equal ones have paired by name.
+    *(_address_step("PCI address", kind, _is_equal_card) for kind in _PCI_QUERIES),
     _Step("name", lambda slot: slot.name and slot.values),
     _Step("name", lambda slot: slot.name, _agree),
     _Step("name", lambda slot: slot.name and (slot.name, slot.units, slot.device.number("CL_DEVICE_GLOBAL_MEM_SIZE"))),
     _Step("name", lambda slot: slot.name and (slot.name, slot.units)),
+    *(_address_step("PCI address", kind) for kind in _PCI_QUERIES),
     _Step("name", lambda slot: slot.name),
     _Step("chip", lambda slot: slot.chip.target or slot.chip.codename),
 )

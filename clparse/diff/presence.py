@@ -72,7 +72,13 @@ class Presence:
         all_shown = not new.notes and all(each.device_count == len(each.devices) for each in places)
         if all_shown and not any(runtime(each) in self._with_nameless for each in places):
             return bool(slot.name) or not self._matching.only_new
-        return bool(own) and sum(platform.device_count or 0 for platform in own) < self._old_counts[slot.runtime]
+        # A live report that shows fewer devices than it counts was filtered, so any of them may be the one left out.
+        is_filtered = new.source.dialect == "live"
+        return (
+            bool(own)
+            and not is_filtered
+            and sum(platform.device_count or 0 for platform in own) < self._old_counts[slot.runtime]
+        )
 
     def arrived(self, slot: Slot) -> Finding | None:
         old = self._old.report

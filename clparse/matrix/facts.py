@@ -36,7 +36,11 @@ class Seating:
         by_roster: dict[Hashable, list[int]] = {}
         self.of_report: list[list[int]] = []
         for report in reports:
-            roster = tuple((platform.name, device.name) for platform in report.platforms for device in platform.devices)
+            roster = tuple(
+                (platform.name, device.name, device.number("CL_DEVICE_MAX_COMPUTE_UNITS"))
+                for platform in report.platforms
+                for device in platform.devices
+            )
             if roster not in by_roster:
                 by_roster[roster] = self._seat(report)
             self.of_report.append(by_roster[roster])

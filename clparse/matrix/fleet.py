@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from clparse.diff.judge import Tolerances
-from clparse.matrix.facts import COMPLETE, PRESENT, Facts, Key, Seating, row_of
+from clparse.matrix.facts import COMPLETE, NO_SEAT, PRESENT, Facts, Key, Seating, row_of
 from clparse.properties.values import format_pair
 
 # Logs of one configuration in different dialects are looked for among this many of the largest groups.
@@ -16,7 +16,7 @@ _NUMBER_WORDS = {1: "one", 2: "two", 3: "three"}
 
 @dataclass(frozen=True, kw_only=True)
 class Group:
-    """`differences` are from the largest group, which has none."""
+    """`differences` are from the largest group of whole logs, which has none."""
 
     members: list[str]
     differences: list[str]
@@ -38,7 +38,8 @@ def group_alike(
                 break
         else:
             merged.append((dict(own), indexes))
-    merged.sort(key=lambda group: -len(group[1]))
+    # A cut log would hide, as the reference, whatever it does not show.
+    merged.sort(key=lambda group: (not group[0][NO_SEAT, COMPLETE, ""], -len(group[1])))
     groups = [
         Group(
             members=[names[index] for index in sorted(indexes)],

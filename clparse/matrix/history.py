@@ -8,6 +8,7 @@ from clparse.diff.judge import Tolerances
 from clparse.hardware.identity import driver_version
 from clparse.matrix.facts import Seating
 from clparse.model import Device, Report
+from clparse.properties import describe
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,15 +44,13 @@ def events(
                 if seat in absent:
                     absent.remove(seat)
                     happened = [("improvement", "device-added", "device appears")]
-                if before:
-                    found = [
-                        each for each in comparer.devices(before, device) if each.kind in ("regression", "improvement")
-                    ]
-                    happened += [
-                        (each.kind, each.rule, each.message)
-                        for each in sorted(found, key=lambda each: each.kind != "regression")
-                    ]
-                last_known[seat] = _carried_forward(before, device)
+                found = comparer.devices(before, device) if before else []
+                for wanted in ("regression", "improvement"):
+                    happened += [(each.kind, each.rule, each.message) for each in found if each.kind == wanted]
+                # Steps that are each within the tolerance must add up.
+                drifting = [each.property or "" for each in found if each.kind == "change"]
+                settled = device.without([name for name in drifting if describe(name).tolerant])
+                last_known[seat] = _carried_forward(before, settled)
             driver = driver_version(device) if device else ""
             for kind, rule, message in happened:
                 yield Event(log=name, driver=driver, device=seat_name, kind=kind, rule=rule, message=message)
