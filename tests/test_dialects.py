@@ -1,5 +1,6 @@
 """Clean logs of each dialect."""
 
+import gc
 import json
 
 import jsonschema
@@ -214,3 +215,16 @@ def test_cut_json_keeps_only_whole_values():
 def test_offline_devices_are_not_in_the_machine():
     offline = "Number of offine devices (AMD)   1\n" + column({"Device Name": "Tahiti", "Max compute units": 32})
     assert len(report(text_of(POCL).replace("NULL platform", f"{offline}\nNULL platform")).devices) == 1
+
+
+def test_parsing_leaves_nothing_for_the_cycle_collector():
+    """The command runs without it, so a cycle would keep every page of a long run in memory."""
+    text = text_of(H100)
+    report(text)
+    gc.collect()
+    gc.disable()
+    try:
+        report(text)
+        assert gc.collect() == 0
+    finally:
+        gc.enable()

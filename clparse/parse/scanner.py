@@ -38,7 +38,11 @@ class Scanner:
         self._vocabulary = vocabulary()
         self._dialect: Dialect | None = None
         self._in_columns = False
-        self._endings = Endings(page, self._entry_starts)
+
+    @property
+    def _endings(self) -> Endings:
+        # Kept in a field, it would form a cycle that holds the page in memory.
+        return Endings(self._page, self._entry_starts)
 
     def entries(self) -> Iterator[Entry]:
         page, position, row, anchored = self._page, 0, 0, True
