@@ -81,9 +81,8 @@ def figures():
     yield "diff of 256 devices with 256", f"{diff_of_devices(256).cpu:.2f} s"
     yield "matrix / parse, 1,000 logs", f"{cost('clparse', 'matrix', 'fleet1000').cpu / thousand:.2f}"
 
-    for form in ("jsonl", "json"):
-        streamed = cost("clparse", "parse", "--format", form, *fleet(10_000), rounds=1)
-        yield f"peak memory, 10,000 files as {form}", f"{streamed.megabytes:.0f} MB"
+    streamed = cost("clparse", "parse", "--format", "jsonl", *fleet(10_000), rounds=1)
+    yield "peak memory, 10,000 files", f"{streamed.megabytes:.0f} MB"
     if POCL_ICD.exists():
         # Live mode gives every run empty caches of its own.
         yield "validation on PoCL, wall time", f"{cost('clparse', 'live', OCL_ICD_VENDORS=str(POCL_ICD)).wall:.1f} s"

@@ -218,7 +218,7 @@ def test_offline_devices_are_not_in_the_machine():
 
 
 def test_parsing_leaves_nothing_for_the_cycle_collector():
-    """The command runs without it, so a cycle would keep every page of a long run in memory."""
+    """The command rarely runs it, so a cycle would keep thousands of pages in memory."""
     text = text_of(H100)
     report(text)
     gc.collect()
