@@ -33,18 +33,24 @@ class Dialect(NamedTuple):
     khronos_labels: bool = False  # the property names themselves are labels
     tag: str = ""  # a pattern for what numbers each line
     summed_sizes: bool = False  # sizes read "1 GB 512 MB"
+    tall_lists: bool = False  # lists are printed one member a line
 
 
 COLUMN = Dialect("column", "clinfo", False, _CLINFO_DEVICE)
 RAW = Dialect("raw", "clinfo-raw", False, _CLINFO_DEVICE, khronos_labels=True, tag=r"\[\w*/(?:\*|-?\d+)\]")
 LIST = Dialect("list", "clinfo-list", True, _CLINFO_DEVICE)
 AMD = Dialect("amd", "amd", True, _CLINFO_DEVICE)
-SIMLEB = Dialect("simleb", "simleb", True, _DEVICE_BASICS, counts=False, summed_sizes=True)
+SIMLEB = Dialect("simleb", "simleb", True, _DEVICE_BASICS, counts=False, summed_sizes=True, tall_lists=True)
 SIMLEB_RAW = Dialect(
     "simleb_raw", "simleb-raw", False, _DEVICE_BASICS, False, True, r"\d{1,2}(?::\d{0,2})?(?=\sCL_)", summed_sizes=True
 )
 OCL_DEVICE_QUERY = Dialect(
-    "ocldevicequery", "oclDeviceQuery", True, (*_NVIDIA_DEVICE, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE"), True, True
+    "ocldevicequery",
+    "oclDeviceQuery",
+    True,
+    (*_NVIDIA_DEVICE, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE"),
+    khronos_labels=True,
+    tall_lists=True,
 )
 DEVICE_QUERY = Dialect("devicequery", "deviceQuery", True, (*_NVIDIA_DEVICE, "CUDA_TEXTURE_ALIGNMENT"))
 LISTING = Dialect("listing", "listing", False, _CLINFO_DEVICE)

@@ -7,6 +7,7 @@ from clparse.parse import chatter
 from clparse.parse.dialects import Dialect
 from clparse.parse.entry import Entry
 from clparse.parse.shapes import SHAPES, shape_of
+from clparse.paste.markup import FENCE
 from clparse.paste.page import Page
 
 EXTENSION_NAMES = re.compile(
@@ -34,7 +35,7 @@ class Endings:
 
     def resumes_below(self, below: list[str], dialect: Dialect, row: int) -> bool:
         for offset, line in enumerate(below, 1):
-            if self._entry_starts(self._page.starts[row + offset], dialect) or line == "```":
+            if self._entry_starts(self._page.starts[row + offset], dialect) or line == FENCE:
                 return False
             if line.startswith("cl_") and (EXTENSION_NAMES.fullmatch(line) or line.endswith("...")):
                 return True
@@ -51,7 +52,8 @@ class Endings:
         first_row, row = page.row_at(entry.start), page.row_at(entry.end)
         if page.end_of(row) - entry.end < 50 and page.lines[row].endswith(("...", "\u2026")) and row == first_row:
             is_followed = entry.clean and entry.end < page.end_of(row)
-            entry.doubt = "" if is_followed else "the list is shortened"
+            if not is_followed:
+                entry.doubt = "the list is shortened"
         if entry.end < page.end_of(row):
             return
         is_last = row + 1 == len(page.lines)
@@ -59,18 +61,18 @@ class Endings:
             return
         if not (is_last or chatter.matches(chatter.ELISION, page.lines[row + 1]) or self._has_more_members(entry, row)):
             return
+        shape = shape_of(entry.label)[0]
         one_a_line = (
-            entry.label.dialect.stem in ("simleb", "ocldevicequery") and shape_of(entry.label)[0].empty is not None
+            entry.label.dialect.tall_lists and shape.empty is not None and page.starts[first_row] == entry.start
         )
         wrapped = page.wrap_width and len(page.originals[row]) > page.wrap_width - 45
         blank_follows = page.blanks_after[row] > page.blanks_after[row - 1]
-        versioned = shape_of(entry.label)[0] is SHAPES["versioned"]
-        one_a_line = one_a_line and page.starts[first_row] == entry.start
+        versioned = shape is SHAPES["versioned"]
         if (row > first_row or one_a_line or wrapped or versioned) and not (is_last and blank_follows):
             entry.doubt = "the list may be cut"
 
 
 def interrupts(line: str) -> bool:
-    return line == "```" or any(
+    return line == FENCE or any(
         chatter.matches(kind, line) for kind in (chatter.DRIVER_MESSAGE, chatter.ELISION, chatter.PROMPT)
     )

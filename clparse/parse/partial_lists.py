@@ -3,7 +3,7 @@
 from functools import cache
 
 from clparse.parse.blocks import Block
-from clparse.parse.dialects import Dialect
+from clparse.parse.dialects import COLUMN, Dialect
 from clparse.parse.entry import Entry
 from clparse.parse.shapes import SHAPES, shape_of
 from clparse.parse.vocabulary import labels_of
@@ -37,9 +37,9 @@ def _has_gaps(block: Block, dialect: Dialect, essentials: tuple[str, ...]) -> bo
 
 
 def _is_one_a_line(entry: Entry) -> bool:
-    shape, stem = shape_of(entry.label)[0], entry.label.dialect.stem
+    shape, dialect = shape_of(entry.label)[0], entry.label.dialect
     is_list = shape.open_ended and shape.empty is not None
-    return (stem == "column" and shape is SHAPES["versioned"]) or (stem in ("simleb", "ocldevicequery") and is_list)
+    return (dialect is COLUMN and shape is SHAPES["versioned"]) or (dialect.tall_lists and is_list)
 
 
 def _compare_extension_lists(block: Block, name: str) -> None:

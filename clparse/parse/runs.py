@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from clparse.parse import chatter
 from clparse.parse.entry import Entry
 from clparse.parse.shapes import shape_of
+from clparse.paste.markup import FENCE
 from clparse.paste.page import Page
 
 # So many entries in a row are a log in any letter case and any company.
@@ -100,7 +101,7 @@ def is_credible(run: list[Entry], page: Page) -> bool:
 
 
 def _is_prompted(row: int, page: Page) -> bool:
-    above = [line for line in page.lines[max(0, row - 2) : row] if line != "```"]
+    above = [line for line in page.lines[max(0, row - 2) : row] if line != FENCE]
     return bool(above) and chatter.matches(chatter.CLINFO_COMMAND, above[-1])
 
 
