@@ -6,9 +6,9 @@ The names in `__all__` are the public API. The modules beneath are not.
 import os
 from collections.abc import Iterable, Mapping, Sequence
 
-from clparse.errors import ClparseError
-from clparse.findings import Finding, Location, Pairing, Result
+from clparse.base.errors import ClparseError
 from clparse.model import Device, Environment, Platform, Remark, Report, Source, Validation
+from clparse.model.findings import Finding, Location, Pairing, Result
 
 __version__ = "0.1.0"
 __all__ = [
@@ -59,7 +59,7 @@ def load(path: _Path, *, log: int | None = None) -> Report:
 
 def dumps(reports: Iterable[Report]) -> str:
     """The JSON document, which `loads` reads back unchanged."""
-    from clparse.document import write_document
+    from clparse.model.document import write_document
 
     return "".join(write_document(reports))
 
@@ -74,8 +74,8 @@ def compare(
     policy: _Path | None = None,
 ) -> Result:
     """What `new` lost, gained and changed. `pairs` maps old device numbers to new ones, from 1."""
-    from clparse.gate import run_diff
     from clparse.policy import build_policy
+    from clparse.policy.gate import run_diff
 
     return run_diff(old, new, build_policy(policy, require, profiles), pairs)
 
@@ -84,8 +84,8 @@ def diagnose(
     report: Report, *, require: Sequence[str] = (), profiles: Sequence[_Path] = (), policy: _Path | None = None
 ) -> Result:
     """The report's faults, and whether one of its devices meets the requirements."""
-    from clparse.gate import run_check
     from clparse.policy import build_policy
+    from clparse.policy.gate import run_check
 
     return run_check([report], build_policy(policy, require, profiles))
 

@@ -7,8 +7,8 @@ import atheris
 with atheris.instrument_imports(include=["clparse"]):
     import clparse
     import clparse.check.diagnosis
-    import clparse.gate
     import clparse.inputs
+    import clparse.policy.gate
 
 from support import LOGS, POCL, report, text_of
 

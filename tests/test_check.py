@@ -8,9 +8,9 @@ from support import FIXTURES, H100, H100_AMD, POCL, edited, gpu, machine, report
 import clparse
 from clparse.check.profiles import built_in_names, load_profile
 from clparse.check.rules import RULES
-from clparse.explain import RULES_BY_COMMAND, explain
 from clparse.hardware.cores import count_cores
 from clparse.properties import PROPERTIES
+from clparse.show.explain import RULES_BY_COMMAND, explain
 
 GIB = 1 << 30
 CPU = {"TYPE": ["CL_DEVICE_TYPE_CPU"]}

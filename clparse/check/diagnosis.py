@@ -6,8 +6,8 @@ from dataclasses import replace
 from clparse.check.plausibility import implausible_values
 from clparse.check.setup import device_faults, setup_faults
 from clparse.check.specification import departures
-from clparse.findings import Finding, locate
 from clparse.model import Device, Platform, Report
+from clparse.model.findings import Finding, locate
 
 
 def diagnose_device(report: Report, platform: Platform, device: Device) -> Iterator[Finding]:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from clparse.check.requirements import Answer, Requirement, parse_requirement
 from clparse.check.rules import diagnosis
-from clparse.findings import Finding, locate
 from clparse.model import Device, Platform, Report
+from clparse.model.findings import Finding, locate
 
 
 class Need(NamedTuple):

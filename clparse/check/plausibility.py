@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from clparse.check.rules import diagnosis
-from clparse.findings import Finding
 from clparse.hardware.capabilities import doubles
 from clparse.hardware.identity import device_type, vendor
 from clparse.model import Device
+from clparse.model.findings import Finding
 from clparse.properties import EXTENSIONS
 from clparse.properties.values import format_size
 

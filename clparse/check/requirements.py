@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from clparse.errors import ClparseError, unknown_name
+from clparse.base.errors import ClparseError, unknown_name
 from clparse.hardware.capabilities import CAPABILITIES, builds_kernels, opencl_version
 from clparse.hardware.identity import device_type, vendor
 from clparse.model import Device, Platform, Queries

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from clparse.findings import Finding, Rule
+from clparse.model.findings import Finding, Rule
 
 _ROCM = "https://github.com/ROCm/legacy-rocm-build/issues/"
 _INTEL = "https://github.com/intel/compute-runtime/issues/"

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from clparse.check.rules import diagnosis
-from clparse.findings import Finding, Location, locate
 from clparse.hardware.capabilities import builds_kernels
 from clparse.hardware.identity import addresses, is_mesa, runtime
 from clparse.model import Device, Platform, Report
+from clparse.model.findings import Finding, Location, locate
 from clparse.properties import KERNEL_MULTIPLE
 
 

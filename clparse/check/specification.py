@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from clparse.base.tables import read_table
 from clparse.check.rules import diagnosis
-from clparse.findings import Finding
 from clparse.hardware.capabilities import CAPABILITIES, doubles, has_images, opencl_version
 from clparse.hardware.identity import device_type
 from clparse.model import Device
+from clparse.model.findings import Finding
 from clparse.properties import EXTENSIONS, PROPERTIES
 from clparse.properties.constants import unpack_version
 from clparse.properties.values import format_value, members, parse_size
-from clparse.tables import read_table
 
 Version = tuple[int, int]
 

@@ -32,7 +32,7 @@ def check(
 
     Exit status: 0 no error, 1 an error or an unmet requirement, 2 bad input, 3 a requirement cannot be judged.
     """
-    from clparse.gate import run_check
+    from clparse.policy.gate import run_check
     from clparse.render.views import Outcome
 
     policy = options.policy_from(config, no_config, require, profiles)

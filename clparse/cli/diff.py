@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
+from clparse.base.errors import ClparseError
 from clparse.cli import options
 from clparse.cli.output import plan_outputs, warn
-from clparse.errors import ClparseError
 from clparse.model import Report
 
 
@@ -46,10 +46,10 @@ def diff(
 
     Exit status: 0 no regression, 1 regression, 2 bad input, 3 cannot tell.
     """
-    from clparse.gate import run_diff
+    from clparse.base.text_files import display_name
     from clparse.inputs import choose_two, read_reports
+    from clparse.policy.gate import run_diff
     from clparse.render.views import Outcome
-    from clparse.text_files import display_name
 
     if live and new is not None:
         raise ClparseError("give NEW or --live, not both")
@@ -85,8 +85,8 @@ def diff(
 
 
 def _one_report(file: str, number: int | None, option: str) -> Report:
+    from clparse.base.text_files import display_name
     from clparse.inputs import choose_one, read_reports
-    from clparse.text_files import display_name
 
     reports = read_reports(file)
     chosen = choose_one(reports, display_name(file), number, option)

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
+from clparse.base.errors import ClparseError
 from clparse.cli import options
 from clparse.cli.output import check_target, warn, write_pieces
-from clparse.errors import ClparseError
 
 
 def live(
@@ -27,8 +27,8 @@ def live(
 
     Exit status: 0, 1 an advertised feature failed or a driver crashed or hung, 2 bad usage, 3 no device.
     """
-    from clparse.document import write_document
     from clparse.live.machine import how_to_install_a_driver
+    from clparse.model.document import write_document
     from clparse.properties.values import parse_size
 
     if not (cap := parse_size(max_allocation)):

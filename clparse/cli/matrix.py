@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
+from clparse.base.errors import ClparseError
 from clparse.cli import options
 from clparse.cli.output import check_target, plan_outputs, progress, warn, write_pieces
-from clparse.errors import ClparseError
 from clparse.model import Report
 
 
@@ -101,7 +101,7 @@ def _read_all(files: list[str]) -> tuple[list[str], list[Report], list[str]]:
 
 def _short_names(files: list[str]) -> list[str]:
     """The file's stem, or its folder's name, whichever tells them all apart."""
-    from clparse.text_files import display_name
+    from clparse.base.text_files import display_name
 
     paths = [Path(display_name(file)) for file in files]
     for names in (

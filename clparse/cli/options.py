@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from clparse.base.errors import ClparseError
 from clparse.cli.output import progress, warn
-from clparse.errors import ClparseError
 from clparse.model import Report
 from clparse.render import FORMATS
 
@@ -103,8 +103,8 @@ def live_report(**settings: Any) -> Report:
 
 def subject_reports(file: str | None, log: int | None, live: bool, **settings: Any) -> list[Report]:
     """What `show` and `check` look at."""
+    from clparse.base.text_files import display_name
     from clparse.inputs import choose_one_or_fragments, read_reports
-    from clparse.text_files import display_name
 
     if live == (file is not None):
         raise ClparseError("give a FILE (- for stdin) or --live" + ", not both" * live)

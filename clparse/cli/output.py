@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import typer
 
-from clparse.errors import ClparseError, unknown_name
+from clparse.base.errors import ClparseError, unknown_name
 from clparse.render import FORMATS, render
 
 

@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 
 import typer
 
+from clparse.base.errors import ClparseError
 from clparse.cli import options
 from clparse.cli.output import check_target, print_pieces, warn, write_pieces
-from clparse.errors import ClparseError
 from clparse.model import Report
 
 
@@ -28,10 +28,10 @@ def parse(
 
     Exit status: 0, or 2 if a file cannot be read. The other files are still printed.
     """
-    from clparse.document import write_device_lines, write_document
+    from clparse.base.text_files import display_name, read_text
     from clparse.inputs import reports_in
+    from clparse.model.document import write_device_lines, write_document
     from clparse.render.reading import annotated_lines
-    from clparse.text_files import display_name, read_text
 
     if output:
         check_target(output, files)
@@ -59,6 +59,6 @@ def parse(
 
 def schema() -> None:
     """Print the JSON Schema of the document that parse and live print."""
-    from clparse.document import encode, json_schema
+    from clparse.model.document import encode, json_schema
 
     print_pieces([encode(json_schema()), "\n"])

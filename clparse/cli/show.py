@@ -27,7 +27,7 @@ def show(
     from clparse.check.setup import setup_faults
     from clparse.properties import canonical_name
     from clparse.render.views import Overview
-    from clparse.summary import list_properties, summarise
+    from clparse.show.summary import list_properties, summarise
 
     outputs = plan_outputs("summaries", format_name, output, (), [file or ""])
     wanted = [canonical_name(name) for name in names or ()]
@@ -51,8 +51,8 @@ def explain(
     ] = None,
 ) -> None:
     """Say what a rule, a property or a profile means, and what to do."""
-    from clparse import explain as explanations
     from clparse.render.terminal import Screen
+    from clparse.show import explain as explanations
 
     screen = Screen()
     for index, (title, rows) in enumerate(explanations.explain(name) if name else explanations.rule_index()):

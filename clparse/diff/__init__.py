@@ -9,8 +9,8 @@ from clparse.diff.judge import Tolerances
 from clparse.diff.pairing import BY_TRAITS, Matching, Pair, Slot, match, slots
 from clparse.diff.platforms import platform_findings
 from clparse.diff.presence import Presence, Roll
-from clparse.findings import Finding, locate
 from clparse.model import Report
+from clparse.model.findings import Finding, locate
 
 
 class Comparison:

@@ -8,9 +8,9 @@ from clparse.diff.differences import differences
 from clparse.diff.grouping import group_by_capability
 from clparse.diff.judge import Tolerances, judge
 from clparse.diff.rules import RULES
-from clparse.findings import Finding, Kind, locate
 from clparse.hardware.capabilities import builds_kernels
 from clparse.model import Device, Queries, Report
+from clparse.model.findings import Finding, Kind, locate
 from clparse.properties import EXTENSIONS, KERNEL_MULTIPLE, describe
 
 

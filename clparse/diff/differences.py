@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from clparse.model import Queries, Value
-from clparse.properties import Property, describe
+from clparse.model import Queries
+from clparse.properties import Property, Value, describe
 from clparse.properties.values import members
 
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from clparse.diff.rules import RULES
-from clparse.findings import Finding
 from clparse.hardware.capabilities import CAPABILITIES, Capability, doubles
 from clparse.model import Device
+from clparse.model.findings import Finding
 from clparse.properties import describe
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple, cast
 from clparse.diff.differences import Difference
 from clparse.diff.pairing import counts_units_differently
 from clparse.diff.rules import RULES, WHY
-from clparse.findings import Finding, Kind, Severity
 from clparse.hardware.capabilities import opencl_version
 from clparse.model import Device, Queries
+from clparse.model.findings import Finding, Kind, Severity
 from clparse.properties import Property
 from clparse.properties.values import format_pair, members, version_in
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from clparse.errors import ClparseError
+from clparse.base.errors import ClparseError
 from clparse.hardware import identity
 from clparse.model import Device, Platform, Report
 from clparse.properties.values import counted

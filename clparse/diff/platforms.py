@@ -7,9 +7,9 @@ from clparse.diff.devices import Comparer, finding, lacks
 from clparse.diff.grouping import drop_mirrors
 from clparse.diff.pairing import Pair, Slot
 from clparse.diff.presence import Roll
-from clparse.findings import Finding, Kind, locate
 from clparse.hardware.identity import runtime
 from clparse.model import Platform
+from clparse.model.findings import Finding, Kind, locate
 
 _BASICS = ("CL_PLATFORM_NAME", "CL_PLATFORM_VERSION", "CL_PLATFORM_EXTENSIONS")
 

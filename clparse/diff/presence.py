@@ -4,9 +4,9 @@ from collections import Counter
 
 from clparse.diff.devices import finding
 from clparse.diff.pairing import Matching, Slot
-from clparse.findings import Finding, locate
 from clparse.hardware.identity import runtime
 from clparse.model import Platform, Report
+from clparse.model.findings import Finding, locate
 
 
 class Roll:

@@ -1,7 +1,7 @@
 """The rules of `diff`, and why each subject matters."""
 
-from clparse.findings import Rule
 from clparse.hardware.capabilities import CAPABILITIES
+from clparse.model.findings import Rule
 
 _BISECT = "Compare the two runs' driver packages and OpenCL variables. Roll back, or waive it if you do not need it."
 

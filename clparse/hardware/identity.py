@@ -5,8 +5,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from clparse.base.tables import read_table
 from clparse.model import Device, Platform
-from clparse.tables import read_table
 
 
 class Chip(NamedTuple):

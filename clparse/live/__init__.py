@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from clparse.errors import ClparseError, unknown_name
+from clparse.base.errors import ClparseError, unknown_name
 from clparse.live import machine
 from clparse.live.child import Child, DriverFault
 from clparse.model import Device, Platform, Remark, Report, Source, Validation

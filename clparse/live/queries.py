@@ -13,8 +13,8 @@ from typing import Any
 
 import pyopencl as cl
 
-from clparse.model import Queries, Value
-from clparse.properties import KERNEL_MULTIPLE, PROPERTIES, Property
+from clparse.model import Queries
+from clparse.properties import KERNEL_MULTIPLE, PROPERTIES, Property, Value
 from clparse.properties.constants import constant_name, constant_names, from_bits, pci_address, versioned_names
 from clparse.properties.values import version_in
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import tomli_w
 
-from clparse.errors import ClparseError
+from clparse.base.errors import ClparseError
 from clparse.hardware.capabilities import opencl_version
 from clparse.hardware.identity import device_type
 from clparse.model import Device, Report

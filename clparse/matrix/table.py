@@ -4,9 +4,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
-from clparse.findings import Result
 from clparse.matrix.facts import COMPLETE, NO_SEAT, PRESENT, Facts, Key, device_facts, row_of
 from clparse.model import Report
+from clparse.model.findings import Result
 from clparse.properties import PROPERTIES
 from clparse.properties.values import format_value
 

@@ -5,11 +5,11 @@ from typing import Any
 
 from lark import Tree
 
-from clparse.model import Device, Platform, Remark, Value
+from clparse.base.grammars import children
+from clparse.model import Device, Platform, Remark
 from clparse.parse.entry import Entry
-from clparse.parse.grammar import children
 from clparse.paste.page import Page
-from clparse.properties import PROPERTIES
+from clparse.properties import PROPERTIES, Value
 from clparse.properties.constants import CONSTANTS
 
 Item = Entry | Tree[Any]

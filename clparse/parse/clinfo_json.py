@@ -8,15 +8,15 @@ from typing import Any
 
 from lark import LarkError, Token, Tree
 
-from clparse.model import Remark, Report, Source, Value
+from clparse.base.grammars import children, finish, grammar
+from clparse.model import Remark, Report, Source
 from clparse.parse.assemble import is_complete
 from clparse.parse.blocks import Block
 from clparse.parse.dialects import JSON, RAW
-from clparse.parse.grammar import children, finish, grammar
 from clparse.parse.shapes import extension_list, shape_of
 from clparse.parse.vocabulary import Label
 from clparse.paste.page import Page
-from clparse.properties import ALIASES, KERNEL_MULTIPLE, PROPERTIES, Property
+from clparse.properties import ALIASES, KERNEL_MULTIPLE, PROPERTIES, Property, Value
 from clparse.properties.constants import from_bits, versioned_names
 
 _OPENING = re.compile(r'\{\s?"?platforms"?\s?:\s?\[')

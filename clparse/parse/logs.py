@@ -5,9 +5,9 @@ from typing import Any, cast
 
 from lark import Token, Tree, UnexpectedToken
 
+from clparse.base.grammars import finish, grammar
 from clparse.parse import chatter
 from clparse.parse.entry import Entry
-from clparse.parse.grammar import finish, grammar
 from clparse.parse.runs import is_credible, runs
 from clparse.parse.scanner import Scanner
 from clparse.paste.markup import FENCE

@@ -6,9 +6,8 @@ from functools import cache, reduce
 from operator import or_
 from typing import NamedTuple
 
-from clparse.model import Value
 from clparse.parse.vocabulary import Label
-from clparse.properties import PROPERTIES, Property
+from clparse.properties import PROPERTIES, Property, Value
 from clparse.properties.constants import (
     CONSTANTS,
     constant_name,

@@ -21,10 +21,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from clparse.base.tables import read_table
 from clparse.parse.dialects import OCL_DEVICE_QUERY, TEXT_DIALECTS, Dialect
 from clparse.paste.page import fold
 from clparse.properties import ALIASES, PROPERTIES
-from clparse.tables import read_table
 
 WORD = re.compile(r"[a-z]+|\d+|[(\[#+`-]")
 

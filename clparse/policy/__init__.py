@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 
 from clparse.check.needs import Profile, bare_requirements
 from clparse.diff.judge import Tolerances
-from clparse.findings import SEVERITIES, Finding, Kind, Location, Rule, Severity
 from clparse.model import Report
+from clparse.model.findings import SEVERITIES, Finding, Kind, Location, Rule, Severity
 
 Bar = Literal["error", "warning", "note", "never"]
 

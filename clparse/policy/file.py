@@ -8,15 +8,15 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from clparse.base.errors import ClparseError, unknown_name
+from clparse.base.toml_files import convert, read_toml
 from clparse.check.needs import bare_requirements
 from clparse.check.profiles import built_in_names, load_profile
 from clparse.check.rules import RULES as CHECK_RULES
 from clparse.diff.judge import Tolerances
 from clparse.diff.rules import RULES as DIFF_RULES
-from clparse.errors import ClparseError, unknown_name
 from clparse.policy import Bar, Policy, Waiver
 from clparse.properties import ALIASES, PROPERTIES
-from clparse.toml_files import convert, read_toml
 
 
 class _Waiver(msgspec.Struct):

@@ -1,10 +1,12 @@
 """The property table: what each query is, and which way is worse."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from clparse.errors import ClparseError, unknown_name
-from clparse.tables import read_table
+from clparse.base.errors import ClparseError, unknown_name
+from clparse.base.tables import read_table
+
+Value = bool | int | str | list[Any] | dict[str, bool]
 
 KERNEL_MULTIPLE = "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"
 EXTENSIONS = "CL_DEVICE_EXTENSIONS"

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from clparse.model import Value
-from clparse.properties import Property
-from clparse.tables import read_table
+from clparse.base.tables import read_table
+from clparse.properties import Property, Value
 
 
 class Constant(NamedTuple):

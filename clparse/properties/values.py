@@ -2,8 +2,7 @@
 
 import re
 
-from clparse.model import Value
-from clparse.properties import Property
+from clparse.properties import Property, Value
 from clparse.properties.constants import unpack_version
 
 SIZE_UNITS = {"B": 1, "KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30, "TiB": 1 << 40}

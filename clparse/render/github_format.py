@@ -1,6 +1,6 @@
 """Workflow commands, which GitHub Actions shows as annotations."""
 
-from clparse.findings import Finding
+from clparse.model.findings import Finding
 from clparse.render.terminal import inert
 from clparse.render.views import Outcome, explanation, headline, printable
 

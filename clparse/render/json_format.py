@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from clparse.document import SCHEMA_VERSION, encode, plain
+from clparse.model.document import SCHEMA_VERSION, encode, plain
 from clparse.render.views import Outcome, Overview
 
 if TYPE_CHECKING:

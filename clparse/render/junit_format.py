@@ -3,7 +3,7 @@
 from collections import Counter
 from xml.etree import ElementTree
 
-from clparse.findings import Finding
+from clparse.model.findings import Finding
 from clparse.render.views import Outcome, explanation, headline, printable
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from clparse.findings import Finding
+from clparse.model.findings import Finding
 from clparse.render.terminal import COLOURS, Screen, terminal_width
 from clparse.render.views import Outcome, Overview, Section
 

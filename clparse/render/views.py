@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from clparse.findings import Finding, Result
 from clparse.hardware.identity import driver_version
 from clparse.model import Report
+from clparse.model.findings import Finding, Result
 from clparse.properties.values import counted
 
 if TYPE_CHECKING:
-    from clparse.summary import DeviceSummary
+    from clparse.show.summary import DeviceSummary
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _HEADINGS = {

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from clparse.errors import ClparseError, unknown_name
-from clparse.text_files import read_text
+from clparse.base.errors import ClparseError, unknown_name
+from clparse.base.text_files import read_text
 
 Settings = TypeVar("Settings")
 

@@ -4,13 +4,13 @@ import os
 import re
 from collections.abc import Callable, Sequence
 
-from clparse.errors import ClparseError
+from clparse.base.errors import ClparseError
+from clparse.base.text_files import display_name, read_text
 from clparse.hardware.identity import driver_version
 from clparse.model import Report
 from clparse.parse import chatter, find_reports
 from clparse.properties import describe
 from clparse.properties.values import counted
-from clparse.text_files import display_name, read_text
 
 _SNAPSHOT = re.compile(r'\s*+\{\s*+"(?:schema_version|reports)"\s*+:')
 _SIDE_BY_SIDE = r"\n {1,4}(Max compute units|Max work group size):?\s{1,60}+\d{1,9}[ |]{0,80}+\t[\t |]{1,80}+\1"
@@ -21,7 +21,7 @@ def reports_in(text: str, name: str) -> list[Report]:
     """The reports in a log, a page or a snapshot. Never none."""
     text = text.removeprefix("\ufeff")
     if _SNAPSHOT.match(text) and '"schema_version"' in text:
-        from clparse.document import read_document  # msgspec is not needed to compare two logs
+        from clparse.model.document import read_document  # msgspec is not needed to compare two logs
 
         reports = read_document(text, name)
     elif text.startswith("{\\rtf"):

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from clparse.model import Queries, Report, Value
+from clparse.model import Queries, Report
+from clparse.properties import Value
 
 Severity = Literal["error", "warning", "note"]
 Verdict = Literal["pass", "fail", "inconclusive"]

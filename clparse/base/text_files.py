@@ -6,7 +6,7 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from clparse.errors import ClparseError
+from clparse.base.errors import ClparseError
 
 INPUT_LIMIT = 64 << 20
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]

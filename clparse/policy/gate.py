@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from clparse.base.errors import ClparseError
 from clparse.check.needs import Profile, Shortfall, assess, assess_all, requirement_findings
 from clparse.check.rules import RULES as CHECK_RULES
 from clparse.diff import Comparison
 from clparse.diff.devices import finding
 from clparse.diff.rules import RULES as DIFF_RULES
-from clparse.errors import ClparseError
-from clparse.findings import SEVERITIES, Finding, Location, Pairing, Result, Verdict, locate
 from clparse.model import Report
+from clparse.model.findings import SEVERITIES, Finding, Location, Pairing, Result, Verdict, locate
 from clparse.policy import Policy
 
 _INCONCLUSIVE = ("log-incomplete", "device-unconfirmed", "nothing-compared", "requirement-unknown")

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from clparse.base.errors import ClparseError, unknown_name
 from clparse.check.profiles import built_in_names, load_profile
 from clparse.check.rules import RULES as CHECK_RULES
 from clparse.diff.rules import RULES as DIFF_RULES
 from clparse.diff.rules import WHY
-from clparse.errors import ClparseError, unknown_name
-from clparse.findings import Rule
+from clparse.model.findings import Rule
 from clparse.policy import RULES as POLICY_RULES
 from clparse.properties import ALIASES, PROPERTIES, Property, canonical_name
 from clparse.properties.constants import CONSTANTS

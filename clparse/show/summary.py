@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from clparse.check.diagnosis import diagnose_device
-from clparse.findings import SEVERITIES, Finding, Location, locate
 from clparse.hardware.capabilities import Doubles, doubles, has_fp16, has_images, opencl_version
 from clparse.hardware.cores import count_cores, peak_gflops
 from clparse.hardware.identity import device_type, driver_version, is_from_cuda
 from clparse.model import Device, Platform, Queries, Report
+from clparse.model.findings import SEVERITIES, Finding, Location, locate
 from clparse.properties import KERNEL_MULTIPLE, describe
 from clparse.properties.values import counted, format_value
 

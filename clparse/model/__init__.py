@@ -2,9 +2,10 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
-Value = bool | int | str | list[Any] | dict[str, bool]
+from clparse.properties import Value
+
 Status = Literal["pass", "fail", "crash", "timeout", "unsupported"]
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from clparse.errors import ClparseError
+from clparse.base.errors import ClparseError
 from clparse.model import Queries, Report
 from clparse.properties import PROPERTIES
 
