@@ -52,7 +52,7 @@ def load_all(path: _Path) -> list[Report]:
 
 def load(path: _Path, *, log: int | None = None) -> Report:
     """The file's only full report, or the one numbered `log`, from 1."""
-    from clparse.inputs import choose_one
+    from clparse.inputs.choice import choose_one
 
     return choose_one(load_all(path), os.fspath(path), log, "log=N")
 
@@ -77,7 +77,8 @@ def compare(
     from clparse.policy import build_policy
     from clparse.policy.gate import run_diff
 
-    return run_diff(old, new, build_policy(policy, require, profiles), pairs)
+    rules = build_policy(policy, require, profiles)
+    return run_diff(rules.view(old), rules.view(new), rules, pairs)
 
 
 def diagnose(
@@ -87,7 +88,8 @@ def diagnose(
     from clparse.policy import build_policy
     from clparse.policy.gate import run_check
 
-    return run_check([report], build_policy(policy, require, profiles))
+    rules = build_policy(policy, require, profiles)
+    return run_check([rules.view(report)], rules)
 
 
 def probe(*, validate: bool = True, bench: bool = False, timeout: float = 60) -> Report:

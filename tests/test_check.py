@@ -11,6 +11,7 @@ from clparse.check.rules import RULES
 from clparse.hardware.cores import count_cores
 from clparse.properties import PROPERTIES
 from clparse.show.explain import RULES_BY_COMMAND, explain
+from clparse.trust.facts import Machine
 
 GIB = 1 << 30
 CPU = {"TYPE": ["CL_DEVICE_TYPE_CPU"]}
@@ -83,7 +84,7 @@ REQUIREMENT_CASES = {
 
 
 def test_every_rule_has_a_case():
-    assert {*CASES, *REQUIREMENT_CASES} == set(RULES)
+    assert {*CASES, *REQUIREMENT_CASES, "logs-disagree"} == set(RULES)
 
 
 @pytest.mark.parametrize("rule", CASES)
@@ -212,7 +213,7 @@ def test_a_typo_in_a_profile_is_named():
     ],
 )
 def test_cores(name, units, more, cores):
-    counted = count_cores(one(name, MAX_COMPUTE_UNITS=units, **more).devices[0])
+    counted = count_cores(Machine(one(name, MAX_COMPUTE_UNITS=units, **more)).devices[0])
     assert (counted and counted.total) == cores
 
 

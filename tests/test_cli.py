@@ -86,7 +86,7 @@ def test_threads():
     assert listed.returncode == 2
     assert "--old-log" in listed.stderr and "driver v128; pthread" in listed.stderr
     assert run("diff", "three.txt", "--old-log", 3, "--new-log", 1).returncode == 0
-    assert "--log N" in run("show", "three.txt").stderr
+    assert [run("show", "three.txt", *choice).stdout.count("Driver") for choice in ([], ["--log", 2])] == [3, 1]
 
 
 def test_parse_prints_the_readable_files():
@@ -172,8 +172,8 @@ def test_the_public_api_keeps_its_promise():
         "diagnose": "report require profiles policy",
         "probe": "validate bench timeout",
         "Report": "source complete platform_count platforms loader aborted messages notes environment",
-        "Platform": "properties failed ambiguous assumed lines device_count devices",
-        "Device": "properties failed ambiguous assumed lines complete unrecognized validation benchmark",
+        "Platform": "properties failed ambiguous assumed at_least lines device_count devices",
+        "Device": "properties failed ambiguous assumed at_least lines complete unrecognized validation benchmark",
         "Source": "name dialect first_line last_line",
         "Remark": "line text",
         "Validation": "status advertised detail",

@@ -9,9 +9,7 @@ from generated import GENERATED
 from support import FIXTURES, H100, H100_AMD, LOGS, POCL, ROOT, column, device, edited, report, text_of
 
 import clparse
-from clparse.parse.dialects import TEXT_DIALECTS
-from clparse.parse.shapes import shape_of
-from clparse.parse.vocabulary import labels_of
+from clparse.dialects import text_dialects
 from clparse.properties import PROPERTIES
 
 MULTIPLE = "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"
@@ -53,11 +51,11 @@ def test_every_tool_agrees_with_the_drivers_own_json(log):
             assert value == {flag: flag in said["config"] for flag in value}
 
 
-@pytest.mark.parametrize("dialect", TEXT_DIALECTS, ids=lambda dialect: dialect.stem)
+@pytest.mark.parametrize("dialect", text_dialects(), ids=lambda dialect: dialect.stem)
 def test_every_label_has_a_shape_a_property_and_a_place_in_its_grammar(dialect):
     declared = (ROOT / f"grammars/{dialect.stem}.lark").read_text().split("%declare", 1)[1].split()
-    for label in labels_of(dialect):
-        assert shape_of(label)
+    for label in dialect.labels:
+        assert label.shape
         assert label.token == "FLAG" or set(label.properties) <= PROPERTIES.keys(), label.text
         assert label.token in (*declared, "IGNORED") or "_ICDL_" in label.text, label.text
 

@@ -57,7 +57,11 @@ def test_history_gives_the_first_log_in_which_a_thing_went():
         "10.1": edited(H100, {"Registers per block (NV)": 1024}),
     }
     (event,) = run_json("matrix", fleet(logs), "--history", "--format", "json")["events"]
-    assert (event["log"], event["driver"], event["message"]) == ("10.0", "10.0", "registers in a block: 65536 -> 1024")
+    assert (event["log"], event["driver"], event["message"]) == (
+        "10.0",
+        "10.0",
+        "registers in a block: 65536 -> 1024 (since 9.0)",
+    )
 
 
 def test_the_common_denominator_is_met_by_all_and_not_by_less():

@@ -4,7 +4,7 @@ import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from lark import Lark, Token, Tree
 from lark.parsers.lalr_interactive_parser import InteractiveParser
@@ -12,14 +12,14 @@ from platformdirs import user_cache_path
 
 
 @cache
-def grammar(stem: str) -> Lark:
+def grammar(stem: str, lexer: Literal["basic", "contextual"] = "basic") -> Lark:
     # Inside the package once installed, and beside it in a checkout.
     folder = next(path for parent in Path(__file__).parents[1:3] if (path := parent / "grammars").is_dir())
     # Building the tables is a tenth of a diff's time. cache=True would unpickle them from the shared temporary folder.
     tables = user_cache_path("clparse") / f"{stem}.{sys.implementation.cache_tag}.tables"
     with suppress(OSError):
         tables.parent.mkdir(parents=True, exist_ok=True)
-    return Lark((folder / f"{stem}.lark").read_text(encoding="utf-8"), parser="lalr", lexer="basic", cache=str(tables))
+    return Lark((folder / f"{stem}.lark").read_text(encoding="utf-8"), parser="lalr", lexer=lexer, cache=str(tables))
 
 
 def finish(parser: InteractiveParser) -> Tree[Any]:

@@ -1,14 +1,19 @@
 """Reads a file, or stdin, as text."""
 
+import gzip
 import os
 import sys
+import zlib
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from charset_normalizer import from_bytes
 
 from clparse.base.errors import ClparseError
 
 INPUT_LIMIT = 64 << 20
+_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open}
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 
 
@@ -22,8 +27,10 @@ def read_text(path: str | os.PathLike[str]) -> str:
         if name == "-":
             data = sys.stdin.buffer.read(INPUT_LIMIT + 1)
         else:
-            with Path(path).open("rb") as file:
+            with _OPENERS.get(Path(path).suffix, open)(path, "rb") as file:
                 data = file.read(INPUT_LIMIT + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise ClparseError(f"{name}: is not a whole gzip file") from error
     except OSError as error:
         raise ClparseError(f"{name}: {(error.strerror or 'cannot be read').lower()}") from error
     if len(data) > INPUT_LIMIT:

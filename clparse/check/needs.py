@@ -1,12 +1,12 @@
-"""Tests a report against profiles and requirements. They hold when one device meets them all."""
+"""Tests machines against profiles and requirements. They hold when one device meets them all."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from clparse.check.requirements import Answer, Requirement, parse_requirement
 from clparse.check.rules import diagnosis
-from clparse.model import Device, Platform, Report
-from clparse.model.findings import Finding, locate
+from clparse.model.findings import Finding
+from clparse.trust.facts import AtLeast, DeviceFacts, Known, Machine
 
 
 class Need(NamedTuple):
@@ -15,12 +15,12 @@ class Need(NamedTuple):
     reason: str = ""
     optional: bool = False  # the application runs without it, but warns or must be forced
 
-    def test(self, device: Device, platform: Platform) -> Answer:
-        applies = self.when.test(device, platform).holds if self.when else True
-        answer = self.requirement.test(device, platform)
-        if applies is False:
-            return answer._replace(holds=True)
-        return answer._replace(holds=None) if applies is None and not answer.holds else answer
+    def test(self, device: DeviceFacts) -> Answer:
+        condition = self.when.test(device) if self.when else Answer(True, "")
+        answer = self.requirement.test(device)
+        if condition.holds is False:
+            return condition._replace(holds=True)
+        return condition if condition.holds is None and not answer.holds else answer
 
 
 class Profile(NamedTuple):
@@ -31,86 +31,79 @@ class Profile(NamedTuple):
     release: str = ""
     source: str = ""
 
+    @property
+    def title(self) -> str:
+        return f"the needs of {self.name}" if self.name else f"the requirement{'s' * (len(self.needs) > 1)}"
+
 
 def bare_requirements(texts: Sequence[str]) -> list[Profile]:
     return [Profile("", [Need(parse_requirement(text)) for text in texts])] if texts else []
 
 
-class Shortfall(NamedTuple):
+class Outcome(NamedTuple):
     profile: Profile
     need: Need
     answer: Answer
 
 
-class Assessment(NamedTuple):
-    """How one device stands against all the profiles."""
+class Assessment:
+    """How one device stands against some profiles."""
 
-    report: Report
-    platform: Platform
-    device: Device
-    shortfalls: list[Shortfall]
-
-    @property
-    def met(self) -> bool | None:
-        answers = {each.answer.holds for each in self.shortfalls if not each.need.optional}
-        return False if False in answers else None if answers else True
+    def __init__(self, device: DeviceFacts, profiles: Sequence[Profile]) -> None:
+        self.device = device
+        self.outcomes = [Outcome(profile, need, need.test(device)) for profile in profiles for need in profile.needs]
+        answers = {each.answer.holds for each in self.outcomes if not each.need.optional}
+        self.met = next((answer for answer in (False, None) if answer in answers), True)
 
 
-def assess(report: Report, platform: Platform, device: Device, profiles: Sequence[Profile]) -> Assessment:
-    sure = device.without(device.assumed)
-    tested = (Shortfall(profile, need, need.test(sure, platform)) for profile in profiles for need in profile.needs)
-    return Assessment(report, platform, device, [each for each in tested if not each.answer.holds])
+def is_met(machines: Sequence[Machine], assessments: Sequence[Assessment]) -> bool | None:
+    """A fragment is judged by the devices that it shows, but not a log that counts more than it shows."""
+    answers, lists = {each.met for each in assessments}, [machine.device_list() for machine in machines]
+    if True in answers:
+        return True
+    shows_all = all(isinstance(each, Known) for each in lists)
+    may_hide_one = any(isinstance(each, AtLeast) for each in lists) or not (answers or shows_all)
+    return None if None in answers or may_hide_one else False
 
 
-def assess_all(reports: Sequence[Report], profiles: Sequence[Profile]) -> list[Assessment]:
-    return [
-        assess(report, platform, device, profiles)
-        for report in reports
-        for platform in report.platforms
-        for device in platform.devices
-    ]
-
-
-def requirement_findings(reports: Sequence[Report], profiles: Sequence[Profile]) -> Iterator[Finding]:
-    assessments = assess_all(reports, profiles)
-    wanted = ", ".join(
-        profile.name or ", ".join(need.requirement.text for need in profile.needs) for profile in profiles
-    )
-    if not assessments:
-        known = all(report.complete for report in reports)
-        rule, answer = ("requirement-unmet", "not met") if known else ("requirement-unknown", "cannot tell")
-        yield diagnosis(rule, f"{wanted}: {answer}, as the log shows no device", location=locate(reports[0]))
+def requirement_findings(machines: Sequence[Machine], profiles: Sequence[Profile]) -> Iterator[Finding]:
+    assessments = [Assessment(device, profiles) for machine in machines for device in machine.devices]
+    met, wanted = is_met(machines, assessments), " and ".join(profile.title for profile in profiles)
     # Where a device will do, or may, the others' faults are beside the point.
-    best = next((answer for answer in (True, None) if any(each.met is answer for each in assessments)), False)
-    for assessment in assessments:
-        if assessment.met is not best:
-            continue
-        if best:
-            location = locate(assessment.report, assessment.device, "CL_DEVICE_NAME")
-            yield diagnosis("requirement-met", f"{wanted}: met", device=assessment.device.name, location=location)
-        for shortfall in assessment.shortfalls:
-            if shortfall.answer.holds is (None if best is None else False):
-                yield _shortfall_finding(assessment, shortfall)
+    deciding = [each for each in assessments if each.met is met]
+    for assessment in deciding:
+        if met:
+            shown = "; ".join(each.answer.observed for each in assessment.outcomes if not each.profile.name)
+            place = {"device": assessment.device.name, "location": assessment.device.locate("CL_DEVICE_NAME")}
+            yield diagnosis("requirement-met", f"meets {wanted}{shown and ': '}{shown}", **place)
+        for outcome in assessment.outcomes:
+            if outcome.answer.holds is (None if met is None else False):
+                yield _shortfall(assessment.device, outcome)
+    if not deciding:
+        shown = "no device that it shows does" if assessments else "it shows no device"
+        rule, message = (
+            ("requirement-unknown", f"cannot tell whether a device meets {wanted}: the log is incomplete, and {shown}")
+            if met is None
+            else ("requirement-unmet", f"there is no device to meet {wanted}")
+        )
+        yield diagnosis(rule, message, location=machines[0].locate())
 
 
-def _shortfall_finding(assessment: Assessment, shortfall: Shortfall) -> Finding:
-    profile, need, answer = shortfall
-    rule = (
-        "requirement-caveat"
-        if need.optional
-        else "requirement-unmet"
-        if answer.holds is False
-        else "requirement-unknown"
-    )
-    outcome = "cannot tell" if answer.holds is None else "not met"
-    asked = f"{profile.name} {'prefers' if need.optional else 'needs'} " if profile.name else ""
+def _shortfall(device: DeviceFacts, outcome: Outcome) -> Finding:
+    profile, need, answer = outcome
+    if need.optional:
+        rule, lead = "requirement-caveat", f"{profile.name} has a reservation"
+    elif answer.holds is None:
+        rule, lead = "requirement-unknown", f"cannot tell whether it meets {profile.title}"
+    else:
+        rule, lead = "requirement-unmet", f"does not meet {profile.title}"
     return diagnosis(
         rule,
-        f"{asked}{need.requirement.text}: {outcome}; {answer.observed}",
-        device=assessment.device.name,
+        f"{lead}: {answer.observed}",
+        device=device.name,
         property=answer.name,
         item=need.requirement.text,
-        location=locate(assessment.report, assessment.device, answer.name),
+        location=device.locate(answer.name),
         why=need.reason or None,
         source=", ".join(filter(None, (profile.source, profile.release))) or None,
     )

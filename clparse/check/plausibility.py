@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from clparse.check.rules import diagnosis
 from clparse.hardware.capabilities import doubles
 from clparse.hardware.identity import device_type, vendor
-from clparse.model import Device
 from clparse.model.findings import Finding
 from clparse.properties import EXTENSIONS
 from clparse.properties.values import format_size
+from clparse.trust.facts import DeviceFacts
 
 _MEMORY, _ALLOCATION = "CL_DEVICE_GLOBAL_MEM_SIZE", "CL_DEVICE_MAX_MEM_ALLOC_SIZE"
 _CLOCK, _UNITS = "CL_DEVICE_MAX_CLOCK_FREQUENCY", "CL_DEVICE_MAX_COMPUTE_UNITS"
 _ARC_CARD = re.compile(r"Arc\b.*\b[AB][3-7]\d0|\[0x56[9ab][0-9a-f]\]", re.IGNORECASE)
 
 
-def implausible_values(device: Device) -> Iterator[Finding]:
+def implausible_values(device: DeviceFacts) -> Iterator[Finding]:
     kind, memory, allocation = device_type(device), device.number(_MEMORY), device.number(_ALLOCATION)
     if kind == "GPU" and memory is not None:
         yield from _memory(device, memory)
@@ -42,7 +42,7 @@ def implausible_values(device: Device) -> Iterator[Finding]:
         yield diagnosis("fp64-vendor-only", message, property=EXTENSIONS, item="cl_amd_fp64")
 
 
-def _memory(device: Device, memory: int) -> Iterator[Finding]:
+def _memory(device: DeviceFacts, memory: int) -> Iterator[Finding]:
     if memory >= 1 << 40:
         yield diagnosis(
             "implausible-memory", f"{format_size(memory)} of memory cannot be real", property=_MEMORY, new=memory

@@ -77,6 +77,13 @@ _RULES = [
         "https://github.com/Oblomov/clinfo/blob/master/src/clinfo.c",
     ),
     Rule(
+        "logs-disagree",
+        "warning",
+        "One log on the page reports no platform, and another shows a device. The verdict is inconclusive.",
+        "The line is a quotation, or is from another time, user or clinfo.",
+        "Choose a log with --log.",
+    ),
+    Rule(
         "deprecated-runtime",
         "note",
         "The device is on a runtime that is no longer developed.",

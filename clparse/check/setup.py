@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from clparse.check.rules import diagnosis
-from clparse.hardware.capabilities import builds_kernels
+from clparse.hardware.capabilities import build_error, builds_kernels
 from clparse.hardware.identity import addresses, is_mesa, runtime
-from clparse.model import Device, Platform, Report
-from clparse.model.findings import Finding, Location, locate
+from clparse.model.findings import Finding, Location
 from clparse.properties import KERNEL_MULTIPLE
+from clparse.trust.facts import AtLeast, DeviceFacts, Extent, Known, Machine, PlatformFacts
 
 
 class _Cause(NamedTuple):
@@ -35,100 +35,76 @@ _NO_DEVICE_CAUSES = {
         "https://github.com/ROCm/legacy-rocm-build/issues/1864",
     ),
 }
-# What each tool prints last before it builds its test kernel.
-_BEFORE_TEST_KERNEL = {
-    "clinfo": (
-        "CL_DEVICE_MAX_WORK_GROUP_SIZE",
-        "CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD",
-        "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE",
-    ),
-    "amd": ("CL_DEVICE_LOCAL_MEM_SIZE", "CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT"),
-}
 
 
-def setup_faults(report: Report) -> Iterator[Finding]:
-    if report.platform_count == 0:
-        yield diagnosis("no-platforms", "no OpenCL platform was found", location=locate(report))
-    yield from _empty_platforms(report)
-    yield from _duplicate_platforms(report)
-    yield from _unfinished_run(report)
+def setup_faults(machine: Machine) -> Iterator[Finding]:
+    if machine.platform_list() == Known([]):
+        yield diagnosis("no-platforms", "no OpenCL platform was found", location=machine.locate())
+    yield from _empty_platforms(machine)
+    yield from _duplicate_platforms(machine)
+    yield from _unfinished_run(machine)
 
 
-def _empty_platforms(report: Report) -> Iterator[Finding]:
-    empty = [platform for platform in report.platforms if platform.device_count == 0]
-    all_empty = len(empty) == len(report.platforms) >= (report.platform_count or 0)
+def _empty_platforms(machine: Machine) -> Iterator[Finding]:
+    empty = list(filter(machine.is_empty, machine.platforms))
+    all_empty = empty == machine.platforms and not isinstance(machine.platform_list(), AtLeast)
     for platform in empty:
         cause = next((cause._asdict() for word, cause in _NO_DEVICE_CAUSES.items() if word in runtime(platform)), {})
         message = f"platform {platform.name} has no device" if platform.name else "no device was found"
-        location = locate(report, platform, "CL_PLATFORM_NAME")
+        location = platform.locate("CL_PLATFORM_NAME")
         yield diagnosis("no-devices" if all_empty else "empty-platform", message, location=location, **cause)
 
 
-def _duplicate_platforms(report: Report) -> Iterator[Finding]:
+def _duplicate_platforms(machine: Machine) -> Iterator[Finding]:
     """Equal names are not enough: Intel gives an Arc card and the CPU's graphics a platform each."""
-    copies: dict[str, list[Platform]] = {}
-    for platform in report.platforms:
-        if (
-            platform.name
-            and platform.devices
-            and all("CL_DEVICE_NAME" in device.properties for device in platform.devices)
-        ):
-            cards = [(device.name, addresses(device), device.text("CL_DRIVER_VERSION")) for device in platform.devices]
+    copies: dict[str, list[PlatformFacts]] = {}
+    for platform in () if machine.may_repeat_names else machine.platforms:
+        devices = machine.devices_on(platform)
+        if platform.name and devices and all(device.text("CL_DEVICE_NAME") for device in devices):
+            cards = [(device.name, addresses(device), device.text("CL_DRIVER_VERSION")) for device in devices]
             copies.setdefault(repr((platform.name, cards)), []).append(platform)
-    # Without a count, a repeated name may be a grep's echo of the NULL-platform block.
-    if report.platform_count is None and report.source.dialect != "clinfo-list":
-        return
     for first, *others in copies.values():
         if others:
             message = f"platform {first.name} is listed {len(others) + 1} times, with the same devices"
-            yield diagnosis("duplicate-icd", message, location=locate(report, others[0], "CL_PLATFORM_NAME"))
+            yield diagnosis("duplicate-icd", message, location=others[0].locate("CL_PLATFORM_NAME"))
 
 
-def _unfinished_run(report: Report) -> Iterator[Finding]:
-    last = report.devices[-1] if report.devices else None
-    for remark in filter(None, (report.aborted, *report.messages)):
-        if "registered more than once" in remark.text and not report.complete:
-            yield diagnosis(
-                "llvm-options-twice", remark.text, location=Location(file=report.source.name, line=remark.line)
-            )
+def _unfinished_run(machine: Machine) -> Iterator[Finding]:
+    aborted = machine.aborted
+    for remark in filter(None, (aborted, *machine.messages)):
+        if "registered more than once" in remark.text and machine.extent is not Extent.WHOLE:
+            yield diagnosis("llvm-options-twice", remark.text, location=machine.locate(remark))
             return
-    if report.aborted:
-        is_explained = "clGetDeviceIDs(-1)" in report.aborted.text and report.platform_count == 1
-        if not (is_explained or (last and last.failed.get(KERNEL_MULTIPLE) == report.aborted.text)):
-            location = Location(file=report.source.name, line=report.aborted.line)
-            yield diagnosis("run-aborted", f"the run stopped: {report.aborted.text}", location=location)
-    elif (
-        last
-        and last.lines
-        and not last.complete
-        and report.platform_count
-        and not report.notes
-        and len(last.lines) > 12
-    ):
-        name = max(last.lines, key=last.lines.__getitem__)
-        if name in _BEFORE_TEST_KERNEL.get(report.source.dialect, ()) and last.lines[name] == report.source.last_line:
-            message = "the log stops where the test kernel is built"
-            yield diagnosis("run-hung", message, device=last.name, location=locate(report, last, name))
+    if aborted:
+        found_none = machine.device_list() == Known([]) and not machine.ignored
+        is_a_build_error = any(device.failure(KERNEL_MULTIPLE) == aborted.text for device in machine.devices)
+        if not (is_a_build_error or (found_none and "clGetDeviceIDs(-1)" in aborted.text)):
+            yield diagnosis("run-aborted", f"the run stopped: {aborted.text}", location=machine.locate(aborted))
+    elif device := machine.stopped_at_its_kernel():
+        location = Location(file=machine.source.name, line=machine.source.last_line)
+        yield diagnosis(
+            "run-hung", "the log stops where the test kernel is built", device=device.name, location=location
+        )
 
 
-def device_faults(report: Report, platform: Platform, device: Device) -> Iterator[Finding]:
-    if builds_kernels(device) is False and device.properties.get("CL_DEVICE_COMPILER_AVAILABLE") is not False:
-        yield _build_failure(report, device)
-    if device.properties.get("CL_DEVICE_AVAILABLE") is False:
+def device_faults(machine: Machine, device: DeviceFacts) -> Iterator[Finding]:
+    if builds_kernels(device) is False and device.known.get("CL_DEVICE_COMPILER_AVAILABLE") is not False:
+        yield _build_failure(machine, device)
+    if device.known.get("CL_DEVICE_AVAILABLE") is False:
         yield diagnosis("device-unavailable", "the device is not available", property="CL_DEVICE_AVAILABLE")
     version = device.text("CL_DEVICE_VERSION")
-    if platform.name == "Clover" or "beignet" in version:
+    if device.platform.name == "Clover" or "beignet" in version:
         message = f"{'Beignet' if 'beignet' in version else 'Clover'} is no longer developed"
         yield diagnosis("deprecated-runtime", message, property="CL_DEVICE_VERSION")
-    for name, outcome in (device.validation or {}).items():
+    for name, outcome in device.validation.items():
         if outcome.broken and outcome.advertised and builds_kernels(device) is not False:
             yield diagnosis("validation-failed", f"{name}: {outcome.status}: {outcome.detail}", item=name)
 
 
-def _build_failure(report: Report, device: Device) -> Finding:
-    error = device.failed.get(KERNEL_MULTIPLE) or (device.validation["compiler"].detail if device.validation else "")
+def _build_failure(machine: Machine, device: DeviceFacts) -> Finding:
+    error = build_error(device)
     # stderr lands beside the device or, when merged late, anywhere.
-    said = [error, *(remark.text for remark in (*device.unrecognized, *report.messages))]
+    said = [error, *(remark.text for remark in (*device.remarks, *machine.messages))]
     cause = {}
     if bitcode := next((text for text in said if ".bc" in text and "cannot open" in text and is_mesa(device)), None):
         error, cause = (
@@ -151,6 +127,6 @@ def _build_failure(report: Report, device: Device) -> Finding:
             "why": "The driver lists the device but cannot open it, so the compiler was never reached.",
             "advice": "See whether the device is busy or out of memory, and whether you may open it.",
         }
-    elif logged := next((remark.text for remark in device.unrecognized if "error" in remark.text.lower()), None):
+    elif logged := next((remark.text for remark in device.remarks if "error" in remark.text.lower()), None):
         error = logged
     return diagnosis("kernel-build-failed", f"a test kernel does not build: {error}", property=KERNEL_MULTIPLE, **cause)

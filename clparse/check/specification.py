@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from clparse.base.tables import read_table
+from clparse.base.tables import Check, like, one_of, read_table
 from clparse.check.rules import diagnosis
 from clparse.hardware.capabilities import CAPABILITIES, doubles, has_images, opencl_version
 from clparse.hardware.identity import device_type
-from clparse.model import Device
 from clparse.model.findings import Finding
 from clparse.properties import EXTENSIONS, PROPERTIES
 from clparse.properties.constants import unpack_version
 from clparse.properties.values import format_value, members, parse_size
+from clparse.trust.facts import DeviceFacts
 
 Version = tuple[int, int]
 
@@ -26,7 +26,7 @@ _SINCE_3_1 = (
 )
 
 
-def departures(device: Device) -> Iterator[Finding]:
+def departures(device: DeviceFacts) -> Iterator[Finding]:
     version, profile = opencl_version(device), device.text("CL_DEVICE_PROFILE")
     if version is None or not profile or device_type(device) == "Custom":
         return
@@ -42,10 +42,16 @@ def departures(device: Device) -> Iterator[Finding]:
 
 @cache
 def _minima() -> list[dict[str, str]]:
-    return read_table(Path(__file__).with_name("minima.table"))
+    columns: dict[str, Check] = {
+        "property": one_of(*PROPERTIES),
+        "since": like(r"\d\.\d"),
+        **dict.fromkeys(("full", "embedded"), lambda cell: parse_size(cell) is not None),
+        "needs": one_of("", *(capability.topic for capability in CAPABILITIES)),
+    }
+    return read_table(Path(__file__).with_name("minima.table"), columns, key=["property", "since"])
 
 
-def _below_minima(device: Device, version: Version, is_full: bool, claim: str) -> Iterator[Finding]:
+def _below_minima(device: DeviceFacts, version: Version, is_full: bool, claim: str) -> Iterator[Finding]:
     present = {"", *(capability.topic for capability in CAPABILITIES if capability.supported(device))}
     applying = {
         row["property"]: row
@@ -66,7 +72,7 @@ def _below_minima(device: Device, version: Version, is_full: bool, claim: str) -
             yield diagnosis("spec-minimum", message, property=name, new=value)
 
 
-def _mandatory(device: Device, version: Version, is_full: bool) -> Iterator[tuple[str, str]]:
+def _mandatory(device: DeviceFacts, version: Version, is_full: bool) -> Iterator[tuple[str, str]]:
     yield "CL_DEVICE_EXECUTION_CAPABILITIES", "CL_EXEC_KERNEL"
     yield "CL_DEVICE_QUEUE_ON_HOST_PROPERTIES", "CL_QUEUE_PROFILING_ENABLE"
     if is_full:
@@ -91,8 +97,8 @@ def _mandatory(device: Device, version: Version, is_full: bool) -> Iterator[tupl
         yield from ((EXTENSIONS, f"cl_khr_{name}") for name in _SINCE_3_1)
 
 
-def _contradictions(device: Device, version: Version, is_full: bool) -> Iterator[tuple[str, str]]:
-    values = device.properties
+def _contradictions(device: DeviceFacts, version: Version, is_full: bool) -> Iterator[tuple[str, str]]:
+    values = device.known
     if is_full and values.get("CL_DEVICE_COMPILER_AVAILABLE") is False:
         yield "CL_DEVICE_COMPILER_AVAILABLE", "the full profile requires a compiler, and there is none"
     if device.number("CL_DEVICE_ADDRESS_BITS") not in (None, 32, 64):

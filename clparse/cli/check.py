@@ -28,7 +28,7 @@ def check(
     platforms: options.Platforms = None,
     devices: options.Devices = None,
 ) -> None:
-    """Diagnose one report, and test it against requirements.
+    """Diagnose the logs in a file, and test them against requirements.
 
     Exit status: 0 no error, 1 an error or an unmet requirement, 2 bad input, 3 a requirement cannot be judged.
     """
@@ -40,6 +40,7 @@ def check(
     reports = options.subject_reports(
         file, log, live, validate=validate, timeout=timeout, platforms=platforms, devices=devices
     )
-    result = run_check(reports, replace(policy, check_fail_on=fail_on or policy.check_fail_on))
-    outputs.write(Outcome("check", result, [policy.without_ignored(report) for report in reports], policy.file))
+    machines = [policy.view(report) for report in reports]
+    result = run_check(machines, replace(policy, check_fail_on=fail_on or policy.check_fail_on))
+    outputs.write(Outcome("check", result, machines, policy.file))
     raise typer.Exit(options.EXIT_STATUS[result.verdict])

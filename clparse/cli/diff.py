@@ -47,7 +47,8 @@ def diff(
     Exit status: 0 no regression, 1 regression, 2 bad input, 3 cannot tell.
     """
     from clparse.base.text_files import display_name
-    from clparse.inputs import choose_two, read_reports
+    from clparse.inputs import read_reports
+    from clparse.inputs.choice import choose_two
     from clparse.policy.gate import run_diff
     from clparse.render.views import Outcome
 
@@ -77,21 +78,21 @@ def diff(
             warn("the first log is taken as the old one; --old-log N --new-log N choose otherwise")
     else:
         before, after = _one_report(old, old_log, "--old-log N"), _one_report(new, new_log, "--new-log N")
-    result = run_diff(before, after, replace(policy, fail_on=fail_on or policy.fail_on), by_hand)
-    outputs.write(
-        Outcome("diff", result, [policy.without_ignored(before), policy.without_ignored(after)], policy.file, verbose)
-    )
+    machines = policy.view(before), policy.view(after)
+    result = run_diff(*machines, replace(policy, fail_on=fail_on or policy.fail_on), by_hand)
+    outputs.write(Outcome("diff", result, machines, policy.file, verbose))
     raise typer.Exit(options.EXIT_STATUS[result.verdict])
 
 
 def _one_report(file: str, number: int | None, option: str) -> Report:
     from clparse.base.text_files import display_name
-    from clparse.inputs import choose_one, read_reports
+    from clparse.inputs import read_reports
+    from clparse.inputs.choice import choose_one
 
     reports = read_reports(file)
     chosen = choose_one(reports, display_name(file), number, option)
     options.mention_passed_over(reports, [chosen], number, option)
-    if chosen.source.dialect == "live":
+    if chosen.environment:
         # Every live snapshot records the same name.
         return replace(chosen, source=replace(chosen.source, name=display_name(file)))
     return chosen

@@ -49,16 +49,16 @@ def matrix(
     for problem in unreadable:
         warn(problem)
     if reports:
-        reports = [policy.without_ignored(report) for report in reports]
+        machines = [policy.view(report) for report in reports]
         # The page has a switch of its own for the rows that do not differ.
         for full in (False, True):
             targets = [target for target in outputs.targets if (everything or target[0] == "html") == full]
             if targets:
                 outputs._replace(targets=targets).write(
-                    build_matrix(names, reports, unreadable, policy.tolerances, history, full)
+                    build_matrix(names, machines, unreadable, policy, history, full)
                 )
         if write_profile:
-            write_pieces([common_profile(reports)], write_profile)
+            write_pieces([common_profile(machines)], write_profile)
     raise typer.Exit(2 if unreadable else 0)
 
 
@@ -78,7 +78,8 @@ def _files_in(path: str) -> list[str]:
 
 
 def _read_all(files: list[str]) -> tuple[list[str], list[Report], list[str]]:
-    from clparse.inputs import main_reports, read_reports
+    from clparse.inputs import read_reports
+    from clparse.inputs.choice import every_run
 
     names, reports, unreadable = [], [], []
     with progress() as show:
@@ -89,8 +90,7 @@ def _read_all(files: list[str]) -> tuple[list[str], list[Report], list[str]]:
             except ClparseError as error:
                 unreadable.append(str(error))
                 continue
-            # Like logs in one file are many machines here, not repeats.
-            chosen = [report for report in found if report.complete] or main_reports(found)
+            chosen = every_run(found)
             names += [
                 f"{name}:{report.source.first_line or index}" if chosen[1:] else name
                 for index, report in enumerate(chosen, 1)

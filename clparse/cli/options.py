@@ -104,29 +104,28 @@ def live_report(**settings: Any) -> Report:
 def subject_reports(file: str | None, log: int | None, live: bool, **settings: Any) -> list[Report]:
     """What `show` and `check` look at."""
     from clparse.base.text_files import display_name
-    from clparse.inputs import choose_one_or_fragments, read_reports
+    from clparse.inputs import read_reports
+    from clparse.inputs.choice import choose_each
+    from clparse.trust.facts import Extent, Machine
 
     if live == (file is not None):
         raise ClparseError("give a FILE (- for stdin) or --live" + ", not both" * live)
     if file is None:
         report = live_report(**settings)
-        if (settings["platforms"] or settings["devices"]) and not (report.devices or report.complete):
+        if (settings["platforms"] or settings["devices"]) and not (
+            report.devices or Machine(report).extent is Extent.WHOLE
+        ):
             raise ClparseError("no device matches --platform and --device")
         return [report]
     reports = read_reports(file)
-    chosen = choose_one_or_fragments(reports, display_name(file), log, "--log N")
+    chosen = choose_each(reports, display_name(file), log)
     mention_passed_over(reports, chosen, log, "--log N")
     return chosen
 
 
 def mention_passed_over(reports: list[Report], chosen: list[Report], number: int | None, option: str) -> None:
-    """A run that hung beside one that finished is easily the one that was meant."""
-    shows_none = not any(report.devices for report in chosen)
-    others = [
-        report
-        for report in reports
-        if not report.complete and (report.platform_count or (shows_none and report.devices)) and report not in chosen
-    ]
-    if others and number is None:
+    from clparse.inputs.choice import passed_over
+
+    if number is None and (others := passed_over(reports, chosen)):
         lines = ", ".join(f"{report.source.first_line}-{report.source.last_line}" for report in others[:5])
         warn(f"{others[0].source.name}: passed over an incomplete run at lines {lines}; {option} chooses a log")

@@ -28,18 +28,19 @@ def show(
     from clparse.properties import canonical_name
     from clparse.render.views import Overview
     from clparse.show.summary import list_properties, summarise
+    from clparse.trust.facts import Machine
 
     outputs = plan_outputs("summaries", format_name, output, (), [file or ""])
     wanted = [canonical_name(name) for name in names or ()]
     reports = options.subject_reports(
         file, log, live, validate=validate, timeout=timeout, platforms=platforms, devices=devices
     )
+    machines = [Machine(report) for report in reports]
     if everything or wanted:
-        outputs.write(Overview(list_properties(reports, wanted), [], reports))
+        outputs.write(Overview(list_properties(machines, wanted), [], machines))
     else:
-        outputs.write(
-            Overview(summarise(reports), [found for report in reports for found in setup_faults(report)], reports)
-        )
+        faults = [found for machine in machines for found in setup_faults(machine)]
+        outputs.write(Overview(summarise(machines), faults, machines))
 
 
 def explain(

@@ -4,73 +4,63 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from clparse.diff.devices import Comparer, finding
+from clparse.diff.devices import compare_devices
 from clparse.diff.judge import Tolerances
-from clparse.diff.pairing import BY_TRAITS, Matching, Pair, Slot, match, slots
+from clparse.diff.pairing import Basis, Pair, match
 from clparse.diff.platforms import platform_findings
-from clparse.diff.presence import Presence, Roll
-from clparse.model import Report
-from clparse.model.findings import Finding, locate
+from clparse.diff.presence import Presence
+from clparse.diff.rules import finding
+from clparse.diff.slots import Slot
+from clparse.model.findings import Finding
+from clparse.trust.facts import Known, Machine
 
 
 class Comparison:
-    """Two reports with their devices paired."""
+    """Two machines with their devices paired."""
 
-    def __init__(self, old: Report, new: Report, by_hand: Mapping[int, int] | None = None) -> None:
+    def __init__(self, old: Machine, new: Machine, by_hand: Mapping[int, int] | None = None) -> None:
         self.old, self.new = old, new
-        self.matching: Matching = match(slots(old), slots(new), by_hand)
-        self._name_counts = Counter(device.name for device in old.devices) | Counter(
-            device.name for device in new.devices
-        )
+        self.matching = match(old, new, by_hand or {})
+        self._name_counts = Counter(each.name for each in old.devices) | Counter(each.name for each in new.devices)
 
     def label(self, slot: Slot) -> str:
-        """Twins are told apart by their number."""
+        """Twins are told apart by the number that `show` gives them and `--pair` takes."""
         name = slot.device.name
-        return f"{name} #{slot.number}" if self._name_counts[name] > 1 else name
+        return f"{name} #{slot.device.ordinal}" if self._name_counts[name] > 1 else name
 
     def pair_label(self, pair: Pair) -> str:
         return self.label(pair.new if pair.new.name else pair.old)
 
     def findings(self, tolerances: Tolerances) -> list[Finding]:
-        rolls = Roll(self.old), Roll(self.new)
-        comparer, presence = Comparer(self.old, self.new, tolerances), Presence(*rolls, self.matching)
         found: list[Finding] = []
         for pair in self.matching.pairs:
-            of_pair = (*self._pairing_remarks(pair), *comparer.devices(pair.old.device, pair.new.device))
+            of_pair = (*_pairing_remarks(pair), *compare_devices(pair.old.device, pair.new.device, tolerances))
             found += [replace(each, device=self.pair_label(pair)) for each in of_pair]
-        removed = []
-        for slot in self.matching.only_old:
-            if missing := presence.missing(slot):
-                found.append(replace(missing, device=self.label(slot)))
-                removed += [slot] if missing.kind == "regression" else []
-        for slot in self.matching.only_new:
-            if added := presence.arrived(slot):
-                found.append(replace(added, device=self.label(slot)))
+        presence = Presence(self.old, self.new, self.matching)
+        found += [replace(each, device=self.label(slot) if slot else None) for slot, each in presence.findings()]
         # NVIDIA's and Intel's platforms repeat their devices' extensions.
         said = {(part.rule, part.item) for each in found for part in (each, *each.details) if part.item}
-        of_platforms = platform_findings(*rolls, self.matching.pairs, removed, comparer)
+        of_platforms = platform_findings(self.old, self.new, self.matching.pairs, presence.gone, tolerances)
         found += [each for each in of_platforms if (each.rule, each.item) not in said]
         if not self._has_common_ground() and not any(each.kind in ("regression", "unknown") for each in found):
             found.append(finding("nothing-compared", "unknown", "the logs have no device in common to compare"))
         return found
 
     def _has_common_ground(self) -> bool:
-        if not self.old.devices:
-            counts = {platform.device_count for platform in self.old.platforms}
-            had_none = self.old.complete or self.old.aborted or counts == {0}
-            return bool(had_none and self.new.devices)
-        return any(
-            pair.old.device.properties.keys() & pair.new.device.properties.keys() for pair in self.matching.pairs
-        ) or (not any(device.properties for device in self.old.devices))
+        old = self.old
+        if not old.devices:
+            shows_none = old.aborted or (old.platforms and all(map(old.is_empty, old.platforms)))
+            return bool((shows_none or isinstance(old.device_list(), Known)) and self.new.devices)
+        shared = (pair.old.device.known.keys() & pair.new.device.known.keys() for pair in self.matching.pairs)
+        return any(shared) or not any(device.mentioned for device in old.devices)
 
-    def _pairing_remarks(self, pair: Pair) -> Iterator[Finding]:
-        old, new = pair.old, pair.new
-        location = locate(self.new, new.device, "CL_DEVICE_NAME")
-        if pair.by == BY_TRAITS:
-            message = f"compared with {old.device.name}, whose hardware looks the same"
-            yield finding("paired-by-traits", "change", message, location=location)
-        if old.runtime and new.runtime and old.runtime != new.runtime:
-            message = f"moved from {old.platform.name} to {new.platform.name}"
-            yield finding(
-                "device-moved", "change", message, old=old.platform.name, new=new.platform.name, location=location
-            )
+
+def _pairing_remarks(pair: Pair) -> Iterator[Finding]:
+    old, new = pair.old, pair.new
+    location = new.device.locate("CL_DEVICE_NAME")
+    if pair.by is Basis.TRAITS:
+        message = f"compared with {old.device.name}, whose hardware looks the same"
+        yield finding("paired-by-traits", "change", message, location=location)
+    if old.runtime and new.runtime and old.runtime != new.runtime:
+        was, now = old.device.platform.name, new.device.platform.name
+        yield finding("device-moved", "change", f"moved from {was} to {now}", old=was, new=now, location=location)

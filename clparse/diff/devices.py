@@ -2,84 +2,50 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from clparse.diff.differences import differences
 from clparse.diff.grouping import group_by_capability
 from clparse.diff.judge import Tolerances, judge
-from clparse.diff.rules import RULES
-from clparse.hardware.capabilities import builds_kernels
-from clparse.model import Device, Queries, Report
-from clparse.model.findings import Finding, Kind, locate
-from clparse.properties import EXTENSIONS, KERNEL_MULTIPLE, describe
+from clparse.diff.rules import finding
+from clparse.hardware.capabilities import CAPABILITIES, build_error, builds_kernels
+from clparse.model.findings import Finding
+from clparse.properties import KERNEL_MULTIPLE, describe
+from clparse.trust.facts import Because, DeviceFacts, Facts, Unknown
 
 
-def finding(rule_id: str, kind: Kind, message: str, **fields: Any) -> Finding:
-    rule = RULES[rule_id]
-    is_bad = kind in ("regression", "unknown")
-    defaults: dict[str, Any] = {"severity": rule.severity if is_bad else "note", "why": rule.why if is_bad else None}
-    return Finding(rule=rule_id, kind=kind, message=message, **(defaults | fields))
+def compare_devices(old: DeviceFacts, new: DeviceFacts, tolerances: Tolerances) -> list[Finding]:
+    behaviour = (*_kernel_build(old, new), *_validation(old, new), *_benchmarks(old, new, tolerances))
+    found = (*group_by_capability(changed_values(old, new, tolerances), old, new), *behaviour, *_unconfirmed(old, new))
+    return [each if each.location else _placed(each, old, new) for each in found]
 
 
-class Comparer:
-    """Compares blocks of two reports, and points each finding at its lines in them."""
-
-    def __init__(self, old: Report, new: Report, tolerances: Tolerances) -> None:
-        self._old, self._new, self._tolerances = old, new, tolerances
-
-    def values(self, old: Queries, new: Queries) -> list[Finding]:
-        judged = (judge(difference, old, new, self._tolerances) for difference in differences(old, new))
-        return [self._placed(found, old, new) for found in judged]
-
-    def devices(self, old: Device, new: Device) -> list[Finding]:
-        unsure = [*new.assumed, *([EXTENSIONS] if _ends_in_mid_name(new, self._new, old) else [])]
-        old = old.without([*old.assumed, *([EXTENSIONS] if _ends_in_mid_name(old, self._old, new) else [])])
-        new = replace(new.without(unsure), complete=new.complete and not unsure)
-        behaviour = [
-            *_kernel_build(old, new),
-            *_validation(old, new),
-            *self._benchmarks(old, new),
-            *_unconfirmed(old, new),
-        ]
-        found = [*group_by_capability(self.values(old, new), old, new), *behaviour]
-        return [each if each.location else self._placed(each, old, new) for each in found]
-
-    def _placed(self, found: Finding, old: Queries, new: Queries) -> Finding:
-        name = found.property
-        return replace(found, location=locate(self._new, new, name), old_location=locate(self._old, old, name))
-
-    def _benchmarks(self, old: Device, new: Device) -> Iterator[Finding]:
-        for name, before in (old.benchmark or {}).items():
-            after = (new.benchmark or {}).get(name)
-            if after is not None and abs(after - before) * 100 > before * self._tolerances.benchmark:
-                slower = after < before
-                yield finding(
-                    "benchmark-slower" if slower else "benchmark-faster",
-                    "regression" if slower else "improvement",
-                    f"measured {name}: {before:g} -> {after:g}",
-                    item=name,
-                    old=before,
-                    new=after,
-                )
+def changed_values(old: Facts, new: Facts, tolerances: Tolerances) -> list[Finding]:
+    return [_placed(judge(difference, old, new, tolerances), old, new) for difference in differences(old, new)]
 
 
-def _ends_in_mid_name(device: Device, report: Report, other: Device) -> bool:
-    """The log's last line ends in "cl_khr_by", where the other log has "cl_khr_byte_addressable_store"."""
-    own, others = device.properties.get(EXTENSIONS), other.properties.get(EXTENSIONS)
-    if (
-        not (isinstance(own, list) and isinstance(others, list))
-        or device.lines.get(EXTENSIONS, 0) != report.source.last_line
-    ):
-        return False
-    odd = set(own) - set(others)
-    return len(odd) == 1 and any(name.startswith(tuple(odd)) for name in set(others) - set(own))
+def _placed(found: Finding, old: Facts, new: Facts) -> Finding:
+    return replace(found, location=new.locate(found.property), old_location=old.locate(found.property))
 
 
-def _kernel_build(old: Device, new: Device) -> Iterator[Finding]:
+def _benchmarks(old: DeviceFacts, new: DeviceFacts, tolerances: Tolerances) -> Iterator[Finding]:
+    for name, before in old.benchmark.items():
+        after = new.benchmark.get(name)
+        if after is not None and abs(after - before) * 100 > before * tolerances.benchmark:
+            slower = after < before
+            yield finding(
+                "benchmark-slower" if slower else "benchmark-faster",
+                "regression" if slower else "improvement",
+                f"measured {name}: {before:g} -> {after:g}",
+                item=name,
+                old=before,
+                new=after,
+            )
+
+
+def _kernel_build(old: DeviceFacts, new: DeviceFacts) -> Iterator[Finding]:
     before, after = builds_kernels(old), builds_kernels(new)
     if before and after is False:
-        error = new.failed.get(KERNEL_MULTIPLE) or (new.validation["compiler"].detail if new.validation else "")
-        message = f"a test kernel no longer builds: {error}"
+        message = f"a test kernel no longer builds: {build_error(new)}"
         yield finding("kernel-build-failed", "regression", message, property=KERNEL_MULTIPLE, old=True, new=False)
     elif after and before is False:
         yield finding(
@@ -92,9 +58,9 @@ def _kernel_build(old: Device, new: Device) -> Iterator[Finding]:
         )
 
 
-def _validation(old: Device, new: Device) -> Iterator[Finding]:
-    for name, before in (old.validation or {}).items():
-        after = (new.validation or {}).get(name)
+def _validation(old: DeviceFacts, new: DeviceFacts) -> Iterator[Finding]:
+    for name, before in old.validation.items():
+        after = new.validation.get(name)
         if after is None or after.status == before.status:
             continue
         message = f"validation {name}: {before.status} -> {after.status}" + (
@@ -109,18 +75,20 @@ def _validation(old: Device, new: Device) -> Iterator[Finding]:
             yield finding("value-changed", "change", message, **fields)
 
 
-def _unconfirmed(old: Device, new: Device) -> Iterator[Finding]:
-    """What OLD states and NEW cannot confirm. In a whole block, silence only means that the tool does not ask."""
-    lacking = [name for name in old.properties if name not in new.properties and describe(name).better != "ignore"]
-    if new.complete:
-        for name in lacking:
-            reason = new.failed.get(name) or new.ambiguous.get(name)
-            explained = name == KERNEL_MULTIPLE or (describe(name).topic == "images" and name in new.ambiguous)
-            if reason and not explained:
-                message = f"{describe(name).title} cannot be confirmed: {reason}"
-                yield finding("value-unknown", "unknown", message, property=name, old=old.properties[name])
-    elif lacking:
+def _unconfirmed(old: DeviceFacts, new: DeviceFacts) -> Iterator[Finding]:
+    """What OLD states and NEW cannot confirm. That a tool does not ask is no such thing."""
+    unknown = [
+        name for name in (*old.known, *old.partial) if name not in new.known and describe(name).better != "ignore"
+    ]
+    if lacking := [name for name in unknown if new.is_damaged(name)]:
         yield lacks(lacking)
+    absent = [capability.topic for capability in CAPABILITIES if unknown and capability.supported(new) is False]
+    for name in unknown:
+        fact, prop = new.fact(name), describe(name)
+        is_told_elsewhere = name == KERNEL_MULTIPLE or prop.topic in absent
+        if isinstance(fact, Unknown) and fact.because is Because.UNANSWERED and not is_told_elsewhere:
+            message = f"{prop.title} cannot be confirmed: {fact.reason}"
+            yield finding("value-unknown", "unknown", message, property=name, old=old.known.get(name))
 
 
 def lacks(names: list[str]) -> Finding:

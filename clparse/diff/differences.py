@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from clparse.model import Queries
 from clparse.properties import Property, Value, describe
 from clparse.properties.values import members
+from clparse.trust.facts import Facts
 
 
 class Difference(NamedTuple):
@@ -16,22 +16,27 @@ class Difference(NamedTuple):
     new: Value
 
 
-def differences(old: Queries, new: Queries) -> list[Difference]:
-    """Only what both sides know is compared."""
+def differences(old: Facts, new: Facts) -> list[Difference]:
+    """Only what both sides know is compared. Of a list that may go on, that is the members which it shows."""
     from deepdiff import DeepDiff  # slow to load, and `parse` has no use for it
 
     before: dict[str, Any] = {}
     after: dict[str, Any] = {}
-    for name, value in old.properties.items():
-        if name in new.properties and describe(name).better != "ignore":
-            before[name], after[name] = _normalised(describe(name), value, new.properties[name])
+    had, has = (
+        facts.known | {name: part for name, part in facts.partial.items() if describe(name).is_set}
+        for facts in (old, new)
+    )
+    for name, value in had.items():
+        if name in has and describe(name).better != "ignore":
+            before[name], after[name] = _normalised(describe(name), value, has[name])
     found = []
     # By default DeepDiff skips keys such as __opencl_c_int64, which it takes for private.
     tree = DeepDiff(before, after, view="tree", threshold_to_diff_deeper=0, ignore_private_variables=False)
     for level in tree.get("values_changed", ()):
         name, *item = level.path(output_format="list")
-        values = (level.t1, level.t2) if item else (old.properties[name], new.properties[name])
-        found.append(Difference(describe(name), item[0] if item else None, *values))
+        values = (level.t1, level.t2) if item else (had[name], has[name])
+        if name in (new if level.t1 else old).known:
+            found.append(Difference(describe(name), item[0] if item else None, *values))
     order = {name: index for index, name in enumerate(before)}
     return sorted(found, key=lambda difference: (order[difference.prop.name], difference.item or ""))
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from clparse.diff.rules import RULES
 from clparse.hardware.capabilities import CAPABILITIES, Capability, doubles
-from clparse.model import Device
 from clparse.model.findings import Finding
 from clparse.properties import describe
+from clparse.trust.facts import DeviceFacts
 
 
-def group_by_capability(findings: list[Finding], old: Device, new: Device) -> list[Finding]:
+def group_by_capability(findings: list[Finding], old: DeviceFacts, new: DeviceFacts) -> list[Finding]:
     grouped = []
     for capability in CAPABILITIES:
         had, has = capability.supported(old), capability.supported(new)

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, cast
 
 from clparse.diff.differences import Difference
-from clparse.diff.pairing import counts_units_differently
-from clparse.diff.rules import RULES, WHY
+from clparse.diff.rules import RULES
+from clparse.diff.slots import counts_units_differently
 from clparse.hardware.capabilities import opencl_version
-from clparse.model import Device, Queries
 from clparse.model.findings import Finding, Kind, Severity
-from clparse.properties import Property
+from clparse.properties import TOPICS, Property
 from clparse.properties.values import format_pair, members, version_in
+from clparse.trust.facts import DeviceFacts, Facts
 
 _WORSE_WHEN_SET = ("CL_FP_SOFT_FLOAT",)
 
@@ -33,7 +33,7 @@ class _Direction(NamedTuple):
     remark: str = ""
 
 
-def judge(difference: Difference, old: Queries, new: Queries, tolerances: Tolerances) -> Finding:
+def judge(difference: Difference, old: Facts, new: Facts, tolerances: Tolerances) -> Finding:
     prop, item = difference.prop, difference.item
     sign, remark = _exception(difference, old, new) or _direction(difference, tolerances)
     kinds: dict[int | None, Kind] = {-1: "regression", 0: "change", 1: "improvement", None: "unknown"}
@@ -51,7 +51,7 @@ def judge(difference: Difference, old: Queries, new: Queries, tolerances: Tolera
         old=difference.old,
         new=difference.new,
         message=f"{message} ({remark})" if remark else message,
-        why=WHY.get(prop.topic, rule.why) if sign == -1 else None,
+        why=TOPICS.get(prop.topic, rule.why) if sign == -1 else None,
     )
 
 
@@ -78,10 +78,10 @@ def _direction(difference: Difference, tolerances: Tolerances) -> _Direction:
     return _Direction(_sign(old == "FULL_PROFILE", new == "FULL_PROFILE"))
 
 
-def _exception(difference: Difference, old: Queries, new: Queries) -> _Direction | None:
+def _exception(difference: Difference, old: Facts, new: Facts) -> _Direction | None:
     """Differences that look like a loss or a gain, and are a convention."""
     name = difference.prop.name
-    if not (isinstance(old, Device) and isinstance(new, Device)):
+    if not (isinstance(old, DeviceFacts) and isinstance(new, DeviceFacts)):
         return None
     if name == "CL_DEVICE_MAX_COMPUTE_UNITS" and counts_units_differently(old, new):
         return _Direction(0, "on RDNA, one driver counts compute units and the other pairs of them")
@@ -99,17 +99,17 @@ def _exception(difference: Difference, old: Queries, new: Queries) -> _Direction
     return None
 
 
-def _packet_wraps(device: Device) -> bool:
+def _packet_wraps(device: DeviceFacts) -> bool:
     allocation = device.number("CL_DEVICE_MAX_MEM_ALLOC_SIZE") or 0
     return allocation >= 1 << 32 and allocation % (1 << 32) == device.number("CL_DEVICE_PIPE_MAX_PACKET_SIZE")
 
 
-def _language_version(difference: Difference, new: Device) -> _Direction | None:
+def _language_version(difference: Difference, new: DeviceFacts) -> _Direction | None:
     """An OpenCL 3.0 device says "OpenCL C 1.2" here, and lists what it really accepts elsewhere."""
     before, after = version_in(str(difference.old)), version_in(str(difference.new))
     if not (before and after and after < before and (opencl_version(new) or (0, 0)) >= (3, 0)):
         return None
-    accepted = new.properties.get("CL_DEVICE_OPENCL_C_ALL_VERSIONS")
+    accepted = new.known.get("CL_DEVICE_OPENCL_C_ALL_VERSIONS")
     if accepted is None:
         return _Direction(None, "an OpenCL 3.0 device may accept more, and this log does not list it")
     listed = [version_in(member) for member in members(difference.prop._replace(kind="strings"), accepted)]

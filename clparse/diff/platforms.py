@@ -3,59 +3,76 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from clparse.diff.devices import Comparer, finding, lacks
+from clparse.diff.devices import changed_values, lacks
 from clparse.diff.grouping import drop_mirrors
-from clparse.diff.pairing import Pair, Slot
-from clparse.diff.presence import Roll
+from clparse.diff.judge import Tolerances
+from clparse.diff.pairing import Pair
+from clparse.diff.rules import finding
+from clparse.diff.slots import Slot, differ
 from clparse.hardware.identity import runtime
-from clparse.model import Platform
-from clparse.model.findings import Finding, Kind, locate
+from clparse.model.findings import Finding, Kind
+from clparse.trust.facts import AtLeast, Extent, Known, Machine, PlatformFacts
 
 _BASICS = ("CL_PLATFORM_NAME", "CL_PLATFORM_VERSION", "CL_PLATFORM_EXTENSIONS")
 
 
+class _Roll:
+    """One machine's platforms, by runtime."""
+
+    def __init__(self, machine: Machine) -> None:
+        described = [platform for platform in machine.platforms if platform.known]
+        self.by_runtime: dict[str, list[PlatformFacts]] = {}
+        for platform in described:
+            self.by_runtime.setdefault(runtime(platform), []).append(platform)
+        listed = machine.platform_list()
+        self.names_all = (
+            isinstance(listed, Known) and not machine.scope and all(each.name for each in machine.platforms)
+        )
+        self.only = described[0] if len(described) == 1 and not isinstance(listed, AtLeast) else None
+
+    def named(self, name: str) -> list[PlatformFacts]:
+        return self.by_runtime.get(name, [])
+
+
 def platform_findings(
-    old: Roll, new: Roll, pairs: list[Pair], removed: list[Slot], comparer: Comparer
+    old: Machine, new: Machine, pairs: list[Pair], gone: list[Slot], tolerances: Tolerances
 ) -> Iterator[Finding]:
-    hosts = {id(pair.old.platform): pair.new.platform for pair in reversed(pairs)}
-    emptied = {id(slot.platform) for slot in removed}
-    for platform in old.report.platforms:
-        if partner := _partner(platform, hosts.get(id(platform)), old, new):
-            yield from _changes(platform, partner, new, comparer)
-        elif not platform.name or new.named(runtime(platform)):
+    before, after = _Roll(old), _Roll(new)
+    hosts = {pair.old.device.platform: pair.new.device.platform for pair in reversed(pairs)}
+    emptied = {slot.device.platform for slot in gone}
+    for platform in old.platforms:
+        if partner := _partner(platform, hosts.get(platform), before, after):
+            yield from _changes(platform, partner, old.is_empty(platform), tolerances)
+        elif not platform.name or after.named(runtime(platform)):
             continue
-        elif new.names_all:
-            kind: Kind = "regression" if id(platform) in emptied else "change"
-            places = {"old_location": locate(old.report, platform, "CL_PLATFORM_NAME"), "location": locate(new.report)}
+        elif after.names_all:
+            kind: Kind = "regression" if platform in emptied else "change"
+            places = {"old_location": platform.locate("CL_PLATFORM_NAME"), "location": new.locate()}
             yield finding("platform-removed", kind, f"platform {platform.name} is gone", **places)
-        elif not new.report.complete and id(platform) not in hosts:
+        elif new.extent is not Extent.WHOLE:
             message = f"the new log does not show platform {platform.name}"
-            yield finding("log-incomplete", "unknown", message, location=locate(new.report))
-    for name, (platform, *_) in new.by_runtime.items():
-        if name and old.names_all and not old.named(name):
-            location = locate(new.report, platform, "CL_PLATFORM_NAME")
+            yield finding("log-incomplete", "unknown", message, location=new.locate())
+    for name, (platform, *_) in after.by_runtime.items():
+        if name and before.names_all and not before.named(name):
+            location = platform.locate("CL_PLATFORM_NAME")
             yield finding("platform-added", "change", f"new platform {platform.name}", location=location)
 
 
-def _partner(platform: Platform, host: Platform | None, old: Roll, new: Roll) -> Platform | None:
+def _partner(platform: PlatformFacts, host: PlatformFacts | None, old: _Roll, new: _Roll) -> PlatformFacts | None:
     """The same runtime in the new report. Among platforms of one name, only a paired device shows which is which."""
     name = runtime(platform)
-    if host and (runtime(host) == name or not (name and host.name)):
+    if host and host.known and not differ(name, runtime(host)):
         return host
-    return (
-        new.named(name)[0]
-        if len(old.named(name)) == len(new.named(name)) == 1 and (name or not platform.devices)
-        else None
-    )
+    if name and len(old.named(name)) == len(new.named(name)) == 1:
+        return new.named(name)[0]
+    return new.only if new.only and platform is old.only and not (name and new.only.name) else None
 
 
-def _changes(old: Platform, new: Platform, roll: Roll, comparer: Comparer) -> Iterator[Finding]:
-    old, new = old.without(old.assumed), new.without(new.assumed)
-    for found in drop_mirrors(comparer.values(old, new)):
+def _changes(old: PlatformFacts, new: PlatformFacts, was_empty: bool, tolerances: Tolerances) -> Iterator[Finding]:
+    for found in drop_mirrors(changed_values(old, new, tolerances)):
         # Nothing ran on a platform without devices, so it has nothing to lose.
-        if found.kind == "regression" and old.device_count == 0:
+        if found.kind == "regression" and was_empty:
             found = replace(found, kind="change", severity="note", why=None)
         yield replace(found, message=f"{found.message} ({old.name})" if old.name else found.message)
-    lacking = [name for name in _BASICS if name in old.properties and name not in new.properties]
-    if lacking and not roll.report.complete:
-        yield replace(lacks(lacking), location=locate(roll.report, new))
+    if lacking := [name for name in _BASICS if name in old.known and new.is_damaged(name)]:
+        yield replace(lacks(lacking), location=new.locate())

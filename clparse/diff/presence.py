@@ -1,93 +1,118 @@
-"""Devices that came or went, and those of which a cut log cannot say."""
+"""Devices that came or went, and those of which a log cannot say."""
 
 from collections import Counter
+from collections.abc import Iterator
+from math import inf
 
-from clparse.diff.devices import finding
-from clparse.diff.pairing import Matching, Slot
+from clparse.diff.pairing import Matching
+from clparse.diff.rules import finding
+from clparse.diff.slots import Slot, could_be_one_card
 from clparse.hardware.identity import runtime
-from clparse.model import Platform, Report
-from clparse.model.findings import Finding, locate
+from clparse.model.findings import Finding
+from clparse.properties.values import counted
+from clparse.trust.facts import AtLeast, Known, Machine
 
 
-class Roll:
-    """What one report says of which platforms there are."""
+def sees(machine: Machine, slot: Slot) -> bool:
+    """Whether the machine's tool would show such a device. NVIDIA's tools see only what its own driver runs."""
+    return not machine.scope or (slot.vendor == machine.scope and machine.scope.lower() in (slot.runtime or "nvidia"))
 
-    def __init__(self, report: Report) -> None:
-        self.report = report
-        self.by_runtime: dict[str, list[Platform]] = {}
-        for platform in report.platforms:
-            self.by_runtime.setdefault(runtime(platform), []).append(platform)
-        # These tools say nothing of other makers' devices.
-        self.nvidia_only = report.source.dialect in ("deviceQuery", "oclDeviceQuery")
-        counted = report.platform_count == len(report.platforms) and "" not in self.by_runtime
-        self.names_all = counted or (report.complete and not self.nvidia_only)
 
-    def named(self, name: str) -> list[Platform]:
-        return self.by_runtime.get(name, [])
+class _Search:
+    """Looks for one side's unpaired devices on the other side."""
 
-    def would_show(self, slot: Slot) -> bool:
-        return not self.nvidia_only or (slot.vendor == "NVIDIA" and "cuda" in (slot.runtime or "cuda"))
+    def __init__(self, own: Machine, unpaired: list[Slot], other: Machine, strangers: list[Slot]) -> None:
+        self._own, self._other, self._strangers = own, other, strangers
+        self._inhabited = {runtime(device.platform) for device in own.devices}
+        self._runtimes = Counter(map(runtime, own.platforms)), Counter(map(runtime, other.platforms))
+        names = Counter(device.name for device in own.devices)
+        self.real = {slot for slot in unpaired if self._is_real(slot, names[slot.device.name] == 1)}
+
+    def _is_real(self, slot: Slot, is_only_of_its_name: bool) -> bool:
+        """A grep repeats names, and a stray line is no device to look for."""
+        own, platform = self._own, slot.device.platform
+        is_counted = platform in own.platforms and own.unshown_on(platform) == Known(0)
+        return is_counted or not self._other.devices or bool(slot.name and is_only_of_its_name)
+
+    def hiding_places(self, slot: Slot) -> float:
+        """How many devices the other side has, or may have, that could be this one unrecognised."""
+        other, platforms = self._other, self._other.platform_list()
+        before, after = (counts[slot.runtime] for counts in self._runtimes)
+        shows_its_runtime = slot.runtime and after >= before
+        if isinstance(platforms, AtLeast) or not (isinstance(platforms, Known) or shows_its_runtime):
+            return inf
+        # It may have moved, but hardly to a platform that has devices of its own.
+        homes = [
+            each
+            for each in other.platforms
+            if not (slot.runtime and each.name) or runtime(each) == slot.runtime or runtime(each) not in self._inhabited
+        ]
+        unshown = sum(fact.value if isinstance(fact, Known) else inf for fact in map(other.unshown_on, homes))
+        vague = [each for each in self._strangers if each.is_vague or slot.is_vague]
+        return unshown + sum(could_be_one_card(slot, each) for each in vague)
+
+    def is_absent(self, slot: Slot) -> bool:
+        return slot in self.real and sees(self._other, slot) and not self.hiding_places(slot)
 
 
 class Presence:
-    def __init__(self, old: Roll, new: Roll, matching: Matching) -> None:
+    def __init__(self, old: Machine, new: Machine, matching: Matching) -> None:
         self._old, self._new, self._matching = old, new, matching
-        self._with_nameless = {slot.runtime for slot in matching.only_new if not slot.name}
-        self._old_counts = Counter(runtime(each) for each in old.report.platforms for _ in each.devices)
-        self._paired_cards = {_card(pair.old) for pair in matching.pairs}
-        self._paired_names = {pair.old.name for pair in matching.pairs}
+        self._in_new = _Search(old, matching.only_old, new, matching.only_new)
+        self._in_old = _Search(new, matching.only_new, old, matching.only_old)
+        self._missing = [slot for slot in matching.only_old if sees(new, slot) and slot.device.mentioned]
+        self._duplicates = _duplicates(self._missing, [pair.old for pair in matching.pairs], old, new)
+        self.gone = [slot for slot in self._missing if self._in_new.is_absent(slot) and slot not in self._duplicates]
 
-    def missing(self, slot: Slot) -> Finding | None:
-        if not (self._new.would_show(slot) and slot.device.properties):
-            return None
-        place = {
-            "old_location": locate(self._old.report, slot.device, "CL_DEVICE_NAME"),
-            "location": locate(self._new.report),
-        }
-        has_fewer_platforms = len(self._old.named(slot.runtime)) > len(self._new.named(slot.runtime))
-        if slot.addresses and _card(slot) in self._paired_cards and has_fewer_platforms and self._new.names_all:
-            return finding("duplicate-removed", "change", "is no longer listed twice", **place)
-        if self._is_sure(slot) and self._is_gone(slot, has_fewer_platforms):
-            on = f" from {slot.platform.name}" if slot.platform.name else ""
-            return finding("device-removed", "regression", f"device is gone{on}", **place)
-        return finding("device-unconfirmed", "unknown", "cannot tell whether this device is still there", **place)
+    def findings(self) -> Iterator[tuple[Slot | None, Finding]]:
+        gone = set(self.gone)
+        unsure: dict[str, list[Slot]] = {}
+        for slot in self._missing:
+            place = {"old_location": slot.device.locate("CL_DEVICE_NAME"), "location": self._new.locate()}
+            if slot in self._duplicates:
+                yield slot, finding("duplicate-removed", "change", "is no longer listed twice", **place)
+            elif slot in gone:
+                yield slot, finding("device-removed", "regression", f"device is gone{_from(slot)}", **place)
+            else:
+                unsure.setdefault(slot.runtime, []).extend([slot] if slot in self._in_new.real else [])
+                yield (
+                    slot,
+                    finding("device-unconfirmed", "unknown", "cannot tell whether this device is still there", **place),
+                )
+        for slots in filter(None, unsure.values()):
+            yield from self._outnumbered(slots)
+        yield from self._arrivals()
 
-    def _is_sure(self, slot: Slot) -> bool:
-        """A grep repeats names from the NULL-platform block, and a stray line is no device to look for."""
-        is_counted = slot.platform.device_count is not None or self._old.report.complete
-        return is_counted or not self._new.report.devices or bool(slot.name and slot.name not in self._paired_names)
+    def _outnumbered(self, slots: list[Slot]) -> Iterator[tuple[None, Finding]]:
+        """The count can show that some are gone, and not which."""
+        lost = len(slots) - max(map(self._in_new.hiding_places, slots))
+        if lost > 0:
+            message = f"at least {lost} of {counted(len(slots), 'device')} gone{_from(slots[0])}, by the count"
+            yield None, finding("device-removed", "regression", message, location=self._new.locate())
 
-    def _is_gone(self, slot: Slot, has_fewer_platforms: bool) -> bool:
-        new = self._new.report
-        if new.complete and (slot.name or not self._matching.only_new):
-            return True
-        own = self._new.named(slot.runtime) if slot.runtime else []
-        if (has_fewer_platforms or not own) and not self._new.names_all:
-            return False
-        # Its own platform may have given way to a new one.
-        places = own or [each for each in new.platforms if not slot.runtime or not self._old.named(runtime(each))]
-        if any(platform.device_count is None for platform in places):
-            return False
-        # Past an elision, the device below a platform's name may be a later platform's.
-        all_shown = not new.notes and all(each.device_count == len(each.devices) for each in places)
-        if all_shown and not any(runtime(each) in self._with_nameless for each in places):
-            return bool(slot.name) or not self._matching.only_new
-        # A live report that shows fewer devices than it counts was filtered, so any of them may be the one left out.
-        is_filtered = new.source.dialect == "live"
-        return (
-            bool(own)
-            and not is_filtered
-            and sum(platform.device_count or 0 for platform in own) < self._old_counts[slot.runtime]
-        )
+    def _arrivals(self) -> Iterator[tuple[Slot, Finding]]:
+        for slot in self._matching.only_new:
+            location = slot.device.locate("CL_DEVICE_NAME")
+            if self._in_old.is_absent(slot):
+                yield slot, finding("device-added", "improvement", "new device", location=location)
+            elif slot.name or not self._old.devices:
+                yield (
+                    slot,
+                    finding("device-added", "change", "device that the old log does not show", location=location),
+                )
 
-    def arrived(self, slot: Slot) -> Finding | None:
-        old = self._old.report
-        if not slot.name and old.devices:
-            return None
-        location = locate(self._new.report, slot.device, "CL_DEVICE_NAME")
-        if old.complete and self._old.would_show(slot):
-            return finding("device-added", "improvement", "new device", location=location)
-        return finding("device-added", "change", "device that the old log does not show", location=location)
+
+def _from(slot: Slot) -> str:
+    return f" from {slot.device.platform.name}" if slot.runtime else ""
+
+
+def _duplicates(unpaired: list[Slot], paired: list[Slot], own: Machine, other: Machine) -> set[Slot]:
+    """Cards that are listed again, on a copy of their platform that the other side does not have."""
+    if not isinstance(other.platform_list(), Known):
+        return set()
+    copies = Counter(map(runtime, own.platforms)) - Counter(map(runtime, other.platforms))
+    cards = {_card(slot) for slot in paired}
+    return {slot for slot in unpaired if slot.addresses and copies[slot.runtime] and _card(slot) in cards}
 
 
 def _card(slot: Slot) -> tuple[object, ...]:

@@ -1,40 +1,12 @@
-"""The rules of `diff`, and why each subject matters."""
+"""The rules of `diff`."""
+
+from typing import Any
 
 from clparse.hardware.capabilities import CAPABILITIES
-from clparse.model.findings import Rule
+from clparse.model.findings import Finding, Kind, Rule
+from clparse.properties import TOPICS
 
 _BISECT = "Compare the two runs' driver packages and OpenCL variables. Roll back, or waive it if you do not need it."
-
-# By the property table's topic.
-WHY = {
-    "allocation": "A buffer that fitted before now fails to allocate.",
-    "arguments": "Kernels with many or large arguments may no longer build or launch.",
-    "atomics": "Kernels that use this atomic operation no longer build.",
-    "availability": "Applications skip a device that is not available.",
-    "cache": "Code that tunes its block sizes to the cache will choose badly or divide by zero.",
-    "compiler": "Kernels can no longer be built from source.",
-    "device-enqueue": "Kernels that launch other kernels no longer run.",
-    "ecc": "Memory errors go uncorrected.",
-    "fp16": "Kernels that compute in half no longer build, or give other results.",
-    "fp32": "Kernels that rely on this floating-point behaviour give other results.",
-    "fp64": "Kernels that use double no longer build, or give other results.",
-    "il": "Programs shipped as SPIR-V or SPIR may no longer load.",
-    "images": "Photo and video software needs images, and refuses or works around their limits.",
-    "interop": "Sharing memory or signals with another API or device may stop working.",
-    "language": "Kernels written for this language level or feature no longer build.",
-    "launch": "A launch that fitted before is now refused.",
-    "local-memory": "Kernels that tile into local memory may no longer fit.",
-    "memory": "Work that fitted on the device before may no longer fit.",
-    "partition": "Code that splits the device into sub-devices may fail.",
-    "pipes": "Kernels that pass data through pipes may no longer run.",
-    "profile": "The embedded profile has lower limits and may lack 64-bit integers.",
-    "queues": "Creating a queue or command buffer that asks for this now fails.",
-    "sub-groups": "Kernels that use sub-group functions may no longer build.",
-    "svm": "Programs that share pointers with the device no longer run.",
-    "throughput": "The same work takes longer.",
-    "usm": "SYCL and other users of unified shared memory may no longer run.",
-    "version": "Applications check the version, and refuse one that is too low.",
-}
 
 _RULES = [
     Rule(
@@ -82,7 +54,7 @@ _RULES = [
             f"{capability.topic}-lost",
             "error" if capability.topic in ("fp64", "fp16", "images") else "warning",
             f"The device lost {capability.title}. Its extensions, flags and limits are listed beneath.",
-            WHY[capability.topic],
+            TOPICS[capability.topic],
             _BISECT,
         )
         for capability in CAPABILITIES
@@ -124,7 +96,7 @@ _RULES = [
         _BISECT,
     ),
     Rule("limit-raised", "note", "A limit rose by more than the tolerance.", "Larger work fits."),
-    Rule("version-lowered", "error", "The OpenCL or OpenCL C version fell.", WHY["version"], _BISECT),
+    Rule("version-lowered", "error", "The OpenCL or OpenCL C version fell.", TOPICS["version"], _BISECT),
     Rule(
         "version-raised",
         "note",
@@ -157,7 +129,7 @@ _RULES = [
         "benchmark-slower",
         "warning",
         "A measured rate fell by more than the benchmark tolerance.",
-        WHY["throughput"],
+        TOPICS["throughput"],
         "Measure again on an idle machine before you blame the driver.",
     ),
     Rule(
@@ -202,3 +174,10 @@ _RULES = [
     ),
 ]
 RULES = {rule.id: rule for rule in _RULES}
+
+
+def finding(rule_id: str, kind: Kind, message: str, **fields: Any) -> Finding:
+    rule = RULES[rule_id]
+    is_bad = kind in ("regression", "unknown")
+    defaults: dict[str, Any] = {"severity": rule.severity if is_bad else "note", "why": rule.why if is_bad else None}
+    return Finding(rule=rule_id, kind=kind, message=message, **(defaults | fields))

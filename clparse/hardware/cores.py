@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from clparse.hardware.identity import amd_chip, device_type, is_mesa, vendor
-from clparse.model import Device
+from clparse.trust.facts import DeviceFacts
 
 # By compute capability, as in NVIDIA's helper_cuda.h.
 _NVIDIA_LANES = {
@@ -48,7 +48,7 @@ class Cores(NamedTuple):
     working: str
 
 
-def count_cores(device: Device) -> Cores | None:
+def count_cores(device: DeviceFacts) -> Cores | None:
     """None where the architecture is unknown. The preferred work-group multiple is no guide to it."""
     units, stated = device.number("CL_DEVICE_MAX_COMPUTE_UNITS"), device.number("CUDA_CORES")
     lanes = _lanes(device) if device_type(device) in ("GPU", "") else None
@@ -58,13 +58,13 @@ def count_cores(device: Device) -> Cores | None:
     return Cores(stated, f"{stated} (as the tool reports)") if stated else None
 
 
-def peak_gflops(device: Device, cores: Cores) -> float | None:
+def peak_gflops(device: DeviceFacts, cores: Cores) -> float | None:
     """One fused multiply-add in every lane at every tick."""
     clock = device.number("CL_DEVICE_MAX_CLOCK_FREQUENCY") or device.number("ROUNDED_MAX_CLOCK_FREQUENCY")
     return cores.total * 2 * clock / 1000 if clock and 100 <= clock <= 10_000 else None
 
 
-def _lanes(device: Device) -> tuple[int, str, str] | None:
+def _lanes(device: DeviceFacts) -> tuple[int, str, str] | None:
     """Lanes in a unit, what the unit is called, and how the architecture was told."""
     if (chip := amd_chip(device)).architecture:
         if chip.architecture != "RDNA" or is_mesa(device):
@@ -83,7 +83,7 @@ def _lanes(device: Device) -> tuple[int, str, str] | None:
     return None
 
 
-def _nvidia_lanes(device: Device) -> tuple[int, str, str] | None:
+def _nvidia_lanes(device: DeviceFacts) -> tuple[int, str, str] | None:
     major, minor = (device.number(f"CL_DEVICE_COMPUTE_CAPABILITY_{part}_NV") for part in ("MAJOR", "MINOR"))
     if major is not None and minor is not None:
         lanes = _NVIDIA_LANES.get(f"{major}.{minor}")
@@ -97,7 +97,7 @@ def _nvidia_lanes(device: Device) -> tuple[int, str, str] | None:
     return None
 
 
-def _intel_lanes(device: Device) -> tuple[int, str, str] | None:
+def _intel_lanes(device: DeviceFacts) -> tuple[int, str, str] | None:
     # Older drivers put a plain generation number here; newer ones pack architecture, release and revision.
     version = device.number("CL_DEVICE_IP_VERSION_INTEL") or 0
     architecture, release = version >> 22, version >> 14 & 0xFF

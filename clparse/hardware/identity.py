@@ -5,8 +5,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from clparse.base.tables import read_table
-from clparse.model import Device, Platform
+from clparse.base.tables import Check, like, one_of, read_table
+from clparse.trust.facts import DeviceFacts, PlatformFacts
 
 
 class Chip(NamedTuple):
@@ -17,9 +17,14 @@ class Chip(NamedTuple):
     architecture: str = ""
 
 
+_CHIP_COLUMNS: dict[str, Check] = {
+    "names": bool,
+    "target": like(r"(gfx\w+)?"),
+    "architecture": one_of("", "VLIW5", "VLIW4", "GCN", "RDNA"),
+}
 _AMD_CHIPS = {
     name: Chip(row["names"].split()[0], row["target"], row["architecture"])
-    for row in read_table(Path(__file__).with_name("amd_chips.table"))
+    for row in read_table(Path(__file__).with_name("amd_chips.table"), _CHIP_COLUMNS, key=["names"])
     for name in row["names"].split()
 }
 _VENDOR_IDS = {0x1002: "AMD", 0x10DE: "NVIDIA", 0x8086: "Intel", 0x13B5: "Arm", 0x5143: "Qualcomm"}
@@ -37,20 +42,20 @@ _NAME_NOISE = re.compile(
 )
 
 
-def device_type(device: Device) -> str:
+def device_type(device: DeviceFacts) -> str:
     """GPU, CPU, Accelerator or Custom; empty where it is unknown or several."""
-    types = device.properties.get("CL_DEVICE_TYPE")
+    types = device.known.get("CL_DEVICE_TYPE")
     if not isinstance(types, list):
         return "GPU" if is_from_cuda(device) else ""
     names = [name.removeprefix("CL_DEVICE_TYPE_") for name in types if name != "CL_DEVICE_TYPE_DEFAULT"]
     return "" if len(names) != 1 else names[0] if len(names[0]) == 3 else names[0].title()
 
 
-def is_from_cuda(device: Device) -> bool:
-    return any(name in device.properties for name in ("CUDA_CORES", "CUDA_DRIVER_VERSION", "CUDA_TEXTURE_ALIGNMENT"))
+def is_from_cuda(device: DeviceFacts) -> bool:
+    return any(name in device.known for name in ("CUDA_CORES", "CUDA_DRIVER_VERSION", "CUDA_TEXTURE_ALIGNMENT"))
 
 
-def vendor(device: Device) -> str:
+def vendor(device: DeviceFacts) -> str:
     if is_from_cuda(device):
         return "NVIDIA"
     # A CPU reports the id of whoever wrote its driver.
@@ -71,7 +76,7 @@ def stable_name(name: str) -> str:
     return " ".join(_NAME_NOISE.sub(" ", name.lower()).split())
 
 
-def amd_chip(device: Device) -> Chip:
+def amd_chip(device: DeviceFacts) -> Chip:
     is_other = device_type(device) == "CPU" or vendor(device) not in ("AMD", "")
     return Chip() if is_other else _chip_named(device.text("CL_DEVICE_NAME"))
 
@@ -86,17 +91,17 @@ def _chip_named(name: str) -> Chip:
     return Chip()
 
 
-def is_mesa(device: Device) -> bool:
+def is_mesa(device: DeviceFacts) -> bool:
     described = f"{device.name} {device.text('CL_DEVICE_VERSION')}"
     return bool(re.search(r"mesa|radeonsi|\bDRM \d|llvmpipe", described, re.IGNORECASE))
 
 
-def runtime(platform: Platform) -> str:
+def runtime(platform: PlatformFacts) -> str:
     """The platform's name, less the words that Intel adds and drops between releases."""
     return platform.name.lower().replace(" hd graphics", " graphics")
 
 
-def addresses(device: Device) -> dict[str, str]:
+def addresses(device: DeviceFacts) -> dict[str, str]:
     """Each place that identifies the card. One card's PCI address differs between queries, so they stay apart."""
     found = {}
     if (uuid := device.text("CL_DEVICE_UUID_KHR")).strip("0-"):
@@ -111,6 +116,6 @@ def addresses(device: Device) -> dict[str, str]:
     return found
 
 
-def driver_version(device: Device) -> str:
+def driver_version(device: DeviceFacts) -> str:
     cuda = device.text("CUDA_DRIVER_VERSION")
     return device.text("CL_DRIVER_VERSION") or (cuda and f"CUDA {cuda}")

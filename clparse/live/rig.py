@@ -10,7 +10,7 @@ import numpy as np
 import pyopencl as cl
 from numpy.typing import NDArray
 
-from clparse.model import Device
+from clparse.trust.facts import DeviceFacts
 
 Array = NDArray[Any]
 
@@ -31,7 +31,7 @@ def describe_error(error: Exception) -> str:
 
 
 class Rig:
-    def __init__(self, context: cl.Context, device: Device, allocation_cap: int) -> None:
+    def __init__(self, context: cl.Context, device: DeviceFacts, allocation_cap: int) -> None:
         self.context, self.device, self.allocation_cap = context, device, allocation_cap
         self.handle = context.devices[0]
         self.queue = cl.CommandQueue(context)
@@ -84,7 +84,7 @@ class Rig:
 
     @property
     def item_sizes(self) -> list[int]:
-        sizes = self.device.properties.get("CL_DEVICE_MAX_WORK_ITEM_SIZES")
+        sizes = self.device.known.get("CL_DEVICE_MAX_WORK_ITEM_SIZES")
         return sizes if isinstance(sizes, list) else [1, 1, 1]
 
     def kernel_multiple(self) -> int | str:

@@ -18,6 +18,7 @@ from clparse.live.bench import measure
 from clparse.live.checks import CHECKS, is_advertised, validate
 from clparse.live.rig import Rig, describe_error
 from clparse.model import Device
+from clparse.trust.facts import DeviceFacts
 
 _PR_SET_PDEATHSIG = 1
 Send = Callable[[dict[str, Any]], None]
@@ -38,6 +39,10 @@ def _devices(platform: int) -> list[cl.Device]:
     return list(_platforms()[platform].get_devices())
 
 
+def _facts(request: dict[str, Any]) -> DeviceFacts:
+    return DeviceFacts(Device(properties=request["known"]))
+
+
 @lru_cache(maxsize=1)
 def _context(device: cl.Device) -> cl.Context:
     """Kept from check to check: PoCL loads its kernel library again for each new context."""
@@ -47,7 +52,7 @@ def _context(device: cl.Device) -> cl.Context:
 def _answer(request: dict[str, Any], send: Send) -> Any:
     task = request["task"]
     if task == "checks":
-        return {name: is_advertised(name, Device(properties=request["known"])) for name in CHECKS}
+        return {name: is_advertised(name, _facts(request)) for name in CHECKS}
     if task == "platforms":
         return len(_platforms())
     if task == "loader":
@@ -61,7 +66,7 @@ def _answer(request: dict[str, Any], send: Send) -> Any:
             send(message)
         return None
     handle = _devices(platform)[request["device"]]
-    rig = Rig(_context(handle), Device(properties=request["known"]), request["allocation_cap"])
+    rig = Rig(_context(handle), _facts(request), request["allocation_cap"])
     if task == "kernel-multiple":
         return rig.kernel_multiple()
     return measure(rig) if task == "bench" else asdict(validate(request["check"], rig))

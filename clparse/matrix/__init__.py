@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from clparse.diff.judge import Tolerances
-from clparse.matrix.facts import Seating
+from clparse.matrix.cells import Seating
 from clparse.matrix.fleet import Group, group_alike
 from clparse.matrix.history import Event, events
 from clparse.matrix.table import Table, tabulate
-from clparse.model import Report
+from clparse.policy import Policy
+from clparse.trust.facts import Machine
 
 _MOST_PHRASES = 4
 
@@ -26,22 +26,22 @@ class Matrix:
 
 def build_matrix(
     names: list[str],
-    reports: Sequence[Report],
+    machines: Sequence[Machine],
     unreadable: list[str],
-    tolerances: Tolerances,
+    policy: Policy,
     history: bool,
     everything: bool,
 ) -> Matrix:
-    seating = Seating(reports)
-    facts = [seating.facts(index, report) for index, report in enumerate(reports)]
+    seating = Seating(machines)
+    cells = [seating.cells(machine) for machine in machines]
     if history:
-        happened = list(events(names, reports, seating, tolerances))
+        happened = list(events(names, machines, policy))
         summary = [f"{event.place()}: {event.message}" for event in happened]
-        table = tabulate(names, facts, seating.names(), everything)
+        table = tabulate(names, cells, seating.names(), everything)
         return Matrix(
             summary=summary or ["nothing was lost or gained"], events=happened, table=table, unreadable=unreadable
         )
-    groups, shared = group_alike(names, facts, seating, tolerances)
+    groups, shared = group_alike(names, cells, seating, policy.tolerances)
     columns = [
         group.members[0] + (f" and {len(group.members) - 1} more" if group.members[1:] else "") for group in groups
     ]

@@ -7,40 +7,39 @@ import tomli_w
 from clparse.base.errors import ClparseError
 from clparse.hardware.capabilities import opencl_version
 from clparse.hardware.identity import device_type
-from clparse.model import Device, Report
-from clparse.properties import EXTENSIONS, PROPERTIES, Property
-from clparse.properties.constants import CONSTANTS
+from clparse.properties import CONSTANTS, EXTENSIONS, PROPERTIES, Property
 from clparse.properties.values import counted, members
+from clparse.trust.facts import DeviceFacts, Machine
 
 
-def common_profile(reports: Sequence[Report]) -> str:
+def common_profile(machines: Sequence[Machine]) -> str:
     """A profile is met by one device, so each machine is represented by its main one."""
-    for report in reports:
-        if not report.devices:
-            raise ClparseError(f"{report.source.name}: shows no device, so the logs have nothing in common")
-    devices = [max(report.devices, key=_importance) for report in reports]
+    for machine in machines:
+        if not machine.devices:
+            raise ClparseError(f"{machine.source.name}: shows no device, so the logs have nothing in common")
+    devices = [max(machine.devices, key=_importance) for machine in machines]
     needs = list(_common_needs(devices))
     if not needs:
         raise ClparseError("the logs show no limit or feature in common")
-    header = tomli_w.dumps({"format": 1, "name": f"the common denominator of {counted(len(reports), 'log')}"})
+    header = tomli_w.dumps({"format": 1, "name": f"the common denominator of {counted(len(machines), 'log')}"})
     return header + "".join(f"\n[[requirements]]\n{tomli_w.dumps({'need': need})}" for need in needs)
 
 
-def _importance(device: Device) -> tuple[bool, int]:
+def _importance(device: DeviceFacts) -> tuple[bool, int]:
     return device_type(device) == "GPU", device.number("CL_DEVICE_GLOBAL_MEM_SIZE") or 0
 
 
-def _common_needs(devices: list[Device]) -> Iterator[str]:
+def _common_needs(devices: list[DeviceFacts]) -> Iterator[str]:
     versions = [version for device in devices if (version := opencl_version(device))]
     if len(versions) == len(devices):
         yield "opencl>={}.{}".format(*min(versions))
     for name, prop in PROPERTIES.items():
-        if prop.better == "higher" and all(name in device.properties for device in devices):
+        if prop.better == "higher" and all(name in device.known for device in devices):
             yield from _needs(prop, devices)
 
 
-def _needs(prop: Property, devices: list[Device]) -> Iterator[str]:
-    values = [device.properties[prop.name] for device in devices]
+def _needs(prop: Property, devices: list[DeviceFacts]) -> Iterator[str]:
+    values = [device.known[prop.name] for device in devices]
     if prop.kind == "boolean" and all(values):
         yield prop.name
     elif prop.kind == "number" and (least := min(device.number(prop.name) or 0 for device in devices)):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from clparse.diff.judge import Tolerances
-from clparse.matrix.facts import COMPLETE, NO_SEAT, PRESENT, Facts, Key, Seating, row_of
+from clparse.matrix.cells import COMPLETE, NO_SEAT, PRESENT, Cells, Key, Seating, row_of
 from clparse.properties.values import format_pair
 
 # Logs of one configuration in different dialects are looked for among this many of the largest groups.
@@ -23,13 +23,13 @@ class Group:
 
 
 def group_alike(
-    names: Sequence[str], facts: list[Facts], seating: Seating, tolerances: Tolerances
-) -> tuple[list[Group], list[Facts]]:
-    _even_out(facts, tolerances)
-    identical: dict[Hashable, tuple[Facts, list[int]]] = {}
-    for index, own in enumerate(facts):
+    names: Sequence[str], cells: list[Cells], seating: Seating, tolerances: Tolerances
+) -> tuple[list[Group], list[Cells]]:
+    _even_out(cells, tolerances)
+    identical: dict[Hashable, tuple[Cells, list[int]]] = {}
+    for index, own in enumerate(cells):
         identical.setdefault(frozenset(own.items()), (own, []))[1].append(index)
-    merged: list[tuple[Facts, list[int]]] = []
+    merged: list[tuple[Cells, list[int]]] = []
     for own, indexes in sorted(identical.values(), key=lambda group: -len(group[1])):
         for known, others in merged[:_MERGE_CANDIDATES]:
             if all(known.get(key, value) == value for key, value in own.items()):
@@ -50,13 +50,13 @@ def group_alike(
     return groups, [own for own, _ in merged]
 
 
-def _even_out(facts: list[Facts], tolerances: Tolerances) -> None:
+def _even_out(cells: list[Cells], tolerances: Tolerances) -> None:
     """Sizes and clocks within the tolerance of a more common value become that value."""
-    for key in {key for own in facts for key in own}:
+    for key in {key for own in cells for key in own}:
         share = tolerances.of(row_of(key[1])) / 100
         if not share:
             continue
-        counts: Counter[Any] = Counter(own[key] for own in facts if key in own)
+        counts: Counter[Any] = Counter(own[key] for own in cells if key in own)
         if len(counts) == 1:
             continue
         usual: list[int] = []
@@ -65,12 +65,12 @@ def _even_out(facts: list[Facts], tolerances: Tolerances) -> None:
             stands_for[value] = next((other for other in usual if abs(value - other) < other * share), value)
             if stands_for[value] == value:
                 usual.append(value)
-        for own in facts:
+        for own in cells:
             if key in own:
                 own[key] = stands_for[own[key]]
 
 
-def _differences(own: Facts, usual: Facts, seating: Seating) -> Iterator[str]:
+def _differences(own: Cells, usual: Cells, seating: Seating) -> Iterator[str]:
     odd = [key for key, value in own.items() if usual.get(key, value) != value]
     yield from _head_count([key for key in odd if key[1] == PRESENT], own, seating)
     names = seating.names() if odd else []
@@ -86,7 +86,7 @@ def _differences(own: Facts, usual: Facts, seating: Seating) -> Iterator[str]:
         yield phrase if len(where) == devices else f"{phrase} on {', '.join(where)}"
 
 
-def _head_count(keys: list[Key], own: Facts, seating: Seating) -> Iterator[str]:
+def _head_count(keys: list[Key], own: Cells, seating: Seating) -> Iterator[str]:
     gone = [seating.seats[key[0]] for key in keys if not own[key]]
     extra = [seating.seats[key[0]] for key in keys if own[key]]
     if gone and extra:

@@ -1,16 +1,17 @@
-"""Facts side by side."""
+"""Cells side by side."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
-from clparse.matrix.facts import COMPLETE, NO_SEAT, PRESENT, Facts, Key, device_facts, row_of
-from clparse.model import Report
+from clparse.matrix.cells import COMPLETE, NO_SEAT, PRESENT, Cells, Key, device_cells, row_of
 from clparse.model.findings import Result
 from clparse.properties import PROPERTIES
 from clparse.properties.values import format_value
+from clparse.trust.facts import Machine
 
-_ORDER = {name: index for index, name in enumerate((COMPLETE, PRESENT, *PROPERTIES))}
+_BY_TOPIC = sorted(PROPERTIES, key=lambda name: PROPERTIES[name].topic or "~")
+_ORDER = {name: index for index, name in enumerate((COMPLETE, PRESENT, *_BY_TOPIC))}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,13 +33,13 @@ class Table:
     rows: list[Row]
 
 
-def tabulate(columns: list[str], facts: Sequence[Facts], seat_names: Sequence[str], everything: bool = True) -> Table:
+def tabulate(columns: list[str], by_log: Sequence[Cells], seat_names: Sequence[str], everything: bool = True) -> Table:
     keys = sorted(
-        {key for each in facts for key in each}, key=lambda key: (key[0], _ORDER.get(key[1], len(_ORDER)), key[1:])
+        {key for each in by_log for key in each}, key=lambda key: (key[0], _ORDER.get(key[1], len(_ORDER)), key[1:])
     )
     rows: list[Row] = []
     for key in keys:
-        values = [each.get(key) for each in facts]
+        values = [each.get(key) for each in by_log]
         if everything or _differ(values):
             device = "" if key[0] == NO_SEAT else seat_names[key[0]]
             rows += [row for row in _rows(key, values, device) if everything or row.differs]
@@ -74,24 +75,28 @@ def _rows(key: Key, values: list[Hashable], device: str) -> Iterator[Row]:
         )
 
 
-def before_and_after(old: Report, new: Report, result: Result) -> Table:
-    seats: list[tuple[int | None, int | None]] = [(pair.old_number - 1, pair.new_number - 1) for pair in result.pairs]
+def before_and_after(old: Machine, new: Machine, result: Result) -> Table:
+    """A device without a partner is absent from the other side only where a finding says so."""
+    seats: list[tuple[int | None, int | None]] = [(pair.old_number, pair.new_number) for pair in result.pairs]
     paired_old, paired_new = {first for first, _ in seats}, {second for _, second in seats}
-    seats += [(index, None) for index in range(len(old.devices)) if index not in paired_old]
-    seats += [(None, index) for index in range(len(new.devices)) if index not in paired_new]
-    facts: list[Facts] = [{}, {}]
+    seats += [(device.ordinal, None) for device in old.devices if device.ordinal not in paired_old]
+    seats += [(None, device.ordinal) for device in new.devices if device.ordinal not in paired_new]
+    moves = {
+        (found.kind, found.device) for found in result.findings if found.rule in ("device-removed", "device-added")
+    }
+    cells: list[Cells] = [{}, {}]
     names = [""] * len(seats)
-    for side, report in enumerate((old, new)):
-        devices = report.devices
-        for seat, indexes in enumerate(seats):
-            if (index := indexes[side]) is not None:
-                facts[side] |= device_facts(seat, devices[index])
-                names[seat] = f"{seat + 1}. {devices[index].name}"
-            elif report.complete:
-                facts[side][seat, PRESENT, ""] = False
-    return tabulate([old.source.name, new.source.name], facts, names)
+    for side, (machine, kind) in enumerate(((old, "regression"), (new, "improvement"))):
+        by_number = {device.ordinal: device for device in machine.devices}
+        for seat, numbers in enumerate(seats):
+            if device := by_number.get(numbers[side] or 0):
+                cells[side] |= device_cells(seat, device)
+                names[seat] = f"{device.ordinal}. {device.name}"
+                if moves & {(kind, device.name), (kind, f"{device.name} #{device.ordinal}")} and not numbers[1 - side]:
+                    cells[1 - side][seat, PRESENT, ""] = False
+    return tabulate([old.source.name, new.source.name], cells, names)
 
 
-def devices_side_by_side(reports: Sequence[Report]) -> Table:
-    devices = [device for report in reports for device in report.devices]
-    return tabulate([device.name for device in devices], [device_facts(0, device) for device in devices], [""])
+def devices_side_by_side(machines: Sequence[Machine]) -> Table:
+    devices = [device for machine in machines for device in machine.devices]
+    return tabulate([device.name for device in devices], [device_cells(0, device) for device in devices], [""])

@@ -45,14 +45,15 @@ class Validation:
 class Queries:
     """Answers to OpenCL queries. A name that is absent from `properties` is unknown, never zero or false.
 
-    `assumed` names the properties that the text shows without making sure of them, such as those around an
-    elision, which may be two devices'. No verdict rests on them.
+    `assumed` names what the text shows without making sure of it, such as the values around an elision, which may
+    be two devices'. No verdict rests on them. `at_least` holds the part that is shown of a list or number that is cut.
     """
 
     properties: dict[str, Value]
     failed: dict[str, str] = field(default_factory=dict)
     ambiguous: dict[str, str] = field(default_factory=dict)
     assumed: list[str] = field(default_factory=list)
+    at_least: dict[str, Value] | None = None
     lines: dict[str, int] = field(default_factory=dict)
 
     def without(self, names: Collection[str]) -> Self:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from clparse.model import Queries, Report
 from clparse.properties import Value
 
 Severity = Literal["error", "warning", "note"]
@@ -72,10 +71,3 @@ class Result:
     verdict: Verdict
     findings: list[Finding]
     pairs: list[Pairing] = field(default_factory=list)
-
-
-def locate(report: Report, queries: Queries | None = None, name: str | None = None) -> Location:
-    """The line of a property, or failing that the first line of its block, or of its report."""
-    lines = queries.lines if queries else {}
-    line = lines.get(name or "") or min(lines.values(), default=report.source.first_line)
-    return Location(file=report.source.name, line=line)

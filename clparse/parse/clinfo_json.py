@@ -9,32 +9,32 @@ from typing import Any
 from lark import LarkError, Token, Tree
 
 from clparse.base.grammars import children, finish, grammar
-from clparse.model import Remark, Report, Source
-from clparse.parse.assemble import is_complete
-from clparse.parse.blocks import Block
-from clparse.parse.dialects import JSON, RAW
-from clparse.parse.shapes import extension_list, shape_of
-from clparse.parse.vocabulary import Label
-from clparse.paste.page import Page
+from clparse.dialects import FOLDER, Label, load_dialect
+from clparse.dialects.shapes import extension_list
+from clparse.model import Remark, Source
+from clparse.paste.page import GapKind, Page
 from clparse.properties import ALIASES, KERNEL_MULTIPLE, PROPERTIES, Property, Value
 from clparse.properties.constants import from_bits, versioned_names
+from clparse.trust.draft import HIDDEN, UNREADABLE, Block, Draft, Loss
 
-_OPENING = re.compile(r'\{\s?"?platforms"?\s?:\s?\[')
+_DIALECT = load_dialect(FOLDER / "clinfo_json")
+# clinfo starts with its platforms. A tool that sorts keys puts the devices first.
+_OPENING = re.compile(r'\{\s?"?(?:platforms"?\s?:\s?\[|devices"\s?:\s?\[\s?(?:\{\s?"o|\]))')
 _CLOSER = {"LBRACE": Token("RBRACE", "}"), "LSQB": Token("RSQB", "]")}
 _DEEPEST = 12
 _LONGEST = 4 << 20
 Node = Tree[Any] | Token
 
 
-def json_reports(page: Page, name: str) -> Iterator[tuple[Report, range]]:
-    """Each report, and the rows that it takes up."""
+def json_drafts(page: Page, name: str) -> Iterator[tuple[Draft, range]]:
+    """Each log, and the rows that it takes up."""
     position = 0
-    while "platforms" in page.text and (opening := _OPENING.search(page.text, position)):
+    while opening := _OPENING.search(page.text, position):
         start = opening.start()
         following = _OPENING.search(page.text, opening.end())
         tokens, whole = _balanced_tokens(page.text[start : following.start() if following else start + _LONGEST])
         position = max(opening.end(), start + max(token.end_pos or 0 for token in tokens))
-        parser = grammar(JSON.stem).parse_interactive()
+        parser = grammar(_DIALECT.stem).parse_interactive()
         try:
             for token in tokens:
                 parser.feed_token(token)
@@ -42,8 +42,8 @@ def json_reports(page: Page, name: str) -> Iterator[tuple[Report, range]]:
         except LarkError:
             continue
         rows = range(page.row_at(start), page.row_at(position) + 1)
-        if report := _Reader(page, start).report(tree, name, rows, whole):
-            yield report, rows
+        if draft := _Reader(page, start).draft(tree, name, rows, whole):
+            yield draft, rows
 
 
 def _balanced_tokens(text: str) -> tuple[list[Token], bool]:
@@ -53,7 +53,7 @@ def _balanced_tokens(text: str) -> tuple[list[Token], bool]:
     safe: tuple[int, list[Token]] = (1, [_CLOSER["LBRACE"]])
     property_depth = _DEEPEST
     try:
-        for token in grammar(JSON.stem).lex(text):
+        for token in grammar(_DIALECT.stem).lex(text):
             if token.type in _CLOSER:
                 open_brackets.append(_CLOSER[token.type])
             elif token.type in ("COMMA", "RBRACE", "RSQB") and len(open_brackets) <= property_depth:
@@ -96,8 +96,9 @@ def _text(token: Token) -> str:
 
 
 def _integer(node: Node | None) -> int | None:
-    if isinstance(node, Token) and node.type == "NUMBER" and node[0] != "-":
-        return int(node, 16 if "x" in node.lower() else 10)
+    """Some converters write every number as a string."""
+    if isinstance(node, Token) and (found := re.fullmatch(r'(?i)"?(0x[0-9a-f]{1,16}|\d{1,20})"?', node)):
+        return int(found[1], 16 if "x" in found[1].lower() else 10)
     return None
 
 
@@ -105,44 +106,56 @@ class _Reader:
     def __init__(self, page: Page, offset: int) -> None:
         self._page, self._offset = page, offset
 
-    def report(self, tree: Node, name: str, rows: range, whole: bool) -> Report | None:
-        described = _items(_get(tree, "platforms"))
-        blocks = [self._block(node) for node in described]
-        if not any(block.properties for block in blocks) and (described or not whole):
+    def draft(self, tree: Node, name: str, rows: range, whole: bool) -> Draft | None:
+        described, rosters = _items(_get(tree, "platforms")), _items(_get(tree, "devices"))
+        platforms = [self._block(node, Block(is_described=True)) for node in described]
+        are_counted = whole or (bool(rosters) and _text(_members(tree)[0][0]) == "platforms")
+        platforms += [Block() for _ in rosters[len(platforms) :]]
+        for platform, roster in zip(platforms, rosters, strict=False):
+            platform.devices = [self._block(node, Block(is_device=True)) for node in _items(_get(roster, "online"))]
+            if whole or roster is not rosters[-1] or _text(_members(tree)[-1][0]) != "devices":
+                platform.device_count = len(platform.devices)
+        is_empty = whole and not platforms and _get(tree, "platforms") is not None
+        if not (is_empty or any(block.values for each in platforms for block in (each, *each.devices))):
             return None
-        rosters = _items(_get(tree, "devices"))
-        for block, roster in zip(blocks, rosters, strict=False):
-            block.devices = [self._block(node) for node in _items(_get(roster, "online"))]
-            if whole or roster is not rosters[-1]:
-                block.device_count = len(block.devices)
-            elif block.devices:
-                block.devices[-1].damaged = True
-        platforms = [block.as_platform(JSON.essentials) for block in blocks]
-        count = len(platforms) if whole or rosters else None
-        numbers = self._page.numbers
-        return Report(
-            source=Source(name=name, dialect=JSON.name, first_line=numbers[rows[0]], last_line=numbers[rows[-1]]),
-            complete=whole and is_complete(JSON, count, platforms),
-            platform_count=count,
+        first_line, last_line = self._page.numbers[rows[0]], self._page.numbers[rows[-1]]
+        return Draft(
+            dialect=_DIALECT,
+            source=Source(name=name, dialect=_DIALECT.name, first_line=first_line, last_line=last_line),
             platforms=platforms,
-            loader={key: str(value) for key, value in self._block(_get(tree, "icd_loader")).properties.items()},
+            platform_count=len(platforms) if are_counted else None,
+            loader=self._block(_get(tree, "icd_loader"), Block()).values,
+            losses=[] if whole else [Loss(GapKind.ELIDED, self._page.end_of(rows[-1]), last_line)],
         )
 
-    def _block(self, node: Node | None) -> Block:
-        block = Block()
+    def _block(self, node: Node | None, block: Block) -> Block:
         for key, value_node in _members(node):
-            name = ALIASES.get(_text(key), _text(key))
-            line = self._page.numbers[self._page.row_at(self._offset + (key.start_pos or 0))]
-            said = _text(value_node) if isinstance(value_node, Token) and value_node.type == "STRING" else None
-            if name not in PROPERTIES:
+            name, at = ALIASES.get(_text(key), _text(key)), self._offset + (key.start_pos or 0)
+            line = self._page.numbers[self._page.row_at(at)]
+            if name not in _labels():
                 block.unrecognized.append(Remark(line=line, text=name[:200]))
-            elif said is not None and (re.match(r"<.{0,300}(?:error|mismatch)", said) or name == KERNEL_MULTIPLE):
+                continue
+            block.start, block.end = block.start or at, at
+            block.labels.append(_labels()[name])
+            said = _text(value_node) if isinstance(value_node, Token) and value_node.type == "STRING" else None
+            is_error = said is not None and re.match(r"<.{0,300}(?:error|mismatch)", said)
+            if said is not None and (is_error or (name == KERNEL_MULTIPLE and not said.isdigit())):
                 block.fail(name, said, line)
+            elif said and self._is_hidden(at, value_node):
+                block.doubt(name, HIDDEN, line)
             elif (value := _value(PROPERTIES[name], value_node, said)) is not None:
-                block.set(name, value, line)
+                block.read(name, value, line)
             else:
-                block.doubt(name, "its value is not understood", line)
+                block.doubt(name, UNREADABLE, line)
         return block
+
+    def _is_hidden(self, start: int, value: Any) -> bool:
+        return any(gap.kind is GapKind.HIDDEN for gap in self._page.gaps_in(start, self._offset + value.end_pos))
+
+
+@cache
+def _labels() -> dict[str, Label]:
+    return {label.text: label for label in _DIALECT.labels if label.text in PROPERTIES}
 
 
 def _value(prop: Property, node: Node, said: str | None) -> Value | None:
@@ -154,9 +167,9 @@ def _value(prop: Property, node: Node, said: str | None) -> Value | None:
             return said
         case "extensions":
             return None if said is None else extension_list(said.split())
-        case "boolean" if node in ("true", "false"):
-            return str(node) == "true"
-        case "number" if said is None:
+        case "boolean" if (said or node) in ("true", "false"):
+            return (said or node) == "true"
+        case "number" if said is None or said.isdigit():
             return _integer(node) if raw is None else raw
         case "flags" | "type" if raw is not None:
             return from_bits(prop, raw)
@@ -172,13 +185,8 @@ def _value(prop: Property, node: Node, said: str | None) -> Value | None:
     return None if said is None else _as_raw_dialect(prop, said)
 
 
-@cache
-def _raw_label(name: str) -> Label:
-    return Label(RAW, name, (name,))
-
-
 def _as_raw_dialect(prop: Property, said: str) -> Value | None:
     """Constants, addresses and UUIDs are spelt as `clinfo --raw` spells them."""
-    shape, pattern = shape_of(_raw_label(prop.name))
-    found = pattern.fullmatch(said)
+    shape = _labels()[prop.name].shape
+    found = shape.regex.fullmatch(said)
     return shape.read(found)[0] if found and said else None if said else shape.empty

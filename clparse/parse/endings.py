@@ -1,78 +1,97 @@
-"""Judges whether a value really ends where it seems to, or was wrapped, interrupted or cut."""
+"""Notes each value that may not end where it seems to: one that meets a gap, or was wrapped or interrupted."""
 
 import re
-from collections.abc import Callable
+from itertools import zip_longest
+from string import hexdigits
 
-from clparse.parse import chatter
-from clparse.parse.dialects import Dialect
+from clparse.dialects.shapes import extension_list
 from clparse.parse.entry import Entry
-from clparse.parse.shapes import SHAPES, shape_of
-from clparse.paste.markup import FENCE
-from clparse.paste.page import Page
+from clparse.parse.scanner import ANNOTATION, EXTENSION_NAMES, interrupts
+from clparse.paste.page import GapKind, Page
+from clparse.properties import PROPERTIES
+from clparse.trust import draft
+from clparse.trust.draft import Doubt
 
-EXTENSION_NAMES = re.compile(
-    r"(?:,?[ \t]?(?!CL_(?:DEVICE|PLATFORM|DRIVER|ICDL|KERNEL)_)_{0,2}[a-z][a-z0-9]*+_\w++(?![^\s,]))++,?", re.I
-)
+# A paste of fewer entries lacks its last newline because it was picked out by hand.
+_SHORT_FRAGMENT = 5
 
 
-class Endings:
-    def __init__(self, page: Page, entry_starts: Callable[[int, Dialect], bool]) -> None:
-        self._page, self._entry_starts = page, entry_starts
+def doubt_endings(entries: list[Entry], page: Page) -> None:
+    may_be_cut = len(entries) >= _SHORT_FRAGMENT and bool(entries[0].label.dialect.mandatory)
+    for entry, following in zip_longest(entries, entries[1:]):
+        if entry.parts and entry.label.properties:
+            entry.doubt = _at_a_gap(entry, page, may_be_cut) or _unclosed(entry, following, page)
+    last = entries[-1]
+    if may_be_cut and last.label.shape.tail == "text" and entries[-4].row == last.row and last.type != "LOADER_FIELD":
+        last.doubt = draft.ENDLESS
 
-    def may_be_wrapped(self, entry: Entry) -> bool:
-        """The longest line around is followed by a stray one, and no list shows whether the text was wrapped."""
-        page, dialect = self._page, entry.label.dialect
-        row = page.row_at(entry.end)
-        if page.wrap_width or len(page.originals[row]) < 60 or row + 2 >= len(page.lines) or page.blanks_after[row]:
-            return False
-        stray = page.originals[row + 1]
-        if entry.end < page.end_of(row) or stray[0].isspace() or self._entry_starts(entry.end + 1, dialect):
-            return False
-        longest = max(map(len, page.originals[max(row - 30, 0) : row + 30]))
-        too_long = len(page.originals[row]) + len(stray.split()[0]) >= longest
-        is_reflowed = entry.start > page.starts[row]
-        return too_long and not interrupts(stray) and (is_reflowed or self._entry_starts(page.starts[row + 2], dialect))
 
-    def resumes_below(self, below: list[str], dialect: Dialect, row: int) -> bool:
-        for offset, line in enumerate(below, 1):
-            if self._entry_starts(self._page.starts[row + offset], dialect) or line == FENCE:
-                return False
-            if line.startswith("cl_") and (EXTENSION_NAMES.fullmatch(line) or line.endswith("...")):
-                return True
+def is_spread(entry: Entry) -> bool:
+    """A list that the tool prints one member a line."""
+    kinds = entry.label.dialect.one_a_line
+    return bool(kinds) and entry.label.shape.open_ended and PROPERTIES[entry.label.properties[-1]].kind in kinds
+
+
+def _at_a_gap(entry: Entry, page: Page, may_be_cut: bool) -> Doubt | None:
+    shape = entry.label.shape
+    for gap in page.gaps_in(entry.value_start, entry.end if entry.clean else page.end_of(entry.last_row)):
+        if gap.kind is GapKind.HIDDEN and gap.at < entry.end:
+            return draft.HIDDEN
+        last, is_at_the_gap = page.text[entry.end - 1], gap.at <= entry.end
+        if gap.kind is GapKind.CLIPPED and (shape.tail or shape.open_ended or is_at_the_gap):
+            if shape.tail == "extensions":
+                entry.parts = (extension_list(page.text[entry.value_start : gap.at].replace(",", " ").split()[:-1]),)
+            return draft.SHORTENED if entry.label.properties[0] in entry.label.dialect.shortens else draft.CLIPPED
+        may_go_on = shape.tail or (shape.open_ended and last != ")") or (is_at_the_gap and last in hexdigits)
+        # An extension list that ends in a part of a name is clipped. Any other is taken as it stands.
+        is_exempt = shape.tail == "extensions" or entry.type == "LOADER_FIELD"
+        if gap.kind is GapKind.UNTERMINATED and may_go_on and may_be_cut and not is_exempt:
+            return draft.CUT
+    return None
+
+
+def _unclosed(entry: Entry, following: Entry | None, page: Page) -> Doubt | None:
+    shape = entry.label.shape
+    if shape.tail == "extensions" and "_cl_" in page.text[entry.value_start : entry.end]:
+        return draft.RUN_TOGETHER
+    if not (shape.tail == "text" or shape.open_ended) or (following and _follows_at_once(entry, following)):
+        return None
+    if shape.tail == "text":
+        return draft.WRAPPED if _may_be_wrapped(entry, following, page) else None
+    rest = page.text[entry.end : page.end_of(entry.last_row)][:300]
+    if shape.tail and "cl_" in rest and not ANNOTATION.match(rest):
+        return draft.INTERRUPTED
+    return draft.OPEN if _may_go_on_below(entry, following, page) else None
+
+
+def _follows_at_once(entry: Entry, following: Entry) -> bool:
+    return following.start - len(following.tag) <= entry.end + 2
+
+
+def _may_be_wrapped(entry: Entry, following: Entry | None, page: Page) -> bool:
+    """The longest line around is followed by a stray one, and no list shows whether the text was wrapped."""
+    row = entry.last_row
+    width = len(page.originals[row].expandtabs())
+    if page.wrap_width or width < 60 or row + 2 >= len(page.lines) or page.blanks_after[row]:
         return False
-
-    def _has_more_members(self, entry: Entry, row: int) -> bool:
-        """Members of the list stand below the line that interrupts it."""
-        shape, pattern = shape_of(entry.label)
-        return not shape.tail and any(pattern.fullmatch(line) for line in self._page.lines[row + 2 : row + 4])
-
-    def doubt_if_cut(self, entry: Entry) -> None:
-        """A list that runs over several lines and stops with the text, or at an elision, may have gone on."""
-        page = self._page
-        first_row, row = page.row_at(entry.start), page.row_at(entry.end)
-        if page.end_of(row) - entry.end < 50 and page.lines[row].endswith(("...", "\u2026")) and row == first_row:
-            is_followed = entry.clean and entry.end < page.end_of(row)
-            if not is_followed:
-                entry.doubt = "the list is shortened"
-        if entry.end < page.end_of(row):
-            return
-        is_last = row + 1 == len(page.lines)
-        if not is_last and self._entry_starts(entry.end + 1, entry.label.dialect):
-            return
-        if not (is_last or chatter.matches(chatter.ELISION, page.lines[row + 1]) or self._has_more_members(entry, row)):
-            return
-        shape = shape_of(entry.label)[0]
-        one_a_line = (
-            entry.label.dialect.tall_lists and shape.empty is not None and page.starts[first_row] == entry.start
-        )
-        wrapped = page.wrap_width and len(page.originals[row]) > page.wrap_width - 45
-        blank_follows = page.blanks_after[row] > page.blanks_after[row - 1]
-        versioned = shape is SHAPES["versioned"]
-        if (row > first_row or one_a_line or wrapped or versioned) and not (is_last and blank_follows):
-            entry.doubt = "the list may be cut"
+    stray = page.originals[row + 1]
+    longest = max(len(line.expandtabs()) for line in page.originals[max(row - 30, 0) : row + 30])
+    is_enclosed = entry.start - len(entry.tag) > page.starts[row] + 1 or (following and following.row == row + 2)
+    is_too_long = width + len(stray.split()[0]) >= longest
+    return bool(is_enclosed) and is_too_long and not (stray[0].isspace() or interrupts(page, row + 1))
 
 
-def interrupts(line: str) -> bool:
-    return line == FENCE or any(
-        chatter.matches(kind, line) for kind in (chatter.DRIVER_MESSAGE, chatter.ELISION, chatter.PROMPT)
-    )
+def _may_go_on_below(entry: Entry, following: Entry | None, page: Page) -> bool:
+    """A list that takes several lines is closed by the next entry or a blank line, and not by a gap."""
+    row, shape = entry.last_row, entry.label.shape
+    fills_line = page.wrap_width and len(page.originals[row]) > page.wrap_width - 45
+    is_tall = is_spread(entry) and page.starts[entry.row] == entry.start
+    if not (row > entry.row or is_tall or fills_line):
+        return False
+    below = page.lines[row + 1 : min(row + 4, following.row if following else row + 4)]
+    member = EXTENSION_NAMES if shape.tail else shape.regex
+    if any(member.fullmatch(line) and (not shape.tail or re.match("cl(es)?_", line)) for line in below):
+        return True
+    if page.blanks_after[row] > page.blanks_after[row - 1]:
+        return False
+    return row + 1 == len(page.lines) or bool(page.gaps_in(entry.end + 1, page.end_of(row + 1)))

@@ -1,9 +1,11 @@
-"""What the scanner finds, and the grammars take as tokens."""
+"""What the grammars take as tokens: the entries that the scanner finds, and the gaps between them."""
 
 from dataclasses import dataclass
 
-from clparse.parse.shapes import Parts
-from clparse.parse.vocabulary import Label
+from clparse.dialects import Label
+from clparse.dialects.shapes import Parts
+from clparse.paste.page import Gap
+from clparse.trust.draft import Doubt
 
 
 @dataclass(slots=True)
@@ -13,13 +15,26 @@ class Entry:
     type: str
     label: Label
     start: int
+    value_start: int
     end: int
     parts: Parts = ()
     failure: str = ""
-    doubt: str = ""
+    doubt: Doubt | None = None
     wide: bool = False  # a column's gap stands between label and value
     clean: bool = True  # the line ends, or another entry starts, right after the value
     anchored: bool = True  # no words stand before it on its line, but for other entries
+    recurs: bool = False  # its label comes more than once on the page
     tag: str = ""
     row: int = 0
     last_row: int = 0
+
+    @property
+    def count(self) -> int | None:
+        return self.parts[0] if self.parts and isinstance(self.parts[0], int) else None
+
+
+@dataclass(slots=True)
+class GapToken:
+    gap: Gap
+    joins: bool  # what follows can be more of the block before it
+    type: str = "GAP"

@@ -1,125 +1,136 @@
 """Turns a log's parse tree into platforms and the devices on them."""
 
-import re
-from collections.abc import Iterator
 from typing import Any
 
 from lark import Tree
 
-from clparse.parse.blocks import Block, Item, head, read_block
-from clparse.parse.entry import Entry
-from clparse.parse.logs import DEVICE_OPENERS, count_in
-from clparse.paste.page import Page
-
-# In the NULL-platform block the names are indented further, which narrows the gap to the value column by two.
-_ECHO = re.compile(r"(?:Device Name {35}|Platform Name {33})\S")
-_SHORT_FRAGMENT = 12
+from clparse.parse.blocks import Item, read_into
+from clparse.parse.entry import Entry, GapToken
+from clparse.paste.page import Gap, GapKind, Page
+from clparse.trust.draft import Block
 
 
 class Layout:
     """One method for each rule that the grammars share."""
 
     def __init__(self, tree: Tree[Any], page: Page) -> None:
-        self._page = page
         self.platforms: list[Block] = []
         self.icd_loader = Block()
         self.loose: dict[str, Entry] = {}  # what stands outside every block, by token
-        self._by_name: dict[object, list[Block]] = {}
+        self.gaps: list[Gap] = []  # where numbered headings skip a number
+        self.has_trailer = False
+        self._page = page
+        self._undecided: dict[object, list[Block]] = {}  # platforms whose devices are yet to come, by name
+        self.host: Block | None = None  # the platform that the next device is on, where that is sure
+        self._latest: Block | None = None
+        self._joins = self._is_elided = False
         for child in tree.children:
-            if isinstance(child, Entry):
+            if isinstance(child, GapToken):
+                self._gap(child)
+            elif isinstance(child, Entry):
                 self.loose[child.type] = child
-            elif child.data not in ("null_platform", "offline"):
+            elif child.data not in ("offline", "stray"):
                 getattr(self, f"_{child.data}")(child.children)
 
-    def _description(self, entries: list[Item]) -> None:
-        for group in _split_at_repeats(entries):
-            block = read_block(group, self._page, is_device=False)
-            if block.properties.keys() == {"CL_PLATFORM_NAME"} and self._is_named_again(block):
-                self._roster(group)
-            else:
-                self._add(block)
+    @property
+    def platform_count(self) -> int | None:
+        return self.loose["PLATFORM_COUNT"].count if "PLATFORM_COUNT" in self.loose else None
 
-    def _is_named_again(self, block: Block) -> bool:
-        """A bare name after its platform's description is a roster that was cut or filtered."""
-        return block.properties["CL_PLATFORM_NAME"] in self._by_name
+    def _gap(self, token: GapToken) -> None:
+        self._joins = token.joins
+        # A filter treats every platform's lines alike. An elision may hide the next platform's name.
+        if token.gap.kind is GapKind.ELIDED:
+            self._is_elided = True
+            is_last = self.platform_count == len(self.platforms) and [self.host] == self.platforms[-1:]
+            self.host = self.host if is_last or self._has_no_platforms() else None
+
+    def _has_no_platforms(self) -> bool:
+        return self.platform_count is None and len(self.platforms) == 1 and not self.platforms[0].labels
+
+    def _description(self, items: list[Item]) -> None:
+        block = self._read(Block(is_described=True), items)
+        name = block.values.get("CL_PLATFORM_NAME")
+        is_bare = [label.token for label in block.labels] == ["PLATFORM_NAME"]
+        if is_bare and self._undecided.get(name) and len(self.platforms) >= (self.platform_count or 0):
+            # A name again, above its devices, without the count that a filter or a cut took.
+            self.host, self._latest = self._undecided[name].pop(0), None
+            return
+        self.host = block if is_bare and self.platform_count is None else None
+        self.platforms.append(block)
+        self._undecided.setdefault(name, []).append(block)
+
+    def _platform_rest(self, items: list[Item]) -> None:
+        if self._joins and self._latest and not self._latest.is_device:
+            self._read(self._latest, items)
+        else:
+            self._description(items)
+            self.platforms[-1].is_headless = True
 
     def _roster(self, children: list[Item]) -> None:
-        name, *rest = children
-        if self._is_echo(head(name)):
-            return
-        named = read_block([name], self._page, is_device=False)
-        waiting = self._by_name.get(named.properties.get("CL_PLATFORM_NAME"), [])
-        if waiting:
-            self._fill(waiting.pop(0), rest)
-        elif rest:
+        named = self._read(Block(), children[:1])
+        if waiting := self._undecided.get(named.values.get("CL_PLATFORM_NAME")):
+            self._fill(waiting.pop(0), children[1:])
+        else:
             self.platforms.append(named)
-            self._fill(named, rest)
-
-    def _unplaced(self, children: list[Item]) -> None:
-        count = self.loose.get("PLATFORM_COUNT")
-        only = self.platforms[0] if len(self.platforms) == 1 and (count is None or count_in(count) == 1) else None
-        if only is None or (only.has_roster and head(children[0]).type == "DEVICE_COUNT"):
-            self.platforms.append(only := Block())
-        self._fill(only, children)
+            self._fill(named, children[1:])
 
     def _platform(self, children: list[Item]) -> None:
         """For tools that nest devices in their platform."""
         own = [child for child in children if isinstance(child, Entry) and child.type != "DEVICE_COUNT"]
-        self.platforms.append(read_block(list(own), self._page, is_device=False))
+        self._check_number(own[0], len(self.platforms))
+        self.platforms.append(self._read(Block(is_described=True), list(own)))
         self._fill(self.platforms[-1], children[len(own) :])
 
-    def _loader(self, entries: list[Item]) -> None:
-        self.icd_loader = read_block(entries, self._page, is_device=False)
+    def _unplaced(self, children: list[Item]) -> None:
+        host, is_counted = self.host, isinstance(children[0], Entry)
+        is_only = len(self.platforms) == 1 and self.platform_count in ((1,) if self._is_elided else (1, None))
+        if host is None and is_only:
+            host = self.platforms[0]
+        first, latest = children[0], self._latest
+        if isinstance(first, Tree) and first.data == "device_rest" and self._joins and latest and latest.is_device:
+            self._read(latest, first.children)
+            children = children[1:]
+        if children and (host is None or (is_counted and host.roster_at)):
+            self.platforms.append(host := Block())
+        if host:
+            self._fill(host, children)
 
-    def _add(self, platform: Block) -> None:
-        self.platforms.append(platform)
-        self._by_name.setdefault(platform.properties.get("CL_PLATFORM_NAME"), []).append(platform)
+    def _null_platform(self, _: list[Item]) -> None:
+        self.has_trailer = True
+
+    def _loader(self, items: list[Item]) -> None:
+        self.has_trailer = True
+        read_into(self.icd_loader, [item for item in items if isinstance(item, Entry)], self._page)
 
     def _fill(self, platform: Block, children: list[Item]) -> None:
-        platform.has_roster = True
+        self.host = platform
         for child in children:
             if isinstance(child, Entry):
-                platform.device_count = count_in(child)
-            elif not self._is_echo(head(child.children[0])):
-                for group in _split_at_repeats(child.children):
-                    self._place(read_block(group, self._page, is_device=True), platform)
+                platform.device_count, platform.roster_at, self._latest = child.count, child.end, None
+            else:
+                self._place(child, platform)
 
-    def _place(self, device: Block, platform: Block) -> None:
-        """A stray line or a device beyond the count is not this platform's."""
-        if not (device.properties or device.failed or device.ambiguous or device.entries[0].type in DEVICE_OPENERS):
-            return
-        if platform.device_count is None or len(platform.devices) < platform.device_count:
+    def _place(self, tree: Tree[Any], platform: Block) -> None:
+        """A stray line, or a device beyond the count, is not this platform's."""
+        device = self._read(Block(is_device=True, is_headless=tree.data == "device_rest"), tree.children)
+        if device.is_headless and not device.lines:
+            self._latest = None
+        elif platform.device_count is None or len(platform.devices) < platform.device_count:
+            self._check_number(tree.children[0], len(platform.devices))
             platform.devices.append(device)
-        elif device.entries[0].type in DEVICE_OPENERS:
-            if self.platforms[-1].properties or self.platforms[-1].device_count is not None:
-                self.platforms.append(Block(has_roster=True))
+            if device.labels[0].token == "LAST_DEVICE" and platform.is_described:
+                platform.device_count = len(platform.devices)
+        elif not device.is_headless:
+            if self.platforms[-1].labels or self.platforms[-1].roster_at:
+                self.platforms.append(Block())
             self.platforms[-1].devices.append(device)
 
-    def _is_echo(self, entry: Entry) -> bool:
-        """A grep keeps the NULL-platform block's names and drops the heading that marks them."""
-        return bool(_ECHO.search(self._page.originals[entry.row][:300])) and entry.start == self._page.starts[entry.row]
+    def _check_number(self, heading: Item, expected: int) -> None:
+        is_numbered = isinstance(heading, Entry) and heading.type.endswith("_HEADING") and heading.count is not None
+        if is_numbered and isinstance(heading, Entry) and heading.count != expected and not self._is_elided:
+            self.gaps.append(Gap(heading.start, GapKind.UNMARKED))
 
-
-def _split_at_repeats(items: list[Item]) -> Iterator[list[Item]]:
-    """Where a grep or an elision dropped the lines that open blocks, a label that comes again opens the next."""
-    group: list[Item] = []
-    seen: set[str] = set()
-    filtered = len(items) > 1 and head(items[0]).type not in (*DEVICE_OPENERS, "PLATFORM_NAME") and _repeats(items)
-    for item in items:
-        entry = head(item)
-        if group and entry.type != "FLAG":
-            previous = head(group[-1])
-            if entry.label is previous.label and entry.parts == previous.parts and len(group) > _SHORT_FRAGMENT:
-                continue
-            goes_back = filtered and len(group) < _SHORT_FRAGMENT and entry.label.rank < previous.label.rank
-            if entry.label.text in seen or entry.tag != previous.tag or goes_back:
-                yield group
-                group, seen = [], set()
-        group.append(item)
-        seen.add(entry.label.text if entry.label.text[0] != "~" else entry.label.shape)
-    yield group
-
-
-def _repeats(items: list[Item]) -> bool:
-    labels = [head(item).label for item in items if head(item).type != "FLAG"]
-    return len(set(labels)) < len(labels)
+    def _read(self, block: Block, items: list[Item]) -> Block:
+        read_into(block, items, self._page)
+        self._latest, self._joins = block, False
+        return block

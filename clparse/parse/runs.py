@@ -1,21 +1,23 @@
 """Decides which entries are a log's, and which only look it: in prose, or in another program's listing."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 
-from clparse.parse import chatter
 from clparse.parse.entry import Entry
-from clparse.parse.shapes import shape_of
-from clparse.paste.markup import FENCE
+from clparse.paste import voices
 from clparse.paste.page import Page
 
 # So many entries in a row are a log in any letter case and any company.
 _CONVINCING_LENGTH = 6
+_MOST_MESSAGES = 30
 
 
-def runs(entries: Iterable[Entry], page: Page) -> Iterator[list[Entry]]:
+def runs(entries: list[Entry], page: Page) -> Iterator[list[Entry]]:
     """Entries of one dialect with nothing between them."""
     run: list[Entry] = []
+    counts = Counter(entry.label for entry in entries)
     for entry in entries:
+        entry.recurs = counts[entry.label] > 1
         if run and (
             entry.row > run[-1].last_row + 1 or not entry.anchored or entry.label.dialect is not run[-1].label.dialect
         ):
@@ -30,10 +32,10 @@ def _trimmed(run: list[Entry], page: Page) -> Iterator[list[Entry]]:
     spelt_right = any(_in_own_case(entry, page) and entry.label.text[0] != "~" for entry in run[:3])
 
     def is_sentence(entry: Entry) -> bool:
-        if entry.wide or (not entry.clean and shape_of(entry.label)[0].tail == "extensions"):
+        tail = entry.label.shape.tail
+        if entry.wide or (not entry.clean and tail == "extensions"):
             return False
-        is_text = shape_of(entry.label)[0].tail == "text"
-        return not entry.clean or (is_text and spelt_right and not _in_own_case(entry, page))
+        return not entry.clean or (tail == "text" and spelt_right and not _in_own_case(entry, page))
 
     first, last = 0, len(run)
     while first < last and is_sentence(run[first]):
@@ -55,59 +57,53 @@ def _in_own_case(entry: Entry, page: Page) -> bool:
 
 
 def _evidence(entry: Entry) -> str:
-    is_free_text = entry.label.evidence == "" and shape_of(entry.label)[0].pattern == "" and not entry.failure
-    return entry.label.evidence or ("fair" if is_free_text and entry.type != "PROBE" else "strong")
+    is_free_text = not (entry.label.shape.pattern or entry.failure or entry.type == "PROBE")
+    return entry.label.evidence or ("fair" if is_free_text else "strong")
+
+
+def command_above(row: int, page: Page) -> int | None:
+    """The row of the command that printed this one, past what drivers printed first."""
+    for above in range(row - 1, max(row - _MOST_MESSAGES, -1), -1):
+        line = page.lines[above]
+        if voices.is_command(line):
+            return above
+        if not (voices.is_driver_message(line) or (line == voices.FENCE and above == row - 1)):
+            break
+    return None
 
 
 def is_credible(run: list[Entry], page: Page) -> bool:
-    levels = {_evidence(entry) for entry in run[:200]}
-    of_devices = any(entry.type in ("FIELD", "IDENTITY", "PLATFORM_COUNT") for entry in run[:200])
-    if len(run) >= _CONVINCING_LENGTH and "strong" in levels and (of_devices or not run[0].label.dialect.colon):
+    """Whether a run can start a log."""
+    first, dialect = run[0], run[0].label.dialect
+    levels = {_evidence(entry) for entry in run}
+    # Other programs list platforms with colons too.
+    is_particular = "colons" not in dialect.style or any(entry.type in ("FIELD", "PLATFORM_COUNT") for entry in run)
+    if "anywhere" in levels or (len(run) >= _CONVINCING_LENGTH and "strong" in levels and is_particular):
         return True
-    first = run[0]
-    above = page.lines[first.row - 1] if first.row else ""
-    if _is_prompted(first.row, page):
+    if command_above(first.row, page) is not None:
         return True
+    # With nothing else in the input, there is no prose to mistake it for.
+    is_whole_input = first.row == 0 and run[-1].last_row + 1 == len(page.lines)
     if levels == {"prompted"}:
-        return first.row == 0 and run[-1].last_row + 1 == len(page.lines) and first.type == "FIRST_PLATFORM"
-    if not first.anchored and len(run) < 3 and first.label.dialect.stem != "listing":
-        run = run[1:]
-        if above == chatter.BUILD_LOG or (
-            first.type in ("ABORT", "PLATFORM_COUNT") and first.label.text.startswith("~main")
-        ):
+        return is_whole_input and first.type == "FIRST_PLATFORM"
+    if not first.anchored and len(run) < 3:
+        if first.row and page.lines[first.row - 1] == voices.BUILD_LOG:
             return True
-    below = page.lines[run[-1].last_row + 1] if run and run[-1].last_row + 1 < len(page.lines) else ""
-    if (
-        first.label.dialect.colon
-        and not first.label.text.startswith("~")
-        and (_is_foreign(above) or _is_foreign(below))
-    ):
-        return False
+        run = run[1:]
+    return bool(run) and not _is_in_another_listing(first, run[-1], page) and _is_telling(run, page, is_whole_input)
+
+
+def _is_in_another_listing(first: Entry, last: Entry, page: Page) -> bool:
+    neighbours = [*page.lines[max(first.row - 1, 0) : first.row], *page.lines[last.last_row + 1 : last.last_row + 2]]
+    has_common_form = "colons" in first.label.dialect.style and not first.label.text.startswith("~")
+    return has_common_form and any(map(voices.is_foreign_field, neighbours))
+
+
+def _is_telling(run: list[Entry], page: Page, is_whole_input: bool) -> bool:
     spelt = [entry for entry in run if len(run) >= _CONVINCING_LENGTH or _in_own_case(entry, page)]
+    levels = {_evidence(entry) for entry in spelt}
     fair = [entry for entry in spelt if _evidence(entry) == "fair"]
-    return (
-        any(_evidence(entry) == "strong" for entry in spelt)
-        or any(entry.wide for entry in fair)
-        or len({entry.label.text for entry in fair}) > 1
-        or (levels == {"alone"} and bool(spelt))
-        # With nothing else in the input, there is no prose to mistake it for.
-        or (
-            bool(fair)
-            and first.row == 0
-            and run[-1].last_row + 1 == len(page.lines)
-            and first.label.dialect.stem != "amd"
-        )
-    )
-
-
-def _is_prompted(row: int, page: Page) -> bool:
-    above = [line for line in page.lines[max(0, row - 2) : row] if line != FENCE]
-    return bool(above) and chatter.matches(chatter.CLINFO_COMMAND, above[-1])
-
-
-def _is_foreign(line: str) -> bool:
-    return (
-        chatter.matches(chatter.FOREIGN_FIELD, line)
-        and len(line.split()) < 9
-        and not chatter.matches(chatter.DRIVER_MESSAGE, line)
-    )
+    if "strong" in levels or (levels == {"alone"} and len(spelt) == len(run)):
+        return True
+    one_will_do = is_whole_input and "common-words" not in run[0].label.dialect.style
+    return any(entry.wide or one_will_do for entry in fair) or len({entry.label.text for entry in fair}) > 1

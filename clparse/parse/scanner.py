@@ -3,16 +3,18 @@
 import re
 from collections.abc import Iterator
 
-from clparse.parse import chatter
-from clparse.parse.dialects import TEXT_DIALECTS, Dialect
-from clparse.parse.endings import EXTENSION_NAMES, Endings, interrupts
+from clparse.dialects import Dialect, Label, text_dialects
+from clparse.dialects.shapes import SHAPES, Shape, extension_list
 from clparse.parse.entry import Entry
-from clparse.parse.shapes import SHAPES, Shape, extension_list, shape_of
-from clparse.parse.vocabulary import WORD, Label, vocabulary
-from clparse.paste.page import Page
+from clparse.parse.vocabulary import WORD, vocabulary
+from clparse.paste import voices
+from clparse.paste.page import GapKind, Page
 
+EXTENSION_NAMES = re.compile(
+    r"(?:,?[ \t]?(?!CL_(?:DEVICE|PLATFORM|DRIVER|ICDL|KERNEL)_)_{0,2}[a-z][a-z0-9]*+_\w++(?![^\s,]))++,?", re.I
+)
 _SEPARATOR = re.compile(r"([ \t]?:)?(?:\s\|(?=\s))?(\s|$)?")
-_TAGS = [(dialect, re.compile(rf"({dialect.tag})\s", re.IGNORECASE)) for dialect in TEXT_DIALECTS if dialect.tag]
+_TAGS = [(dialect, re.compile(rf"({dialect.tag})\s", re.IGNORECASE)) for dialect in text_dialects() if dialect.tag]
 # The comparison also sees what a web page leaves of "<printDeviceInfo:186: get ... : error -30>".
 _FAILURE = re.compile(
     r"<(?=[^<>]{0,200}?(?:error|failed|mismatch))[^<>]{1,300}>(?:\s?[a-z]{2,6}(?=\n))?", re.IGNORECASE
@@ -20,13 +22,9 @@ _FAILURE = re.compile(
 _NOT_APPLICABLE = re.compile(r"\(n/a\)(?!\S)", re.IGNORECASE)
 _TOKEN = re.compile(r"(?<![a-z0-9_])(?:[a-z]+|\d+)|[(\[#+`-]")
 _NEXT_WORD = re.compile(r"\s(?=\S)")
-_ANNOTATION = re.compile(r"\s(?:<+[-=]|<<|\u2190|//\s|#\s|\[?[\w.-]{1,40}@[^$#\n]{1,80}[$#](?!\S))")
+ANNOTATION = re.compile(r"\s(?:<+[-=]|<<|\u2190|//\s|#\s|\[?[\w.-]{1,40}@[^$#\n]{1,80}[$#](?!\S))")
 # After a number, these make it another number: "8 GB", "4 294 967 296", "2 x 4".
 _QUALIFIER = re.compile(r"\s(?:[KMGT]i?(?:B|Bytes?|Hz)?\b|\d|[x*/]\s?\d)", re.IGNORECASE)
-_LIST_GOES_ON = (
-    r"(?i)cl_|\.\.|\u2026|^\s?\S?cl?$"
-    r"|^\W{0,4}(?:\w{1,10}\s){0,3}(?:snip|trunc|omit|skip|elid|cut\b|etc\b|more\b|others\b|so on\b|rest\b)"
-)
 _LONGEST_TEXT = 1000
 
 
@@ -38,11 +36,6 @@ class Scanner:
         self._vocabulary = vocabulary()
         self._dialect: Dialect | None = None
         self._in_columns = False
-
-    @property
-    def _endings(self) -> Endings:
-        # Kept in a field, it would form a cycle that holds the page in memory.
-        return Endings(self._page, self._entry_starts)
 
     def entries(self) -> Iterator[Entry]:
         page, position, row, anchored = self._page, 0, 0, True
@@ -57,16 +50,23 @@ class Scanner:
                 if entry.label.evidence != "weak":
                     self._dialect = entry.label.dialect
                 self._in_columns = entry.wide
+                if entry.type in ("PLATFORM_NAME", "DEVICE_NAME") and self._is_echo(entry):
+                    entry.type = "ECHO"
                 position, anchored = max(entry.end, found.end()), entry.clean
                 yield entry
             else:
                 position, anchored = found.end(), anchored and not found[0].isalnum()
 
+    def _is_echo(self, entry: Entry) -> bool:
+        """A name that the tool repeats further in, which only the width of its column gives away."""
+        width, line = entry.label.dialect.echo_width, self._page.originals[entry.row][:300].lstrip()
+        return bool(width) and line[:width] == entry.label.text.ljust(width) and bool(line[width : width + 1].strip())
+
     def _stands_in_mid_line(self, entry: Entry) -> bool:
         """After other words, only what cannot be part of a sentence counts."""
         if entry.label.evidence in ("weak", "prompted") or not entry.clean:
             return False
-        is_text = shape_of(entry.label)[0].tail == "text"
+        is_text = entry.label.shape.tail == "text"
         return not is_text or entry.wide or self._text[entry.end : entry.end + 1] in (" ", "\t")
 
     def _candidates(self, start: int, word: str) -> list[tuple[Label, int, str]]:
@@ -76,13 +76,20 @@ class Scanner:
         if labels and (separator := _SEPARATOR.match(self._text, end)):
             colon = separator[1] is not None
             if len(labels) > 1 and labels[0].dialect is not self._dialect:
-                labels = sorted(labels, key=lambda label: label.dialect is not self._dialect)
+                labels = sorted(labels, key=lambda label: not self._is_likely(label.dialect, start))
             for label in labels:
-                if label.dialect.colon == colon:
+                if ("colons" in label.dialect.style) == colon:
                     found.append((label, separator.end(), "\t" if "|" in separator[0] else separator[2] or ""))
         for label in self._vocabulary.patterned(word):
             found.append((label, start, ""))
         return found
+
+    def _is_likely(self, dialect: Dialect, start: int) -> bool:
+        """Of several that have a label: the dialect of the lines before, or failing any the one whose column fits."""
+        if self._dialect or not dialect.value_column:
+            return dialect is self._dialect
+        line = self._page.originals[self._page.row_at(start)]
+        return bool(re.match(rf"(?=.{{{dialect.value_column}}}(?<= )\S) *[^:]++: +", line))
 
     def _entry_at(self, start: int, word: str) -> Entry | None:
         if word == "[" or word.isdigit():
@@ -96,7 +103,7 @@ class Scanner:
         elif word not in self._vocabulary.first_words:
             return None
         for label, at, gap in self._candidates(start, word):
-            if entry := self._read(Entry(label.token, label, start, at, wide=gap == "\t"), gap):
+            if entry := self._read(Entry(label.token, label, start, at, at, wide=gap == "\t"), gap):
                 return entry
         return None
 
@@ -112,8 +119,8 @@ class Scanner:
         return any(
             label.dialect is dialect
             and (
-                shape_of(label)[1].match(self._text, at)
-                or (at > start and (len(label.text) > 12 or shape_of(label)[0].empty is not None))
+                label.shape.regex.match(self._text, at)
+                or (at > start and (len(label.text) > 12 or label.shape.empty is not None))
             )
             for label, at, _ in self._candidates(start, word[0])
         )
@@ -126,7 +133,7 @@ class Scanner:
     def _read(self, entry: Entry, gap: str) -> Entry | None:
         """Completes an entry whose `end` is where its value begins. None: no value of the right kind is there."""
         text, label, at = self._text, entry.label, entry.end
-        shape, pattern = shape_of(label)
+        shape = label.shape
         has_label = at > entry.start
         if has_label and text[at : at + 1] == "<" and (failure := _FAILURE.match(text, at)):
             entry.failure, entry.end = " ".join(failure[0].partition(">")[0].split()) + ">", failure.end()
@@ -138,9 +145,9 @@ class Scanner:
             if self._entry_starts(at, label.dialect):
                 entry.parts, entry.end = (shape.empty,), at - len(gap)
                 return entry
-        found = pattern.match(text, at)
+        found = shape.regex.match(text, at)
         if not found:
-            return self._read_missing(entry, shape, gap)
+            return self._read_missing(entry, gap)
         if shape.tail:
             return self._read_tail(entry, shape, found, gap)
         entry.end = found.end() if found[0] else at - len(gap)
@@ -148,17 +155,15 @@ class Scanner:
         if not entry.clean and not self._tolerates_rest(entry, shape, gap):
             return None
         entry.parts = shape.read(found)
-        if shape.open_ended and not entry.doubt:
-            self._endings.doubt_if_cut(entry)
         return entry
 
     def _tolerates_rest(self, entry: Entry, shape: Shape, gap: str) -> bool:
         """A remark may follow a value on its line; something that changes the value's meaning may not."""
         rest = self._text[entry.end : entry.end + 200].partition("\n")[0]
         if shape.open_ended and re.fullmatch(r",?\s?\d*\.\.\.", rest):
-            entry.doubt, entry.end, entry.clean = "the tool shortened this list", entry.end + len(rest), True
+            entry.end, entry.clean = entry.end + len(rest), True
             return True
-        if _ANNOTATION.match(rest):
+        if ANNOTATION.match(rest):
             return True
         if shape is SHAPES["heading"] and rest[1:2] == "(":
             return False
@@ -170,12 +175,12 @@ class Scanner:
             and not (shape.open_ended and re.search(r"[,|]", rest))
         )
 
-    def _read_missing(self, entry: Entry, shape: Shape, gap: str) -> Entry | None:
+    def _read_missing(self, entry: Entry, gap: str) -> Entry | None:
         """Old clinfo prints the compiler's log where the test kernel's figure belongs."""
         if (
-            entry.label.shape != "kernel-multiple"
+            entry.label.shape is not SHAPES["kernel-multiple"]
             or gap in ("", "\n")
-            or re.match(chatter.SENTENCE_START, self._text[entry.end : entry.end + 40])
+            or voices.starts_a_sentence(self._text[entry.end : entry.end + 40])
         ):
             return None
         at, entry.end = entry.end, self._end_of_text(entry.end, entry.label.dialect)
@@ -196,24 +201,22 @@ class Scanner:
             return entry
         entry.end = self._end_of_text(at, dialect)
         value = self._text[at : entry.end]
-        if not value or len(value) > _LONGEST_TEXT or (not entry.wide and self._is_not_a_value(value, entry, gap)):
+        if not value or len(value) > _LONGEST_TEXT or self._is_not_a_value(value, entry, gap):
             return None
-        if annotation := _ANNOTATION.search(value):
+        if annotation := ANNOTATION.search(value):
             value = value[: annotation.start()]
-        if value.endswith(("...", "\u2026")):
-            entry.doubt = "the text is shortened"
-        elif self._endings.may_be_wrapped(entry):
-            entry.doubt = "the next line may be the rest of this text"
         entry.parts = (" ".join(value.split()),)
         return entry
 
     def _is_not_a_value(self, value: str, entry: Entry, gap: str) -> bool:
+        if entry.wide:
+            # People type two spaces too.
+            line = self._page.originals[self._page.row_at(entry.start)].strip()
+            return value[0].isalpha() and voices.starts_a_sentence(value) and not re.search(r"\t|   |\|", line)
         if gap == "\n":
-            return chatter.matches(chatter.DRIVER_MESSAGE, value) or not self._entry_starts(
-                entry.end + 1, entry.label.dialect
-            )
+            return voices.is_driver_message(value) or not self._entry_starts(entry.end + 1, entry.label.dialect)
         # In columns, "Device Name Extra   x" is an unknown label that starts like a known one.
-        return chatter.is_prose(value) or (self._in_columns and gap == " " and "\t" in value)
+        return voices.is_prose(value) or (self._in_columns and gap == " " and "\t" in value)
 
     def _end_of_text(self, at: int, dialect: Dialect) -> int:
         """Text runs to the next entry or the end of its line, and on where that line was wrapped."""
@@ -224,7 +227,7 @@ class Scanner:
         limit = at + _LONGEST_TEXT + 1
         for gap in _NEXT_WORD.finditer(self._text, at, limit):
             if gap[0] == "\n":
-                if not page.wraps(row) or interrupts(page.lines[row + 1]):
+                if not page.wraps(row) or interrupts(page, row + 1):
                     return gap.start()
                 row += 1
             if self._entry_starts(gap.end(), dialect):
@@ -246,14 +249,11 @@ class Scanner:
             end, row = more.end(), row + 1
         entry.end, entry.parts = end, (extension_list(text[at:end].replace(",", " ").split()),)
         entry.clean = self._ends_cleanly(end, dialect)
-        rest = "" if entry.clean else text[end : min(page.end_of(row), end + 300)]
-        below = page.lines[row + 1 : row + 4]
-        if re.search(_LIST_GOES_ON, rest) and not _ANNOTATION.match(rest):
-            entry.doubt = "other text interrupts the list"
-        elif "_cl_" in text[at:end]:
-            entry.doubt = "two names have run together"
-        elif row > first_row and self._endings.resumes_below(below, dialect, row):
-            entry.doubt = "the list is interrupted"
-        else:
-            self._endings.doubt_if_cut(entry)
         return entry
+
+
+def interrupts(page: Page, row: int) -> bool:
+    """The line is not the rest of the one above."""
+    line = page.lines[row]
+    is_anothers = line == voices.FENCE or voices.is_driver_message(line) or voices.is_prompt(line)
+    return is_anothers or page.has_gap(row, GapKind.ELIDED)

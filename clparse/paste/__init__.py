@@ -1,4 +1,4 @@
-"""Undoes what pasting does to a log, and keeps every line's number in the user's file.
+"""Undoes what pasting does to a log, marks what cannot be undone, and keeps every line's number in the user's file.
 
 Patterns that a clean log never needs are left as strings, for `re` to compile when one is used.
 """
@@ -6,20 +6,24 @@ Patterns that a clean log never needs are left as strings, for `re` to compile w
 from collections.abc import Callable, Iterator
 
 from clparse.paste.characters import clean_characters
-from clparse.paste.markup import QUOTED_PRINTABLE, decode_email, looks_like_html, strip_markup, unescape_newlines
+from clparse.paste.gaps import find_gaps
+from clparse.paste.markup import QUOTED_PRINTABLE, decode_email, looks_like_html, strip_markup
 from clparse.paste.page import Line, Page
 from clparse.paste.patches import split_patches
 from clparse.paste.prefixes import strip_prefixes
+from clparse.paste.strings import unquote_strings
 from clparse.paste.wrapping import unsplice, unwrap
 
 
 def pages(text: str, starts_with_label: Callable[[str], bool]) -> Iterator[Page]:
     """One page for each voice in the text: the text itself, each side of a pasted diff, each host of a pdsh run."""
     lines = _lines(clean_characters(text))
-    for side in split_patches(unescape_newlines(lines), starts_with_label):
+    for side in split_patches(unquote_strings(lines, starts_with_label), starts_with_label):
         for host in strip_prefixes(side, starts_with_label):
             joined, width = unwrap(unsplice(host), starts_with_label)
-            yield Page(strip_markup(joined), width)
+            page = Page(strip_markup(joined), width)
+            page.gaps = find_gaps(page, starts_with_label)
+            yield page
 
 
 def _lines(text: str) -> list[Line]:

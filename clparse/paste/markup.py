@@ -5,8 +5,8 @@ from binascii import a2b_qp
 
 from clparse.paste.characters import clean_characters
 from clparse.paste.page import Line
+from clparse.paste.voices import FENCE
 
-FENCE = "```"
 QUOTED_PRINTABLE = "Encoding: quoted-printable"
 
 # Tags count only where a log cannot have put them, so that a device named "<div>" stays text.
@@ -23,25 +23,12 @@ _FENCE = (
 # `-- draws the tree in clinfo --list.
 _EMPHASIS = r"(?i)`(?!-- )|\*\*|\[/?[bi]\]|\\(?=[_\[\]()#*<>-])"
 _CELL_BORDER = r"(?:^|(?<=\s))[|\u2502]|[|\u2502](?=\s|$)"
+_COLUMNS = r"[^|\u2502]{1,200}?\s{2,}+[^|\u2502]"
 _TABLE_RULE = r"[-|:+ \t]+"
 
 
 def looks_like_html(text: str) -> bool:
     return ("<" in text or "&" in text) and bool(re.search(_HTML_SIGN, text))
-
-
-def unescape_newlines(lines: list[Line]) -> list[Line]:
-    """Logs inside JSON strings, as notebooks and issue trackers' exports hold them."""
-    if not any("\\n" in text for _, text in lines):
-        return lines
-    return [(number, piece) for number, text in lines for piece in _unescaped(text)]
-
-
-def _unescaped(text: str) -> list[str]:
-    if text.count("\\n") < 5 and not text.endswith(('\\n",', '\\n"')):
-        return [text]
-    text = re.sub(r'^\s*+"|\\n",?$', "", text)
-    return text.replace("\\r", "").replace("\\t", "\t").replace('\\"', '"').split("\\n")
 
 
 def decode_email(lines: list[Line]) -> list[Line]:
@@ -79,6 +66,7 @@ def _strip_inline(text: str) -> str:
     bare = text.strip()
     if bare.startswith("|") and bare.endswith("|") and not re.search(r"\s\|\s", bare):
         text = bare.replace("|", " | ")
-    if bare.startswith(("|", "\u2502")) or bare.endswith(("|", "\u2502")):
+    # Bars that come only after a label and its value join flags.
+    if bare.startswith(("|", "\u2502")) or (bare.endswith(("|", "\u2502")) and not re.match(_COLUMNS, bare)):
         return "" if re.fullmatch(_TABLE_RULE, bare) else re.sub(_CELL_BORDER, "  ", text)
     return text

@@ -2,9 +2,11 @@
 
 import re
 import string
-from bisect import bisect_right
-from functools import cached_property
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from enum import IntEnum, auto
 from itertools import accumulate
+from typing import NamedTuple
 
 # The number in the user's file, and the text.
 Line = tuple[int, str]
@@ -12,6 +14,23 @@ Line = tuple[int, str]
 _WIDE_GAP = re.compile("  +")
 # One character for one, so that offsets in `text` and `folded` agree.
 _FOLD = str.maketrans(string.ascii_uppercase + "\t\n", string.ascii_lowercase + "  ")
+
+
+class GapKind(IntEnum):
+    ELIDED = auto()  # a marker such as "..." stands for lines
+    UNMARKED = auto()  # lines must be missing, by what stands on either side
+    FILTERED = auto()  # the command passes the output through `grep` or the like
+    SHORTENED = auto()  # the command passes the output through `head` or the like
+    CLIPPED = auto()  # a line lacks its end, or a part
+    HIDDEN = auto()  # a placeholder stands for a word
+    UNTERMINATED = auto()  # the text stops without a newline
+
+
+class Gap(NamedTuple):
+    """Text is missing at this offset."""
+
+    at: int
+    kind: GapKind
 
 
 def fold(text: str) -> str:
@@ -32,26 +51,23 @@ class Page:
         self.starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
         self.folded = fold(self.text)
         self.wrap_width = wrap_width
+        self.gaps: list[Gap] = []
 
-    @property
-    def unterminated(self) -> bool:
-        """The text stops without a newline, so its last value may have been cut."""
-        return self.blanks_after[-1] < 0
+    def gaps_in(self, start: int, end: int) -> list[Gap]:
+        return self.gaps[bisect_left(self.gaps, (start,)) : bisect_left(self.gaps, (end + 1,))] if self.gaps else []
 
-    @cached_property
-    def cropped_rows(self) -> set[int]:
-        """Where unlike lines all stop at the greatest width, the terminal or `cut` has taken their ends."""
-        width = max(map(len, self.originals), default=0)
-        if self.wrap_width or not 60 <= width <= 300:
-            return set()
-        # Rows of versions line up by themselves.
-        full = {
-            row: line
-            for row, line in enumerate(self.originals)
-            if len(line) == width and not line.endswith((")", "  "))
-        }
-        heads, tails = {line[:60] for line in full.values()}, {line[-20:] for line in full.values()}
-        return set(full) if len(heads) > 2 and len(tails) > 1 else set()
+    def has_gap(self, row: int, kind: GapKind) -> bool:
+        return any(gap.kind is kind for gap in self.gaps_in(self.starts[row], self.end_of(row)))
+
+    def rows_with(self, words: Iterable[str]) -> list[int]:
+        """The rows that hold any of some words in lower case. A space also stands for a line's start or end."""
+        rows, padded = set(), f" {self.folded} "
+        for word in words:
+            at = padded.find(word)
+            while at >= 0:
+                rows.add(row := self.row_at(at - (word[0] != " ")))
+                at = padded.find(word, self.starts[row + 1] + (word[0] != " "))
+        return sorted(rows)
 
     def row_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1

@@ -19,10 +19,14 @@ def unwrap(lines: list[Line], starts_with_label: Callable[[str], bool]) -> tuple
     breaks = [
         (text, following)
         for (_, text), (_, following) in pairwise(lines)
-        if len(text) >= _NARROWEST and following[:1].strip() and not starts_with_label(following)
+        if following[:1].strip() and len(text.expandtabs()) >= _NARROWEST and not starts_with_label(following)
     ]
     if not breaks:
         return lines, 0
+    # A terminal counts a tab's columns, and a mail program one character. The right count makes the widths agree.
+    if len({len(text.expandtabs()) for text, _ in breaks}) < len({len(text) for text, _ in breaks}):
+        lines = [(number, text.expandtabs()) for number, text in lines]
+        breaks = [(text.expandtabs(), following) for text, following in breaks]
     if widths := _hard_widths(lines, breaks, starts_with_label):
         return _join_at(widths, lines, starts_with_label), 0
     wrapped = [len(text.rstrip()) for text, following in breaks if _wraps_extensions(text, following)]

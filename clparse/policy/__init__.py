@@ -12,6 +12,7 @@ from clparse.check.needs import Profile, bare_requirements
 from clparse.diff.judge import Tolerances
 from clparse.model import Report
 from clparse.model.findings import SEVERITIES, Finding, Kind, Location, Rule, Severity
+from clparse.trust.facts import Machine
 
 Bar = Literal["error", "warning", "note", "never"]
 
@@ -71,18 +72,9 @@ class Policy:
     profiles: Sequence[Profile] = ()
     waivers: Sequence[Waiver] = ()
 
-    def ignores(self, device: str | None) -> bool:
-        return device is not None and any(matches_name(glob, device) for glob in self.ignored_devices)
-
-    def without_ignored(self, report: Report) -> Report:
-        if not self.ignored_devices:
-            return report
-        platforms = []
-        for platform in report.platforms:
-            kept = [each for each in platform.devices if not self.ignores(each.name)]
-            count = platform.device_count and platform.device_count - len(platform.devices) + len(kept)
-            platforms.append(replace(platform, devices=kept, device_count=count))
-        return replace(report, platforms=platforms)
+    def view(self, report: Report) -> Machine:
+        """The report's facts, without the devices that are ignored."""
+        return Machine(report, lambda name: any(matches_name(glob, name) for glob in self.ignored_devices))
 
     def apply(self, findings: Sequence[Finding], bar: Bar, own_rules: Mapping[str, Rule]) -> list[Finding]:
         """Grades and waives the findings, marks those that fail, and adds one for each stale waiver."""

@@ -4,12 +4,39 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from clparse.base.errors import ClparseError, unknown_name
-from clparse.base.tables import read_table
+from clparse.base.tables import Check, anything, like, one_of, read_table
 
 Value = bool | int | str | list[Any] | dict[str, bool]
 
 KERNEL_MULTIPLE = "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"
 EXTENSIONS = "CL_DEVICE_EXTENSIONS"
+
+_FOLDER = Path(__file__).parent
+_SETS = ("extensions", "versioned", "words", "strings", "names", "sizes", "integers", "families")
+
+# Why a loss in each subject matters.
+TOPICS = {
+    row["topic"]: row["matters"]
+    for row in read_table(_FOLDER / "topics.table", {"topic": like(r"[a-z\d-]+"), "matters": anything}, key=["topic"])
+}
+
+
+class Constant(NamedTuple):
+    name: str
+    value: int
+    words: list[str]
+
+
+def _constants() -> dict[str, list[Constant]]:
+    columns = {"set": bool, "name": like(r"\w+"), "value": like(r"\d+|0x[0-9A-F]+"), "words": anything}
+    sets: dict[str, list[Constant]] = {}
+    for row in read_table(_FOLDER / "constants.table", columns, key=["set", "name"]):
+        words = row["words"].split("; ") if row["words"] else []
+        sets.setdefault(row["set"], []).append(Constant(row["name"], int(row["value"], 0), words))
+    return {name: sorted(members, key=lambda constant: constant.value) for name, members in sets.items()}
+
+
+CONSTANTS = _constants()
 
 
 class Property(NamedTuple):
@@ -33,10 +60,23 @@ class Property(NamedTuple):
     @property
     def is_set(self) -> bool:
         """The value is a collection whose members come and go one by one."""
-        return self.kind in ("extensions", "versioned", "words", "strings", "names", "sizes", "integers", "families")
+        return self.kind in _SETS
 
 
-PROPERTIES = {row["name"]: Property(**row) for row in read_table(Path(__file__).with_name("properties.table"))}
+KINDS = ("number", "boolean", "text", "enumeration", "flags", "type", "dimensions", "uuid", "pci", *_SETS)
+_UNITS = ("", "bytes", "bits", "KiB", "MHz", "ns", "hex", "version")
+_COLUMNS: dict[str, Check] = {
+    "name": like(r"(CL|CLINFO|CUDA|ROUNDED)_\w+"),
+    "query": like("(0x[0-9A-F]+)?"),
+    "kind": one_of(*KINDS),
+    "of": one_of(*_UNITS, *CONSTANTS),
+    "better": one_of("higher", "nonzero", "version", "same", "identity", "mirror", "ignore"),
+    "severity": one_of("", "error", "note"),
+    "topic": one_of("", *TOPICS),
+    "applies": like(r"((\d\.\d|cl_\w+) ?)*"),
+    "title": bool,
+}
+PROPERTIES = {row["name"]: Property(**row) for row in read_table(_FOLDER / "properties.table", _COLUMNS, key=["name"])}
 
 # Other names of the same queries.
 ALIASES = {

@@ -1,28 +1,8 @@
 """Turns the numbers behind enumerations, bitfields and versions into the schema's values."""
 
 from collections.abc import Iterable
-from pathlib import Path
-from typing import NamedTuple
 
-from clparse.base.tables import read_table
-from clparse.properties import Property, Value
-
-
-class Constant(NamedTuple):
-    name: str
-    value: int
-    words: list[str]
-
-
-def _load() -> dict[str, list[Constant]]:
-    sets: dict[str, list[Constant]] = {}
-    for row in read_table(Path(__file__).with_name("constants.table")):
-        words = row["words"].split("; ") if row["words"] else []
-        sets.setdefault(row["set"], []).append(Constant(row["name"], int(row["value"], 0), words))
-    return sets
-
-
-CONSTANTS = _load()
+from clparse.properties import CONSTANTS, Property, Value
 
 
 def from_bits(prop: Property, bits: int) -> Value:

@@ -9,9 +9,9 @@ from clparse.render.views import Outcome, printable
 def outcome(view: Outcome) -> str:
     is_diff = view.command == "diff"
     table = (
-        before_and_after(view.reports[0], view.reports[1], view.result)
+        before_and_after(view.machines[0], view.machines[1], view.result)
         if is_diff
-        else devices_side_by_side(view.reports)
+        else devices_side_by_side(view.machines)
     )
     return fill("outcome.html", printable, view=view, table=table, differences_only=is_diff)
 

@@ -19,7 +19,7 @@ def _document(fields: dict[str, object]) -> str:
 def outcome(view: Outcome) -> str:
     result = plain(view.result)
     findings = [_FINDING_KEYS | found for found in result["findings"]]
-    return _document(result | {"findings": findings, "sources": [report.source for report in view.reports]})
+    return _document(result | {"findings": findings, "sources": [machine.source for machine in view.machines]})
 
 
 def summaries(view: Overview) -> str:

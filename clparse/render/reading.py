@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from clparse.model import Queries, Report
+from clparse.model import Report
 from clparse.properties.values import counted
 from clparse.render.terminal import inert
 from clparse.render.views import printable
+from clparse.trust.facts import Extent, Facts, Known, Machine, Unknown
 
 
 def annotated_lines(text: str, reports: Sequence[Report]) -> Iterator[str]:
@@ -14,15 +15,18 @@ def annotated_lines(text: str, reports: Sequence[Report]) -> Iterator[str]:
     readings: dict[int, list[str]] = {}
     above: dict[int, list[str]] = {}
     for number, report in enumerate(reports, 1):
-        first, last = report.source.first_line or 1, report.source.last_line or 0
-        state = counted(len(report.devices), "device") + (", complete" if report.complete else ", incomplete")
-        heading = f"log {number}: {report.source.dialect}, lines {first}-{last}, {state}"
-        above.setdefault(first, []).extend([heading, *report.notes])
+        machine, source = Machine(report), report.source
+        first, last = source.first_line or 1, source.last_line or 0
+        state = counted(len(machine.devices), "device") + (
+            ", complete" if machine.extent is Extent.WHOLE else ", incomplete"
+        )
+        heading = f"log {number}: {source.dialect}, lines {first}-{last}, {state}"
+        above.setdefault(first, []).extend([heading, *machine.gaps])
         status = dict.fromkeys(range(first, last + 1), "used") | status
-        for block in (*report.platforms, *report.devices):
-            for name, line in block.lines.items():
-                readings.setdefault(line, []).append(_reading(block, name))
-        for remark in (*report.messages, *(remark for device in report.devices for remark in device.unrecognized)):
+        for block in (*machine.platforms, *machine.devices):
+            for name in block.mentioned:
+                readings.setdefault(block.locate(name).line or 0, []).append(_reading(block, name))
+        for remark in (*machine.messages, *(remark for device in machine.devices for remark in device.remarks)):
             if remark.line in readings:
                 readings[remark.line].append(f"not understood: {remark.text}")
             elif remark.line:
@@ -34,7 +38,8 @@ def annotated_lines(text: str, reports: Sequence[Report]) -> Iterator[str]:
             yield from (inert(f"{'':<22}-> {printable(reading)}") + "\n" for reading in readings.get(line, ()))
 
 
-def _reading(block: Queries, name: str) -> str:
-    if name in block.failed:
-        return f"{name} failed: {block.failed[name]}"
-    return f"{name} is unknown: {block.ambiguous[name]}" if name in block.ambiguous else name
+def _reading(block: Facts, name: str) -> str:
+    fact = block.fact(name)
+    if isinstance(fact, Known):
+        return name
+    return f"{name} is {'unknown' if isinstance(fact, Unknown) else 'known in part'}: {fact.reason}"

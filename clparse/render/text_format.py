@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from clparse.model.findings import Finding
 from clparse.render.terminal import COLOURS, Screen, terminal_width
 from clparse.render.views import Outcome, Overview, Section
+from clparse.trust.facts import Extent
 
 if TYPE_CHECKING:
     from clparse.matrix import Matrix
@@ -96,11 +97,11 @@ def _brief(screen: Screen, section: Section) -> bool:
 
 def summaries(view: Overview) -> str:
     screen = Screen()
-    for number, device in enumerate(view.devices, 1):
-        if number > 1:
+    for index, device in enumerate(view.devices):
+        if index:
             screen.add()
         about = ", ".join(filter(None, (device.type, str(device.location))))
-        screen.add(f"{device.name} ({about})", label=f"{number}. " if view.devices[1:] else "", bold=True)
+        screen.add(f"{device.name} ({about})", label=f"{device.number}. " if view.devices[1:] else "", bold=True)
         screen.rows(device.rows)
         _flags(screen, [found for found in device.findings if found.rule != "fp64-vendor-only"])
     if not view.devices:
@@ -108,7 +109,7 @@ def summaries(view: Overview) -> str:
     elif view.findings:
         screen.add()
     _flags(screen, view.findings)
-    if not all(report.complete for report in view.reports):
+    if not all(machine.extent is Extent.WHOLE for machine in view.machines):
         screen.add()
         screen.add("The log is incomplete: what it does not show is unknown.", dim=True)
     return str(screen)

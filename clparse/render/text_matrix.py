@@ -14,6 +14,7 @@ from clparse.render.terminal import Screen, inert, terminal_width
 from clparse.render.views import printable
 
 _FEW_GROUPS = 30
+_SIGNS = {"improvement": ("+ ", "green"), "unknown": ("? ", "yellow")}
 
 
 def matrix_text(view: Matrix) -> str:
@@ -35,7 +36,7 @@ def _history(screen: Screen, events: list[Event]) -> None:
     for heading, own in groupby(events, lambda event: event.place()):
         screen.add(heading, bold=True)
         for event in own:
-            label, colour = ("- ", "red") if event.kind == "regression" else ("+ ", "green")
+            label, colour = _SIGNS.get(event.kind, ("- ", "red"))
             screen.add(event.message, 2, label, colour)
 
 

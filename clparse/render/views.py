@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from clparse.hardware.identity import driver_version
-from clparse.model import Report
 from clparse.model.findings import Finding, Result
 from clparse.properties.values import counted
+from clparse.trust.facts import Extent, Machine
 
 if TYPE_CHECKING:
     from clparse.show.summary import DeviceSummary
@@ -37,11 +37,11 @@ class Section(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """A result of `diff`, whose reports are the old and the new, or of `check`."""
+    """A result of `diff`, whose machines are the old and the new, or of `check`."""
 
     command: str
     result: Result
-    reports: Sequence[Report]
+    machines: Sequence[Machine]
     policy_file: str = ""
     verbose: bool = False
 
@@ -59,16 +59,16 @@ class Outcome(NamedTuple):
         parts += [f"{counts[word]} {word}" for word in ("unknown", "waived") if counts[word]]
         if self.command == "diff" and not counts["regression"] and self.result.verdict == "pass":
             parts.insert(0, "no regression")
-        is_whole = all(report.complete for report in self.reports)
+        is_whole = all(machine.extent is Extent.WHOLE for machine in self.machines)
         return ", ".join(parts) or ("no problem found" if is_whole else "no problem in what this incomplete log shows")
 
     @property
     def context(self) -> list[str]:
         """What was compared, starting with the change of driver."""
         if self.command != "diff":
-            lines = [_described(report) for report in self.reports[:10]]
+            lines = [_described(machine) for machine in self.machines[:10]]
         else:
-            old, new = self.reports
+            old, new = self.machines
             before, after = _drivers(old), _drivers(new)
             if (was := _platforms(old)) and (now := _platforms(new)) and was != now and before == after:
                 before, after = f"{was} {before}", f"{now} {after}"
@@ -104,21 +104,21 @@ class Overview(NamedTuple):
 
     devices: list["DeviceSummary"]
     findings: list[Finding]
-    reports: Sequence[Report]
+    machines: Sequence[Machine]
 
 
-def _platforms(report: Report) -> str:
-    return ", ".join(sorted({platform.name for platform in report.platforms if platform.devices} - {""}))
+def _platforms(machine: Machine) -> str:
+    return ", ".join(sorted({device.platform.name for device in machine.devices} - {""}))
 
 
-def _drivers(report: Report) -> str:
-    return ", ".join(dict.fromkeys(filter(None, map(driver_version, report.devices)))) or "unknown"
+def _drivers(machine: Machine) -> str:
+    return ", ".join(dict.fromkeys(filter(None, map(driver_version, machine.devices)))) or "unknown"
 
 
-def _described(report: Report) -> str:
-    source = report.source
+def _described(machine: Machine) -> str:
+    source = machine.source
     place = source.name if (source.first_line or 1) <= 2 else f"{source.name}:{source.first_line}-{source.last_line}"
-    state = counted(len(report.devices), "device") + ("" if report.complete else ", incomplete")
+    state = counted(len(machine.devices), "device") + ("" if machine.extent is Extent.WHOLE else ", incomplete")
     return f"{place} ({source.dialect}, {state})"
 
 

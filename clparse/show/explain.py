@@ -8,11 +8,9 @@ from clparse.base.errors import ClparseError, unknown_name
 from clparse.check.profiles import built_in_names, load_profile
 from clparse.check.rules import RULES as CHECK_RULES
 from clparse.diff.rules import RULES as DIFF_RULES
-from clparse.diff.rules import WHY
 from clparse.model.findings import Rule
 from clparse.policy import RULES as POLICY_RULES
-from clparse.properties import ALIASES, PROPERTIES, Property, canonical_name
-from clparse.properties.constants import CONSTANTS
+from clparse.properties import ALIASES, CONSTANTS, PROPERTIES, TOPICS, Property, canonical_name
 
 RULES_BY_COMMAND = {"diff": DIFF_RULES, "check": CHECK_RULES, "policy": POLICY_RULES}
 _IN_A_DIFF = {
@@ -79,7 +77,7 @@ def _explain_property(prop: Property) -> Explanation:
         "Also named": ", ".join(alias for alias, name in ALIASES.items() if name == prop.name),
         "In a diff": _IN_A_DIFF[prop.better].format(severity=prop.severity or "warning")
         + (" A move within the tolerance is a change." if prop.tolerant and prop.better == "higher" else ""),
-        "Matters": WHY.get(prop.topic, "") if prop.better in ("higher", "nonzero", "version") else "",
+        "Matters": TOPICS.get(prop.topic, "") if prop.better in ("higher", "nonzero", "version") else "",
     }
     return _explanation(prop.name, rows)
 

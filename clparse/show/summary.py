@@ -7,10 +7,10 @@ from clparse.check.diagnosis import diagnose_device
 from clparse.hardware.capabilities import Doubles, doubles, has_fp16, has_images, opencl_version
 from clparse.hardware.cores import count_cores, peak_gflops
 from clparse.hardware.identity import device_type, driver_version, is_from_cuda
-from clparse.model import Device, Platform, Queries, Report
-from clparse.model.findings import SEVERITIES, Finding, Location, locate
+from clparse.model.findings import SEVERITIES, Finding, Location
 from clparse.properties import KERNEL_MULTIPLE, describe
 from clparse.properties.values import counted, format_value
+from clparse.trust.facts import AtLeast, DeviceFacts, Extent, Machine, Unknown
 
 _DOUBLES = {
     "khr": "yes, in full (cl_khr_fp64)",
@@ -25,6 +25,7 @@ class DeviceSummary:
     """`rows` says it all in words; the other fields are for programs, and None where unknown."""
 
     name: str
+    number: int
     platform: str | None
     type: str | None
     driver: str | None
@@ -40,48 +41,35 @@ class DeviceSummary:
     findings: list[Finding]
 
 
-def summarise(reports: Sequence[Report]) -> list[DeviceSummary]:
-    return [
-        _summary(report, platform, device)
-        for report in reports
-        for platform in report.platforms
-        for device in platform.devices
-    ]
+def summarise(machines: Sequence[Machine]) -> list[DeviceSummary]:
+    return [_summary(machine, device) for machine in machines for device in machine.devices]
 
 
-def list_properties(reports: Sequence[Report], names: Sequence[str]) -> list[DeviceSummary]:
+def list_properties(machines: Sequence[Machine], names: Sequence[str]) -> list[DeviceSummary]:
     """Summaries whose rows are the named properties, or with no names all that the log shows."""
     listed = []
-    for report in reports:
-        for platform in report.platforms:
-            for device in platform.devices:
-                shown = [
-                    name
-                    for block in (platform, device)
-                    for name in (*block.properties, *block.failed, *block.ambiguous)
-                ]
-                rows = {
-                    name: _reading(platform if name.startswith("CL_PLATFORM") else device, name)
-                    for name in names or shown
-                }
-                listed.append(replace(_summary(report, platform, device), rows=rows, findings=[]))
+    for machine in machines:
+        for device in machine.devices:
+            rows = {name: _reading(device, name) for name in names or (*device.platform.mentioned, *device.mentioned)}
+            listed.append(replace(_summary(machine, device), rows=rows, findings=[]))
     return listed
 
 
-def _reading(block: Queries, name: str) -> str:
-    prop, value = describe(name), block.properties.get(name)
-    if value is None:
-        reason = f"the query failed: {block.failed[name]}" if name in block.failed else block.ambiguous.get(name)
-        return f"unknown: {reason or _DOUBLES['unknown']}"
-    text = format_value(prop, value)
-    return f"{value} ({text})" if prop.of == "bytes" and not text.endswith(" B") else text
+def _reading(device: DeviceFacts, name: str) -> str:
+    prop, fact = describe(name), device.fact(name)
+    if isinstance(fact, Unknown):
+        return f"unknown: {fact.reason}"
+    text = format_value(prop, fact.value)
+    text = f"{fact.value} ({text})" if prop.of == "bytes" and not text.endswith(" B") else text
+    return f"at least {text}; {fact.reason}" if isinstance(fact, AtLeast) else text
 
 
-def _summary(report: Report, platform: Platform, device: Device) -> DeviceSummary:
+def _summary(machine: Machine, device: DeviceFacts) -> DeviceSummary:
+    platform = device.platform
     cores, version = count_cores(device), opencl_version(device)
     gflops = cores and peak_gflops(device, cores)
     rows = {
-        "Board": device.text("CL_DEVICE_BOARD_NAME_AMD") if "CL_DEVICE_NAME" in device.properties else "",
+        "Board": device.text("CL_DEVICE_BOARD_NAME_AMD") if "CL_DEVICE_NAME" in device.known else "",
         "Driver": ", ".join(filter(None, (driver_version(device), platform.name))),
         "OpenCL": device.text("CL_DEVICE_VERSION"),
         "Cores": cores.working if cores else _cores_unknown(device),
@@ -96,12 +84,13 @@ def _summary(report: Report, platform: Platform, device: Device) -> DeviceSummar
         "Halves": _yes_or_no(has_fp16(device)) + _kernel_results(device, "fp16"),
         "Images": _yes_or_no(has_images(device)),
         "Kernels": _kernel_results(device, "").removeprefix("; kernels: "),
-        "Measured": ", ".join(f"{rate:g} {name}" for name, rate in (device.benchmark or {}).items()),
+        "Measured": ", ".join(f"{rate:g} {name}" for name, rate in device.benchmark.items()),
     }
-    if not device.complete or is_from_cuda(device):
+    if machine.extent is not Extent.WHOLE or is_from_cuda(device):
         rows = {title: text for title, text in rows.items() if text != _DOUBLES["unknown"] or title == "Doubles"}
     return DeviceSummary(
         name=device.name,
+        number=device.ordinal,
         platform=platform.name or None,
         type=device_type(device) or None,
         driver=driver_version(device) or None,
@@ -112,20 +101,20 @@ def _summary(report: Report, platform: Platform, device: Device) -> DeviceSummar
         fp64=doubles(device),
         fp16=has_fp16(device),
         images=has_images(device),
-        location=locate(report, device),
+        location=device.locate(),
         rows={title: text for title, text in rows.items() if text},
-        findings=sorted(diagnose_device(report, platform, device), key=lambda found: SEVERITIES.index(found.severity)),
+        findings=sorted(diagnose_device(machine, device), key=lambda found: SEVERITIES.index(found.severity)),
     )
 
 
-def _shown(device: Device, suffix: str) -> str:
+def _shown(device: DeviceFacts, suffix: str) -> str:
     for name, form in ((f"CL_DEVICE_{suffix}", "{}"), (f"ROUNDED_{suffix}", "about {}")):
-        if name in device.properties:
-            return form.format(format_value(describe(name), device.properties[name]))
+        if name in device.known:
+            return form.format(format_value(describe(name), device.known[name]))
     return ""
 
 
-def _listed(device: Device, forms: dict[str, str]) -> str:
+def _listed(device: DeviceFacts, forms: dict[str, str]) -> str:
     return ", ".join(form.format(shown) for suffix, form in forms.items() if (shown := _shown(device, suffix)))
 
 
@@ -133,17 +122,17 @@ def _yes_or_no(supported: bool | None) -> str:
     return _DOUBLES["unknown"] if supported is None else "yes" if supported else "no"
 
 
-def _cores_unknown(device: Device) -> str:
+def _cores_unknown(device: DeviceFacts) -> str:
     units = device.number("CL_DEVICE_MAX_COMPUTE_UNITS")
     if units is None:
-        return "unknown: the work-group multiple is not a core count" if KERNEL_MULTIPLE in device.properties else ""
+        return "unknown: the work-group multiple is not a core count" if KERNEL_MULTIPLE in device.known else ""
     if device_type(device) == "CPU":
         return f"{counted(units, 'compute unit')} (on a CPU, hardware threads)"
     return f"unknown: {counted(units, 'compute unit')}, of an architecture that clparse cannot tell"
 
 
-def _kernel_results(device: Device, prefix: str) -> str:
-    results = {name: outcome for name, outcome in (device.validation or {}).items() if name.startswith(prefix)}
+def _kernel_results(device: DeviceFacts, prefix: str) -> str:
+    results = {name: outcome for name, outcome in device.validation.items() if name.startswith(prefix)}
     tried = {name: outcome for name, outcome in results.items() if outcome.status != "unsupported"}
     if not tried:
         return "; kernels: none builds" if results and prefix else ""

@@ -11,10 +11,11 @@ from clparse.hardware.capabilities import has_fp16, has_fp64, has_images, has_su
 from clparse.live.checks import floats, groups, integers, memory, workloads
 from clparse.live.checks.expectation import Expectation, Note
 from clparse.live.rig import BuildError, Rig, describe_error
-from clparse.model import Device, Validation
+from clparse.model import Validation
 from clparse.properties import EXTENSIONS
+from clparse.trust.facts import DeviceFacts
 
-Advertised = Callable[[Device], bool | None]
+Advertised = Callable[[DeviceFacts], bool | None]
 # What to do where a feature is not advertised. "try" reports a wrong answer as a failure; "optional" does not, since
 # flushing denormals, say, is what such a device is meant to do.
 Hidden = Literal["skip", "try", "optional"]
@@ -34,7 +35,7 @@ def _core_or_listed(*extensions: str) -> Advertised:
     return lambda device: (opencl_version(device) or (1, 0)) >= (1, 1) or _listed(*extensions)(device)
 
 
-def _has_int64(device: Device) -> bool | None:
+def _has_int64(device: DeviceFacts) -> bool | None:
     return device.text("CL_DEVICE_PROFILE") == "FULL_PROFILE" or device.has(EXTENSIONS, "cles_khr_int64")
 
 
@@ -89,7 +90,7 @@ CHECKS = {
 }
 
 
-def is_advertised(name: str, device: Device) -> bool:
+def is_advertised(name: str, device: DeviceFacts) -> bool:
     return bool(device.number("CL_DEVICE_COMPILER_AVAILABLE") and CHECKS[name].advertised(device))
 
 

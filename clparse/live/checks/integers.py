@@ -6,8 +6,8 @@ import numpy as np
 
 from clparse.live.checks.expectation import Expectation, Note, samples
 from clparse.live.rig import BuildError, Rig
-from clparse.model import Device
 from clparse.properties.values import version_in
+from clparse.trust.facts import DeviceFacts
 
 _COUNT = 256
 _STANDARDS = ((1, 1), (1, 2), (2, 0), (3, 0), (3, 1))
@@ -19,8 +19,8 @@ def compiler(rig: Rig, options: tuple[str, ...] = ()) -> Iterator[Expectation]:
     yield Expectation("3x + 1", got, 3 * numbers + 1)
 
 
-def advertised_standards(device: Device) -> list[tuple[int, int]]:
-    listed = device.properties.get("CL_DEVICE_OPENCL_C_ALL_VERSIONS")
+def advertised_standards(device: DeviceFacts) -> list[tuple[int, int]]:
+    listed = device.known.get("CL_DEVICE_OPENCL_C_ALL_VERSIONS")
     if isinstance(listed, list):
         return [version for version in _STANDARDS if version in map(version_in, listed)]
     newest = version_in(device.text("CL_DEVICE_OPENCL_C_VERSION")) or (1, 0)

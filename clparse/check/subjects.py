@@ -1,0 +1,108 @@
+"""What a requirement can talk about: a property, a part of one, an extension, or something derived from several."""
+
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from clparse.base.errors import unknown_name
+from clparse.hardware.capabilities import CAPABILITIES, FEATURES, builds_kernels, opencl_version
+from clparse.hardware.identity import device_type, vendor
+from clparse.properties import ALIASES, CONSTANTS, EXTENSIONS, KERNEL_MULTIPLE, PROPERTIES, Property
+from clparse.trust.facts import DeviceFacts, Fact, Known, Unknown
+
+_CAPABILITY_MAJOR = "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV"
+
+
+class Subject(NamedTuple):
+    prop: Property
+    read: Callable[[DeviceFacts], Fact[Any]]
+    shown_by: str
+
+
+def _derived(prop: Property, derive: Callable[[DeviceFacts], Any], shown_by: str) -> Subject:
+    def read(device: DeviceFacts) -> Fact[Any]:
+        value, source = derive(device), device.fact(shown_by)
+        if value is not None:
+            return Known(value)
+        return Unknown("the log does not settle it" if isinstance(source, Known) else source.reason)
+
+    return Subject(prop, read, shown_by)
+
+
+def _yes_or_no(name: str, title: str, derive: Callable[[DeviceFacts], bool | None], shown_by: str) -> Subject:
+    return _derived(Property(name, kind="boolean", title=title), derive, shown_by)
+
+
+def _wavefront(device: DeviceFacts) -> int | None:
+    widths = ("CL_DEVICE_WAVEFRONT_WIDTH_AMD", "CL_DEVICE_WARP_SIZE_NV", KERNEL_MULTIPLE)
+    return next(filter(None, map(device.number, widths)), None)
+
+
+def _opencl(device: DeviceFacts) -> str | None:
+    return "{}.{}".format(*version) if (version := opencl_version(device)) else None
+
+
+def _compute_capability(device: DeviceFacts) -> str | None:
+    major, minor = device.number(_CAPABILITY_MAJOR), device.number("CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV")
+    return None if major is None or minor is None else f"{major}.{minor}"
+
+
+DERIVED = {
+    subject.prop.name: subject
+    for subject in (
+        *(_yes_or_no(each.topic, each.title, each.supported, each.shown_by) for each in CAPABILITIES),
+        _yes_or_no("kernel-builds", "a working compiler", builds_kernels, KERNEL_MULTIPLE),
+        _derived(Property("opencl", title="OpenCL version", better="version"), _opencl, "CL_DEVICE_VERSION"),
+        _derived(
+            Property("compute-capability", title="compute capability", better="version"),
+            _compute_capability,
+            _CAPABILITY_MAJOR,
+        ),
+        _derived(
+            Property("vendor", title="vendor"),
+            lambda device: vendor(device) or device.text("CL_DEVICE_VENDOR") or None,
+            "CL_DEVICE_VENDOR",
+        ),
+        _derived(Property("type", title="device type"), lambda device: device_type(device) or None, "CL_DEVICE_TYPE"),
+        _derived(
+            Property("wavefront", kind="number", title="wavefront width"), _wavefront, "CL_DEVICE_WAVEFRONT_WIDTH_AMD"
+        ),
+    )
+}
+
+
+def subject_named(name: str) -> Subject:
+    if name in DERIVED:
+        return DERIVED[name]
+    if prop := PROPERTIES.get(ALIASES.get(name, name)):
+        return Subject(prop, lambda device: device.fact(prop.name), prop.name)
+    if re.fullmatch(r"cl(es)?_(?!device_|platform_|driver_)\w+|__opencl_c_\w+", name):
+        listed_in = EXTENSIONS if name.startswith("cl") else FEATURES
+        return _yes_or_no(name, name, lambda device: device.has(listed_in, name), listed_in)
+    raise ValueError(unknown_name("name", name, [*DERIVED, *(known for known in PROPERTIES if "ICDL" not in known)]))
+
+
+def dimension_of(whole: Subject, index: int) -> Subject:
+    if whole.prop.kind != "dimensions":
+        raise ValueError(f"{whole.prop.name} has no dimensions")
+
+    def size(device: DeviceFacts) -> int | None:
+        sizes = whole.read(device)
+        return dict(enumerate(sizes.value)).get(index) if isinstance(sizes, Known) else None
+
+    prop = whole.prop._replace(kind="number", of="", title=f"dimension {index} of the {whole.prop.title}")
+    return _derived(prop, size, whole.shown_by)
+
+
+def flag_of(whole: Subject, flag: str) -> Subject:
+    prop = whole.prop
+    if prop.kind != "flags":
+        raise ValueError(f"{prop.name} has no flags")
+    if flag not in (flags := [constant.name for constant in CONSTANTS[prop.of]]):
+        raise ValueError(unknown_name("flag", flag, flags))
+
+    def is_set(device: DeviceFacts) -> bool | None:
+        values = whole.read(device)
+        return values.value.get(flag) if isinstance(values, Known) else None
+
+    return _yes_or_no(prop.name, f"{prop.title} {flag}", is_set, whole.shown_by)

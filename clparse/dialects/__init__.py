@@ -1,0 +1,128 @@
+"""Each folder here is a dialect: `traits.table`, `labels.table` and, under the folder's name, a grammar.
+
+`docs/dialects.md` describes every trait and column. No code outside this package names a dialect.
+"""
+
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+
+from clparse.base.tables import Check, Row, TableError, anything, like, one_of, read_table, words_of
+from clparse.dialects.quirks import QUIRKS
+from clparse.dialects.shapes import SHAPES, Shape, default_shape
+from clparse.properties import ALIASES, CONSTANTS, KINDS, PROPERTIES
+
+FOLDER = Path(__file__).parent
+
+_STYLES = ("colons", "common-words", "every-fp-flag", "khronos-labels", "rounded-sizes", "summed-sizes")
+_TRAITS: dict[str, Check] = {
+    "name": like(r"[\w-]+"),
+    "precedence": like(r"\d+"),
+    "labels_of": lambda stem: (FOLDER / stem / "labels.table").is_file(),
+    "counts": words_of(("platforms", "devices")),
+    "sees": like(r"\w+"),
+    "style": words_of(_STYLES),
+    "tag": anything,
+    "one_a_line": words_of(KINDS),
+    "value_column": like(r"\d+"),
+    "echo_width": like(r"\d+"),
+    "shortens": words_of(PROPERTIES),
+    "builds_after": words_of(PROPERTIES),
+    "quirks": words_of(QUIRKS),
+}
+_COLUMNS: dict[str, Check] = {
+    "order": like(r"\d*"),
+    "label": bool,
+    "properties": words_of({*PROPERTIES, *(flag.name for flags in CONSTANTS.values() for flag in flags)}),
+    "printed": one_of("", "always", *PROPERTIES),
+    "shape": one_of("", *SHAPES),
+    "token": like("[A-Z_]*"),
+    "evidence": one_of("", "anywhere", "strong", "fair", "alone", "prompted", "weak"),
+}
+
+
+@dataclass(eq=False)
+class Label:
+    """One row of a label table."""
+
+    dialect: "Dialect" = field(repr=False)
+    text: str
+    properties: tuple[str, ...]
+    token: str
+    order: int = 0
+    printed: str = ""
+    shape_name: str = ""
+    evidence: str = ""
+
+    @cached_property
+    def shape(self) -> Shape:
+        named = SHAPES.get(self.shape_name)
+        return named or default_shape(PROPERTIES[self.properties[0]], self.dialect.style)
+
+
+class Dialect:
+    """Without traits, that of a report that no tool printed: a live one, or one that a program made."""
+
+    def __init__(self, stem: str = "", **traits: str) -> None:
+        self.stem, self.name = stem, traits.get("name", "")
+        self.precedence = int(traits.get("precedence", 0))
+        self.labels_of = traits.get("labels_of", stem)
+        self.sees, self.tag = traits.get("sees", ""), traits.get("tag", "")
+        self.value_column, self.echo_width = int(traits.get("value_column", 0)), int(traits.get("echo_width", 0))
+        self.counts, self.style, self.one_a_line, self.shortens, self.builds_after, self.quirks = (
+            frozenset(traits.get(trait, "").split())
+            for trait in ("counts", "style", "one_a_line", "shortens", "builds_after", "quirks")
+        )
+
+    @cached_property
+    def labels(self) -> list[Label]:
+        rows = read_table(FOLDER / self.labels_of / "labels.table", _COLUMNS, key=["label", "shape"])
+        labels = [self._label(row) for row in rows]
+        listed = {label.text for label in labels}
+        for text in (*PROPERTIES, *ALIASES) if "khronos-labels" in self.style else ():
+            name = ALIASES.get(text, text)
+            has_unknown_unit = "rounded-sizes" in self.style and PROPERTIES[name].of == "bytes"
+            if text.startswith("CL_") and text not in listed and not has_unknown_unit:
+                labels.append(Label(self, text, (name,), _field_token(name)))
+        return labels
+
+    @cached_property
+    def mandatory(self) -> list[Label]:
+        """The labels whose absence shows that text is missing."""
+        return [label for label in self.labels if label.printed]
+
+    def _label(self, row: Row) -> Label:
+        properties = tuple(row["properties"].split())
+        if not (properties or (row["shape"] and row["token"])):
+            raise TableError(f"{self.stem}: {row['label']!r} needs a property, or a shape and a token")
+        token, order = row["token"] or _field_token(properties[0]), int(row["order"] or 0)
+        return Label(self, row["label"], properties, token, order, row["printed"], row["shape"], row["evidence"])
+
+
+def _field_token(name: str) -> str:
+    if name.startswith("CL_PLATFORM_"):
+        return "PLATFORM_FIELD"
+    return "LOADER_FIELD" if name.startswith("CL_ICDL_") else "FIELD"
+
+
+def load_dialect(folder: Path) -> Dialect:
+    rows = read_table(folder / "traits.table", {"trait": one_of(*_TRAITS), "value": bool}, key=["trait"])
+    for row in rows:
+        if not _TRAITS[row["trait"]](row["value"]):
+            raise TableError(f"{folder / 'traits.table'}: {row['trait']} cannot be {row['value']!r}")
+    return Dialect(folder.name, **{row["trait"]: row["value"] for row in rows})
+
+
+@cache
+def dialects() -> list[Dialect]:
+    found = [load_dialect(path.parent) for path in FOLDER.glob("*/traits.table")]
+    return sorted(found, key=lambda dialect: dialect.precedence)
+
+
+def text_dialects() -> list[Dialect]:
+    """Those that are found by their labels. The others have a reader of their own."""
+    return [dialect for dialect in dialects() if dialect.precedence]
+
+
+def dialect_named(name: str) -> Dialect:
+    return next((dialect for dialect in dialects() if dialect.name == name), None) or Dialect()

@@ -1,0 +1,354 @@
+"""What each kind of value looks like, so that a value ends where its kind says and not where its line does."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from operator import or_
+
+from clparse.paste.voices import SHELL_PROMPT
+from clparse.properties import CONSTANTS, Property, Value
+from clparse.properties.constants import (
+    constant_name,
+    constant_names,
+    from_bits,
+    pci_address,
+    versioned_names,
+)
+from clparse.properties.values import SIZE_UNITS
+
+# One part for each of the label's properties. None leaves that property unknown.
+Parts = tuple[Value | None, ...]
+
+
+@dataclass
+class Shape:
+    pattern: str
+    read: Callable[[re.Match[str]], Parts] = lambda _: ()
+    # Free text follows the pattern, up to the end of the line or the next entry: "text", "extensions" or "any".
+    tail: str = ""
+    # What a blank or "(n/a)" stands for, in a kind that can be empty.
+    empty: Value | None = None
+    # A list, which a cut can shorten without leaving a trace in its last member.
+    open_ended: bool = False
+
+    @cached_property
+    def regex(self) -> re.Pattern[str]:
+        return re.compile(self.pattern, re.IGNORECASE | re.ASCII)
+
+
+N = r"(\d{1,20})"
+HEX = r"0x[0-9a-f]{1,16}"
+_ROUNDED = r"\(\s?[\d.]+\s?[KMGT]?i?B\)"
+# clinfo 2.1.16.01.06 spills stale text after the date.
+_DATE = r"\(\w{3}\s[\w\s:]{15,25}\)\S*"
+_UNIT = rf"(?:\s?(?:MHz|ns|pixels|images|bytes|-bit|bits\s\(\d+\sbytes\)|C\b))?(?:\s(?:{_ROUNDED}|\([\d.]+\)|{_DATE}))?"
+_PCI = r"(?:PCI-E,\s)?(?:([0-9a-f]{4,8}):)?([0-9a-f]{2,8}):([0-9a-f]{2})\.([0-7])"
+_EXTENTS = r"\(?\d{1,20}(?:(?:\s?[x,/\u00d7]\s?\d{1,20}){1,7}|(?:\s\d{1,20}(?!\S)){1,7})\)?(?:\spixels)?"
+_CUDA_VERSION = r"(\d{1,2})\.(\d{1,2})"
+_NO_NAMES = ("none", "none specified", "cl_none", "not supported", "unknown", "(unknown)")
+
+
+def _numbers(found: re.Match[str]) -> Parts:
+    return tuple(None if digits is None else int(digits) for digits in found.groups())
+
+
+def _all_numbers(text: str) -> list[int]:
+    return [int(digits, 16 if "x" in digits else 10) for digits in re.findall(rf"\b{HEX}|\d+", text.lower())]
+
+
+def _extents(found: re.Match[str]) -> list[int]:
+    return [int(digits) for digits in re.findall(r"\d+(?![\dD])", found[0], re.IGNORECASE)]
+
+
+def _as_list(found: re.Match[str]) -> Parts:
+    return (_extents(found),)
+
+
+def _texts(found: re.Match[str]) -> Parts:
+    return tuple(text and " ".join(text.split()) for text in found.groups())
+
+
+def _pci_numbers(found: re.Match[str]) -> tuple[int | None, int, int, int]:
+    return int(found[1], 16) if found[1] else None, int(found[2], 16) & 0xFF, int(found[3], 16), int(found[4])
+
+
+def _nvidia_pci(found: re.Match[str]) -> Parts:
+    domain, bus, device, function = _pci_numbers(found)
+    return domain, bus, device * 8 + function
+
+
+def _summed_size(found: re.Match[str]) -> Parts:
+    terms = re.findall(r"(\d+)\s?([KMGT]?)", found[0].upper())
+    return (sum(int(number) * SIZE_UNITS.get(f"{prefix}iB", 1) for number, prefix in terms),)
+
+
+def _bit_ranges(found: re.Match[str]) -> Parts:
+    ranges = re.findall(r"(\d+)(?:-(\d+))?", found[0])
+    return (sum({1 << bit for low, high in ranges for bit in range(int(low), int(high or low) + 1)}),)
+
+
+def _versioned(found: re.Match[str]) -> Parts:
+    pairs = re.findall(rf"(OpenCL\sC|[\w.+-]+)[\s:]({HEX}|0\b)", found[0], re.IGNORECASE)
+    return (versioned_names((_usual_case(" ".join(name.split())), int(packed, 16)) for name, packed in pairs),)
+
+
+def _usual_case(name: str) -> str:
+    return name.lower() if name.startswith(("CL_", "CLES_", "__OPENCL")) else name
+
+
+def extension_list(words: list[str]) -> list[str]:
+    return sorted({_usual_case(word) for word in words})
+
+
+def _cuda_version(major: str, minor: str) -> str:
+    """Until CUDA 5, deviceQuery printed 3.2 as 3.20."""
+    return f"{major}.{minor[0] if int(major) < 5 else minor}"
+
+
+def _cuda_clock(found: re.Match[str]) -> Parts:
+    return (int(found[1]), None) if found[1] else (None, round(float(found[2]) * 1000))
+
+
+def _cuda_memory(found: re.Match[str]) -> Parts:
+    exact = found[2] or found[3]
+    return (int(exact), None) if exact else (None, int(found[1]) << 20)
+
+
+def _families(found: re.Match[str]) -> Parts:
+    families = re.findall(r"([a-z][\w ]*?)(?:\s\((\d+)\)|:(\d+):)", found[0], re.IGNORECASE)
+    return (sorted(f"{name.split()[-1]} {count or raw_count}" for name, count, raw_count in families),)
+
+
+SHAPES = {
+    "number": Shape(rf"(?:({HEX})|{N}){_UNIT}", lambda m: (int(m[1], 16) if m[1] else int(m[2]),)),
+    "decimal": Shape(rf"{N}{_UNIT}", _numbers),
+    "element": Shape(N, _numbers),
+    "kernel-multiple": Shape(rf"{N}(?!\s(?:error|warning))", _numbers),
+    "boolean": Shape(r"(Yes|CL_TRUE|Enabled|1)|No|CL_FALSE|Disabled|0", lambda m: (bool(m[1]),)),
+    "text": Shape("", tail="text", empty=""),
+    "version": Shape(r"(?=OpenCL\s(?:C\s)?\d{1,3}\.\d)", tail="text"),
+    "profile": Shape(r"(?:FULL|EMBEDDED)_PROFILE", lambda m: (m[0].upper(),)),
+    "word": Shape(r"([\w.+-]{1,64})", _texts, empty=""),
+    "words": Shape(
+        r"((?:SPIR(?:-V)?_)?\d\.\d(?:\s(?:SPIR(?:-V)?_)?\d\.\d)*+|[\w.-]++(?:;[\w.-]*+)++|[a-z0-9_][\w-]*[_.][\w.-]++)",
+        _texts,
+        empty="",
+        open_ended=True,
+    ),
+    "extensions": Shape(r"(?=cl(?:es)?_[a-z0-9]+_)", tail="extensions", empty=[], open_ended=True),
+    "versioned": Shape(
+        rf"(?:\s?(?:OpenCL\sC|[\w.+-]{{1,200}}+)(?::(?:{HEX}|0)|\s(?:{HEX}|0)\s\(\d+\.\d+\.\d+\)))++",
+        _versioned,
+        empty=[],
+        open_ended=True,
+    ),
+    "dimensions": Shape(_EXTENTS, _as_list, open_ended=True),
+    "extents": Shape(_EXTENTS, lambda m: tuple(_extents(m))),
+    "second-extent": Shape(rf"\d+x{N}\spixels", _numbers),
+    "sizes": Shape(
+        rf"(?:{HEX}|\d{{1,20}})(?:(?:,\s|x)\d{{1,20}}|\s(?:{HEX}|\d{{1,20}})(?!\S))*+",
+        lambda m: (_all_numbers(re.sub(r"(?<=\d\d|.[1-9])x", " ", f" {m[0]}")),),
+        empty=[],
+        open_ended=True,
+    ),
+    "free-memory": Shape(
+        rf"(?:\s?\d{{1,20}}(?:\s{_ROUNDED})?){{1,2}}",
+        lambda m: (_all_numbers(re.sub(r"\(.*?\)", "", m[0], flags=re.S)),),
+    ),
+    "bit-ranges": Shape(r"\d{1,2}(?:(?:-|,\s)\d{1,2})*+", _bit_ranges, empty=0, open_ended=True),
+    "summed-size": Shape(r"\d{1,20}\s?[KMGT]?B(?:\s\d{1,4}\s?[KMG]?B){0,4}|\d{1,20}", _summed_size, open_ended=True),
+    "rounded-size": Shape(r"\d{1,12}\s?[KM]Bytes?", _summed_size),
+    "uuid": Shape(r"[0-9a-f]{4,8}(?:-[0-9a-f]{4}){0,3}-[0-9a-f]{12}", lambda m: (m[0].lower(),)),
+    "pointer": Shape(r"((?:0x)?[0-9a-f]{6,16}|0|\(nil\))", _texts),
+    "pci": Shape(_PCI, lambda m: (pci_address(*_pci_numbers(m)),)),
+    "nvidia-pci": Shape(_PCI, _nvidia_pci),
+    "major.minor": Shape(rf"{N}\.{N}", _numbers),
+    "families": Shape(
+        r"(?:\s?\w{1,30}(?:\s\(\d+\)(?:\sQueue\sproperties[^\n]*?\sCapabilities[^\n]*+)?"
+        r"|:\d+:[\w| ]*:[\w| ]*(?![\w:])))++",
+        _families,
+        empty=[],
+    ),
+    # The column clinfo
+    "heading": Shape(r"(?:\((?:(?:core|n/a|cl_\w+)(?:,\s)?)*\))?"),
+    "precision": Shape(r"\((n/a|core|cl_\w+)\)", lambda m: (None, m[1].lower().replace("n/a", "none"))),
+    "widths": Shape(rf"{N}\s?/\s?{N}(?:\s\((?:n/a|core|cl_\w+)\))?", _numbers),
+    "address": Shape(rf"{N},\s(?:(Little)|Big)-Endian", lambda m: (int(m[1]), bool(m[2]))),
+    "probe": Shape("", tail="any"),
+    "loader-note": Shape(
+        r"(?:declares|only)[a-z\s]{5,30}\d\.\d,\sbut[a-z\s]{10,60}\d\.\d(?:\sonly|\stoo)?\."
+        r"(?:\sPrograms\susing[\w\s.]{10,60}?pectedly)?"
+    ),
+    "no-platforms": Shape(
+        r"(?:ERROR:\s)?clGetPlatformIDs\s?\(-1001\)|main:\d+:\snumber\sof\splatforms\s:\serror\s-1001"
+        r"|I:\sICD\sloader\sreports\sno\susable\splatforms",
+        lambda _: (0,),
+    ),
+    "llvm-clash": Shape(r"CommandLine\sError:\sOption\s'[^'\n]{1,80}'\sregistered\smore\sthan\sonce!"),
+    # clinfo --list
+    "list-platform": Shape(r"Platform\s#[1-9]\d*:\s", tail="text"),
+    "list-device": Shape(r"[+`]?--\sDevice\s#\d+:\s", tail="text"),
+    # With no platform it prints nothing, and the prompt comes straight back.
+    "empty-list": Shape(
+        rf"(?<=[$#>]\s)clinfo(?:\.exe)?\s(?:-l|--list)(?=\n(?:{SHELL_PROMPT}|\$(?![^\n])))", lambda _: (0,)
+    ),
+    "numbered-first-platform": Shape(r"0:\s", tail="text"),
+    "numbered-platform": Shape(r"[1-9]\d?:\s", tail="text"),
+    "numbered-device": Shape(r"\d{1,2}\.\d{1,3}:\s", tail="text"),
+    # AMD's clinfo. A type with several bits prints nothing at all.
+    "amd-type": Shape(
+        r"CL_DEVICE_TYPE_(CPU|GPU|DEFAULT|ACC[ER]LERATOR)|\(unknown\)|(?=Vendor\sID:)",
+        lambda m: ([f"CL_DEVICE_TYPE_{m[1].upper().replace('CCR', 'CCE')}"] if m[1] else None,),
+    ),
+    "amd-vendor": Shape(r"([0-9a-f]{1,8})h", lambda m: (int(m[1], 16),)),
+    "amd-pci": Shape(
+        r"PCI\[\s?B#(-?\d{1,3}),\sD#(-?\d{1,3}),\sF#(\d{1,3})\s?\]",
+        lambda m: (pci_address(None, int(m[1]), int(m[2]), int(m[3])),),
+    ),
+    "amd-float-heading": Shape(r"Single\sprecision\sfloating\spoint\scapability"),
+    "endianness": Shape(r"(Little)|Big", lambda m: (bool(m[1]),)),
+    "amd-passed": Shape(r"Passed!"),
+    "amd-no-devices": Shape(r"ERROR:\sclGetDeviceIDs\(-1\)"),
+    "amd-abort": Shape(
+        r"ERROR:\s(?!clGetDeviceIDs\(-1\)|clGetPlatformIDs\s?\(-1001|\S*build)cl[\w:()]{1,60}\s?\(-\d{1,4}\)"
+    ),
+    "amd-build-abort": Shape(r"ERROR:\scl[\w:]{0,30}build[\w:()]{0,30}\s?\(-\d{1,4}\)"),
+    # rocminfo has this label too, above lines of its own or for an instruction set.
+    "amd-name": Shape(r"(?!amdgcn-|[^\n]*\n(?:Uuid|Marketing\sName|Vendor\sName):)", tail="text", empty=""),
+    # simleb's clinfo
+    "simleb-first-platform": Shape(r"Platform\s#0(?-i:(?! name))"),
+    "simleb-platform": Shape(r"Platform\s#([1-9]\d{0,3}+)(?-i:(?! name))", _numbers),
+    "simleb-device": Shape(r"Device\s#(\d{1,4}+)", _numbers),
+    "simleb-abort": Shape(r"clinfo[\w-]*:\sCannot\sget\sthe\s[\w ]{10,80}\."),
+    # oclDeviceQuery
+    "platforms-found": Shape(rf"{N}\sOpenCL\sPlatforms?\sfound", _numbers),
+    "devices-found": Shape(rf"{N}\sdevices?\sfound\ssupporting\sOpenCL(?:\son)?:", _numbers, tail="any"),
+    "device-banner": Shape(r"-{20,80}\sDevice\s[^\n]{1,100}?\s-{20,80}"),
+    "repeated-queue-flags": Shape(
+        r"CL_QUEUE_\w+(?:\sCL_DEVICE_QUEUE_PROPERTIES:\sCL_QUEUE_\w+)?",
+        lambda m: ({flag.name: True for flag in CONSTANTS["queue"] if flag.name in m[0].upper()},),
+        open_ended=True,
+    ),
+    "image-limits": Shape(
+        rf"CL_DEVICE_IMAGE\s(?:<dim>\s)?2D_MAX_WIDTH\s{N}\s2D_MAX_HEIGHT\s{N}"
+        rf"\s3D_MAX_WIDTH\s{N}\s3D_MAX_HEIGHT\s{N}\s3D_MAX_DEPTH\s{N}",
+        _numbers,
+    ),
+    "vector-widths": Shape(
+        rf"CL_DEVICE_PREFERRED_VECTOR_WIDTH_(?:<t>)?\sCHAR\s{N},\sSHORT\s{N},\sINT\s{N},"
+        rf"(?:\sLONG\s{N},)?\sFLOAT\s{N},\sDOUBLE\s{N}",
+        _numbers,
+    ),
+    "trailer": Shape(
+        rf"\w*DeviceQuery,\s(?:CUDA\sDriver|Platform\sName)\s=(?s:.{{1,300}}?)NumDevs\s=\s{N}[^\n]*", _numbers
+    ),
+    # deviceQuery
+    "cuda-count": Shape(
+        rf"(?:Detected|Found|There\s(?:is|are))\s{N}\s(?:CUDA\sCapable\sdevice\(s\)|devices?\ssupporting\sCUDA)",
+        _numbers,
+    ),
+    "cuda-no-device": Shape(r"cudaGetDeviceCount\sreturned\s[1-9]\d{0,3}\s->\s[^\n]{1,120}", lambda _: (0,)),
+    "cuda-name": Shape(r'Device\s\d+:\s["\u201c]([^"\u201d]{1,200})["\u201d]', _texts),
+    "cuda-version": Shape(_CUDA_VERSION, lambda m: (_cuda_version(m[1], m[2]),)),
+    "cuda-versions": Shape(
+        rf"CUDA\sDriver\sVersion\s/\sRuntime\sVersion:?\s{_CUDA_VERSION}\s/\s{_CUDA_VERSION}",
+        lambda m: (_cuda_version(m[1], m[2]), _cuda_version(m[3], m[4])),
+    ),
+    "cuda-memory": Shape(rf"{N}\sMBytes(?:\s\({N}\sbytes\s?\)|(?!\s\(\d*+(?!\))))|{N}\sbytes", _cuda_memory),
+    "cuda-cores": Shape(
+        rf"\(\s?{N}\)\sMultiprocessors(?:,|\sx)\s\(\s?(?:{N}|-1)\)\sCUDA\sCores/MP:\s(?:{N}|-\d+)\sCUDA\sCores",
+        _numbers,
+    ),
+    "cuda-cores-2010": Shape(rf"{N}\s\(MP\)\sx\s{N}\s\(Cores/MP\)\s=\s{N}\s\(Cores\)", _numbers),
+    "cuda-clock": Shape(rf"{N}\sMHz(?:\s\([\d.]+\sGHz\))?|(\d{{1,2}}\.\d{{1,6}})\sGHz", _cuda_clock),
+    "cuda-memory-clock": Shape(rf"{N}(?:\.\d+)?\sMhz", _numbers),
+    "cuda-textures": Shape(
+        r"Max(?:imum)?\sTexture\sDimension\sSize\s\(x,y,z\)\s1D=\(\d{1,9}\),\s2D=\([\d,\s]{3,24}\),\s3D=\([\d,\s]{5,36}\)",
+        _as_list,
+    ),
+    "cuda-layered": Shape(
+        r"Max\sLayered\sTexture\sSize\s\(dim\)\sx\slayers\s1D=[\d(),x\s]{9,24}2D=\([\d,]{3,20}\)\sx\s\d{1,9}", _as_list
+    ),
+    "cuda-layered-1d": Shape(
+        r"Maximum\sLayered\s1D\sTexture\sSize,\s\(num\)\slayers\s1D=[\d(),\s]{5,24}layers", _as_list
+    ),
+    "cuda-layered-2d": Shape(
+        r"Maximum\sLayered\s2D\sTexture\sSize,\s\(num\)\slayers\s2D=[\d(),\s]{5,30}layers", _as_list
+    ),
+    "cuda-copy": Shape(
+        rf"(?:(Yes)|No)(?:\swith\s{N}\scopy\sengine\(s\))?", lambda m: (bool(m[1]), int(m[2]) if m[2] else None)
+    ),
+    "cuda-driver-mode": Shape(r"(?:(TCC)|WDDM)\s\([\w\s]{5,40}\)", lambda m: (bool(m[1]),)),
+    "cuda-compute-mode": Shape(
+        r"(?:<\s)?(Default|Exclusive(?:\sProcess)?|Prohibited|Unknown)(?:\s\((?:[^()]|\(\)){1,200}\))?(?:\s>)?", _texts
+    ),
+    "cuda-peer": Shape(r"Peer\saccess\sfrom\s[^:]{1,200}:\s(?:Yes|No)"),
+    # One-line listings. nvidia-settings repeats a GPU's figure for its X screen, so only the first is a device.
+    "adapter": Shape(
+        r"\d{1,2}\.\s([0-9a-f]{2}:[0-9a-f]{2}\.\d)\s((?:AMD|ATI)\s(?:Radeon|Fire|Mobility)[^\n]{1,100})", _texts
+    ),
+    "cuda-cores-query": Shape(rf"nvidia-settings\s(?:-t\s)?-q\s\S*CUDACores(?:\s-t)?\s{N}(?:\n\1(?!\S))*+", _numbers),
+}
+
+
+def _constants_shape(prop: Property, khronos_names: bool, few_flags: bool) -> Shape:
+    """Enumerations, bitfields and lists of constants, by a tool's words for them or by their Khronos names."""
+    values = {word.lower(): each.value for each in CONSTANTS[prop.of] for word in (each.name, *each.words)}
+    if prop.kind != "enumeration":
+        values = dict.fromkeys(_NO_NAMES, 0) | values
+    words = sorted((word for word in values if khronos_names or not word.startswith("cl_")), key=len, reverse=True)
+    member = "|".join(r"\s".join(map(re.escape, word.split())) for word in words)
+    if prop.kind == "enumeration":
+        return Shape(member, lambda m: (constant_name(prop, values[" ".join(m[0].lower().split())]),))
+
+    def read(found: re.Match[str]) -> Parts:
+        text = " ".join(found[0].lower().split())
+        numbers = {int(digits, 16) for digits in re.findall(HEX, text)}
+        for word in words:
+            if word in text:
+                numbers.add(values[word])
+                text = text.replace(word, "")
+        if prop.kind == "names":
+            return (constant_names(prop, numbers),)
+        return (_printed_flags(prop, from_bits(prop, reduce(or_, numbers)), few_flags),)
+
+    empty = {"names": [], "flags": _printed_flags(prop, from_bits(prop, 0), few_flags)}.get(prop.kind)
+    unnamed = rf"(?:by\s)?<unknown>\s\({HEX}\)|{HEX}"
+    pattern = rf"(?:(?:,\s?|\s\|\s|\s)?(?:{member}|{unnamed})(?![\w-]))++(?:,(?=\n))?"
+    return Shape(pattern, read, empty=empty, open_ended=True)
+
+
+def _printed_flags(prop: Property, flags: Value, few_flags: bool) -> Value:
+    """A flag that the tool has no word for is unknown, not false."""
+    if prop.of != "fp" or not isinstance(flags, dict):
+        return flags
+    unprinted = {"CL_FP_SOFT_FLOAT"} if few_flags else set()
+    if few_flags or prop.name != "CL_DEVICE_SINGLE_FP_CONFIG":
+        unprinted.add("CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT")
+    return {flag: on for flag, on in flags.items() if on or flag not in unprinted}
+
+
+def _raw_float_atomics(found: re.Match[str]) -> Parts:
+    """clinfo 3.0.25 misnames these flags and glues the names together; only the first two can be trusted."""
+    return (
+        {
+            f"CL_DEVICE_{flag}": f"CL_{flag}" in found[0].upper()
+            for flag in ("GLOBAL_FP_ATOMIC_LOAD_STORE_EXT", "GLOBAL_FP_ATOMIC_ADD_EXT")
+        },
+    )
+
+
+def default_shape(prop: Property, style: frozenset[str]) -> Shape:
+    if prop.of == "fp-atomic":
+        return Shape(r"CL_\w*FP_ATOMIC\w+(?:\s(?:\|\s)?CL_(?:GLOBAL|LOCAL|UNKNOWN)\w+)*+", _raw_float_atomics, empty={})
+    if prop.kind in ("enumeration", "flags", "names", "type"):
+        return _constants_shape(prop, "khronos-labels" in style, few_flags="every-fp-flag" not in style)
+    if prop.kind == "number":
+        summed = prop.of == "bytes" and "summed-sizes" in style
+        return SHAPES["summed-size" if summed else "number" if prop.of in ("hex", "version") else "decimal"]
+    if prop.name in ("CL_PLATFORM_VERSION", "CL_DEVICE_VERSION", "CL_DEVICE_OPENCL_C_VERSION", "CL_ICDL_OCL_VERSION"):
+        return SHAPES["version"]
+    if prop.name.endswith(("_PROFILE", "_SUFFIX_KHR", "_PASSED")):
+        return SHAPES["profile" if prop.name.endswith("_PROFILE") else "word"]
+    return SHAPES[{"integers": "sizes", "strings": "extensions"}.get(prop.kind, prop.kind)]

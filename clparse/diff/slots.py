@@ -1,0 +1,78 @@
+"""The traits by which a device is known again, and whether two devices could be one card."""
+
+import re
+from functools import cached_property
+
+from clparse.hardware import identity
+from clparse.properties import describe
+from clparse.trust.facts import DeviceFacts
+
+_TRAITS = ("CL_DEVICE_NAME", "CL_DEVICE_TYPE", "CL_DEVICE_MAX_COMPUTE_UNITS")
+
+
+class Slot:
+    """A device, with the traits that pairing goes by."""
+
+    def __init__(self, device: DeviceFacts) -> None:
+        self.device = device
+        self.runtime = identity.runtime(device.platform)
+        self.name = identity.stable_name(device.text("CL_DEVICE_NAME"))
+        self.board = identity.stable_name(device.text("CL_DEVICE_BOARD_NAME_AMD"))
+        self.type = identity.device_type(device)
+        self.vendor = identity.vendor(device)
+        self.chip = identity.amd_chip(device)
+        self.addresses = identity.addresses(device)
+        self.units = device.number("CL_DEVICE_MAX_COMPUTE_UNITS")
+        self.pci_id = device.number("CL_DEVICE_PCIE_ID_AMD") or device.number("CL_DEVICE_ID_INTEL")
+        # Its log may have lost the very trait that would pair it.
+        self.is_vague = any(map(device.is_damaged, _TRAITS))
+
+    @cached_property
+    def values(self) -> str:
+        return repr(self.device.known)
+
+
+def differ(first: object, second: object) -> bool:
+    return bool(first and second and first != second)
+
+
+def agree(old: Slot, new: Slot) -> bool:
+    """Nothing that both show differs."""
+    others = new.device.known
+    for name, value in old.device.known.items():
+        other = others.get(name, value)
+        if isinstance(value, dict) and isinstance(other, dict):
+            value, other = other | value, value | other
+        if value != other and describe(name).better != "ignore":
+            return False
+    return True
+
+
+def counts_units_differently(first: DeviceFacts, second: DeviceFacts) -> bool:
+    """On RDNA, AMD's runtime counts pairs of compute units where Mesa counts each."""
+    fewer, more = sorted(device.number("CL_DEVICE_MAX_COMPUTE_UNITS") or 0 for device in (first, second))
+    return more == 2 * fewer and any(identity.amd_chip(each).architecture == "RDNA" for each in (first, second))
+
+
+def same_units(old: Slot, new: Slot) -> bool:
+    return not differ(old.units, new.units) or counts_units_differently(old.device, new.device)
+
+
+def could_be_one_card(old: Slot, new: Slot) -> bool:
+    if differ(old.type, new.type) or differ(old.pci_id, new.pci_id) or differ(old.chip.codename, new.chip.codename):
+        return False
+    if old.name and old.name == new.name:
+        # Many boards share a name such as gfx803.
+        return same_units(old, new) or not differ(old.board, new.board)
+    if "CPU" in (old.type, new.type):
+        models = [re.sub(r"^basic ", "", slot.name) for slot in (old, new)]
+        return not all(re.search(r"\d", model) for model in models) or models[0] in models[1] or models[1] in models[0]
+    if differ(old.vendor, new.vendor):
+        return False
+    if not (old.name and new.name):
+        return same_units(old, new) or not differ(old.board, new.board)
+    sold_as = [
+        re.findall(r"\b[a-z]{0,2}\d{3,4}[a-z]{0,2}\b", re.sub(r"\[.*|^nv\w+", "", slot.name)) for slot in (old, new)
+    ]
+    both_nvidia_models = old.vendor == "NVIDIA" and not any(re.fullmatch(r"nv\w+", slot.name) for slot in (old, new))
+    return same_units(old, new) and not differ(*sold_as) and not both_nvidia_models

@@ -1,0 +1,75 @@
+"""Finds where a page shows that text is missing. Nothing else looks for the signs."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import groupby
+
+from clparse.paste.page import Gap, GapKind, Page
+from clparse.paste.voices import FENCE, is_command
+from clparse.properties.extensions import is_part_of_a_name
+
+_LEFT_OUT = r"snip|trunc|omit|skip|remov|elid|cut\b|more\b|others\b|rest\b|etc\b"
+_MARKER = (
+    rf"(?i)[\[(<]\s?(?:\.{{2,}}|\u2026|[\w .,'-]{{0,40}}?\b(?:{_LEFT_OUT})[\w .,'-]{{0,40}})\s?[\])>]"
+    r"|(?<!NULL, )(?<!\.)\.{2,}+(?![/:])|\u2026|\. \. \.|^(?:--|\.|\u22ee)$"
+    r"|\b(?:snip(?:ped)?|truncated|omitted|skipped|cut|etc|and so on|and (?:\d+ |many )?(?:more|others))\W{0,40}$"
+)
+_PLACEHOLDER = r"(?i)[\[(<](?:hidden|censored|masked|private)[\])>]|\bredacted\b|\*{3,}|\bx{4,}\b|\u2588"
+# One of these is in every line that the patterns above match, and finding them is far cheaper.
+_HINTS = (
+    *("..", "\u2026", ". . .", " -- ", " . ", "\u22ee", "snip", "trunc", "omit", "skip", "remov", "elid", "cut"),
+    *("more", "others", "rest", "etc", "so on", "hidden", "censored", "masked", "private", "redacted", "***", "xxxx"),
+    "\u2588",
+)
+# With context lines, grep keeps whole stretches and marks what lies between them.
+_SHORTENER = r"\|\s?(?:(?:head|tail|less|more)\b|e?grep\b[^|]*\s-\w*[ABC]\s?\d)"
+_FILTER = r"(?i)\|\s?(?:[ef]?grep|rg|ag|ack|findstr|select-string|sls|awk|sed|sort|uniq|cut)\b"
+_CROP_WIDTHS = range(55, 301)
+
+
+def find_gaps(page: Page, starts_with_label: Callable[[str], bool]) -> list[Gap]:
+    gaps = [*_marks(page), *_pipes(page)]
+    gaps += [Gap(page.end_of(row), GapKind.CLIPPED) for row in _clipped_rows(page, starts_with_label)]
+    if page.lines and page.blanks_after[-1] < 0:
+        gaps.append(Gap(len(page.text), GapKind.UNTERMINATED))
+    return sorted(gaps)
+
+
+def _marks(page: Page) -> Iterator[Gap]:
+    """A marker that starts its line stands for whole lines; any other for a part of its own."""
+    for row in page.rows_with(_HINTS):
+        line, start = page.lines[row], page.starts[row]
+        for marker in re.finditer(_MARKER, line):
+            starts_line = not any(map(str.isalnum, line[: marker.start()][:20]))
+            yield Gap(start + marker.start(), GapKind.ELIDED if starts_line else GapKind.CLIPPED)
+        yield from (Gap(start + found.start(), GapKind.HIDDEN) for found in re.finditer(_PLACEHOLDER, line))
+
+
+def _pipes(page: Page) -> Iterator[Gap]:
+    for row in page.rows_with(["|"]):
+        line = page.lines[row][:400]
+        if re.search(_FILTER, re.sub(_SHORTENER, "", line)) and is_command(line):
+            yield Gap(page.end_of(row), GapKind.FILTERED)
+        elif re.search(_SHORTENER, line) and is_command(line):
+            yield Gap(page.end_of(row), GapKind.SHORTENED)
+
+
+def _clipped_rows(page: Page, starts_with_label: Callable[[str], bool]) -> set[int]:
+    """Lines that stop in the middle of an extension's name, or at the width of a terminal or of `cut`."""
+    lines, originals = page.lines, page.originals
+    rows = {row for row, line in enumerate(lines) if "cl_" in line and is_part_of_a_name(line[-80:].split()[-1])}
+    widths = {len(originals[row]) for row in rows if page.blanks_after[row] >= 0}
+    for _, stretch in () if page.wrap_width else groupby(originals, lambda line: line == FENCE):
+        widths.add(_crop_width(sorted(stretch, key=len, reverse=True), starts_with_label))
+    # One short is a line that lost the space at its end as well.
+    widths = {each for width in widths if width in _CROP_WIDTHS for each in (width, width - 1)}
+    return rows | {row for row, line in enumerate(originals) if len(line) in widths} if widths else rows
+
+
+def _crop_width(longest_first: list[str], starts_with_label: Callable[[str], bool]) -> int:
+    """The greatest width of a log's lines, if unlike lines all stop at it. Otherwise 0."""
+    width = next((len(line) for line in longest_first[:200] if starts_with_label(line)), 0)
+    # Rows of versions, and lines padded with spaces, line up by themselves.
+    full = {line for line in longest_first if len(line) == width and not line.endswith((")", "  "))}
+    heads, tails = {line[:45] for line in full}, {line[-20:] for line in full}
+    return width if len(full) > 2 and len(heads) > 1 and len(tails) > 1 else 0
