@@ -5,6 +5,8 @@ import re
 _KEPT = ["name", "version", "device", "platform", "number of", "compute units", "memory", "max", "image", "fp64", "ext"]
 _DROPPED = ["n/a", " no$", "extensions", "memory", "image", "version", "name", "platform", "preferred", "support"]
 _CONTINUATION = re.compile(r" {30}|\t{3}")
+# oclDeviceQuery gives each queue flag a line, and one that is gone looks like one that is not set.
+_ENTRY = re.compile(r" {0,2}(?!CL_DEVICE_QUEUE_PROPERTIES:|CL_DEVICE_IMAGE_SUPPORT:)\S")
 _HEADING = re.compile(r"(Platform|Device) #\d|Device Type:|\d:\d? CL_\w+_NAME|CL_DEVICE_NAME:")
 
 
@@ -64,7 +66,7 @@ def marked_gap(text, rng):
 
 def unmarked_gap(text, rng):
     lines = text.splitlines(keepends=True)
-    places = [index for index, line in enumerate(lines) if index and re.match(r" {0,2}\S|\d", line)]
+    places = [index for index, line in enumerate(lines) if index and _ENTRY.match(line)]
     if len(places) < 2:
         return None
     start, end = sorted(rng.sample(places, 2))

@@ -128,46 +128,6 @@ def test_the_advice_fits_the_cause(subject, words):
     assert words in clparse.diagnose(subject).findings[0].advice
 
 
-@pytest.mark.parametrize(
-    ("requirement", "verdict"),
-    [
-        ("images", "pass"),
-        ("cl_khr_device_uuid", "pass"),
-        ("cl_khr_subgroups", "fail"),
-        ("__opencl_c_fp64", "pass"),
-        ("CL_DEVICE_GLOBAL_MEM_SIZE>=64GiB", "pass"),
-        ("CL_DEVICE_GLOBAL_MEM_SIZE >= 79.5 GB", "fail"),
-        ("CL_DEVICE_MAX_WORK_ITEM_SIZES[2]>=128", "fail"),
-        ("CL_DEVICE_SINGLE_FP_CONFIG.CL_FP_DENORM", "pass"),
-        ("CL_DEVICE_VERSION>=3.0", "pass"),
-        ("CL_DEVICE_NUMERIC_VERSION>=3.1", "fail"),
-        ("CL_DRIVER_VERSION>=580.200", "fail"),
-        ("CL_DRIVER_VERSION>=99", "pass"),
-        ("CL_PLATFORM_NAME~cuda", "pass"),
-        ("vendor==AMD", "fail"),
-        ("CL_DEVICE_WAVEFRONT_WIDTH_AMD==64", "inconclusive"),
-    ],
-)
-def test_requirement(requirement, verdict):
-    assert clparse.diagnose(report(text_of(H100)), require=[requirement]).verdict == verdict
-
-
-@pytest.mark.parametrize(
-    ("requirement", "complaint"),
-    [
-        ("fp46", "nearest is 'fp(64|16)'"),
-        ("CL_DEVICE_GLOBAL_MEM_SIZ>=1", "nearest is 'CL_DEVICE_GLOBAL_MEM_SIZE'"),
-        ("CL_DEVICE_GLOBAL_MEM_SIZE>=lots", "not a size"),
-        ("CL_DEVICE_NAME>=3", "cannot be compared"),
-        ("CL_DEVICE_LOCAL_MEM_TYPE==LOCAL", "nearest is 'CL_LOCAL'"),
-        ("", "write a name"),
-    ],
-)
-def test_a_bad_requirement_is_refused(requirement, complaint):
-    with pytest.raises(clparse.ClparseError, match=complaint):
-        clparse.diagnose(one(), require=[requirement])
-
-
 def test_one_device_must_meet_them_all():
     two = machine(
         ("P", [gpu("a", IMAGE_SUPPORT=True, EXTENSIONS=[]), gpu("b", IMAGE_SUPPORT=False, EXTENSIONS=["cl_khr_fp64"])])

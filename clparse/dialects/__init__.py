@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 
+from clparse.base.grammars import declared_terminals
 from clparse.base.tables import Check, Row, TableError, anything, like, one_of, read_table, words_of
 from clparse.dialects.quirks import QUIRKS
 from clparse.dialects.shapes import SHAPES, Shape, default_shape
@@ -78,6 +79,8 @@ class Dialect:
     def labels(self) -> list[Label]:
         rows = read_table(FOLDER / self.labels_of / "labels.table", _COLUMNS, key=["label", "shape"])
         labels = [self._label(row) for row in rows]
+        if unknown := {label.token for label in labels} - {"IGNORED", *declared_terminals(self.labels_of)}:
+            raise TableError(f"{self.labels_of}.lark declares no terminal {', '.join(unknown)}")
         listed = {label.text for label in labels}
         for text in (*PROPERTIES, *ALIASES) if "khronos-labels" in self.style else ():
             name = ALIASES.get(text, text)

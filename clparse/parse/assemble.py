@@ -1,5 +1,6 @@
 """Makes a draft of a log: its blocks, its gaps, and the lines in and around it that were no entries."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import pairwise, takewhile
@@ -12,7 +13,8 @@ from clparse.parse.logs import Log
 from clparse.parse.vocabulary import vocabulary
 from clparse.paste import voices
 from clparse.paste.page import GapKind, Page
-from clparse.trust.draft import CLIPPED, UNREADABLE, Block, Draft, Loss
+from clparse.properties import EXTENSIONS
+from clparse.trust.draft import CLIPPED, INTERRUPTED, UNREADABLE, Block, Draft, Loss
 
 _NEARBY_LINES = 30
 
@@ -73,6 +75,8 @@ def _hand_out_other_lines(log: Log, layout: Layout, page: Page) -> Iterator[Rema
         block = blocks[index] if index >= 0 and row <= page.row_at(blocks[index].end) + 1 else Block()
         for name in _unread_properties(text, log, block):
             block.doubt(name, CLIPPED if page.has_gap(row, GapKind.CLIPPED) else UNREADABLE, page.numbers[row])
+        if block.is_device and EXTENSIONS not in block.lines and re.fullmatch(r"(?:cl_\w++\s?)++", text):
+            block.doubt(EXTENSIONS, INTERRUPTED, page.numbers[row])
         if block.is_device:
             block.unrecognized.append(remark(page, row, text))
         else:

@@ -59,7 +59,8 @@ def _unclosed(entry: Entry, following: Entry | None, page: Page) -> Doubt | None
     if shape.tail == "text":
         return draft.WRAPPED if _may_be_wrapped(entry, following, page) else None
     rest = page.text[entry.end : page.end_of(entry.last_row)][:300]
-    if shape.tail and "cl_" in rest and not ANNOTATION.match(rest):
+    # Extension names can be told from a remark after them. Other members cannot.
+    if rest and ("cl_" in rest or not shape.tail) and not ANNOTATION.match(rest):
         return draft.INTERRUPTED
     return draft.OPEN if _may_go_on_below(entry, following, page) else None
 

@@ -54,6 +54,7 @@ class Layout:
         if is_bare and self._undecided.get(name) and len(self.platforms) >= (self.platform_count or 0):
             # A name again, above its devices, without the count that a filter or a cut took.
             self.host, self._latest = self._undecided[name].pop(0), None
+            self.host.roster_at = block.end
             return
         self.host = block if is_bare and self.platform_count is None else None
         self.platforms.append(block)
@@ -68,11 +69,11 @@ class Layout:
 
     def _roster(self, children: list[Item]) -> None:
         named = self._read(Block(), children[:1])
-        if waiting := self._undecided.get(named.values.get("CL_PLATFORM_NAME")):
-            self._fill(waiting.pop(0), children[1:])
-        else:
+        if not (waiting := self._undecided.get(named.values.get("CL_PLATFORM_NAME"))):
             self.platforms.append(named)
-            self._fill(named, children[1:])
+        platform = waiting.pop(0) if waiting else named
+        platform.roster_at = named.end
+        self._fill(platform, children[1:])
 
     def _platform(self, children: list[Item]) -> None:
         """For tools that nest devices in their platform."""
@@ -90,7 +91,7 @@ class Layout:
         if isinstance(first, Tree) and first.data == "device_rest" and self._joins and latest and latest.is_device:
             self._read(latest, first.children)
             children = children[1:]
-        if children and (host is None or (is_counted and host.roster_at)):
+        if children and (host is None or (is_counted and (host.devices or host.device_count is not None))):
             self.platforms.append(host := Block())
         if host:
             self._fill(host, children)

@@ -51,7 +51,7 @@ class Block:
     devices: list["Block"] = field(default_factory=list)
     device_count: int | None = None
     is_described: bool = False  # its own properties are printed, and not only its name above its devices
-    roster_at: int = 0  # where its devices are counted, even if the count failed
+    roster_at: int = 0  # where its name or its count stands above its devices
 
     def read(self, name: str, value: Value, line: int) -> None:
         if self.values.setdefault(name, value) != value:

@@ -41,7 +41,8 @@ class _Settlement:
         self._is_filtered = any(loss.kind is GapKind.FILTERED for loss in draft.losses) or self._lacks_lines_unmarked()
         if not (self._dialect.counts or self._is_filtered):
             self._count_what_is_enclosed()
-        self._has_only_descriptions = not (self._devices or draft.aborted or any(p.roster_at for p in draft.platforms))
+        has_rosters = self._devices or any(each.device_count is not None for each in draft.platforms)
+        self._has_only_descriptions = bool(self._dialect.counts) and not has_rosters
         self._spliced = {*self._spliced_descriptions(), *self._spliced_devices()}
 
     def report(self) -> Report:
@@ -89,12 +90,15 @@ class _Settlement:
     def _count_what_is_enclosed(self) -> None:
         """Where a tool prints no counts, the next heading ends a list, and so does the shell's next prompt."""
         draft = self._draft
-        for platform, following in pairwise(draft.platforms):
-            if platform.is_described and not any(platform.start < loss.at <= following.start for loss in draft.losses):
-                platform.device_count = len(platform.devices)
-        if draft.has_command and draft.has_first_heading and draft.has_prompt and not (draft.losses or draft.aborted):
+        is_enclosed = draft.has_command and draft.has_first_heading and draft.has_prompt
+        if is_enclosed and not (draft.losses or draft.aborted):
             draft.platform_count = len(draft.platforms)
             draft.platforms[-1].device_count = len(draft.platforms[-1].devices)
+        # Headings with no device under any of them are what a filter leaves, too.
+        for platform, following in pairwise(draft.platforms if self._devices or draft.platform_count else ()):
+            has_gap = any(platform.start < loss.at <= following.start for loss in draft.losses)
+            if platform.is_described and following.is_described and not has_gap:
+                platform.device_count = len(platform.devices)
 
     # Missing text can join the start of one block to the end of another. Only the counts show that it has not.
 
@@ -120,7 +124,7 @@ class _Settlement:
     def _suspects(self, blocks: list[Block], is_short: bool, goes_on: bool) -> list[Block]:
         """With fewer blocks than counted, and no marker or cut to say where the rest was, any may hold the hole."""
         has_hole = is_short and (self._is_filtered or (goes_on and not self._elisions))
-        return [each for each in blocks if len(each.labels) > 1 and (has_hole or self._is_elided(each.start, each.end))]
+        return [each for each in blocks if has_hole or self._is_elided(each.start, each.end)]
 
     @property
     def _is_one_uncounted_platform(self) -> bool:
