@@ -13,6 +13,9 @@ inputs:
   fail-on:
     description: The least severe regression that fails (error, warning, note or never).
     default: ""
+  gate:
+    description: What can fail (all, or needs for only the profiles and requirements).
+    default: ""
   profile:
     description: Profile names or files, one a line.
     default: ""
@@ -26,33 +29,56 @@ outputs:
 runs:
   using: composite
   steps:
-    - name: Install clparse
+    - name: Look for Python 3.11 or later
+      id: found
       shell: bash
       run: |
-        python3 -m venv "$RUNNER_TEMP/clparse"
-        "$RUNNER_TEMP/clparse/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+        for name in python3 python python3.{15..11}; do
+          if path=$("$name" -c 'import sys, ensurepip; assert sys.version_info >= (3, 11); print(sys.executable)' 2>/dev/null); then
+            echo "python=$path" >>"$GITHUB_OUTPUT"
+            break
+          fi
+        done
+    - name: Fetch Python
+      id: fetched
+      if: steps.found.outputs.python == ''
+      uses: actions/setup-python@v6
+      with:
+        python-version: "3.13"
+        update-environment: false
+    - name: Install clparse
+      id: installed
+      shell: bash
+      env:
+        PYTHON: ${{ steps.found.outputs.python || steps.fetched.outputs.python-path }}
+      run: |
+        "$PYTHON" -m venv "$RUNNER_TEMP/clparse"
+        scripts="$RUNNER_TEMP/clparse/bin"
+        [ -d "$scripts" ] || scripts="$RUNNER_TEMP/clparse/Scripts"
+        "$scripts/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
+        echo "command=$scripts/clparse" >>"$GITHUB_OUTPUT"
     - name: Compare
       id: diff
       shell: bash
       env:
-        CLPARSE: ${{ runner.temp }}/clparse/bin/clparse
+        CLPARSE: ${{ steps.installed.outputs.command }}
         BASELINE: ${{ inputs.baseline }}
         NEW: ${{ inputs.new }}
         CONFIG: ${{ inputs.config }}
         FAIL_ON: ${{ inputs.fail-on }}
+        GATE: ${{ inputs.gate }}
         PROFILE: ${{ inputs.profile }}
         REQUIRE: ${{ inputs.require }}
       run: |
-        summary="$RUNNER_TEMP/clparse-summary.md"
-        options=(--format=github "--write=markdown=$summary")
+        options=(--format=github)
         [ -n "$NEW" ] || options+=(--live)
         [ -z "$CONFIG" ] || options+=("--config=$CONFIG")
         [ -z "$FAIL_ON" ] || options+=("--fail-on=$FAIL_ON")
+        [ -z "$GATE" ] || options+=("--gate=$GATE")
         while read -r line; do [ -z "$line" ] || options+=("--profile=$line"); done <<<"$PROFILE"
         while read -r line; do [ -z "$line" ] || options+=("--require=$line"); done <<<"$REQUIRE"
         status=0
         "$CLPARSE" diff "${options[@]}" -- "$BASELINE" ${NEW:+"$NEW"} || status=$?
         case $status in 0) verdict=pass ;; 1) verdict=fail ;; 3) verdict=inconclusive ;; *) verdict=error ;; esac
-        [ "$verdict" = error ] || cat "$summary" >>"$GITHUB_STEP_SUMMARY"
         echo "verdict=$verdict" >>"$GITHUB_OUTPUT"
         exit "$status"

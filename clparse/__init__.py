@@ -5,6 +5,7 @@ The names in `__all__` are the public API. The modules beneath are not.
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal
 
 from clparse.base.errors import ClparseError
 from clparse.model import Device, Environment, Platform, Remark, Report, Source, Validation
@@ -72,12 +73,16 @@ def compare(
     require: Sequence[str] = (),
     profiles: Sequence[_Path] = (),
     policy: _Path | None = None,
+    gate: Literal["all", "needs"] | None = None,
 ) -> Result:
-    """What `new` lost, gained and changed. `pairs` maps old device numbers to new ones, from 1."""
+    """What `new` lost, gained and changed. `pairs` maps old device numbers to new ones, from 1.
+
+    With `gate="needs"`, only the requirements and profiles can fail.
+    """
     from clparse.policy import build_policy
     from clparse.policy.gate import run_diff
 
-    rules = build_policy(policy, require, profiles)
+    rules = build_policy(policy, require, profiles, gate)
     return run_diff(rules.view(old), rules.view(new), rules, pairs)
 
 

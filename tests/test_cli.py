@@ -168,7 +168,7 @@ def test_the_public_api_keeps_its_promise():
         "load_all": "path",
         "load": "path log",
         "dumps": "reports",
-        "compare": "old new pairs require profiles policy",
+        "compare": "old new pairs require profiles policy gate",
         "diagnose": "report require profiles policy",
         "probe": "validate bench timeout",
         "Report": "source complete platform_count platforms loader aborted messages notes environment",

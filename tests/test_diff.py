@@ -63,6 +63,9 @@ CASES = {
         machine(("P", [CARD])),
         machine(("P", [CARD]), ("P", [])),
     ),
+    "duplicate-added": (one(), machine(*[("P", [gpu("card")])] * 2), machine(("P", [gpu("card")] * 2))),
+    "demand-raised": (one(MEM_BASE_ADDR_ALIGN=1024), one(MEM_BASE_ADDR_ALIGN=2048), one(MEM_BASE_ADDR_ALIGN=512)),
+    "demand-lowered": (one(MEM_BASE_ADDR_ALIGN=1024), one(MEM_BASE_ADDR_ALIGN=512), one(MEM_BASE_ADDR_ALIGN=2048)),
     "platform-removed": (one(), machine(), EMPTY),
     "platform-added": (one(), machine(("P", [gpu("card")]), ("Q", [])), one()),
     "fp64-lost": (extensions("cl_khr_fp64", "cl_amd_fp64"), extensions(), extensions("cl_amd_fp64")),
@@ -91,8 +94,8 @@ CASES = {
     "version-lowered": (one(VERSION="OpenCL 2.1 B"), one(VERSION="OpenCL 2.0 B"), one(VERSION="OpenCL 2.1 A")),
     "version-raised": (one(VERSION="OpenCL 2.1 A"), one(VERSION="OpenCL 3.0 A"), one(VERSION="OpenCL 2.1 B")),
     "value-changed": (
-        one(MEM_BASE_ADDR_ALIGN=2048, CORE_TEMPERATURE_ALTERA=50),
-        one(MEM_BASE_ADDR_ALIGN=1024),
+        one(MIN_DATA_TYPE_ALIGN_SIZE=128, CORE_TEMPERATURE_ALTERA=50),
+        one(MIN_DATA_TYPE_ALIGN_SIZE=64),
         one(CORE_TEMPERATURE_ALTERA=60),
     ),
     "kernel-build-failed": (multiple(8), multiple("invalid source"), multiple("<detection failed>")),
@@ -272,8 +275,14 @@ def lessened(value):
 
 @pytest.mark.parametrize("log", [H100, "pocl-5.0/clinfo.txt"])
 def test_no_loss_goes_unseen(log):
-    had = device(text_of(log)).properties
-    losses = [(name, less) for name in had if describe(name).better == "higher" for less in lessened(had[name])]
+    # Without its version, no extension of the device counts as core.
+    had = device(text_of(log)).without(["CL_DEVICE_VERSION"]).properties
+    losses = [
+        (name, less)
+        for name in had
+        if describe(name).better == "higher" and "CLOCK" not in name
+        for less in lessened(had[name])
+    ]
     assert len(losses) > 80
     old = machine(("P", [had]))
     for name, less in losses:

@@ -6,6 +6,7 @@ import pytest
 import clparse
 from clparse.live.checks import validate
 from clparse.live.checks.expectation import Expectation
+from clparse.trust.facts import DeviceFacts
 
 PROPERTIES = {
     "CL_DEVICE_COMPILER_AVAILABLE": True,
@@ -24,7 +25,7 @@ KERNELS = {
 
 
 class HostRig:
-    device = clparse.Device(properties=PROPERTIES)
+    device = DeviceFacts(clparse.Device(properties=PROPERTIES))
 
     def __init__(self, wrong):
         self.wrong = wrong

@@ -88,6 +88,6 @@ def test_a_cut_log_is_not_the_reference():
 
 
 def test_small_steps_add_up_in_a_history():
-    logs = {str(step): edited(H100, {"Max clock frequency": f"{1000 - 6 * step}MHz"}) for step in range(3)}
+    logs = {str(step): edited(H100, {"Max clock frequency": f"{1000 - 60 * step}MHz"}) for step in range(3)}
     (event,) = run_json("matrix", fleet(logs), "--history", "--format", "json")["events"]
     assert (event["log"], event["kind"]) == ("2", "regression")

@@ -7,7 +7,7 @@ from support import FIXTURES, POCL, edited, report, rules, run, text_of, write
 
 import clparse
 
-SMALLER = {"Max work group size": 256, "Max clock frequency": "2500MHz"}
+SMALLER = {"Max work group size": 256, "printf() buffer size": "16000000 (15.26MiB)"}
 TOMORROW, YESTERDAY = (date.today() + timedelta(days) for days in (1, -1))
 
 
@@ -26,8 +26,8 @@ def waiver(**fields):
         ("fail-on = 'error'", 1),
         ("fail-on = 'never'", 0),
         ("fail-on = 'error'\n[severity]\nlimit-lowered = 'warning'", 0),
-        ("fail-on = 'error'\n[severity]\nlimit-lowered = 'note'\nCL_DEVICE_MAX_CLOCK_FREQUENCY = 'error'", 1),
-        ("[severity]\nCL_DEVICE_MAX_CLOCK_FREQUENCY = 'ignore'", 1),
+        ("fail-on = 'error'\n[severity]\nlimit-lowered = 'note'\nCL_DEVICE_PRINTF_BUFFER_SIZE = 'error'", 1),
+        ("[severity]\nCL_DEVICE_PRINTF_BUFFER_SIZE = 'ignore'", 1),
         ("[tolerance]\ndefault = 5", 1),
         ("[tolerance]\nCL_DEVICE_MAX_WORK_GROUP_SIZE = 95", 1),
         (waiver(rule="'limit-lowered'", device="'pthread-*'"), 0),

@@ -33,7 +33,7 @@ def run_in(folder, *arguments):
         ("dialects/amd/labels.table", "|DEVICE_TYPE", "|DEVICE_TIPE", "no terminal DEVICE_TIPE"),
         ("dialects/amd/traits.table", "counts|", "count|", "trait cannot be 'count'"),
         ("dialects/amd/traits.table", "colons", "colon", "style cannot be"),
-        ("check/minima.table", "|images", "|image", "needs cannot be 'image'"),
+        ("check/minima.table", "|16KiB", "|16KiBs", "full cannot be '16KiBs'"),
         ("hardware/amd_chips.table", "|GCN", "|GNC", "architecture cannot be 'GNC'"),
     ],
 )

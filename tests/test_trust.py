@@ -245,3 +245,53 @@ def test_a_snapshot_of_format_1_with_an_elision_is_read_with_care():
     platforms = [replace(first, devices=second.devices), replace(second, devices=[], device_count=None)]
     stored = replace(whole, complete=False, platforms=platforms, notes=["text is left out at line 9"])
     assert rules(clparse.compare(whole, stored), "regression") == []
+
+
+def test_a_marker_in_parentheses_is_no_part_of_the_number_above():
+    assert (
+        report(without(H100_AMD, "  Constant buffer", "  Local memory size", "(...)\n")).notes[0].startswith("text is")
+    )
+
+
+@pytest.mark.parametrize(("command", "ending"), [("-l", "Segmentation fault\n"), ("-l", "^C\n"), ("-l -d 0:0", "")])
+def test_a_list_that_was_stopped_or_narrowed_is_not_whole(command, ending):
+    first = "".join(text_of("multi-platform/list.txt").splitlines(keepends=True)[:2])
+    found = report(f"me@pc:~$ clinfo {command}\n{first}{ending}me@pc:~$\n")
+    assert clparse.compare(report(text_of(MULTI)), found).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize("ending", ["+ 30 more", "(long list)", "[abridged]", ">"])
+def test_words_after_a_list_may_say_that_it_goes_on(ending):
+    found = facts(edited(H100_AMD, {"Extensions": f"cl_khr_icd cl_khr_gl_event {ending}"}))
+    assert [found.has(EXTENSIONS, name) for name in ("cl_khr_icd", "cl_khr_fp64")] == [True, None]
+
+
+@pytest.mark.parametrize(("width", "has"), [(100, None), (101, False)])
+def test_a_lone_list_that_stops_at_a_usual_width(width, has):
+    names = "cl_khr_icd cl_khr_gl_event cl_khr_gl_sharing"
+    assert facts(f"Extensions:{names:>{width - 11}}\n").has(EXTENSIONS, "cl_khr_fp64") is has
+
+
+def test_a_grep_is_split_into_devices_after_an_elision_too():
+    device_lines = "  Board name:\t{}\n  Global memory size:\t{}\n  Name:\t{}\n"
+    text = "  Platform Name:\tP\n...\n  Local memory size:\t1\n  Name:\tA\n" + device_lines.format("b", 2, "B")
+    assert [(each.name, each.number(MEMORY)) for each in report(text).devices] == [("A", None), ("B", 2)]
+
+
+def test_a_card_under_another_runtime_is_no_partner_while_its_own_is_cut():
+    old = machine(("ROCm", [gpu("card", IMAGE_SUPPORT=True)]))
+    new = machine(("Clover", [gpu("card", IMAGE_SUPPORT=False)]), ("ROCm", []))
+    unlisted = [new.platforms[0], replace(new.platforms[1], device_count=None)]
+    cut = replace(new, complete=False, platform_count=None, platforms=unlisted)
+    assert [clparse.compare(old, each).verdict for each in (new, cut)] == ["fail", "inconclusive"]
+
+
+def test_a_uuid_pairs_a_device_whose_name_was_replaced():
+    new = report(text_of(H100).replace("NVIDIA H100 80GB HBM3", "<my gpu>"))
+    assert clparse.compare(report(text_of(H100)), new).verdict == "pass"
+
+
+def test_a_platform_without_a_name_is_missed_too():
+    lines = column({"Device Name": "A", "Max compute units": 8})
+    old = report(column({"Platform Version": "OpenCL 2.1"}) + lines)
+    assert clparse.compare(old, report(lines)).verdict == "inconclusive"

@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from clparse.check.relations import Clause
 from clparse.check.requirements import Answer, Requirement, parse_requirement
 from clparse.check.rules import diagnosis
+from clparse.hardware.capabilities import builds_kernels
 from clparse.model.findings import Finding
+from clparse.properties import KERNEL_MULTIPLE
 from clparse.trust.facts import AtLeast, DeviceFacts, Known, Machine
 
 
@@ -16,7 +19,7 @@ class Need(NamedTuple):
     optional: bool = False  # the application runs without it, but warns or must be forced
 
     def test(self, device: DeviceFacts) -> Answer:
-        condition = self.when.test(device) if self.when else Answer(True, "")
+        condition = self.when.test(device) if self.when else Answer(True)
         answer = self.requirement.test(device)
         if condition.holds is False:
             return condition._replace(holds=True)
@@ -40,6 +43,18 @@ def bare_requirements(texts: Sequence[str]) -> list[Profile]:
     return [Profile("", [Need(parse_requirement(text)) for text in texts])] if texts else []
 
 
+def _no_build_failed(device: DeviceFacts) -> Answer:
+    """A tool that builds no test kernel says nothing against the compiler. A log that is cut there might have."""
+    builds = builds_kernels(device)
+    if builds is None and device.is_damaged(KERNEL_MULTIPLE):
+        return Answer(None, [Clause("the log does not show whether a kernel builds")], KERNEL_MULTIPLE)
+    return Answer(builds is not False, [Clause("no kernel builds")], KERNEL_MULTIPLE)
+
+
+# Every application needs this, whatever its profile lists.
+_WORKING_COMPILER = Need(Requirement("kernel-builds", _no_build_failed))
+
+
 class Outcome(NamedTuple):
     profile: Profile
     need: Need
@@ -51,7 +66,8 @@ class Assessment:
 
     def __init__(self, device: DeviceFacts, profiles: Sequence[Profile]) -> None:
         self.device = device
-        self.outcomes = [Outcome(profile, need, need.test(device)) for profile in profiles for need in profile.needs]
+        needs = [(each, need) for each in profiles for need in (*each.needs, *[_WORKING_COMPILER] * bool(each.name))]
+        self.outcomes = [Outcome(profile, need, need.test(device)) for profile, need in needs]
         answers = {each.answer.holds for each in self.outcomes if not each.need.optional}
         self.met = next((answer for answer in (False, None) if answer in answers), True)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from clparse.base.errors import unknown_name
+from clparse.hardware.identity import vendors_in
 from clparse.properties import CONSTANTS, Property
 from clparse.properties.values import format_value, members, parse_size
 
@@ -23,9 +24,16 @@ _DOTTED = r"\d{1,9}(?:\.\d{1,9})*"
 _VERSION_TEXTS = ("CL_DRIVER_VERSION", "CUDA_DRIVER_VERSION", "CUDA_RUNTIME_VERSION")
 
 
+class Clause(NamedTuple):
+    """What is so, in words. Clauses with one lead can share it."""
+
+    lead: str
+    tail: str = ""
+
+
 class Relation(NamedTuple):
     holds: Callable[[Any], bool | None]
-    words: Callable[[Any, bool], str]  # what is so, given the value and whether it holds
+    words: Callable[[Any, bool], Clause]  # given the value, and whether it holds
     # The answer that more digits or more members cannot change.
     lasting: bool | None = None
 
@@ -36,11 +44,13 @@ def relation(prop: Property, sign: str | None, wanted: str) -> Relation:
         if sign and wanted.lower() not in ("true", "yes", "false", "no"):
             raise ValueError(f"{prop.name} is true or false")
         expected = not sign or (wanted.lower() in ("true", "yes")) == (sign != "!=")
-        return Relation(lambda value: value == expected, lambda value, _: f"{'has' if value else 'lacks'} {prop.title}")
+        return Relation(
+            lambda value: value == expected, lambda value, _: Clause("has" if value else "lacks", prop.title)
+        )
     if sign is None:
         if prop.kind != "number":
             raise ValueError(f"{prop.name} needs a comparison, such as {prop.name}~TEXT")
-        sign, wanted = ">", "0"
+        sign, wanted = "!=", "0"
     if sign in ("~", "!~"):
         return _containment(prop, wanted, is_wanted=sign == "~")
     sign = "==" if sign == "=" else sign
@@ -56,20 +66,26 @@ def relation(prop: Property, sign: str | None, wanted: str) -> Relation:
         raise ValueError(unknown_name("value", wanted, names))
     if prop.name == "type" and wanted.lower() not in _TYPES:
         raise ValueError(unknown_name("type", wanted, _TYPES))
+    if wanted.count(")") > wanted.count("("):
+        raise ValueError(f"{wanted!r} closes a parenthesis that is not open")
+    if prop.name == "vendor":
+        if len(makers := vendors_in(wanted)) > 1:
+            raise ValueError(f"{wanted!r} names several vendors; join a comparison for each with `and` or `or`")
+        wanted = makers[0] if makers else wanted
     return _ordering(prop, sign, str.lower, wanted.lower(), wanted)
 
 
 def _ordering(prop: Property, sign: str, key: Callable[[Any], Any], wanted: Any, shown: str) -> Relation:
     compare, if_so, if_not = _ORDERINGS[sign]
 
-    def words(value: Any, holds: bool) -> str:
+    def words(value: Any, holds: bool) -> Clause:
         actual, limit = format_value(prop, value), shown
         if actual == limit and key(value) != wanted:
             actual, limit = f"{value} {prop.of}", f"{wanted} {prop.of}"
         verb = if_so if holds else if_not
-        if verb in ("is", "is not"):
-            return f"{prop.title} is {actual}" + f", not {limit}" * (verb == "is not")
-        return f"{prop.title} {actual} {verb} {limit}"
+        if verb == "is":
+            return Clause(f"{prop.title} is {actual}")
+        return Clause(f"{prop.title} is {actual}, not" if verb == "is not" else f"{prop.title} {actual} {verb}", limit)
 
     return Relation(lambda value: None if key(value) is None else compare(key(value), wanted), words)
 
@@ -78,11 +94,11 @@ def _containment(prop: Property, wanted: str, is_wanted: bool) -> Relation:
     def contains(value: Any) -> bool:
         return wanted.lower() in (" ".join(members(prop, value)) if prop.is_set else format_value(prop, value)).lower()
 
-    def words(value: Any, _: bool) -> str:
+    def words(value: Any, _: bool) -> Clause:
         if prop.is_set:
-            return f"{'some' if contains(value) else 'no'} {prop.title} matches '{wanted}'"
+            return Clause(f"{'some' if contains(value) else 'no'} {prop.title} matches", f"'{wanted}'")
         verb = "contains" if contains(value) else "does not contain"
-        return f"{prop.title} '{format_value(prop, value)}' {verb} '{wanted}'"
+        return Clause(f"{prop.title} '{format_value(prop, value)}' {verb}", f"'{wanted}'")
 
     return Relation(lambda value: contains(value) == is_wanted, words, is_wanted if prop.is_set else None)
 

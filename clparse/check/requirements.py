@@ -1,27 +1,36 @@
 """The language of `--require` and profiles. Every answer is true, false or None for "cannot tell"."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from lark import Tree, UnexpectedInput
 
 from clparse.base.errors import ClparseError
 from clparse.base.grammars import children, grammar
-from clparse.check.relations import relation
+from clparse.check.relations import Clause, relation
 from clparse.check.subjects import DERIVED, Subject, dimension_of, flag_of, subject_named
 from clparse.trust.facts import AtLeast, DeviceFacts, Unknown
 
 _HOW = "write a name such as fp64 or cl_khr_fp16, or a comparison such as CL_DEVICE_GLOBAL_MEM_SIZE>=2GiB"
 _FEATURES = "|".join(name for name, subject in DERIVED.items() if subject.prop.kind == "boolean")
 # Taken as text, "Intel && fp16" would be unequal to every vendor.
-_SECOND_REQUIREMENT = rf"&&|\|\||\w\s*(?:[<>!=]=|!~)|[\s,;&](?:(?i:{_FEATURES})|(?:cl|CL|__opencl_c)_\w+)(?![\w-])"
+_SECOND_REQUIREMENT = (
+    rf"&&|\|\||[\s,;&|][\w-]+\s*!?[<>=~]|[,;&|]\s*(?:cl|CL|__opencl_c)_|[\s,;&|](?i:{_FEATURES})(?![\w-])"
+)
 
 
 class Answer(NamedTuple):
     holds: bool | None
-    observed: str  # what is so, in words
+    clauses: Sequence[Clause] = ()
     name: str | None = None  # the property that settles it
+
+    @property
+    def observed(self) -> str:
+        tails: dict[str, list[str]] = {}
+        for lead, tail in dict.fromkeys(self.clauses):
+            tails.setdefault(lead, []).append(tail)
+        return "; ".join(f"{lead} {', '.join(each)}".rstrip() for lead, each in tails.items())
 
 
 Test = Callable[[DeviceFacts], Answer]
@@ -66,7 +75,7 @@ def _combined(answers: list[Answer], decisive: bool) -> Answer:
     """One true answer decides an `or`, and one false an `and`. Short of that, one unknown makes the whole unknown."""
     holds = next(each for each in (decisive, None, not decisive) if any(answer.holds is each for answer in answers))
     reasons = [answer for answer in answers if answer.holds is holds]
-    return Answer(holds, "; ".join(dict.fromkeys(answer.observed for answer in reasons)), reasons[0].name)
+    return Answer(holds, [clause for answer in reasons for clause in answer.clauses], reasons[0].name)
 
 
 def _subject(tree: Tree[Any]) -> Subject:
@@ -80,7 +89,7 @@ def _subject(tree: Tree[Any]) -> Subject:
 def _comparison(named: Tree[Any], sign: Any = None, value: Any = None) -> Test:
     subject = _subject(named)
     prop = subject.prop
-    if value and value.type != "QUOTED" and not prop.is_set and re.search(_SECOND_REQUIREMENT, value):
+    if value and value.type != "QUOTED" and re.search(_SECOND_REQUIREMENT + r"|\scl_" * (not prop.is_set), value):
         raise ValueError(f"{str(value)!r} seems to hold another requirement; join the two with `and`, or quote it")
     holds, words, lasting = relation(prop, sign and str(sign), str(value or "").strip("'\" "))
 
@@ -89,9 +98,9 @@ def _comparison(named: Tree[Any], sign: Any = None, value: Any = None) -> Test:
         if isinstance(fact, Unknown) or (
             isinstance(fact, AtLeast) and (lasting is None or holds(fact.value) != lasting)
         ):
-            return Answer(None, f"{prop.title} is unknown ({fact.reason})", subject.shown_by)
+            return Answer(None, [Clause(f"{prop.title} is unknown ({fact.reason})")], subject.shown_by)
         if (answer := holds(fact.value)) is None:
-            return Answer(None, f"{prop.title} '{fact.value}' holds no version", subject.shown_by)
-        return Answer(answer, words(fact.value, answer), subject.shown_by)
+            return Answer(None, [Clause(f"{prop.title} '{fact.value}' holds no version")], subject.shown_by)
+        return Answer(answer, [words(fact.value, answer)], subject.shown_by)
 
     return test

@@ -94,7 +94,7 @@ _RULES = [
     Rule(
         "device-unavailable",
         "warning",
-        "The driver lists the device as not available.",
+        "The driver lists the device as not available. It is an error if CUDA prohibits every device.",
         "Another process holds it exclusively, or it was lost.",
         "Stop what is using it, or reload the driver.",
         _SPEC,

@@ -1,6 +1,7 @@
 """Faults in how OpenCL is set up on the machine."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from clparse.check.rules import diagnosis
@@ -17,6 +18,12 @@ class _Cause(NamedTuple):
     source: str
 
 
+_NVIDIA = _Cause(
+    "NVIDIA's driver is not loaded, is older than the program's CUDA runtime, or is told to hide its GPUs.",
+    "Run nvidia-smi, and look at CUDA_VISIBLE_DEVICES.",
+    "https://github.com/NVIDIA/cuda-samples/blob/v13.0/Samples/1_Utilities/deviceQuery/deviceQuery.cpp",
+)
+_PROHIBITED = {"why": "In this mode no program can use the card.", "advice": "As root: nvidia-smi -c DEFAULT"}
 # By a word in the platform's name.
 _NO_DEVICE_CAUSES = {
     "rusticl": _Cause(
@@ -29,9 +36,8 @@ _NO_DEVICE_CAUSES = {
         "Either you may not open /dev/kfd and /dev/dri/renderD*, or ROCm has dropped the card: Polaris (RX 400 "
         "and 500) "
         "is off by default since 4.5.",
-        "Join the render and video groups and log in again. For Polaris, set ROC_ENABLE_PRE_VEGA=1 and stay on "
-        "ROCm 6.4 "
-        "or older, or use rusticl.",
+        "Join the render and video groups and log in again. For Polaris, use rusticl, or ROCm 5.7 or older with "
+        "ROC_ENABLE_PRE_VEGA=1.",
         "https://github.com/ROCm/legacy-rocm-build/issues/1864",
     ),
 }
@@ -51,6 +57,9 @@ def _empty_platforms(machine: Machine) -> Iterator[Finding]:
     for platform in empty:
         cause = next((cause._asdict() for word, cause in _NO_DEVICE_CAUSES.items() if word in runtime(platform)), {})
         message = f"platform {platform.name} has no device" if platform.name else "no device was found"
+        if machine.scope:
+            message += f": {machine.aborted.text}" if machine.aborted else ""
+            cause = _NVIDIA._asdict()
         location = platform.locate("CL_PLATFORM_NAME")
         yield diagnosis("no-devices" if all_empty else "empty-platform", message, location=location, **cause)
 
@@ -78,7 +87,7 @@ def _unfinished_run(machine: Machine) -> Iterator[Finding]:
     if aborted:
         found_none = machine.device_list() == Known([]) and not machine.ignored
         is_a_build_error = any(device.failure(KERNEL_MULTIPLE) == aborted.text for device in machine.devices)
-        if not (is_a_build_error or (found_none and "clGetDeviceIDs(-1)" in aborted.text)):
+        if not (is_a_build_error or (found_none and (machine.scope or "clGetDeviceIDs(-1)" in aborted.text))):
             yield diagnosis("run-aborted", f"the run stopped: {aborted.text}", location=machine.locate(aborted))
     elif device := machine.stopped_at_its_kernel():
         location = Location(file=machine.source.name, line=machine.source.last_line)
@@ -92,6 +101,11 @@ def device_faults(machine: Machine, device: DeviceFacts) -> Iterator[Finding]:
         yield _build_failure(machine, device)
     if device.known.get("CL_DEVICE_AVAILABLE") is False:
         yield diagnosis("device-unavailable", "the device is not available", property="CL_DEVICE_AVAILABLE")
+    if _is_prohibited(device):
+        found = diagnosis(
+            "device-unavailable", "the compute mode is Prohibited", property="CUDA_COMPUTE_MODE", **_PROHIBITED
+        )
+        yield replace(found, severity="error") if all(map(_is_prohibited, machine.devices)) else found
     version = device.text("CL_DEVICE_VERSION")
     if device.platform.name == "Clover" or "beignet" in version:
         message = f"{'Beignet' if 'beignet' in version else 'Clover'} is no longer developed"
@@ -99,6 +113,10 @@ def device_faults(machine: Machine, device: DeviceFacts) -> Iterator[Finding]:
     for name, outcome in device.validation.items():
         if outcome.broken and outcome.advertised and builds_kernels(device) is not False:
             yield diagnosis("validation-failed", f"{name}: {outcome.status}: {outcome.detail}", item=name)
+
+
+def _is_prohibited(device: DeviceFacts) -> bool:
+    return device.text("CUDA_COMPUTE_MODE").lower() == "prohibited"
 
 
 def _build_failure(machine: Machine, device: DeviceFacts) -> Finding:

@@ -3,122 +3,107 @@
 Where the conformance suite enforces less than the text asks, the suite's figure is used: conformant drivers sit there.
 """
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from clparse.base.tables import Check, like, one_of, read_table
+from clparse.base.tables import Check, Row, anything, like, one_of, read_table
+from clparse.check.requirements import parse_requirement
 from clparse.check.rules import diagnosis
-from clparse.hardware.capabilities import CAPABILITIES, doubles, has_images, opencl_version
+from clparse.hardware.capabilities import opencl_version
 from clparse.hardware.identity import device_type
+from clparse.hardware.placeholders import placeholders
 from clparse.model.findings import Finding
 from clparse.properties import EXTENSIONS, PROPERTIES
 from clparse.properties.constants import unpack_version
-from clparse.properties.values import format_value, members, parse_size
+from clparse.properties.values import format_value, members, parse_size, version_in
 from clparse.trust.facts import DeviceFacts
 
-Version = tuple[int, int]
-
-_ATOMICS = [f"cl_khr_{space}_int32_{level}_atomics" for space in ("global", "local") for level in ("base", "extended")]
-_SINCE_3_1 = (
-    *("device_uuid", "extended_bit_ops", "integer_dot_product", "spirv_queries", "subgroup_extended_types"),
-    *("subgroup_rotate", "subgroup_shuffle", "subgroup_shuffle_relative", "suggested_local_work_size"),
-)
+_FOLDER = Path(__file__).parent
+_RULE_IDS = {"minimum": "spec-minimum", "missing": "spec-missing-feature", "inconsistent": "spec-inconsistent"}
+_requirement = cache(parse_requirement)
 
 
 def departures(device: DeviceFacts) -> Iterator[Finding]:
-    version, profile = opencl_version(device), device.text("CL_DEVICE_PROFILE")
-    if version is None or not profile or device_type(device) == "Custom":
+    version, profile = opencl_version(device), device.text("CL_DEVICE_PROFILE").removesuffix("_PROFILE").lower()
+    if version is None or profile not in ("full", "embedded") or device_type(device) == "Custom":
         return
-    claim = "OpenCL {}.{}".format(*version) + ("" if profile == "FULL_PROFILE" else " (embedded)")
-    yield from _below_minima(device, version, profile == "FULL_PROFILE", claim)
-    for name, item in _mandatory(device, version, profile == "FULL_PROFILE"):
-        if device.has(name, item) is False:
-            message = f"{claim} requires {PROPERTIES[name].title} {item}, which is not listed"
-            yield diagnosis("spec-missing-feature", message, property=name, item=item)
-    for name, message in _contradictions(device, version, profile == "FULL_PROFILE"):
+    number = "{}.{}".format(*version)
+    claim = f"OpenCL {number}" + " (embedded)" * (profile == "embedded")
+    yield from _below_minima(device, number, profile, claim)
+    yield from _unmet_rules(device, number, profile, claim)
+    for name, message in _contradictions(device, version):
         yield diagnosis("spec-inconsistent", message, property=name)
 
 
+def _applies(condition: str, device: DeviceFacts) -> bool:
+    return not condition or bool(_requirement(condition).test(device).holds)
+
+
 @cache
-def _minima() -> list[dict[str, str]]:
+def _minima() -> list[Row]:
     columns: dict[str, Check] = {
         "property": one_of(*PROPERTIES),
         "since": like(r"\d\.\d"),
         **dict.fromkeys(("full", "embedded"), lambda cell: parse_size(cell) is not None),
-        "needs": one_of("", *(capability.topic for capability in CAPABILITIES)),
+        "when": anything,
     }
-    return read_table(Path(__file__).with_name("minima.table"), columns, key=["property", "since"])
+    return read_table(_FOLDER / "minima.table", columns, key=["property", "since"])
 
 
-def _below_minima(device: DeviceFacts, version: Version, is_full: bool, claim: str) -> Iterator[Finding]:
-    present = {"", *(capability.topic for capability in CAPABILITIES if capability.supported(device))}
-    applying = {
-        row["property"]: row
-        for row in _minima()
-        if row["since"] <= "{}.{}".format(*version) and row["needs"] in present
-    }
-    for name, row in applying.items():
-        value, minimum, prop = (
-            device.number(name),
-            parse_size(row["full" if is_full else "embedded"]) or 0,
-            PROPERTIES[name],
-        )
-        if name == "CL_DEVICE_MAX_MEM_ALLOC_SIZE" and is_full:
+def _below_minima(device: DeviceFacts, version: str, profile: str, claim: str) -> Iterator[Finding]:
+    for name, row in {row["property"]: row for row in _minima() if row["since"] <= version}.items():
+        value, minimum, prop = device.number(name), parse_size(row[profile]) or 0, PROPERTIES[name]
+        if name == "CL_DEVICE_MAX_MEM_ALLOC_SIZE" and profile == "full":
             # A quarter of the memory, up to 1 GiB. Drivers round it down, to a whole MiB at most.
             minimum = max(minimum, min(1 << 30, (device.number("CL_DEVICE_GLOBAL_MEM_SIZE") or 0) >> 22 << 20))
-        if value is not None and value < minimum:
+        if value is not None and value < minimum and _applies(row["when"], device) and name not in placeholders(device):
             message = f"{prop.title} is {format_value(prop, value)}; {claim} requires {format_value(prop, minimum)}"
             yield diagnosis("spec-minimum", message, property=name, new=value)
 
 
-def _mandatory(device: DeviceFacts, version: Version, is_full: bool) -> Iterator[tuple[str, str]]:
-    yield "CL_DEVICE_EXECUTION_CAPABILITIES", "CL_EXEC_KERNEL"
-    yield "CL_DEVICE_QUEUE_ON_HOST_PROPERTIES", "CL_QUEUE_PROFILING_ENABLE"
-    if is_full:
-        yield from (("CL_DEVICE_SINGLE_FP_CONFIG", flag) for flag in ("CL_FP_ROUND_TO_NEAREST", "CL_FP_INF_NAN"))
-    if is_full and version >= (1, 1):
-        yield from ((EXTENSIONS, name) for name in ("cl_khr_byte_addressable_store", *_ATOMICS))
-    if doubles(device) == "khr":
-        flags = ("CL_FP_FMA", "CL_FP_ROUND_TO_NEAREST", "CL_FP_INF_NAN", "CL_FP_DENORM")
-        yield from (("CL_DEVICE_DOUBLE_FP_CONFIG", flag) for flag in flags)
-    if (2, 0) <= version < (3, 0):
-        yield "CL_DEVICE_SVM_CAPABILITIES", "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER"
-        if is_full and has_images(device):
-            yield from (
-                (EXTENSIONS, f"cl_khr_{name}") for name in ("3d_image_writes", "depth_images", "image2d_from_buffer")
-            )
-    if version >= (3, 0):
-        for name in ("CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES", "CL_DEVICE_ATOMIC_FENCE_CAPABILITIES"):
-            yield from (
-                (name, flag) for flag in ("CL_DEVICE_ATOMIC_ORDER_RELAXED", "CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP")
-            )
-    if version >= (3, 1):
-        yield from ((EXTENSIONS, f"cl_khr_{name}") for name in _SINCE_3_1)
+@cache
+def rules() -> list[Row]:
+    columns: dict[str, Check] = {
+        "versions": like(r"(\d\.\d)?-(\d\.\d)?"),
+        "profile": one_of("", "full", "embedded"),
+        "when": anything,
+        "need": bool,
+        "kind": one_of(*_RULE_IDS),
+        "what": bool,
+    }
+    return read_table(_FOLDER / "specification.table", columns, key=["need", "versions", "when"])
 
 
-def _contradictions(device: DeviceFacts, version: Version, is_full: bool) -> Iterator[tuple[str, str]]:
-    values = device.known
-    if is_full and values.get("CL_DEVICE_COMPILER_AVAILABLE") is False:
-        yield "CL_DEVICE_COMPILER_AVAILABLE", "the full profile requires a compiler, and there is none"
-    if device.number("CL_DEVICE_ADDRESS_BITS") not in (None, 32, 64):
-        yield "CL_DEVICE_ADDRESS_BITS", "addresses are neither 32 nor 64 bits wide"
+def _unmet_rules(device: DeviceFacts, version: str, profile: str, claim: str) -> Iterator[Finding]:
+    for row in rules():
+        first, _, last = row["versions"].partition("-")
+        if first <= version <= (last or version) and row["profile"] in ("", profile) and _applies(row["when"], device):
+            answer = _requirement(row["need"]).test(device)
+            if answer.holds is False:
+                item = re.fullmatch(r"(cl\w+|__opencl\w+)|\w+\.(\w+)", row["need"])
+                message = f"{answer.observed}; {claim} requires {row['what']}"
+                yield diagnosis(
+                    _RULE_IDS[row["kind"]], message, property=answer.name, item=item and item[item.lastindex or 0]
+                )
+
+
+def _contradictions(device: DeviceFacts, version: tuple[int, int]) -> Iterator[tuple[str, str]]:
+    """Those that set one value against another, which a requirement cannot."""
     numeric = device.number("CL_DEVICE_NUMERIC_VERSION")
     if numeric is not None and version >= (3, 0) and not unpack_version(numeric).startswith("{}.{}.".format(*version)):
-        yield (
-            "CL_DEVICE_NUMERIC_VERSION",
-            f"the numeric version, {unpack_version(numeric)}, is not the one in the version text",
-        )
-    width = device.number("CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE")
-    if width and doubles(device) == "none":
-        yield (
-            "CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE",
-            f"there are no doubles, yet their preferred vector width is {width}",
-        )
-    plain, versioned = values.get(EXTENSIONS), values.get("CL_DEVICE_EXTENSIONS_WITH_VERSION")
+        yield "CL_DEVICE_NUMERIC_VERSION", f"the numeric version, {unpack_version(numeric)}, is not the text's"
+    if version > (version_in(device.platform.text("CL_PLATFORM_VERSION")) or version):
+        yield "CL_DEVICE_VERSION", "the device's OpenCL version is above its platform's"
+    plain, versioned = device.known.get(EXTENSIONS), device.known.get("CL_DEVICE_EXTENSIONS_WITH_VERSION")
     if isinstance(plain, list) and versioned:
         odd = sorted(set(plain) ^ set(members(PROPERTIES["CL_DEVICE_EXTENSIONS_WITH_VERSION"], versioned)))
         if odd:
             yield "CL_DEVICE_EXTENSIONS_WITH_VERSION", f"only one of the two extension lists has {', '.join(odd[:3])}"
-    if values.get("CL_DEVICE_PIPE_SUPPORT") and values.get("CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT") is False:
-        yield "CL_DEVICE_PIPE_SUPPORT", "pipes are offered without the generic address space that they need"
+    for name in ("CL_DEVICE_IMAGE_PITCH_ALIGNMENT", "CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT"):
+        if (device.number(name) or 0).bit_count() > 1:
+            yield name, f"the {PROPERTIES[name].title}, {device.number(name)}, is no power of two"
+    parts, units = device.number("CL_DEVICE_PARTITION_MAX_SUB_DEVICES"), device.number("CL_DEVICE_MAX_COMPUTE_UNITS")
+    if parts and units and parts > units:
+        yield "CL_DEVICE_PARTITION_MAX_SUB_DEVICES", f"{parts} sub-devices outnumber the {units} compute units"

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -22,6 +22,10 @@ def diff(
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="List every improvement and change.")] = False,
     fail_on: Annotated[
         options.Bar | None, typer.Option(help="The least severe regression that fails. Default: note, so any.")
+    ] = None,
+    gate: Annotated[
+        Literal["all", "needs"] | None,
+        typer.Option(help="needs: only requirements and profiles can fail; other losses are listed. Default: all."),
     ] = None,
     tolerance: options.Tolerance = None,
     bench_tolerance: Annotated[
@@ -57,6 +61,7 @@ def diff(
     if old == new == "-":
         raise ClparseError("stdin can be only one of OLD and NEW")
     policy = options.policy_from(config, no_config, require, profiles, tolerance)
+    policy = replace(policy, fail_on=fail_on or policy.fail_on, gate=gate or policy.gate)
     if bench_tolerance is not None:
         policy = replace(policy, tolerances=replace(policy.tolerances, benchmark=bench_tolerance))
     inputs = [old, new or "", policy.file, *(profiles or ())]
@@ -79,8 +84,8 @@ def diff(
     else:
         before, after = _one_report(old, old_log, "--old-log N"), _one_report(new, new_log, "--new-log N")
     machines = policy.view(before), policy.view(after)
-    result = run_diff(*machines, replace(policy, fail_on=fail_on or policy.fail_on), by_hand)
-    outputs.write(Outcome("diff", result, machines, policy.file, verbose))
+    result = run_diff(*machines, policy, by_hand)
+    outputs.write(Outcome("diff", result, machines, policy.file, verbose, policy.gate))
     raise typer.Exit(options.EXIT_STATUS[result.verdict])
 
 

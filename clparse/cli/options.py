@@ -60,7 +60,12 @@ NoConfig = Annotated[bool, typer.Option("--no-config", help="Ignore any policy f
 Bar = Literal["error", "warning", "note", "never"]
 Tolerance = Annotated[
     float | None,
-    typer.Option(metavar="PERCENT", min=0, max=100, help="Sizes and clocks that move by less are changes. Default: 1."),
+    typer.Option(
+        metavar="PERCENT",
+        min=0,
+        max=100,
+        help="Sizes and clocks that move by less are changes. Default: 1 for sizes, 10 for clocks.",
+    ),
 ]
 
 
@@ -87,11 +92,7 @@ def policy_from(
     from clparse.policy import build_policy
 
     policy = build_policy(config or (None if no_config else _nearest_policy_file()), require or (), profiles or ())
-    return (
-        policy
-        if tolerance is None
-        else replace(policy, tolerances=replace(policy.tolerances, sizes_and_clocks=tolerance))
-    )
+    return replace(policy, tolerances=policy.tolerances.with_default(tolerance))
 
 
 def live_report(**settings: Any) -> Report:

@@ -77,6 +77,10 @@ class Outputs(NamedTuple):
     def write(self, subject: object) -> None:
         for format_name, path in self.targets:
             write_pieces([render(self.what, format_name, subject)], path)
+        summary = os.environ.get("GITHUB_STEP_SUMMARY")
+        if summary and any(format_name == "github" for format_name, _ in self.targets):
+            with open(summary, "a", encoding="utf-8", errors="replace") as file:
+                file.write(render(self.what, "markdown", subject))
 
 
 def plan_outputs(

@@ -42,7 +42,9 @@ HEX = r"0x[0-9a-f]{1,16}"
 _ROUNDED = r"\(\s?[\d.]+\s?[KMGT]?i?B\)"
 # clinfo 2.1.16.01.06 spills stale text after the date.
 _DATE = r"\(\w{3}\s[\w\s:]{15,25}\)\S*"
-_UNIT = rf"(?:\s?(?:MHz|ns|pixels|images|bytes|-bit|bits\s\(\d+\sbytes\)|C\b))?(?:\s(?:{_ROUNDED}|\([\d.]+\)|{_DATE}))?"
+_UNIT = (
+    rf"(?:\s?(?:MHz|ns|pixels|images|bytes|-bit|bits\s\(\d+\sbytes\)|C\b))?(?:\s(?:{_ROUNDED}|\(\d[\d.]*\)|{_DATE}))?"
+)
 _PCI = r"(?:PCI-E,\s)?(?:([0-9a-f]{4,8}):)?([0-9a-f]{2,8}):([0-9a-f]{2})\.([0-7])"
 _EXTENTS = r"\(?\d{1,20}(?:(?:\s?[x,/\u00d7]\s?\d{1,20}){1,7}|(?:\s\d{1,20}(?!\S)){1,7})\)?(?:\spixels)?"
 _CUDA_VERSION = r"(\d{1,2})\.(\d{1,2})"
@@ -248,7 +250,11 @@ SHAPES = {
         rf"(?:Detected|Found|There\s(?:is|are))\s{N}\s(?:CUDA\sCapable\sdevice\(s\)|devices?\ssupporting\sCUDA)",
         _numbers,
     ),
-    "cuda-no-device": Shape(r"cudaGetDeviceCount\sreturned\s[1-9]\d{0,3}\s->\s[^\n]{1,120}", lambda _: (0,)),
+    "cuda-no-device": Shape(
+        r"There\s(?:are\sno\savailable\sdevice\(s\)\sthat\ssupport|is\sno\sdevice\ssupporting)\sCUDA\.?", lambda _: (0,)
+    ),
+    "cuda-cannot-count": Shape(r"cudaGetDeviceCount\sreturned\s[1-9]\d{0,3}\s->\s[^\n]{1,120}"),
+    "cuda-abort": Shape(r"CUDA\serror\sat\s[^\n]{1,300}?\scode=\d{1,4}[^\n]{0,300}"),
     "cuda-name": Shape(r'Device\s\d+:\s["\u201c]([^"\u201d]{1,200})["\u201d]', _texts),
     "cuda-version": Shape(_CUDA_VERSION, lambda m: (_cuda_version(m[1], m[2]),)),
     "cuda-versions": Shape(

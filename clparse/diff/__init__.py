@@ -39,9 +39,9 @@ class Comparison:
         presence = Presence(self.old, self.new, self.matching)
         found += [replace(each, device=self.label(slot) if slot else None) for slot, each in presence.findings()]
         # NVIDIA's and Intel's platforms repeat their devices' extensions.
-        said = {(part.rule, part.item) for each in found for part in (each, *each.details) if part.item}
+        said = {(part.item, str(part.old)) for each in found for part in (each, *each.details) if part.item}
         of_platforms = platform_findings(self.old, self.new, self.matching.pairs, presence.gone, tolerances)
-        found += [each for each in of_platforms if (each.rule, each.item) not in said]
+        found += [each for each in of_platforms if not each.item or (each.item, str(each.old)) not in said]
         if not self._has_common_ground() and not any(each.kind in ("regression", "unknown") for each in found):
             found.append(finding("nothing-compared", "unknown", "the logs have no device in common to compare"))
         return found

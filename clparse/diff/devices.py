@@ -1,5 +1,6 @@
 """Compares one device with its later self."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ from clparse.diff.grouping import group_by_capability
 from clparse.diff.judge import Tolerances, judge
 from clparse.diff.rules import finding
 from clparse.hardware.capabilities import CAPABILITIES, build_error, builds_kernels
+from clparse.model import Validation
 from clparse.model.findings import Finding
 from clparse.properties import KERNEL_MULTIPLE, describe
 from clparse.trust.facts import Because, DeviceFacts, Facts, Unknown
@@ -61,18 +63,29 @@ def _kernel_build(old: DeviceFacts, new: DeviceFacts) -> Iterator[Finding]:
 def _validation(old: DeviceFacts, new: DeviceFacts) -> Iterator[Finding]:
     for name, before in old.validation.items():
         after = new.validation.get(name)
-        if after is None or after.status == before.status:
+        if after is None:
             continue
-        message = f"validation {name}: {before.status} -> {after.status}" + (
-            f" ({after.detail})" if after.detail else ""
-        )
+        if after.status == before.status:
+            yield from _language_standards(name, before, after)
+            continue
+        message = f"validation {name}: {before.status} -> {after.status}" + f" ({after.detail})" * bool(after.detail)
         fields = {"item": name, "old": before.status, "new": after.status}
-        if before.status == "pass":
+        if not (before.advertised or after.advertised):
+            yield finding("value-changed", "change", f"{message}; the feature is not advertised", **fields)
+        elif before.status == "pass":
             yield finding("validation-regressed", "regression", message, **fields)
         elif after.status == "pass":
             yield finding("validation-fixed", "improvement", message, **fields)
         else:
             yield finding("value-changed", "change", message, **fields)
+
+
+def _language_standards(name: str, before: Validation, after: Validation) -> Iterator[Finding]:
+    """A compiler may take a -cl-std that no query promises. Where one does, its loss is a regression of that query."""
+    had, has = (re.findall(r"CL\d\.\d", outcome.detail) for outcome in (before, after))
+    if name == "cl-std" and before.status == "pass" and had != has:
+        message = f"the compiler's -cl-std values: {', '.join(had)} -> {', '.join(has)}"
+        yield finding("value-changed", "change", message, item=name, old=had, new=has)
 
 
 def _unconfirmed(old: DeviceFacts, new: DeviceFacts) -> Iterator[Finding]:

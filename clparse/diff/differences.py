@@ -3,12 +3,12 @@
 from typing import Any, NamedTuple
 
 from clparse.properties import Property, Value, describe
-from clparse.properties.values import members
+from clparse.properties.values import format_ranges, members, versions_of
 from clparse.trust.facts import Facts
 
 
 class Difference(NamedTuple):
-    """For a set or a bitfield, `item` is the member, and `old` and `new` say whether it is there."""
+    """`item` is a member of a set or a bitfield; `old` and `new` are its versions or say whether it is there."""
 
     prop: Property
     item: str | None
@@ -49,6 +49,16 @@ def _normalised(prop: Property, old: Value, new: Value) -> tuple[object, object]
     if isinstance(old, dict) and isinstance(new, dict):
         common = old.keys() & new.keys()
         return {flag: old[flag] for flag in common}, {flag: new[flag] for flag in common}
+    if prop.better == "revisions":
+        before, after = versions_of(old), versions_of(new)
+        common = before.keys() & after.keys()
+        return {name: before[name] for name in common}, {name: after[name] for name in common}
+    if prop.is_numbers and isinstance(old, list) and isinstance(new, list):
+        # All that went is one difference, and so is all that came.
+        lost, gained = format_ranges(sorted({*old} - {*new})), format_ranges(sorted({*new} - {*old}))
+        return {key: key == lost for key in (lost, gained) if key}, {
+            key: key == gained for key in (lost, gained) if key
+        }
     if prop.is_set:
         had, has = ({member.lower(): member for member in members(prop, value)} for value in (old, new))
         spelt = has | had

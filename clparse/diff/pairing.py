@@ -4,12 +4,13 @@ from collections import deque
 from collections.abc import Callable, Hashable, Mapping
 from enum import StrEnum
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from clparse.base.errors import ClparseError
 from clparse.diff.slots import Slot, agree, could_be_one_card, differ, same_units
+from clparse.hardware.identity import runtime
 from clparse.properties.values import counted
-from clparse.trust.facts import AtLeast, Fact, Known, Machine
+from clparse.trust.facts import AtLeast, Known, Machine
 
 # Candidates tried under one key, which keeps the cost linear where hundreds of different cards share a name.
 _LOOK_AHEAD = 32
@@ -53,6 +54,16 @@ def _is_equal_card(old: Slot, new: Slot) -> bool:
     return could_be_one_card(old, new) and same_units(old, new)
 
 
+def _are_renamed(old: Slot, new: Slot) -> bool:
+    """Nothing but the name differs, as where someone has hidden it."""
+    return bool(old.units) and (old.type, old.vendor, old.units, old.pci_id) == (
+        new.type,
+        new.vendor,
+        new.units,
+        new.pci_id,
+    )
+
+
 def _look_alike(old: Slot, new: Slot) -> bool:
     if not (old.name and new.name and could_be_one_card(old, new)) or differ(old.chip.target, new.chip.target):
         return False
@@ -66,7 +77,7 @@ def _one_is_nameless(old: Slot, new: Slot) -> bool:
 _PCI_QUERIES = ("CL_DEVICE_PCI_BUS_INFO_KHR", "CL_DEVICE_TOPOLOGY_AMD", "CL_DEVICE", "CUDA")
 _SURE_STEPS = (
     _Step(Basis.UUID, lambda slot: slot.addresses.get("UUID") and (slot.addresses["UUID"], slot.name), lambda *_: True),
-    _address_step(Basis.UUID, "UUID"),
+    _address_step(Basis.UUID, "UUID", lambda old, new: could_be_one_card(old, new) or _are_renamed(old, new)),
     # Buses get renumbered, so an address pairs cards of different sizes only after equal ones have paired by name.
     *(_address_step(Basis.PCI_ADDRESS, kind, _is_equal_card) for kind in _PCI_QUERIES),
     _Step(Basis.NAME, lambda slot: slot.name and slot.values),
@@ -114,8 +125,8 @@ class _Matcher:
                 queue.remove(partner)
                 self.take(slot, partner, step.by)
 
-    def finish(self, lists: list[Fact[Any]]) -> Matching:
-        """`lists` say whether each side shows all its devices."""
+    def finish(self, *machines: Machine) -> Matching:
+        lists = [machine.device_list() for machine in machines]
         # A look-alike's real partner may be one that a log counts and does not show.
         has_unshown = any(isinstance(each, AtLeast) for each in lists)
         last_resort = [] if has_unshown else [_TRAITS_STEP]
@@ -124,20 +135,33 @@ class _Matcher:
             self._run(step, same_runtime=True)
         for step in (*_SURE_STEPS, *last_resort):
             self._run(step, same_runtime=False)
-        self._pair_the_only_candidates()
+        if not has_unshown:
+            self._pair_the_only_candidates()
         pairs = sorted(self.pairs, key=lambda pair: pair.old.device.ordinal)
         if not all(isinstance(each, Known) for each in lists):
-            pairs = [pair for pair in pairs if not self._is_a_guess(pair, has_unshown)]
+            unlisted = {
+                runtime(each)
+                for side in machines
+                for each in side.platforms
+                if side.unshown_on(each) != Known(0) and not side.devices_on(each)
+            }
+            pairs = [pair for pair in pairs if not self._is_a_guess(pair, has_unshown, unlisted)]
         paired = {slot for pair in pairs for slot in pair[:2]}
         return Matching(pairs, *([slot for slot in side if slot not in paired] for side in self._sides))
 
-    def _is_a_guess(self, pair: Pair, has_unshown: bool) -> bool:
-        """In a log with gaps, two devices that differ may simply be two devices."""
+    def _is_a_guess(self, pair: Pair, has_unshown: bool, unlisted: set[str]) -> bool:
+        """In a log with gaps, two devices that differ may simply be two devices.
+
+        `unlisted` are the runtimes that a log names without showing their devices.
+        """
         (first, second, by), (old, new) = pair, self._sides
-        if by in (Basis.HAND, Basis.UUID, Basis.PCI_ADDRESS) or agree(first, second):
+        if by is Basis.HAND or agree(first, second):
             return False
-        if has_unshown and differ(first.runtime, second.runtime):
+        # One card can be under two runtimes at once.
+        if differ(first.runtime, second.runtime) and (has_unshown or unlisted & {first.runtime, second.runtime}):
             return True
+        if by in (Basis.UUID, Basis.PCI_ADDRESS):
+            return False
         if len(old) == len(new) and old.index(first) == new.index(second) and not has_unshown:
             return False
         return any(
@@ -168,12 +192,12 @@ def match(old: Machine, new: Machine, by_hand: Mapping[int, int]) -> Matching:
             _numbered(second, new, matcher.new, f"{option}: the new"),
         )
         matcher.take(*chosen, Basis.HAND)
-    return matcher.finish([old.device_list(), new.device_list()])
+    return matcher.finish(old, new)
 
 
 def match_slots(seats: list[Slot], arrivals: list[Slot], machine: Machine) -> Matching:
     """Pairs one machine's devices with those that others have shown."""
-    return _Matcher(seats, arrivals).finish([machine.device_list()])
+    return _Matcher(seats, arrivals).finish(machine)
 
 
 def _numbered(number: int, machine: Machine, free: dict[Slot, None], whose: str) -> Slot:

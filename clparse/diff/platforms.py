@@ -43,14 +43,14 @@ def platform_findings(
     for platform in old.platforms:
         if partner := _partner(platform, hosts.get(platform), before, after):
             yield from _changes(platform, partner, old.is_empty(platform), tolerances)
-        elif not platform.name or after.named(runtime(platform)):
+        elif not platform.known or (platform.name and after.named(runtime(platform))):
             continue
-        elif after.names_all:
+        elif platform.name and after.names_all:
             kind: Kind = "regression" if platform in emptied else "change"
             places = {"old_location": platform.locate("CL_PLATFORM_NAME"), "location": new.locate()}
             yield finding("platform-removed", kind, f"platform {platform.name} is gone", **places)
         elif new.extent is not Extent.WHOLE:
-            message = f"the new log does not show platform {platform.name}"
+            message = f"the new log does not show {f'platform {platform.name}' if platform.name else 'the platform'}"
             yield finding("log-incomplete", "unknown", message, location=new.locate())
     for name, (platform, *_) in after.by_runtime.items():
         if name and before.names_all and not before.named(name):

@@ -48,7 +48,7 @@ class _Search:
             if not (slot.runtime and each.name) or runtime(each) == slot.runtime or runtime(each) not in self._inhabited
         ]
         unshown = sum(fact.value if isinstance(fact, Known) else inf for fact in map(other.unshown_on, homes))
-        vague = [each for each in self._strangers if each.is_vague or slot.is_vague]
+        vague = [each for each in self._strangers if each.is_vague or slot.is_vague or each.name == slot.name]
         return unshown + sum(could_be_one_card(slot, each) for each in vague)
 
     def is_absent(self, slot: Slot) -> bool:
@@ -86,14 +86,18 @@ class Presence:
     def _outnumbered(self, slots: list[Slot]) -> Iterator[tuple[None, Finding]]:
         """The count can show that some are gone, and not which."""
         lost = len(slots) - max(map(self._in_new.hiding_places, slots))
-        if lost > 0:
+        if lost > 0 and slots[0].runtime and not self._matching.only_new:
             message = f"at least {lost} of {counted(len(slots), 'device')} gone{_from(slots[0])}, by the count"
             yield None, finding("device-removed", "regression", message, location=self._new.locate())
 
     def _arrivals(self) -> Iterator[tuple[Slot, Finding]]:
-        for slot in self._matching.only_new:
+        arrived = self._matching.only_new
+        duplicates = _duplicates(arrived, [pair.new for pair in self._matching.pairs], self._new, self._old)
+        for slot in arrived:
             location = slot.device.locate("CL_DEVICE_NAME")
-            if self._in_old.is_absent(slot):
+            if slot in duplicates:
+                yield slot, finding("duplicate-added", "change", "is now listed twice", location=location)
+            elif self._in_old.is_absent(slot):
                 yield slot, finding("device-added", "improvement", "new device", location=location)
             elif slot.name or not self._old.devices:
                 yield (
@@ -108,11 +112,11 @@ def _from(slot: Slot) -> str:
 
 def _duplicates(unpaired: list[Slot], paired: list[Slot], own: Machine, other: Machine) -> set[Slot]:
     """Cards that are listed again, on a copy of their platform that the other side does not have."""
-    if not isinstance(other.platform_list(), Known):
+    if own.may_repeat_names or not isinstance(other.platform_list(), Known):
         return set()
     copies = Counter(map(runtime, own.platforms)) - Counter(map(runtime, other.platforms))
     cards = {_card(slot) for slot in paired}
-    return {slot for slot in unpaired if slot.addresses and copies[slot.runtime] and _card(slot) in cards}
+    return {slot for slot in unpaired if slot.name and copies[slot.runtime] and _card(slot) in cards}
 
 
 def _card(slot: Slot) -> tuple[object, ...]:

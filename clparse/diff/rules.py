@@ -42,6 +42,13 @@ _RULES = [
         "A duplicate ICD file was removed; nothing is lost.",
     ),
     Rule(
+        "duplicate-added",
+        "note",
+        "A card is now listed twice by one runtime.",
+        "The driver is registered twice; there is no new device.",
+        "Run `clparse check` on the new log.",
+    ),
+    Rule(
         "platform-removed",
         "error",
         "A platform is gone. It is a regression if it took a device with it, and otherwise a change.",
@@ -96,17 +103,36 @@ _RULES = [
         _BISECT,
     ),
     Rule("limit-raised", "note", "A limit rose by more than the tolerance.", "Larger work fits."),
-    Rule("version-lowered", "error", "The OpenCL or OpenCL C version fell.", TOPICS["version"], _BISECT),
+    Rule(
+        "demand-raised",
+        "warning",
+        "The device asks something else of programs: a stricter alignment, a queue property, another byte order.",
+        "A call that was valid is now refused, or its data is misread.",
+        _BISECT,
+    ),
+    Rule(
+        "demand-lowered",
+        "note",
+        "The device asks less of programs, such as a looser alignment.",
+        "More calls are valid.",
+    ),
+    Rule(
+        "version-lowered",
+        "error",
+        "The version of OpenCL, OpenCL C or an extension fell, or OpenCL C 2.0 is no longer accepted.",
+        TOPICS["version"],
+        _BISECT,
+    ),
     Rule(
         "version-raised",
         "note",
-        "The OpenCL or OpenCL C version rose.",
+        "The version of OpenCL, OpenCL C or an extension rose.",
         "OpenCL 3.0 makes the 2.x features optional; any that went are reported on their own.",
     ),
     Rule(
         "value-changed",
         "note",
-        "A hint or an identity differs, or a size or clock moved within the tolerance.",
+        "A hint or an identity differs, a figure moved within the tolerance, or the difference is a convention.",
         "It is neither better nor worse.",
     ),
     Rule(
@@ -120,7 +146,7 @@ _RULES = [
     Rule(
         "validation-regressed",
         "error",
-        "A validation kernel that passed now fails, crashes, hangs or is unsupported.",
+        "The validation kernel of an advertised feature passed, and now fails, crashes, hangs or is unsupported.",
         "The driver computes wrong results or falls over, whatever it advertises.",
         "Repeat it with `clparse live --only NAME`, and report it to the driver's maker.",
     ),

@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 
 from clparse.hardware import identity
+from clparse.hardware.units import are_same_units
 from clparse.properties import describe
 from clparse.trust.facts import DeviceFacts
 
@@ -48,14 +49,8 @@ def agree(old: Slot, new: Slot) -> bool:
     return True
 
 
-def counts_units_differently(first: DeviceFacts, second: DeviceFacts) -> bool:
-    """On RDNA, AMD's runtime counts pairs of compute units where Mesa counts each."""
-    fewer, more = sorted(device.number("CL_DEVICE_MAX_COMPUTE_UNITS") or 0 for device in (first, second))
-    return more == 2 * fewer and any(identity.amd_chip(each).architecture == "RDNA" for each in (first, second))
-
-
 def same_units(old: Slot, new: Slot) -> bool:
-    return not differ(old.units, new.units) or counts_units_differently(old.device, new.device)
+    return not differ(old.units, new.units) or are_same_units(old.device, new.device)
 
 
 def could_be_one_card(old: Slot, new: Slot) -> bool:

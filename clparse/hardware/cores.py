@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from clparse.hardware.identity import amd_chip, device_type, is_mesa, vendor
+from clparse.hardware.identity import amd_chip, device_type, is_mesa, is_mesa_intel, units_in_a_sub_slice, vendor
+from clparse.hardware.placeholders import placeholders
 from clparse.trust.facts import DeviceFacts
 
 # By compute capability, as in NVIDIA's helper_cuda.h.
@@ -61,7 +62,8 @@ def count_cores(device: DeviceFacts) -> Cores | None:
 def peak_gflops(device: DeviceFacts, cores: Cores) -> float | None:
     """One fused multiply-add in every lane at every tick."""
     clock = device.number("CL_DEVICE_MAX_CLOCK_FREQUENCY") or device.number("ROUNDED_MAX_CLOCK_FREQUENCY")
-    return cores.total * 2 * clock / 1000 if clock and 100 <= clock <= 10_000 else None
+    is_real = clock and 100 <= clock <= 10_000 and "CL_DEVICE_MAX_CLOCK_FREQUENCY" not in placeholders(device)
+    return cores.total * 2 * clock / 1000 if clock and is_real else None
 
 
 def _lanes(device: DeviceFacts) -> tuple[int, str, str] | None:
@@ -98,6 +100,9 @@ def _nvidia_lanes(device: DeviceFacts) -> tuple[int, str, str] | None:
 
 
 def _intel_lanes(device: DeviceFacts) -> tuple[int, str, str] | None:
+    if is_mesa_intel(device):
+        units = units_in_a_sub_slice(device)
+        return (8 * units, "sub-slices", f"{units} execution units in each") if units else None
     # Older drivers put a plain generation number here; newer ones pack architecture, release and revision.
     version = device.number("CL_DEVICE_IP_VERSION_INTEL") or 0
     architecture, release = version >> 22, version >> 14 & 0xFF

@@ -1,7 +1,7 @@
 """Who made a device, which chip it is, and the part of its name that survives a driver upgrade."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,6 +37,7 @@ _VENDOR_WORDS = {
     "Qualcomm": r"qualcomm|adreno",
 }
 _POCL_NAME = re.compile(r"(cpu-minimal|basic|pthread|cpu)(?:-(?:(?:[a-z0-9_]+-)+(?=[A-Z]))?|$)")
+_MESA_INTEL = re.compile(r"(Mesa Intel.*?)(?: \(([A-Z][\w .-]+)\))?")
 _NAME_NOISE = re.compile(
     r"\s*\([^()]*(?:llvm|drm|aco|bits)[^()]*\)|[:+-](?:xnack|sram-?ecc)[+-]?|\((?:r|tm)\)|[®™]|^nvidia |^mesa "
 )
@@ -65,14 +66,20 @@ def vendor(device: DeviceFacts) -> str:
 
 @lru_cache(maxsize=1024)
 def _vendor_in(text: str) -> str:
-    return next((name for name, words in _VENDOR_WORDS.items() if re.search(words, text, re.IGNORECASE)), "")
+    return next(iter(vendors_in(text)), "")
+
+
+def vendors_in(text: str) -> list[str]:
+    return [name for name, words in _VENDOR_WORDS.items() if re.search(words, text, re.IGNORECASE)]
 
 
 @lru_cache(maxsize=1024)
 def stable_name(name: str) -> str:
-    """Without kernel and LLVM versions, target features, trade marks or PoCL's prefix."""
+    """Without kernel and LLVM versions, target features, trade marks, PoCL's prefix or Mesa's chip."""
     if pocl := _POCL_NAME.match(name):
         name = ("basic " if pocl[1] in ("basic", "cpu-minimal") else "") + (name[pocl.end() :] or "cpu")
+    if mesa := _MESA_INTEL.fullmatch(name):
+        name = mesa[1]
     return " ".join(_NAME_NOISE.sub(" ", name.lower()).split())
 
 
@@ -94,6 +101,24 @@ def _chip_named(name: str) -> Chip:
 def is_mesa(device: DeviceFacts) -> bool:
     described = f"{device.name} {device.text('CL_DEVICE_VERSION')}"
     return bool(re.search(r"mesa|radeonsi|\bDRM \d|llvmpipe", described, re.IGNORECASE))
+
+
+def is_mesa_intel(device: DeviceFacts) -> bool:
+    return device.name.startswith("Mesa Intel")
+
+
+def units_in_a_sub_slice(device: DeviceFacts) -> int | None:
+    """For an Intel GPU under Mesa, which names the chip."""
+    found = _MESA_INTEL.fullmatch(device.name)
+    chip = ((found and found[2]) or "").replace(" ", "_")
+    names = [name for name in _intel_chips() if chip.startswith(name)]
+    return _intel_chips()[max(names, key=len)] if names else None
+
+
+@cache
+def _intel_chips() -> dict[str, int]:
+    rows = read_table(Path(__file__).with_name("intel_chips.table"), {"chips": bool, "units": like(r"\d+")}, ["chips"])
+    return {chip: int(row["units"]) for row in rows for chip in row["chips"].split()}
 
 
 def runtime(platform: PlatformFacts) -> str:

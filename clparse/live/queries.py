@@ -16,7 +16,7 @@ import pyopencl as cl
 from clparse.model import Queries
 from clparse.properties import KERNEL_MULTIPLE, PROPERTIES, Property, Value
 from clparse.properties.constants import constant_name, constant_names, from_bits, pci_address, versioned_names
-from clparse.properties.values import version_in
+from clparse.properties.values import dotted, version_in, versions_of
 
 _GET_INFO = ctypes.CFUNCTYPE(
     ctypes.c_int, ctypes.c_void_p, ctypes.c_uint, ctypes.c_size_t, ctypes.c_void_p, ctypes.c_void_p
@@ -61,7 +61,7 @@ def ask_all(
     ]
     answers = Queries(properties=dict(known))
     # The version and the extensions are unconditional, and decide the rest.
-    for prop in sorted(own, key=lambda prop: bool(prop.applies)):
+    for prop in sorted(own, key=lambda prop: (bool(prop.applies), "@" in prop.applies)):
         if prop.name in skip or prop.name in known or not _applies(prop, answers, scope):
             continue
         yield {"asking": prop.name}
@@ -74,10 +74,15 @@ def ask_all(
 
 def _applies(prop: Property, answers: Queries, scope: str) -> bool:
     version = "{}.{}".format(*version_in(answers.text(f"{scope}_VERSION")) or (1, 0))
-    return not prop.applies or any(
-        source <= version if source[0].isdigit() else answers.has(f"{scope}_EXTENSIONS", source)
-        for source in prop.applies.split()
-    )
+    revisions = versions_of(answers.properties.get(f"{scope}_EXTENSIONS_WITH_VERSION"))
+
+    def is_there(source: str) -> bool | None:
+        name, _, revision = source.partition("@")
+        if revision:
+            return dotted(revisions.get(name, "")) >= dotted(revision)
+        return source <= version if source[0].isdigit() else answers.has(f"{scope}_EXTENSIONS", source)
+
+    return not prop.applies or any(map(is_there, prop.applies.split()))
 
 
 def loader_properties() -> dict[str, str]:

@@ -6,8 +6,9 @@ from clparse.diff.pairing import match_slots
 from clparse.diff.presence import sees
 from clparse.diff.slots import Slot
 from clparse.hardware.capabilities import builds_kernels
+from clparse.hardware.placeholders import placeholders
 from clparse.properties import PROPERTIES, Property, describe
-from clparse.properties.values import members
+from clparse.properties.values import format_value, members, versions_of
 from clparse.trust.facts import DeviceFacts, Extent, Known, Machine
 
 # A seat, a property and, for a flag or a validation check, its name.
@@ -23,11 +24,11 @@ _OWN = {
     VALIDATION: Property(VALIDATION, severity="error", title="validation"),
 }
 _LEFT_OUT = {name for name, prop in PROPERTIES.items() if prop.better in ("identity", "ignore", "mirror")}
-_SETS = {name for name, prop in PROPERTIES.items() if prop.is_set}
 
 
 def row_of(name: str) -> Property:
-    return _OWN.get(name) or describe(name)
+    prop = _OWN.get(name) or describe(name)
+    return prop._replace(kind="text") if prop.better == "revisions" or prop.is_numbers else prop
 
 
 class Seating:
@@ -78,11 +79,17 @@ class Seating:
 
 def device_cells(seat: int, device: DeviceFacts) -> Cells:
     found: Cells = {(seat, PRESENT, ""): True}
+    meaningless = placeholders(device)
     for name, value in device.known.items():
-        if name in _LEFT_OUT:
+        prop = describe(name)
+        if name in _LEFT_OUT or name in meaningless:
             continue
-        if name in _SETS:
-            found[seat, name, ""] = frozenset(members(PROPERTIES[name], value))
+        if prop.better == "revisions":
+            found |= {(seat, name, member): version for member, version in versions_of(value).items()}
+        elif prop.is_numbers:
+            found[seat, name, ""] = format_value(prop, value)
+        elif prop.is_set:
+            found[seat, name, ""] = frozenset(members(prop, value))
         elif isinstance(value, dict):
             for flag, on in value.items():
                 found[seat, name, flag] = on

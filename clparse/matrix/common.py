@@ -7,6 +7,7 @@ import tomli_w
 from clparse.base.errors import ClparseError
 from clparse.hardware.capabilities import opencl_version
 from clparse.hardware.identity import device_type
+from clparse.hardware.placeholders import placeholders
 from clparse.properties import CONSTANTS, EXTENSIONS, PROPERTIES, Property
 from clparse.properties.values import counted, members
 from clparse.trust.facts import DeviceFacts, Machine
@@ -34,7 +35,9 @@ def _common_needs(devices: list[DeviceFacts]) -> Iterator[str]:
     if len(versions) == len(devices):
         yield "opencl>={}.{}".format(*min(versions))
     for name, prop in PROPERTIES.items():
-        if prop.better == "higher" and all(name in device.known for device in devices):
+        if prop.better == "higher" and all(
+            name in device.known and name not in placeholders(device) for device in devices
+        ):
             yield from _needs(prop, devices)
 
 

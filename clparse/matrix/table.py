@@ -40,7 +40,7 @@ def tabulate(columns: list[str], by_log: Sequence[Cells], seat_names: Sequence[s
     rows: list[Row] = []
     for key in keys:
         values = [each.get(key) for each in by_log]
-        if everything or _differ(values):
+        if _differ(values) or (everything and row_of(key[1]).better != "revisions"):
             device = "" if key[0] == NO_SEAT else seat_names[key[0]]
             rows += [row for row in _rows(key, values, device) if everything or row.differs]
     return Table(columns=columns, rows=rows)

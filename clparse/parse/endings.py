@@ -59,9 +59,9 @@ def _unclosed(entry: Entry, following: Entry | None, page: Page) -> Doubt | None
     if shape.tail == "text":
         return draft.WRAPPED if _may_be_wrapped(entry, following, page) else None
     rest = page.text[entry.end : page.end_of(entry.last_row)][:300]
-    # Extension names can be told from a remark after them. Other members cannot.
-    if rest and ("cl_" in rest or not shape.tail) and not ANNOTATION.match(rest):
-        return draft.INTERRUPTED
+    # Whatever words follow a list may say that it goes on. Extension names can at least be told from them.
+    if rest and not ANNOTATION.match(rest):
+        return draft.OPEN if shape.tail and "cl_" not in rest else draft.INTERRUPTED
     return draft.OPEN if _may_go_on_below(entry, following, page) else None
 
 

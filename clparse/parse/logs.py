@@ -89,7 +89,8 @@ class Log:
         return next((gap for gap in self._page.gaps_in(self._fed_up_to, offset) if gap.kind is GapKind.ELIDED), None)
 
     def finish(self) -> Tree[Any]:
-        below = min(self.entries[-1].last_row + 1, len(self._page.lines) - 1)
+        below = self.entries[-1].last_row + 1
+        below = min(below + (self._page.lines[below : below + 1] == [voices.FENCE]), len(self._page.lines) - 1)
         if elision := self._elision_before(self._page.end_of(below)):
             self.gaps.append(elision)
         return finish(self._parser)

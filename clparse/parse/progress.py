@@ -33,7 +33,7 @@ class Progress:
             self._platforms_due, self._devices_due = self._platforms_due - 1, entry.count or 0
         elif entry.type in DEVICE_OPENERS:
             self._devices_due -= 1
-        self._in_device |= entry.type in ("FIELD", *DEVICE_OPENERS)
+        self._in_device |= entry.type in ("FIELD", "HEADING", *DEVICE_OPENERS)
         self._seen.add(entry.label)
         self._last, self._order = entry, entry.label.order or self._order
 
@@ -54,7 +54,8 @@ class Progress:
 
     def can_resume_with(self, entry: Entry) -> bool:
         """The entry can be more of the open block, whatever is missing between."""
-        is_member = entry.type in _MEMBERS and not (self._repeats(entry) or self._goes_back(entry))
+        is_of_its_kind = entry.type == "SHARED_FIELD" or self._in_device != (entry.type == "PLATFORM_FIELD")
+        is_member = entry.type in _MEMBERS and is_of_its_kind and not (self._repeats(entry) or self._goes_back(entry))
         return self._last is not None and (is_member or entry.type == "FLAG")
 
     def awaits(self, entry: Entry) -> bool:

@@ -14,21 +14,23 @@ _MARKER = (
     r"|(?<!NULL, )(?<!\.)\.{2,}+(?![/:])|\u2026|\. \. \.|^(?:--|\.|\u22ee)$"
     r"|\b(?:snip(?:ped)?|truncated|omitted|skipped|cut|etc|and so on|and (?:\d+ |many )?(?:more|others))\W{0,40}$"
 )
-_PLACEHOLDER = r"(?i)[\[(<](?:hidden|censored|masked|private)[\])>]|\bredacted\b|\*{3,}|\bx{4,}\b|\u2588"
+_PLACEHOLDER = r"(?i)[\[(<](?:hidden|censored|masked|private)[\])>]|\bredacted\b|\*{3,}|\bx{3,}\b|\u2588"
 # One of these is in every line that the patterns above match, and finding them is far cheaper.
 _HINTS = (
     *("..", "\u2026", ". . .", " -- ", " . ", "\u22ee", "snip", "trunc", "omit", "skip", "remov", "elid", "cut"),
-    *("more", "others", "rest", "etc", "so on", "hidden", "censored", "masked", "private", "redacted", "***", "xxxx"),
+    *("more", "others", "rest", "etc", "so on", "hidden", "censored", "masked", "private", "redacted", "***", "xxx"),
     "\u2588",
 )
 # With context lines, grep keeps whole stretches and marks what lies between them.
 _SHORTENER = r"\|\s?(?:(?:head|tail|less|more)\b|e?grep\b[^|]*\s-\w*[ABC]\s?\d)"
-_FILTER = r"(?i)\|\s?(?:[ef]?grep|rg|ag|ack|findstr|select-string|sls|awk|sed|sort|uniq|cut)\b"
+_SELECTOR = r"clinfo\S*\s[^|>]*?(?<!\S)(?:-d\b|--device|\d+:\d*(?!\S))"
+_FILTER = r"(?i)\|\s?(?:[ef]?grep|rg|ag|ack|findstr|select-string|sls|awk|sort|uniq|cut|sed(?!\s(?:-\w\s)*\W?s\W))\b"
 _CROP_WIDTHS = range(55, 301)
+_USUAL_WIDTHS = (80, 100, 120, 132, 160, 200)
 
 
 def find_gaps(page: Page, starts_with_label: Callable[[str], bool]) -> list[Gap]:
-    gaps = [*_marks(page), *_pipes(page)]
+    gaps = [*_marks(page), *_commands(page)]
     gaps += [Gap(page.end_of(row), GapKind.CLIPPED) for row in _clipped_rows(page, starts_with_label)]
     if page.lines and page.blanks_after[-1] < 0:
         gaps.append(Gap(len(page.text), GapKind.UNTERMINATED))
@@ -45,12 +47,12 @@ def _marks(page: Page) -> Iterator[Gap]:
         yield from (Gap(start + found.start(), GapKind.HIDDEN) for found in re.finditer(_PLACEHOLDER, line))
 
 
-def _pipes(page: Page) -> Iterator[Gap]:
-    for row in page.rows_with(["|"]):
+def _commands(page: Page) -> Iterator[Gap]:
+    for row in page.rows_with(["|", "clinfo"]):
         line = page.lines[row][:400]
         if re.search(_FILTER, re.sub(_SHORTENER, "", line)) and is_command(line):
             yield Gap(page.end_of(row), GapKind.FILTERED)
-        elif re.search(_SHORTENER, line) and is_command(line):
+        elif re.search(f"{_SHORTENER}|{_SELECTOR}", line) and is_command(line):
             yield Gap(page.end_of(row), GapKind.SHORTENED)
 
 
@@ -61,15 +63,17 @@ def _clipped_rows(page: Page, starts_with_label: Callable[[str], bool]) -> set[i
     widths = {len(originals[row]) for row in rows if page.blanks_after[row] >= 0}
     for _, stretch in () if page.wrap_width else groupby(originals, lambda line: line == FENCE):
         widths.add(_crop_width(sorted(stretch, key=len, reverse=True), starts_with_label))
+    if not (widths := {width for width in widths if width in _CROP_WIDTHS}):
+        return rows
     # One short is a line that lost the space at its end as well.
-    widths = {each for width in widths if width in _CROP_WIDTHS for each in (width, width - 1)}
-    return rows | {row for row, line in enumerate(originals) if len(line) in widths} if widths else rows
+    return rows | {row for row, line in enumerate(originals) if widths & {len(line), len(line) + 1}}
 
 
 def _crop_width(longest_first: list[str], starts_with_label: Callable[[str], bool]) -> int:
-    """The greatest width of a log's lines, if unlike lines all stop at it. Otherwise 0."""
+    """The greatest width of a log's lines, if unlike lines stop at it, or a list does and it is a usual one."""
     width = next((len(line) for line in longest_first[:200] if starts_with_label(line)), 0)
     # Rows of versions, and lines padded with spaces, line up by themselves.
     full = {line for line in longest_first if len(line) == width and not line.endswith((")", "  "))}
     heads, tails = {line[:45] for line in full}, {line[-20:] for line in full}
-    return width if len(full) > 2 and len(heads) > 1 and len(tails) > 1 else 0
+    is_a_round_list = width in _USUAL_WIDTHS and any(line.count(" cl_") > 1 for line in full)
+    return width if is_a_round_list or (len(full) > 2 and len(heads) > 1 and len(tails) > 1) else 0

@@ -20,7 +20,7 @@ class GapKind(IntEnum):
     ELIDED = auto()  # a marker such as "..." stands for lines
     UNMARKED = auto()  # lines must be missing, by what stands on either side
     FILTERED = auto()  # the command passes the output through `grep` or the like
-    SHORTENED = auto()  # the command passes the output through `head` or the like
+    SHORTENED = auto()  # the command asks for one device, or passes the output through `head` or the like
     CLIPPED = auto()  # a line lacks its end, or a part
     HIDDEN = auto()  # a placeholder stands for a word
     UNTERMINATED = auto()  # the text stops without a newline

@@ -9,7 +9,7 @@ SHELL_PROMPT = r"(?:\(\S{1,40}\)\s)?(?:\[?[\w.-]{1,40}@[^$#\n]{1,200}[$#](?!\S)|
 _PROMPT = rf"^(?:{SHELL_PROMPT}|(?:\(\S{{1,40}}\)\s)?\$(?!\S))"
 _COMMAND = (
     r"(?i)(?:^|[$#>%\u276f\u279c]\s?)(?:sudo\s|\w{1,40}=\S{0,200}\s){0,4}\S{0,200}?"
-    r"(?:clinfo|deviceQuery)(?:\.exe)?:?(?:$|\s?[-|>2])"
+    r"(?:clinfo|deviceQuery)(?:\.exe)?:?(?:$|\s?[-|>2]|\s\d+:)"
 )
 _CRASH = (
     r"^\^C|Segmentation fault|core dumped|^Aborted|^Killed|^Illegal instruction|^Bus error|Memory access fault"

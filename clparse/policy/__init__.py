@@ -15,6 +15,7 @@ from clparse.model.findings import SEVERITIES, Finding, Kind, Location, Rule, Se
 from clparse.trust.facts import Machine
 
 Bar = Literal["error", "warning", "note", "never"]
+Gate = Literal["all", "needs"]
 
 _RULES = [
     Rule(
@@ -66,6 +67,7 @@ class Policy:
     file: str = ""
     fail_on: Bar = "note"
     check_fail_on: Bar = "error"
+    gate: Gate = "all"
     severities: Mapping[str, Severity | Literal["ignore"]] = field(default_factory=dict)
     tolerances: Tolerances = field(default_factory=Tolerances)
     ignored_devices: Sequence[str] = ()
@@ -123,7 +125,10 @@ class Policy:
 
 
 def build_policy(
-    file: str | os.PathLike[str] | None, require: Sequence[str], profiles: Sequence[str | os.PathLike[str]]
+    file: str | os.PathLike[str] | None,
+    require: Sequence[str],
+    profiles: Sequence[str | os.PathLike[str]],
+    gate: Gate | None = None,
 ) -> Policy:
     """Requirements and profiles given here take the place of the file's."""
     # The TOML readers are slow to load, and most runs have no file.
@@ -136,7 +141,7 @@ def build_policy(
         from clparse.check.profiles import load_profile
 
         wanted += map(load_profile, profiles)
-    return replace(policy, profiles=wanted or policy.profiles)
+    return replace(policy, profiles=wanted or policy.profiles, gate=gate or policy.gate)
 
 
 def _fails(found: Finding, bar: Bar) -> bool:

@@ -15,7 +15,7 @@ from clparse.check.profiles import built_in_names, load_profile
 from clparse.check.rules import RULES as CHECK_RULES
 from clparse.diff.judge import Tolerances
 from clparse.diff.rules import RULES as DIFF_RULES
-from clparse.policy import Bar, Policy, Waiver
+from clparse.policy import Bar, Gate, Policy, Waiver
 from clparse.properties import ALIASES, PROPERTIES
 
 
@@ -32,6 +32,7 @@ class _File(msgspec.Struct, rename="kebab"):
     format: Literal[1] = 1
     fail_on: Bar = "note"
     check_fail_on: Bar = "error"
+    gate: Gate = "all"
     severity: dict[str, Literal["error", "warning", "note", "ignore"]] = {}
     tolerance: dict[str, Annotated[float, msgspec.Meta(ge=0, le=100)]] = {}
     ignore_devices: list[str] = []
@@ -64,7 +65,7 @@ def _policy(file: _File, path: Path) -> Policy:
     rules = [*DIFF_RULES, *CHECK_RULES]
     numbers = ["default", "benchmark", *(name for name, prop in PROPERTIES.items() if prop.kind == "number")]
     tolerance = {_known("tolerance", name, numbers): percent for name, percent in file.tolerance.items()}
-    usual = Tolerances()
+    default, benchmark = tolerance.pop("default", None), tolerance.pop("benchmark", Tolerances.benchmark)
     profiles = [
         load_profile(name if name.lower() in built_in_names() or "." not in name else path.parent / name)
         for name in file.profiles
@@ -73,15 +74,14 @@ def _policy(file: _File, path: Path) -> Policy:
         file=str(path),
         fail_on=file.fail_on,
         check_fail_on=file.check_fail_on,
+        gate=file.gate,
         severities={
             name
             if re.fullmatch(r"cl_[a-z]+_\w+", name)
             else _known("rule or property", name, [*rules, *PROPERTIES]): severity
             for name, severity in file.severity.items()
         },
-        tolerances=Tolerances(
-            tolerance.pop("default", usual.sizes_and_clocks), tolerance.pop("benchmark", usual.benchmark), tolerance
-        ),
+        tolerances=Tolerances(benchmark=benchmark, by_property=tolerance).with_default(default),
         ignored_devices=file.ignore_devices,
         profiles=[*bare_requirements(file.require), *profiles],
         waivers=[_waiver(entry, rules) for entry in file.waivers],

@@ -1,15 +1,16 @@
 """Runs a comparison or a diagnosis under a policy, and gives the verdict."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from clparse.base.errors import ClparseError
 from clparse.check.needs import requirement_findings
 from clparse.check.rules import RULES as CHECK_RULES
 from clparse.diff import Comparison
 from clparse.diff.rules import RULES as DIFF_RULES
 from clparse.model.findings import SEVERITIES, Finding, Pairing, Result, Verdict
 from clparse.policy import Policy
-from clparse.policy.upgrade import broken_requirements
+from clparse.policy.upgrade import Upgrade, bears_on_needs
 from clparse.trust.facts import Extent, Machine
 
 _INCONCLUSIVE = ("log-incomplete", "device-unconfirmed", "nothing-compared", "requirement-unknown", "logs-disagree")
@@ -22,20 +23,27 @@ _GRAVEST = (
     "requirement-broken",
     "fp64-lost",
     "images-lost",
+    "version-lowered",
+    "extension-removed",
 )
 
 
 def run_diff(old: Machine, new: Machine, policy: Policy, by_hand: Mapping[int, int] | None = None) -> Result:
+    only_needs = policy.gate == "needs"
+    if only_needs and not policy.profiles:
+        raise ClparseError("a gate on needs could never fail without any; give --require or --profile")
     comparison = Comparison(old, new, by_hand)
+    upgrades = [Upgrade(comparison, profile) for profile in policy.profiles]
     findings = comparison.findings(policy.tolerances)
-    for profile in policy.profiles:
-        findings += broken_requirements(comparison, profile)
+    findings += [found for upgrade in upgrades for found in upgrade.findings(is_the_gate=only_needs)]
+    judged = policy.apply(findings, policy.fail_on, DIFF_RULES)
+    result = _result(judged, lambda found: not only_needs or bears_on_needs(found, upgrades))
     devices = [(first.device, second.device, by) for first, second, by in comparison.matching.pairs]
     pairs = [
         Pairing(old=first.name, new=second.name, old_number=first.ordinal, new_number=second.ordinal, by=by.value)
         for first, second, by in devices
     ]
-    return replace(_result(policy.apply(findings, policy.fail_on, DIFF_RULES)), pairs=pairs)
+    return replace(result, pairs=pairs)
 
 
 def run_check(machines: Sequence[Machine], policy: Policy) -> Result:
@@ -59,11 +67,12 @@ def _judged_together(machines: Sequence[Machine]) -> Iterator[list[Machine]]:
         yield fragments
 
 
-def _result(findings: list[Finding]) -> Result:
+def _result(findings: list[Finding], counts: Callable[[Finding], bool] = lambda _: True) -> Result:
+    findings = [replace(found, fails=False) if found.fails and not counts(found) else found for found in findings]
     verdict: Verdict = "pass"
     if any(found.fails for found in findings):
         verdict = "fail"
-    elif any(map(leaves_doubt, findings)):
+    elif any(leaves_doubt(found) and counts(found) for found in findings):
         verdict = "inconclusive"
     return Result(verdict=verdict, findings=sorted(findings, key=_gravity))
 
@@ -75,4 +84,4 @@ def leaves_doubt(found: Finding) -> bool:
 
 def _gravity(found: Finding) -> tuple[int, ...]:
     place = _GRAVEST.index(found.rule) if found.rule in _GRAVEST else len(_GRAVEST)
-    return _KINDS.index(found.kind), bool(found.waived), SEVERITIES.index(found.severity), place
+    return _KINDS.index(found.kind), not found.fails, bool(found.waived), SEVERITIES.index(found.severity), place

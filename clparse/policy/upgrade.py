@@ -1,6 +1,6 @@
 """Whether what met a profile before an upgrade still does."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from clparse.check.needs import Assessment, Outcome, Profile, is_met
@@ -11,29 +11,57 @@ from clparse.model.findings import Finding
 from clparse.trust.facts import DeviceFacts, Known
 
 
-def broken_requirements(comparison: Comparison, profile: Profile) -> Iterator[Finding]:
-    old, new = comparison.old, comparison.new
-    before, after = ({device: Assessment(device, [profile]) for device in each.devices} for each in (old, new))
-    met_now = is_met([new], list(after.values()))
-    refusals = [
-        _refusal(comparison.pair_label(pair), pair.new.device, outcome)
-        for pair in comparison.matching.pairs
-        if before[pair.old.device].met
-        for outcome in after[pair.new.device].outcomes
-        if outcome.answer.holds is False and not outcome.need.optional
-    ]
-    yield from (replace(each, severity="warning" if met_now else "error") for each in refusals)
-    if met_now or refusals:
-        return
-    if met_now is None or not isinstance(new.device_list(), Known):
-        message = f"cannot tell from the new log whether a device meets {profile.title}"
-        yield diagnosis("requirement-unknown", message, location=new.locate(), advice=None)
-    elif any(each.met for each in before.values()):
-        message = f"no device meets {profile.title} any more"
-        yield finding("requirement-broken", "regression", message, location=new.locate())
-    else:
-        message = f"no device meets {profile.title}, and none was shown to before; `clparse check` says why"
-        yield Finding(rule="requirement-unmet", kind="change", severity="note", message=message, location=new.locate())
+class Upgrade:
+    """One profile, before and after."""
+
+    def __init__(self, comparison: Comparison, profile: Profile) -> None:
+        self._comparison, self._profile = comparison, profile
+        old, new = comparison.old, comparison.new
+        self._before, self._after = (
+            {each: Assessment(each, [profile]) for each in side.devices} for side in (old, new)
+        )
+        self._met_now = is_met([new], list(self._after.values()))
+        self._used = [pair for pair in comparison.matching.pairs if self._before[pair.old.device].met]
+
+    def findings(self, is_the_gate: bool) -> Iterator[Finding]:
+        """Where nothing else can fail, a profile must be met now, whatever was so before."""
+        new, title = self._comparison.new, self._profile.title
+        refusals = [
+            _refusal(self._comparison.pair_label(pair), pair.new.device, outcome)
+            for pair in self._used
+            for outcome in self._after[pair.new.device].outcomes
+            if outcome.answer.holds is False and not outcome.need.optional
+        ]
+        yield from (replace(each, severity="warning" if self._met_now else "error") for each in refusals)
+        is_unsure = is_the_gate and any(self._after[pair.new.device].met is None for pair in self._used)
+        if not is_unsure and (self._met_now or refusals):
+            return
+        if is_unsure or self._met_now is None or not isinstance(new.device_list(), Known):
+            message = f"cannot tell from the new log whether a device meets {title}"
+            yield diagnosis("requirement-unknown", message, location=new.locate(), advice=None)
+        elif any(each.met for each in self._before.values()):
+            yield finding(
+                "requirement-broken", "regression", f"no device meets {title} any more", location=new.locate()
+            )
+        else:
+            message = f"no device meets {title}, and none was shown to before; `clparse check` says why"
+            unmet = Finding(
+                rule="requirement-unmet", kind="change", severity="note", message=message, location=new.locate()
+            )
+            yield replace(unmet, severity="error") if is_the_gate else unmet
+
+    def labels_in_use(self) -> set[str]:
+        """Of the devices that met it before."""
+        comparison = self._comparison
+        unpaired = (slot for slot in comparison.matching.only_old if self._before[slot.device].met)
+        return {*map(comparison.pair_label, self._used), *map(comparison.label, unpaired)}
+
+
+def bears_on_needs(found: Finding, upgrades: Sequence[Upgrade]) -> bool:
+    """It is about a requirement, a user's own kernel, or whether a device that was in use can be used at all."""
+    if found.rule in ("device-removed", "device-unconfirmed", "kernel-build-failed"):
+        return any(found.device in upgrade.labels_in_use() for upgrade in upgrades)
+    return found.rule.startswith("requirement-") or (found.item or "").startswith("kernel:")
 
 
 def _refusal(label: str, device: DeviceFacts, outcome: Outcome) -> Finding:

@@ -62,21 +62,34 @@ class Property(NamedTuple):
         """The value is a collection whose members come and go one by one."""
         return self.kind in _SETS
 
+    @property
+    def is_numbers(self) -> bool:
+        """A set of numbers, which can run to thousands."""
+        return self.kind in ("sizes", "integers")
+
 
 KINDS = ("number", "boolean", "text", "enumeration", "flags", "type", "dimensions", "uuid", "pci", *_SETS)
+# The directions in which a difference can be a regression.
+DIRECTED = ("higher", "lower", "nonzero", "ranked", "version", "revisions", "fixed")
 _UNITS = ("", "bytes", "bits", "KiB", "MHz", "ns", "hex", "version")
 _COLUMNS: dict[str, Check] = {
     "name": like(r"(CL|CLINFO|CUDA|ROUNDED)_\w+"),
     "query": like("(0x[0-9A-F]+)?"),
     "kind": one_of(*KINDS),
     "of": one_of(*_UNITS, *CONSTANTS),
-    "better": one_of("higher", "nonzero", "version", "same", "identity", "mirror", "ignore"),
+    "better": one_of(*DIRECTED, "same", "identity", "mirror", "ignore"),
     "severity": one_of("", "error", "note"),
     "topic": one_of("", *TOPICS),
-    "applies": like(r"((\d\.\d|cl_\w+) ?)*"),
+    "applies": like(r"((\d\.\d|cl_\w+(@[\d.]+)?) ?)*"),
     "title": bool,
 }
 PROPERTIES = {row["name"]: Property(**row) for row in read_table(_FOLDER / "properties.table", _COLUMNS, key=["name"])}
+
+_RANK_COLUMNS: dict[str, Check] = {"property": one_of(*PROPERTIES), "value": bool, "rank": like(r"\d")}
+RANKS = {
+    (row["property"], row["value"].lower()): int(row["rank"])
+    for row in read_table(_FOLDER / "ranks.table", _RANK_COLUMNS, key=["property", "value"])
+}
 
 # Other names of the same queries.
 ALIASES = {

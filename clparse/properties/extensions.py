@@ -3,14 +3,38 @@
 from bisect import bisect_left
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-from clparse.base.tables import like, read_table
+from clparse.base.tables import Check, like, one_of, read_table
+from clparse.properties import PROPERTIES
+
+
+class Extension(NamedTuple):
+    """One row of `extensions.table`."""
+
+    name: str
+    core: str = ""
+    shown_by: str = ""
+
+
+@cache
+def _extensions() -> dict[str, Extension]:
+    columns: dict[str, Check] = {
+        "name": like(r"cl(es)?_\w+"),
+        "core": like(r"(\d\.\d)?"),
+        "shown_by": one_of("", *PROPERTIES),
+    }
+    rows = read_table(Path(__file__).with_name("extensions.table"), columns, key=["name"])
+    return {row["name"].lower(): Extension(**row) for row in rows}
 
 
 @cache
 def _names() -> list[str]:
-    rows = read_table(Path(__file__).with_name("extensions.table"), {"name": like(r"cl(es)?_\w+")}, key=["name"])
-    return sorted(row["name"].lower() for row in rows)
+    return sorted(_extensions())
+
+
+def extension(name: str) -> Extension:
+    return _extensions().get(name.lower()) or Extension(name)
 
 
 def is_part_of_a_name(word: str) -> bool:

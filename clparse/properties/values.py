@@ -1,6 +1,8 @@
 """Values as people read and write them."""
 
 import re
+from collections.abc import Iterable
+from itertools import groupby
 
 from clparse.properties import Property, Value
 from clparse.properties.constants import unpack_version
@@ -38,9 +40,17 @@ def format_value(prop: Property, value: Value | float | None) -> str:
             return f"{value} {prop.of}".strip()
         case dict():
             return " ".join(flag for flag, on in value.items() if on) or "none"
+        case list() if prop.is_numbers:
+            return format_ranges(value) or "none"
         case list():
             return ("x" if prop.kind == "dimensions" else ", ").join(map(str, value)) or "none"
     return value or "(empty)"
+
+
+def format_ranges(numbers: Iterable[int]) -> str:
+    """1, 2, 4-9"""
+    runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]))
+    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs)
 
 
 def format_pair(prop: Property, old: Value, new: Value) -> tuple[str, str]:
@@ -56,6 +66,19 @@ def members(prop: Property, value: Value) -> list[str]:
     if prop.kind == "versioned" and not prop.name.endswith("ALL_VERSIONS") and isinstance(value, list):
         return [str(member).rpartition(" ")[0] for member in value]
     return list(map(str, value)) if isinstance(value, list) else []
+
+
+def versions_of(value: Value | None) -> dict[str, str]:
+    """Each member of a versioned list, with its version."""
+    return (
+        {name: version for name, _, version in (str(each).rpartition(" ") for each in value)}
+        if isinstance(value, list)
+        else {}
+    )
+
+
+def dotted(version: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d{1,9}", version)))
 
 
 def version_in(text: str) -> tuple[int, int] | None:

@@ -1,8 +1,13 @@
 """Workflow commands, which GitHub Actions shows as annotations."""
 
+from collections.abc import Iterator
+
 from clparse.model.findings import Finding
 from clparse.render.terminal import inert
 from clparse.render.views import Outcome, explanation, headline, printable
+
+# GitHub keeps this many annotations of each level for a step, and drops the rest in silence.
+_MOST_OF_A_LEVEL = 10
 
 
 def _data(text: object) -> str:
@@ -13,9 +18,12 @@ def _property(text: object) -> str:
     return _data(text).replace(":", "%3A").replace(",", "%2C")
 
 
-def _annotation(found: Finding) -> str:
+def _level(found: Finding) -> str:
     is_bad = found.kind in ("regression", "unknown") or found.severity != "note"
-    level = "error" if found.fails else "warning" if is_bad and not found.waived else "notice"
+    return "error" if found.fails else "warning" if is_bad and not found.waived else "notice"
+
+
+def _annotation(found: Finding) -> str:
     # A live report has no file to point into, but its baseline may.
     where = next((place for place in (found.location, found.old_location) if place and place.line), None)
     properties = {"file": where.file, "line": where.line} if where else {}
@@ -23,9 +31,19 @@ def _annotation(found: Finding) -> str:
         f"{key}={_property(value)}" for key, value in (properties | {"title": f"clparse {found.rule}"}).items()
     )
     lines = [headline(found), *([f"Waived: {found.waived}"] if found.waived else explanation(found))]
-    return f"::{level} {settings}::{'%0A'.join(map(_data, lines))}\n"
+    return f"::{_level(found)} {settings}::{'%0A'.join(map(_data, lines))}"
+
+
+def _of_level(level: str, worst_first: list[Finding]) -> Iterator[str]:
+    shown = worst_first if len(worst_first) <= _MOST_OF_A_LEVEL else worst_first[: _MOST_OF_A_LEVEL - 1]
+    yield from map(_annotation, shown)
+    if rest := worst_first[len(shown) :]:
+        yield f"::{level} title=clparse::and {len(rest)} more, listed in the job summary and in this step's log"
+        yield from (inert(f"  {printable(headline(found))}") for found in rest)
 
 
 def outcome(view: Outcome) -> str:
     shown = [found for section in view.sections if view.verbose or not section.minor for found in section.findings]
-    return "".join(map(_annotation, shown)) + f"clparse {view.command}: {view.result.verdict}: {view.tally}\n"
+    levels = ("error", "warning", "notice")
+    lines = [line for level in levels for line in _of_level(level, [each for each in shown if _level(each) == level])]
+    return "\n".join([*lines, f"clparse {view.command}: {view.result.verdict}: {view.tally}\n"])

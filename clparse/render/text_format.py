@@ -86,7 +86,7 @@ def _brief(screen: Screen, section: Section) -> bool:
         section.findings, key=lambda found: (found.rule == "value-changed", found.property == "CL_DRIVER_VERSION")
     )
     for found in telling[:_FEW_MINOR]:
-        is_about_presence = found.rule in ("device-added", "duplicate-removed")
+        is_about_presence = found.rule in ("device-added", "duplicate-added", "duplicate-removed")
         text = f"{found.device}: {found.message}" if found.device and (several or is_about_presence) else found.message
         room = terminal_width() - 2
         screen.add(text if len(text) <= room else f"{text[: room - 3]}...", 2)

@@ -44,6 +44,7 @@ class Outcome(NamedTuple):
     machines: Sequence[Machine]
     policy_file: str = ""
     verbose: bool = False
+    gate: str = "all"
 
     @property
     def tally(self) -> str:
@@ -59,8 +60,15 @@ class Outcome(NamedTuple):
         parts += [f"{counts[word]} {word}" for word in ("unknown", "waived") if counts[word]]
         if self.command == "diff" and not counts["regression"] and self.result.verdict == "pass":
             parts.insert(0, "no regression")
+        elif self.gate == "needs" and self.result.verdict == "pass" and not self._loses_a_need:
+            parts[0] += ", none of what you need"
         is_whole = all(machine.extent is Extent.WHOLE for machine in self.machines)
         return ", ".join(parts) or ("no problem found" if is_whole else "no problem in what this incomplete log shows")
+
+    @property
+    def _loses_a_need(self) -> bool:
+        """And passes all the same, by a waiver or --fail-on."""
+        return any(found.waived or found.rule.startswith("requirement-") for found in self.result.findings)
 
     @property
     def context(self) -> list[str]:

@@ -10,12 +10,16 @@ from clparse.check.rules import RULES as CHECK_RULES
 from clparse.diff.rules import RULES as DIFF_RULES
 from clparse.model.findings import Rule
 from clparse.policy import RULES as POLICY_RULES
-from clparse.properties import ALIASES, CONSTANTS, PROPERTIES, TOPICS, Property, canonical_name
+from clparse.properties import ALIASES, CONSTANTS, DIRECTED, PROPERTIES, TOPICS, Property, canonical_name
 
 RULES_BY_COMMAND = {"diff": DIFF_RULES, "check": CHECK_RULES, "policy": POLICY_RULES}
 _IN_A_DIFF = {
     "higher": "Less is a regression ({severity}).",
-    "nonzero": "A fall to zero or none is a regression ({severity}); any other difference is a change.",
+    "lower": "More is a regression ({severity}), and so is a fall to zero.",
+    "ranked": "A worse value is a regression ({severity}).",
+    "revisions": "A member's lower version is a regression ({severity}).",
+    "fixed": "Any difference is a regression ({severity}).",
+    "nonzero": "A fall to zero is a regression ({severity}); any other difference is a change.",
     "version": "A lower version is a regression ({severity}).",
     "same": "Any difference is a change.",
     "identity": "Any difference is a change. A fleet's machines are expected to differ in it.",
@@ -68,7 +72,7 @@ def explain_rule(rule: Rule, command: str) -> Explanation:
 
 def _explain_property(prop: Property) -> Explanation:
     constants = [constant.name for constant in CONSTANTS.get(prop.of, [])]
-    sources = [f"OpenCL {each}" if each[0].isdigit() else each for each in prop.applies.split()]
+    sources = [f"OpenCL {each}" if each[0].isdigit() else each.replace("@", " from ") for each in prop.applies.split()]
     rows = {
         "Means": prop.title,
         "Kind": prop.kind + (f", in {prop.of}" if prop.of in ("bytes", "bits", "MHz", "ns", "KiB") else ""),
@@ -77,7 +81,7 @@ def _explain_property(prop: Property) -> Explanation:
         "Also named": ", ".join(alias for alias, name in ALIASES.items() if name == prop.name),
         "In a diff": _IN_A_DIFF[prop.better].format(severity=prop.severity or "warning")
         + (" A move within the tolerance is a change." if prop.tolerant and prop.better == "higher" else ""),
-        "Matters": TOPICS.get(prop.topic, "") if prop.better in ("higher", "nonzero", "version") else "",
+        "Matters": TOPICS.get(prop.topic, "") if prop.better in DIRECTED else "",
     }
     return _explanation(prop.name, rows)
 

@@ -136,6 +136,9 @@ class DeviceFacts(Facts):
         """A platform's properties are its devices' too."""
         return self.platform.fact(name) if name.startswith("CL_PLATFORM_") else super().fact(name)
 
+    def locate(self, name: str | None = None) -> Location:
+        return self.platform.locate(name) if name in self.platform.known else super().locate(name)
+
 
 class Machine:
     """The facts of one report. A device whose name is to be ignored is not there, though it keeps its number."""
@@ -199,7 +202,7 @@ class Machine:
 
     @cached_property
     def _may_stand_past_an_elision(self) -> bool:
-        """In a snapshot of a log with a gap, the device below a platform's name may be a later platform's."""
+        """Stored snapshots may have a device below an earlier platform's name. Any note says that there is a gap."""
         platforms = self._report.platforms
         has_short_count = any(each.device_count != len(each.devices) for each in platforms)
         return bool(self._report.notes) and len(platforms) > 1 and has_short_count

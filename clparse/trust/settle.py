@@ -44,6 +44,8 @@ class _Settlement:
         has_rosters = self._devices or any(each.device_count is not None for each in draft.platforms)
         self._has_only_descriptions = bool(self._dialect.counts) and not has_rosters
         self._spliced = {*self._spliced_descriptions(), *self._spliced_devices()}
+        for block in self._blocks:
+            self._add_doubts(block)
 
     def report(self) -> Report:
         draft = self._draft
@@ -91,7 +93,7 @@ class _Settlement:
         """Where a tool prints no counts, the next heading ends a list, and so does the shell's next prompt."""
         draft = self._draft
         is_enclosed = draft.has_command and draft.has_first_heading and draft.has_prompt
-        if is_enclosed and not (draft.losses or draft.aborted):
+        if is_enclosed and not (draft.losses or draft.aborted or draft.crash):
             draft.platform_count = len(draft.platforms)
             draft.platforms[-1].device_count = len(draft.platforms[-1].devices)
         # Headings with no device under any of them are what a filter leaves, too.
@@ -134,7 +136,7 @@ class _Settlement:
     # Values
 
     def _queries(self, block: Block) -> dict[str, Any]:
-        doubts = self._doubts(block)
+        doubts = block.doubts
         properties = {name: value for name, value in block.values.items() if name not in doubts}
         at_least = {
             name: block.values[name]
@@ -153,15 +155,17 @@ class _Settlement:
             "lines": block.lines,
         }
 
-    def _doubts(self, block: Block) -> dict[str, Doubt]:
+    def _add_doubts(self, block: Block) -> None:
         """Adds to the parser's doubts those that only the whole block, or the whole log, gives rise to."""
         values, doubts = block.values, block.doubts
         for quirk in self._dialect.quirks if block.is_device else ():
             misprints = QUIRKS[quirk](values, {label.text for label in block.labels})
             doubts |= {name: Doubt(reason, is_damage=False) for name, reason in misprints}
         for name in block.spread & values.keys():
-            # A filter can pass for a cut: one that took the block's start, or all but the platforms' descriptions.
-            may_be_filtered = block.is_headless or self._has_only_descriptions
+            # A filter can hide behind a marker, or pass for a cut of the block's start or of every device.
+            may_be_filtered = (
+                block.is_headless or self._has_only_descriptions or (self._elisions and self._missing[block])
+            )
             if self._is_filtered or (may_be_filtered and PROPERTIES[name].is_set):
                 doubts[name] = FILTERED
         sizes = values.get("CL_DEVICE_MAX_WORK_ITEM_SIZES")
@@ -170,7 +174,6 @@ class _Settlement:
         extensions = "CL_DEVICE_EXTENSIONS" if block.is_device else "CL_PLATFORM_EXTENSIONS"
         if f"{extensions}_WITH_VERSION" not in doubts and _is_shorter_than_its_twin(values, extensions):
             doubts.setdefault(extensions, CLIPPED)
-        return doubts
 
     def _device(self, block: Block) -> Device:
         queries = self._queries(block)
@@ -193,7 +196,11 @@ class _Settlement:
         if draft.platform_count == 0:
             return not platforms
         if not self._dialect.counts:
-            return draft.has_first_heading and not draft.losses and all(each.devices for each in draft.platforms)
+            return (
+                draft.has_first_heading
+                and not (draft.losses or draft.crash)
+                and all(each.devices for each in draft.platforms)
+            )
         has_all = draft.platform_count == len(self._described) == len(platforms) or self._is_one_uncounted_platform
         return has_all and all(each.device_count == len(each.devices) for each in platforms)
 
@@ -222,7 +229,7 @@ def _missing_labels(block: Block, dialect: Dialect) -> list[Label]:
 def _is_lower_bound(name: str, value: Value | None, doubt: Doubt) -> bool:
     """The first digits of a limit, or the members of a list that were read whole."""
     prop = PROPERTIES[name]
-    if value is None or prop.better not in ("higher", "mirror"):
+    if value is None or prop.better not in ("higher", "revisions", "mirror"):
         return False
     if prop.kind == "number":
         return prop.of != "version"
