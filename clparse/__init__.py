@@ -9,10 +9,11 @@ from typing import Literal
 
 from clparse.base.errors import ClparseError
 from clparse.model import Device, Environment, Platform, Remark, Report, Source, Validation
-from clparse.model.findings import Finding, Location, Pairing, Result
+from clparse.model.findings import Cause, Finding, Location, Pairing, Result
 
 __version__ = "0.1.0"
 __all__ = [
+    "Cause",
     "ClparseError",
     "Device",
     "Environment",
@@ -32,6 +33,7 @@ __all__ = [
     "load_all",
     "loads",
     "probe",
+    "triage",
 ]
 
 _Path = str | os.PathLike[str]
@@ -95,6 +97,17 @@ def diagnose(
 
     rules = build_policy(policy, require, profiles)
     return run_check([rules.view(report)], rules)
+
+
+def triage(text: str, *, name: str = "<text>") -> Result:
+    """The faults and causes that a whole bug report shows. Raises `ClparseError` if it shows nothing of OpenCL."""
+    from clparse.causes.reading import read_post
+    from clparse.policy import Policy
+    from clparse.policy.gate import run_check
+
+    policy = Policy()
+    _, chosen, evidence = read_post(text, name, policy.view)
+    return run_check([policy.view(report) for report in chosen], policy, evidence)
 
 
 def probe(*, validate: bool = True, bench: bool = False, timeout: float = 60) -> Report:

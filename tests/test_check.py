@@ -84,7 +84,8 @@ REQUIREMENT_CASES = {
 
 
 def test_every_rule_has_a_case():
-    assert {*CASES, *REQUIREMENT_CASES, "logs-disagree"} == set(RULES)
+    of_whole_posts = ("logs-disagree", "setup-broken", "setup-in-doubt", "call-failed", "gpu-not-offered")
+    assert {*CASES, *REQUIREMENT_CASES, *of_whole_posts} == set(RULES)
 
 
 @pytest.mark.parametrize("rule", CASES)
@@ -111,16 +112,16 @@ def test_a_healthy_machine_raises_nothing(log):
     ("subject", "words"),
     [
         (machine(("rusticl", [])), "RUSTICL_ENABLE"),
-        (machine(("AMD Accelerated Parallel Processing", [])), "Polaris"),
-        (machine(("Clover", [])), "render"),
+        (machine(("AMD Accelerated Parallel Processing", [])), "rocminfo"),
+        (machine(("Clover", [])), "ls -l /dev/dri"),
         (one("Intel(R) Arc(TM) A770 Graphics", GLOBAL_MEM_SIZE=255012864), "resizable BAR"),
         (
             report(
                 "Device Name  RX (navi14, DRM 3.52)\n=== CL_PROGRAM_BUILD_LOG ===\n"
-                "fatal error: cannot open file 'gfx1012.bc'\n"
+                "fatal error: cannot open file 'gfx1012-amdgcn-mesa-mesa3d.bc'\n"
                 "Preferred work group size multiple (kernel)  <getWGsizes:1: create kernel : error -46>\n"
             ),
-            "libclc",
+            "use rusticl",
         ),
     ],
 )

@@ -170,6 +170,8 @@ def test_the_public_api_keeps_its_promise():
         "dumps": "reports",
         "compare": "old new pairs require profiles policy gate",
         "diagnose": "report require profiles policy",
+        "triage": "text name",
+        "Cause": "id certainty message fix source evidence",
         "probe": "validate bench timeout",
         "Report": "source complete platform_count platforms loader aborted messages notes environment",
         "Platform": "properties failed ambiguous assumed at_least lines device_count devices",
@@ -178,7 +180,7 @@ def test_the_public_api_keeps_its_promise():
         "Remark": "line text",
         "Validation": "status advertised detail",
         "Environment": "host time system variables",
-        "Result": "verdict findings pairs",
+        "Result": "verdict findings pairs causes next",
         "Pairing": "old new old_number new_number by",
         "Location": "file line",
         "Finding": "rule kind severity device property item old new message why advice source location old_location "

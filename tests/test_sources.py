@@ -44,7 +44,7 @@ IL, USM = "cl_khr_il_program", "cl_intel_unified_shared_memory"
     [
         (listing(3.0, IL), listing(3.0, IL_VERSION="SPIR-V_1.2"), "change"),
         (listing(3.0, IL), listing(3.0, IL_VERSION=""), "regression"),
-        (listing(3.0, IL), listing(3.0), "regression"),
+        (listing(3.0, IL), listing(3.0), "unknown"),
         (listing(2.1, IL), listing(2.1), "change"),
         (listing(1.2, IL), listing(1.2, IL_VERSION="SPIR-V_1.2"), "regression"),
         (listing(3.0, "cl_khr_depth_images"), listing(3.0), "regression"),
@@ -66,8 +66,8 @@ IL, USM = "cl_khr_il_program", "cl_intel_unified_shared_memory"
         ({"MAX_SAMPLERS": 32}, {"MAX_SAMPLERS": 16}, "regression"),
         ({"LOCAL_MEM_TYPE": "CL_LOCAL"}, {"LOCAL_MEM_TYPE": "CL_GLOBAL"}, "regression"),
         ({"LOCAL_MEM_TYPE": "CL_LOCAL", **CPU}, {"LOCAL_MEM_TYPE": "CL_GLOBAL", **CPU}, "change"),
-        ({"IMAGE_PITCH_ALIGNMENT": 0}, {"IMAGE_PITCH_ALIGNMENT": 64}, "improvement"),
-        ({"IMAGE_PITCH_ALIGNMENT": 64}, {"IMAGE_PITCH_ALIGNMENT": 0}, "regression"),
+        ({"IMAGE_PITCH_ALIGNMENT": 0}, {"IMAGE_PITCH_ALIGNMENT": 64}, "change"),
+        ({"IMAGE_PITCH_ALIGNMENT": 64}, {"IMAGE_PITCH_ALIGNMENT": 0}, "change"),
         ({"IMAGE_PITCH_ALIGNMENT": 64}, {"IMAGE_PITCH_ALIGNMENT": 256}, "regression"),
         ({"ENDIAN_LITTLE": False}, {"ENDIAN_LITTLE": True}, "regression"),
     ],
@@ -233,7 +233,7 @@ def test_a_gate_on_needs_lists_other_losses_and_minds_no_cut_elsewhere():
     )
     assert run("diff", FIXTURES / H100, cut, "--gate", "all").returncode == 1
     assert run("diff", FIXTURES / H100, cut, "--require", "CL_DEVICE_MAX_COMPUTE_UNITS>200").returncode == 1
-    assert "could never fail" in run("diff", FIXTURES / H100, cut, "--no-config", "--gate", "needs").stderr
+    assert "none is named" in run("diff", FIXTURES / H100, cut, "--no-config", "--gate", "needs").stderr
 
 
 def test_github_gets_the_worst_ten_and_a_summary(tmp_path):
@@ -246,3 +246,57 @@ def test_github_gets_the_worst_ten_and_a_summary(tmp_path):
     assert (len(errors), len(lines)) == (10, total + 2)
     assert "work-" in errors[0] and f"and {total - 9} more" in errors[-1]
     assert summary.read_text().startswith("earlier\n## clparse diff: FAIL")
+
+
+@pytest.mark.parametrize("change", [{"Device Available": "No"}, {"Compiler Available": "No"}])
+def test_a_gate_on_needs_fails_when_the_device_cannot_be_used(change):
+    new = report(edited(H100, change))
+    assert clparse.compare(report(text_of(H100)), new, require=["fp64"], gate="needs").verdict == "fail"
+
+
+def test_a_gate_on_needs_is_in_doubt_after_a_crash():
+    crashed = text_of(H100).partition("  Preferred work group size multiple (kernel)")[0] + "Segmentation fault\n"
+    result = clparse.compare(report(text_of(H100)), report(crashed), require=["type=GPU"], gate="needs")
+    assert result.verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(("need", "verdict"), [("fp64", "fail"), ("images", "pass")])
+def test_a_gate_on_needs_minds_the_validation_of_a_required_feature(need, verdict):
+    def validated(status):
+        whole = report(text_of(H100))
+        outcome = {"fp64-math": clparse.Validation(status=status, advertised=True, detail="")}
+        platform = replace(whole.platforms[0], devices=[replace(whole.devices[0], validation=outcome)])
+        return replace(whole, platforms=[platform])
+
+    assert clparse.compare(validated("pass"), validated("crash"), require=[need], gate="needs").verdict == verdict
+
+
+def test_a_gate_on_needs_wants_one_device_for_them_all():
+    several = report(text_of("multi-platform/clinfo.txt"))
+    needs = {"require": ["CL_PLATFORM_NAME~clover"], "profiles": ["darktable"]}
+    assert clparse.compare(several, several, gate="needs", **needs).verdict == "fail"
+
+
+def test_ignoring_a_property_keeps_the_floor_on_it():
+    policy = write(
+        "p.toml", 'require = ["CL_DEVICE_MAX_COMPUTE_UNITS>=120"]\n[severity]\nCL_DEVICE_MAX_COMPUTE_UNITS = "ignore"'
+    )
+    result = clparse.compare(report(text_of(H100)), report(edited(H100, {"Max compute units": 100})), policy=policy)
+    assert rules(result) == ["requirement-broken"]
+
+
+@pytest.mark.parametrize(("waived", "verdict"), [([8], "fail"), ([8, 9, 10], "pass")])
+def test_a_waiver_still_names_one_number_of_a_range(waived, verdict):
+    policy = write("p.toml", "".join(f'[[waivers]]\nitem = "{size}"\nreason = "unused"\n' for size in waived))
+    result = clparse.compare(one(SUB_GROUP_SIZES_INTEL=[8, 9, 10, 16]), one(SUB_GROUP_SIZES_INTEL=[16]), policy=policy)
+    assert (result.verdict, "waiver-unused" in rules(result)) == (verdict, False)
+
+
+def test_a_list_of_numbers_contains_whole_numbers():
+    sizes = one(SUB_GROUP_SIZES_INTEL=[128, 512])
+    verdicts = [clparse.diagnose(sizes, require=[f"CL_DEVICE_SUB_GROUP_SIZES_INTEL~{n}"]).verdict for n in (12, 128)]
+    assert verdicts == ["fail", "pass"]
+
+
+def test_what_a_log_does_not_show_is_no_reservation():
+    assert "requirement-caveat" not in rules(clparse.diagnose(report(CUDA), profiles=["darktable"]))

@@ -77,7 +77,7 @@ def is_met(machines: Sequence[Machine], assessments: Sequence[Assessment]) -> bo
     answers, lists = {each.met for each in assessments}, [machine.device_list() for machine in machines]
     if True in answers:
         return True
-    shows_all = all(isinstance(each, Known) for each in lists)
+    shows_all = bool(lists) and all(isinstance(each, Known) for each in lists)
     may_hide_one = any(isinstance(each, AtLeast) for each in lists) or not (answers or shows_all)
     return None if None in answers or may_hide_one else False
 
@@ -93,7 +93,8 @@ def requirement_findings(machines: Sequence[Machine], profiles: Sequence[Profile
             place = {"device": assessment.device.name, "location": assessment.device.locate("CL_DEVICE_NAME")}
             yield diagnosis("requirement-met", f"meets {wanted}{shown and ': '}{shown}", **place)
         for outcome in assessment.outcomes:
-            if outcome.answer.holds is (None if met is None else False):
+            is_open = met is None and outcome.answer.holds is None and not outcome.need.optional
+            if is_open or (met is not None and outcome.answer.holds is False):
                 yield _shortfall(assessment.device, outcome)
     if not deciding:
         shown = "no device that it shows does" if assessments else "it shows no device"
@@ -102,7 +103,7 @@ def requirement_findings(machines: Sequence[Machine], profiles: Sequence[Profile
             if met is None
             else ("requirement-unmet", f"there is no device to meet {wanted}")
         )
-        yield diagnosis(rule, message, location=machines[0].locate())
+        yield diagnosis(rule, message, location=machines[0].locate() if machines else None)
 
 
 def _shortfall(device: DeviceFacts, outcome: Outcome) -> Finding:

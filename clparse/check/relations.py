@@ -92,6 +92,8 @@ def _ordering(prop: Property, sign: str, key: Callable[[Any], Any], wanted: Any,
 
 def _containment(prop: Property, wanted: str, is_wanted: bool) -> Relation:
     def contains(value: Any) -> bool:
+        if prop.is_numbers:
+            return wanted in map(str, value)
         return wanted.lower() in (" ".join(members(prop, value)) if prop.is_set else format_value(prop, value)).lower()
 
     def words(value: Any, _: bool) -> Clause:

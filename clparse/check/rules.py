@@ -8,6 +8,7 @@ _ROCM = "https://github.com/ROCm/legacy-rocm-build/issues/"
 _INTEL = "https://github.com/intel/compute-runtime/issues/"
 _SPEC = "https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetDeviceInfo"
 _REPORT_IT = "Do not size work by this figure. Try a newer driver, and report it if it stays."
+_FIND_THE_CAUSE = "Give `clparse check` the whole report. It names the cause, or the commands that would show it."
 _NOT_CONFORMANT = "Programs written to the specification may assume it without asking."
 
 _RULES = [
@@ -16,8 +17,7 @@ _RULES = [
         "error",
         "The OpenCL loader found no driver.",
         "No driver is installed, its .icd file is missing, or the driver found no GPU that it supports.",
-        "Install the GPU maker's OpenCL package (PoCL for a CPU), and check /etc/OpenCL/vendors and /dev/dri/renderD*. "
-        "Intel GPUs before the 12th generation need the legacy runtime packages.",
+        _FIND_THE_CAUSE,
         f"{_INTEL}773",
     ),
     Rule(
@@ -25,8 +25,35 @@ _RULES = [
         "error",
         "There are platforms, and none of them has a device.",
         "The driver loaded but cannot reach a GPU that it supports.",
-        "Check that you may open /dev/dri/renderD*: join the render and video groups, then log in again.",
+        _FIND_THE_CAUSE,
         f"{_ROCM}1826",
+    ),
+    Rule(
+        "call-failed",
+        "error",
+        "A program's OpenCL call failed.",
+        "The fault may be the program's, the driver's or the GPU's.",
+        "`clparse explain` says what the error's name means. Look at `dmesg` for a hang or a reset.",
+        _SPEC,
+    ),
+    Rule(
+        "setup-broken",
+        "error",
+        "A line shows a fault in the set-up, though no log here shows its effect.",
+        "The cause is named beside the findings.",
+    ),
+    Rule(
+        "setup-in-doubt",
+        "warning",
+        "Something suggests that the GPU is not being used, and nothing proves it.",
+        "Any likely cause is named beside the findings.",
+    ),
+    Rule(
+        "gpu-not-offered",
+        "warning",
+        "lspci shows a GPU that no platform offers.",
+        "Its OpenCL driver is not installed, or cannot use it.",
+        "Ignore it unless you meant to compute on that GPU.",
     ),
     Rule(
         "empty-platform",
@@ -204,5 +231,5 @@ def diagnosis(rule_id: str, message: str, **fields: Any) -> Finding:
     """A finding with its rule's cause, advice and source, unless `fields` has better ones."""
     rule = RULES[rule_id]
     general: dict[str, Any] = {"why": rule.why or None, "advice": rule.advice or None, "source": rule.source or None}
-    general["kind"] = "unknown" if rule_id == "requirement-unknown" else "diagnosis"
+    general["kind"] = "unknown" if rule_id in ("requirement-unknown", "setup-in-doubt") else "diagnosis"
     return Finding(rule=rule_id, severity=rule.severity, message=message, **(general | fields))

@@ -2,45 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 from clparse.check.rules import diagnosis
 from clparse.hardware.capabilities import build_error, builds_kernels
-from clparse.hardware.identity import addresses, is_mesa, runtime
+from clparse.hardware.identity import addresses, is_mesa
 from clparse.model.findings import Finding, Location
 from clparse.properties import KERNEL_MULTIPLE
 from clparse.trust.facts import AtLeast, DeviceFacts, Extent, Known, Machine, PlatformFacts
 
-
-class _Cause(NamedTuple):
-    why: str
-    advice: str
-    source: str
-
-
-_NVIDIA = _Cause(
-    "NVIDIA's driver is not loaded, is older than the program's CUDA runtime, or is told to hide its GPUs.",
-    "Run nvidia-smi, and look at CUDA_VISIBLE_DEVICES.",
-    "https://github.com/NVIDIA/cuda-samples/blob/v13.0/Samples/1_Utilities/deviceQuery/deviceQuery.cpp",
-)
 _PROHIBITED = {"why": "In this mode no program can use the card.", "advice": "As root: nvidia-smi -c DEFAULT"}
-# By a word in the platform's name.
-_NO_DEVICE_CAUSES = {
-    "rusticl": _Cause(
-        "rusticl offers a GPU only when its driver is switched on.",
-        "Set RUSTICL_ENABLE to the driver's name, such as radeonsi or iris (1 does not work), where the program "
-        "will see it.",
-        "https://github.com/ilya-zlobintsev/LACT/issues/952",
-    ),
-    "amd accelerated": _Cause(
-        "Either you may not open /dev/kfd and /dev/dri/renderD*, or ROCm has dropped the card: Polaris (RX 400 "
-        "and 500) "
-        "is off by default since 4.5.",
-        "Join the render and video groups and log in again. For Polaris, use rusticl, or ROCm 5.7 or older with "
-        "ROC_ENABLE_PRE_VEGA=1.",
-        "https://github.com/ROCm/legacy-rocm-build/issues/1864",
-    ),
-}
 
 
 def setup_faults(machine: Machine) -> Iterator[Finding]:
@@ -55,13 +25,11 @@ def _empty_platforms(machine: Machine) -> Iterator[Finding]:
     empty = list(filter(machine.is_empty, machine.platforms))
     all_empty = empty == machine.platforms and not isinstance(machine.platform_list(), AtLeast)
     for platform in empty:
-        cause = next((cause._asdict() for word, cause in _NO_DEVICE_CAUSES.items() if word in runtime(platform)), {})
         message = f"platform {platform.name} has no device" if platform.name else "no device was found"
-        if machine.scope:
-            message += f": {machine.aborted.text}" if machine.aborted else ""
-            cause = _NVIDIA._asdict()
+        if machine.scope and machine.aborted:
+            message += f": {machine.aborted.text}"
         location = platform.locate("CL_PLATFORM_NAME")
-        yield diagnosis("no-devices" if all_empty else "empty-platform", message, location=location, **cause)
+        yield diagnosis("no-devices" if all_empty else "empty-platform", message, location=location)
 
 
 def _duplicate_platforms(machine: Machine) -> Iterator[Finding]:
@@ -125,15 +93,7 @@ def _build_failure(machine: Machine, device: DeviceFacts) -> Finding:
     said = [error, *(remark.text for remark in (*device.remarks, *machine.messages))]
     cause = {}
     if bitcode := next((text for text in said if ".bc" in text and "cannot open" in text and is_mesa(device)), None):
-        error, cause = (
-            bitcode,
-            _Cause(
-                "Clover compiles against libclc, which is missing or has no bitcode for this GPU.",
-                "Install libclc. Clover does not support RDNA cards: use rusticl or ROCm. Do not link another "
-                "GPU's file.",
-                "https://github.com/NixOS/nixpkgs/issues/235023",
-            )._asdict(),
-        )
+        error = bitcode
     elif "invalid source" in error:
         cause = {
             "why": "Mesa's Clover has no OpenCL C compiler for this GPU, as with nouveau: it lists the card but "

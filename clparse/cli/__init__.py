@@ -35,7 +35,10 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     )
     app.callback(invoke_without_command=True)(_before_any_command)
     for name in names:
-        app.command()(getattr(import_module(f"clparse.cli.{COMMANDS[name]}"), name))
+        # An error code such as -1001 is an argument, and no option.
+        app.command(context_settings={"ignore_unknown_options": name == "explain"})(
+            getattr(import_module(f"clparse.cli.{COMMANDS[name]}"), name)
+        )
     return app
 
 

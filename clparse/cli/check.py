@@ -28,19 +28,26 @@ def check(
     platforms: options.Platforms = None,
     devices: options.Devices = None,
 ) -> None:
-    """Diagnose the logs in a file, and test them against requirements.
+    """Diagnose a log or a whole bug report: name the cause and the fix, and test requirements.
 
-    Exit status: 0 no error, 1 an error or an unmet requirement, 2 bad input, 3 a requirement cannot be judged.
+    Exit status: 0 no error, 1 an error or an unmet requirement, 2 bad input, 3 cannot tell.
     """
+    from clparse.base.text_files import display_name, read_text
+    from clparse.causes.reading import read_post
     from clparse.policy.gate import run_check
     from clparse.render.views import Outcome
 
     policy = options.policy_from(config, no_config, require, profiles)
     outputs = plan_outputs("outcome", format_name, output, write or (), [file or "", policy.file, *(profiles or ())])
-    reports = options.subject_reports(
-        file, log, live, validate=validate, timeout=timeout, platforms=platforms, devices=devices
-    )
-    machines = [policy.view(report) for report in reports]
-    result = run_check(machines, replace(policy, check_fail_on=fail_on or policy.check_fail_on))
+    if file is None or live:
+        chosen = options.subject_reports(
+            file, log, live, validate=validate, timeout=timeout, platforms=platforms, devices=devices
+        )
+        evidence = None
+    else:
+        reports, chosen, evidence = read_post(read_text(file), display_name(file), policy.view, log)
+        options.mention_passed_over(reports, chosen, log, "--log N")
+    machines = [policy.view(report) for report in chosen]
+    result = run_check(machines, replace(policy, check_fail_on=fail_on or policy.check_fail_on), evidence)
     outputs.write(Outcome("check", result, machines, policy.file))
     raise typer.Exit(options.EXIT_STATUS[result.verdict])

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -10,6 +10,9 @@ from clparse.base.errors import ClparseError
 from clparse.cli import options
 from clparse.cli.output import plan_outputs, warn
 from clparse.model import Report
+
+if TYPE_CHECKING:
+    from clparse.inputs import Input
 
 
 def diff(
@@ -50,8 +53,7 @@ def diff(
 
     Exit status: 0 no regression, 1 regression, 2 bad input, 3 cannot tell.
     """
-    from clparse.base.text_files import display_name
-    from clparse.inputs import read_reports
+    from clparse.inputs import read_input
     from clparse.inputs.choice import choose_two
     from clparse.policy.gate import run_diff
     from clparse.render.views import Outcome
@@ -67,8 +69,9 @@ def diff(
     inputs = [old, new or "", policy.file, *(profiles or ())]
     outputs = plan_outputs("outcome", format_name, output, write or (), inputs)
     by_hand = dict(map(_parse_pair, pair or ()))
+    around = None
     if live:
-        before = _one_report(old, old_log, "--old-log N")
+        before, _ = _one_report(old, old_log, "--old-log N")
         # Only what the baseline holds can be compared.
         after = options.live_report(
             validate=validate and any(device.validation for device in before.devices),
@@ -78,29 +81,30 @@ def diff(
             devices=devices,
         )
     elif new is None:
-        before, after = choose_two(read_reports(old), display_name(old), old_log, new_log)
+        around = read_input(old)
+        before, after = choose_two(around.reports, around.name, old_log, new_log)
         if old_log is None:
             warn("the first log is taken as the old one; --old-log N --new-log N choose otherwise")
     else:
-        before, after = _one_report(old, old_log, "--old-log N"), _one_report(new, new_log, "--new-log N")
+        before, _ = _one_report(old, old_log, "--old-log N")
+        after, around = _one_report(new, new_log, "--new-log N")
     machines = policy.view(before), policy.view(after)
-    result = run_diff(*machines, policy, by_hand)
+    result = run_diff(*machines, policy, by_hand, around)
     outputs.write(Outcome("diff", result, machines, policy.file, verbose, policy.gate))
     raise typer.Exit(options.EXIT_STATUS[result.verdict])
 
 
-def _one_report(file: str, number: int | None, option: str) -> Report:
-    from clparse.base.text_files import display_name
-    from clparse.inputs import read_reports
+def _one_report(file: str, number: int | None, option: str) -> tuple[Report, "Input"]:
+    from clparse.inputs import read_input
     from clparse.inputs.choice import choose_one
 
-    reports = read_reports(file)
-    chosen = choose_one(reports, display_name(file), number, option)
-    options.mention_passed_over(reports, [chosen], number, option)
+    source = read_input(file)
+    chosen = choose_one(source.reports, source.name, number, option)
+    options.mention_passed_over(source.reports, [chosen], number, option)
     if chosen.environment:
         # Every live snapshot records the same name.
-        return replace(chosen, source=replace(chosen.source, name=display_name(file)))
-    return chosen
+        chosen = replace(chosen, source=replace(chosen.source, name=source.name))
+    return chosen, source
 
 
 def _parse_pair(text: str) -> tuple[int, int]:

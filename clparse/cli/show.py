@@ -47,11 +47,12 @@ def explain(
     name: Annotated[
         str | None,
         typer.Argument(
-            metavar="NAME", help="A rule id, a property or a built-in profile. Without it, lists the rules."
+            metavar="NAME",
+            help="A rule, a cause, an error code, an extension, a property or a profile. Without it, lists the rules.",
         ),
     ] = None,
 ) -> None:
-    """Say what a rule, a property or a profile means, and what to do."""
+    """Say what a rule, a cause, an OpenCL error, an extension, a property or a profile means, and what to do."""
     from clparse.render.terminal import Screen
     from clparse.show import explain as explanations
 

@@ -347,7 +347,12 @@ def _raw_float_atomics(found: re.Match[str]) -> Parts:
 
 def default_shape(prop: Property, style: frozenset[str]) -> Shape:
     if prop.of == "fp-atomic":
-        return Shape(r"CL_\w*FP_ATOMIC\w+(?:\s(?:\|\s)?CL_(?:GLOBAL|LOCAL|UNKNOWN)\w+)*+", _raw_float_atomics, empty={})
+        return Shape(
+            r"CL_\w*FP_ATOMIC\w+(?:\s(?:\|\s)?CL_(?:GLOBAL|LOCAL|UNKNOWN)\w+)*+",
+            _raw_float_atomics,
+            empty={},
+            open_ended=True,
+        )
     if prop.kind in ("enumeration", "flags", "names", "type"):
         return _constants_shape(prop, "khronos-labels" in style, few_flags="every-fp-flag" not in style)
     if prop.kind == "number":

@@ -41,7 +41,8 @@ def _name_outlived(name: str, new: Facts, listed_in: str) -> Direction | None:
     # OpenCL 3.0 made much of the 2.x core optional.
     if version < (3, 0) or not known.shown_by or new.known.get(known.shown_by):
         return Direction(0, f"the function is core since OpenCL {known.core}, and is still there")
-    return None
+    is_unshown = known.shown_by not in new.known
+    return Direction(None, f"the function may be core now; this log lacks {known.shown_by}") if is_unshown else None
 
 
 def _placeholder(difference: Difference, old: DeviceFacts, new: DeviceFacts) -> Direction | None:
@@ -63,6 +64,12 @@ def _local_memory_of_a_cpu(difference: Difference, old: DeviceFacts, new: Device
         difference.new,
     )
     return Direction(0, "a CPU has no local memory of its own") if is_relabelled and device_type(new) == "CPU" else None
+
+
+def _alignment_of_nothing(difference: Difference, *_: DeviceFacts) -> Direction | None:
+    """Where the feature itself came or went, its extension or flag says so."""
+    is_moot = difference.prop.better == "lower" and not difference.item and not (difference.old and difference.new)
+    return Direction(0, "0 stands for no answer, or for a feature that is absent") if is_moot else None
 
 
 def _single_precision_flag(difference: Difference, *_: DeviceFacts) -> Direction | None:
@@ -113,6 +120,7 @@ _OF_DEVICES: tuple[Callable[[Difference, DeviceFacts, DeviceFacts], Direction | 
     _placeholder,
     _units,
     _local_memory_of_a_cpu,
+    _alignment_of_nothing,
     _single_precision_flag,
     _retired_flag,
     _language_version,

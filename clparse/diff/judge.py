@@ -70,8 +70,7 @@ def _direction(difference: Difference, tolerances: Tolerances) -> int:
             is_within = abs(new - old) * 100 < old * tolerances.of(prop)
             return 0 if is_within else _sign(new, old) if item in _WORSE_WHEN_SET else _sign(old, new)
         case "lower":
-            # An alignment of 0 says that the feature is absent.
-            return _sign(new, old) if item or (old and new) else _sign(old, new)
+            return _sign(new, old)
         case "nonzero":
             return _sign(bool(old), bool(new))
         case "ranked":

@@ -2,6 +2,7 @@
 
 import os
 import re
+from typing import NamedTuple
 
 from clparse.base.errors import ClparseError
 from clparse.base.text_files import display_name, read_text
@@ -13,10 +14,24 @@ _SIDE_BY_SIDE = r"\n {1,4}(Max compute units|Max work group size):?\s{1,60}+\d{1
 _ROCMINFO = r"HSA Agents|HSA System Attributes|ROCk module|Marketing Name:|Max Waves Per CU:"
 
 
+class Input(NamedTuple):
+    name: str
+    text: str
+    reports: list[Report]
+
+
+class NoLogError(ClparseError):
+    """The input is text, and holds no log."""
+
+
+def is_snapshot(text: str) -> bool:
+    return bool(_SNAPSHOT.match(text.removeprefix("\ufeff"))) and '"schema_version"' in text
+
+
 def reports_in(text: str, name: str) -> list[Report]:
     """The reports in a log, a page or a snapshot. Never none."""
     text = text.removeprefix("\ufeff")
-    if _SNAPSHOT.match(text) and '"schema_version"' in text:
+    if is_snapshot(text):
         from clparse.model.document import read_document  # msgspec is not needed to compare two logs
 
         reports = read_document(text, name)
@@ -27,12 +42,17 @@ def reports_in(text: str, name: str) -> list[Report]:
     else:
         reports = find_reports(text, name)
     if not reports:
-        raise ClparseError(f"{name}: {_why_no_log(text)}")
+        raise NoLogError(f"{name}: {_why_no_log(text)}")
     return reports
 
 
+def read_input(path: str | os.PathLike[str]) -> Input:
+    text, name = read_text(path), display_name(path)
+    return Input(name, text, reports_in(text, name))
+
+
 def read_reports(path: str | os.PathLike[str]) -> list[Report]:
-    return reports_in(read_text(path), display_name(path))
+    return read_input(path).reports
 
 
 def _why_no_log(text: str) -> str:

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from clparse.model import Remark
 from clparse.properties import Value
 
 Severity = Literal["error", "warning", "note"]
 Verdict = Literal["pass", "fail", "inconclusive"]
+Certainty = Literal["shown", "likely"]
 Kind = Literal["regression", "improvement", "change", "unknown", "diagnosis", "policy"]
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
@@ -65,9 +67,30 @@ class Pairing:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Cause:
+    """Why a set-up is broken, with the lines that show it."""
+
+    id: str
+    certainty: Certainty
+    message: str
+    fix: str
+    source: str
+    evidence: list[Remark]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Result:
-    """The outcome of a comparison or a diagnosis, with the worst finding first."""
+    """The outcome of a comparison or a diagnosis, with the worst finding and the best cause first.
+
+    `next` lists commands whose output would settle the cause.
+    """
 
     verdict: Verdict
     findings: list[Finding]
     pairs: list[Pairing] = field(default_factory=list)
+    causes: list[Cause] = field(default_factory=list)
+    next: list[str] = field(default_factory=list)
+
+
+def steps_as_advice(commands: list[str]) -> str:
+    return f"Read the output of: {'; '.join(commands)}"

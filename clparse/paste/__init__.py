@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 
 from clparse.paste.characters import clean_characters
 from clparse.paste.gaps import find_gaps
-from clparse.paste.markup import QUOTED_PRINTABLE, decode_email, looks_like_html, strip_markup
+from clparse.paste.markup import QUOTED_PRINTABLE, decode_email, looks_like_html, split_fences, strip_markup
 from clparse.paste.page import Line, Page
 from clparse.paste.patches import split_patches
-from clparse.paste.prefixes import strip_prefixes
+from clparse.paste.prefixes import strip_prefixes, unquote
 from clparse.paste.strings import unquote_strings
-from clparse.paste.wrapping import unsplice, unwrap
+from clparse.paste.wrapping import unsplice, unwrap, unwrap_any
 
 
 def pages(text: str, starts_with_label: Callable[[str], bool]) -> Iterator[Page]:
@@ -24,6 +24,12 @@ def pages(text: str, starts_with_label: Callable[[str], bool]) -> Iterator[Page]
             page = Page(strip_markup(joined), width)
             page.gaps = find_gaps(page, starts_with_label)
             yield page
+
+
+def plain_lines(text: str, starts_with_label: Callable[[str], bool]) -> list[Line]:
+    """The whole text as one voice, with its inline markup, which tells what is quoted from what is said."""
+    lines = unquote_strings(_lines(clean_characters(text)), starts_with_label)
+    return list(split_fences(unquote(unwrap_any(lines))))
 
 
 def _lines(text: str) -> list[Line]:

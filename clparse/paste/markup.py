@@ -2,6 +2,7 @@
 
 import re
 from binascii import a2b_qp
+from collections.abc import Iterator
 
 from clparse.paste.characters import clean_characters
 from clparse.paste.page import Line
@@ -21,7 +22,7 @@ _FENCE = (
     r"|\{(?:code(?::\w+)?|noformat)\}|^\{\{\{|^\}\}\}$|^<(?:pre|code)>|</(?:pre|code)>$"
 )
 # `-- draws the tree in clinfo --list.
-_EMPHASIS = r"(?i)`(?!-- )|\*\*|\[/?[bi]\]|\\(?=[_\[\]()#*<>-])"
+_EMPHASIS = r"(?i)`(?!-- )|\*\*|\[/?[bi]\]|(?<!\b[A-Z]:)\\(?=[_\[\]()#*<>-])"
 _CELL_BORDER = r"(?:^|(?<=\s))[|\u2502]|[|\u2502](?=\s|$)"
 _COLUMNS = r"[^|\u2502]{1,200}?\s{2,}+[^|\u2502]"
 _TABLE_RULE = r"[-|:+ \t]+"
@@ -45,20 +46,22 @@ def decode_email(lines: list[Line]) -> list[Line]:
 
 
 def strip_markup(lines: list[Line]) -> list[Line]:
-    """Every kind of code fence becomes a line of its own, since a log rarely runs across one."""
     whole = "\n".join([text for _, text in lines]).lower()
     if not any(mark in whole for mark in _MARKS):
         return lines
-    stripped: list[Line] = []
+    return [(number, text if text == FENCE else _strip_inline(text)) for number, text in split_fences(lines)]
+
+
+def split_fences(lines: list[Line]) -> Iterator[Line]:
+    """Every kind of code fence becomes a line of its own, since a log rarely runs across one."""
     for number, text in lines:
         first, *after_fences = re.split(_FENCE, text)
         if first or not after_fences:
-            stripped.append((number, _strip_inline(first)))
+            yield number, first
         for piece in after_fences:
-            stripped.append((number, FENCE))
+            yield number, FENCE
             if piece:
-                stripped.append((number, _strip_inline(piece)))
-    return stripped
+                yield number, piece
 
 
 def _strip_inline(text: str) -> str:

@@ -19,7 +19,7 @@ _ANCHORS = (
 _LONGEST_PREFIX = 160
 _MOST_SHAPES = 500
 _QUOTES = re.compile(r"^[ \t]*+(?:>[ \t]{0,4}(?=>)|>[ \t]?)++")
-_TIMESTAMP = r"\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?"
+TIMESTAMP = r"\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?"
 # The raw dialects number their lines themselves.
 _RAW_TAG = r"(?i)(?:\[\w*/(?:\*|-?\d+)\]|(?<!\S)\d{1,2}:\d{0,2}(?=\s+cl_))\s*(?:cl_)?$"
 _HOST = r"\[?(?!\d+\b[^.])([\w.@/-]+)(?: *[:|]|\]:?)(?:\d+:)?"
@@ -27,7 +27,7 @@ _HOST = r"\[?(?!\d+\b[^.])([\w.@/-]+)(?: *[:|]|\]:?)(?:\d+:)?"
 
 def strip_prefixes(lines: list[Line], starts_with_label: Callable[[str], bool]) -> list[list[Line]]:
     """The lines without prefixes: one list, or one for each host where the prefixes name several."""
-    lines = _unquote(lines)
+    lines = unquote(lines)
     prefix = _learn_prefix("\n".join([text for _, text in lines]), starts_with_label)
     if prefix is None:
         return [lines]
@@ -36,14 +36,14 @@ def strip_prefixes(lines: list[Line], starts_with_label: Callable[[str], bool]) 
     for number, text in lines:
         found = prefix.match(text)
         stripped.append((number, text[found.end() :] if found else text))
-        host = found and re.fullmatch(_HOST, re.sub(_TIMESTAMP, "", found[0]).strip())
+        host = found and re.fullmatch(_HOST, re.sub(TIMESTAMP, "", found[0]).strip())
         by_host.setdefault(host[1] if host else "", []).append(stripped[-1])
     if len(by_host.keys() - {""}) < 2:
-        return [_unquote(stripped)]
-    return [_unquote([*own, (own[-1][0], "")]) for own in by_host.values()]
+        return [unquote(stripped)]
+    return [unquote([*own, (own[-1][0], "")]) for own in by_host.values()]
 
 
-def _unquote(lines: list[Line]) -> list[Line]:
+def unquote(lines: list[Line]) -> list[Line]:
     return [(line[0], _QUOTES.sub("", line[1])) if ">" in line[1] else line for line in lines]
 
 
@@ -60,7 +60,7 @@ def _learn_prefix(text: str, starts_with_label: Callable[[str], bool]) -> re.Pat
         leads = (prefix, prefix.split()[-1].lstrip("*`"))
         if not any(starts_with_label(f"{lead} {text[end : end + 60]}") for lead in leads):
             shape = re.sub(r"\d+", r"\\d++", r"\s*+".join(map(re.escape, prefix.split())))
-            shapes[shape] += 2 if re.search(_TIMESTAMP, prefix) else 1
+            shapes[shape] += 2 if re.search(TIMESTAMP, prefix) else 1
             first_at.setdefault(shape, start)
     recurring = sorted((shape for shape, count in shapes.most_common(_MOST_SHAPES) if count > 1), key=len, reverse=True)
     if not recurring:

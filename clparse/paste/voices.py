@@ -6,7 +6,7 @@ FENCE = "```"
 BUILD_LOG = "=== CL_PROGRAM_BUILD_LOG ==="
 SHELL_PROMPT = r"(?:\(\S{1,40}\)\s)?(?:\[?[\w.-]{1,40}@[^$#\n]{1,200}[$#](?!\S)|(?:PS )?[A-Z]:\\[^>\n]{0,200}>)"
 
-_PROMPT = rf"^(?:{SHELL_PROMPT}|(?:\(\S{{1,40}}\)\s)?\$(?!\S))"
+_PROMPT = rf"^(?:{SHELL_PROMPT}|(?:\(\S{{1,40}}\)\s)?\$(?!\S)|\S{{0,60}}\s?\u276f|\u279c)"
 _COMMAND = (
     r"(?i)(?:^|[$#>%\u276f\u279c]\s?)(?:sudo\s|\w{1,40}=\S{0,200}\s){0,4}\S{0,200}?"
     r"(?:clinfo|deviceQuery)(?:\.exe)?:?(?:$|\s?[-|>2]|\s\d+:)"
@@ -60,7 +60,7 @@ def is_remark(line: str) -> bool:
 
 def is_foreign_field(line: str) -> bool:
     """`Key: value`, as any program lists things."""
-    return _matches(_FIELD, line) and len(line.split()) < 9 and not is_driver_message(line)
+    return _matches(_FIELD, line) and len(line.split()) < 9 and not (is_driver_message(line) or is_prompt(line))
 
 
 def starts_a_sentence(text: str) -> bool:

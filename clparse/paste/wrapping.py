@@ -6,8 +6,10 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from clparse.paste.page import Line
+from clparse.paste.voices import is_prompt
 
 _NARROWEST = 40
+_TERMINAL_WIDTHS = (60, 72, 80, 100, 120, 132)
 _EXTENSION_WORDS = re.compile(r"(?:cl|cles)_\w+", re.IGNORECASE)
 # The rest of a broken extension or kernel name, as in "r_fp64 cl_khr_icd".
 _WORD_TAIL = re.compile(r"(?!cl_|cles_|__)(?:[a-z0-9_]++ cl|[a-z0-9]*+_\w*+\s*+$|[\w.]*+;)")
@@ -31,6 +33,23 @@ def unwrap(lines: list[Line], starts_with_label: Callable[[str], bool]) -> tuple
         return _join_at(widths, lines, starts_with_label), 0
     wrapped = [len(text.rstrip()) for text, following in breaks if _wraps_extensions(text, following)]
     return lines, max(wrapped, default=0)
+
+
+def unwrap_any(lines: list[Line]) -> list[Line]:
+    """For text without labels: joins the lines that fill a terminal, if none is wider and one breaks in mid-word."""
+    lines = [(number, text.expandtabs()) for number, text in lines]
+    width = max((len(text) for _, text in lines), default=0)
+    breaks = [(text, following) for (_, text), (_, following) in pairwise(lines) if len(text) == width]
+    splits = sum(text[-1:].isalnum() and following[:1].isalnum() for text, following in breaks)
+    if width < _NARROWEST or not (splits > 1 or (breaks and width in _TERMINAL_WIDTHS)):
+        return lines
+    joined: list[tuple[int, list[str]]] = []
+    for number, text in lines:
+        if joined and len(joined[-1][1][-1]) == width and not is_prompt(text):
+            joined[-1][1].append(text)
+        else:
+            joined.append((number, [text]))
+    return [(number, "".join(pieces)) for number, pieces in joined]
 
 
 def _wraps_extensions(text: str, following: str) -> bool:

@@ -12,6 +12,8 @@ from clparse.check.needs import Profile, bare_requirements
 from clparse.diff.judge import Tolerances
 from clparse.model import Report
 from clparse.model.findings import SEVERITIES, Finding, Kind, Location, Rule, Severity
+from clparse.properties import describe
+from clparse.properties.values import numbers_in
 from clparse.trust.facts import Machine
 
 Bar = Literal["error", "warning", "note", "never"]
@@ -85,7 +87,7 @@ class Policy:
         graded = [found for found in map(self._graded, findings) if found]
         judged = []
         for found in graded:
-            if waiver := next((waiver for waiver in valid if waiver.covers(found)), None):
+            if waiver := _waiver_for(found, valid):
                 until = f" (until {waiver.expires})" if waiver.expires else ""
                 judged.append(replace(found, waived=waiver.reason + until))
             else:
@@ -93,7 +95,8 @@ class Policy:
         return [*judged, *self._stale_waivers(graded, valid, own_rules)]
 
     def _graded(self, found: Finding) -> Finding | None:
-        keys = (found.item or "", found.property or "", found.rule)
+        # Grading a property's drift must not switch off a floor that is set for it.
+        keys = (found.item or "", "" if found.rule.startswith("requirement-") else found.property or "", found.rule)
         severity = next((self.severities[key] for key in keys if key in self.severities), None)
         if severity is None or found.kind == "improvement" or found.rule == "requirement-met":
             return found
@@ -103,7 +106,7 @@ class Policy:
         self, findings: list[Finding], valid: list[Waiver], own_rules: Mapping[str, Rule]
     ) -> Iterator[Finding]:
         for waiver in self.waivers:
-            is_used = any(map(waiver.covers, findings))
+            is_used = any(waiver.covers(part) for found in findings for part in (found, *_members(found)))
             # One file serves both commands, and a waiver without a rule is taken to be for `diff`.
             if not (is_used or (waiver.rule or "device-removed") in own_rules):
                 continue
@@ -142,6 +145,20 @@ def build_policy(
 
         wanted += map(load_profile, profiles)
     return replace(policy, profiles=wanted or policy.profiles, gate=gate or policy.gate)
+
+
+def _members(found: Finding) -> list[Finding]:
+    """One finding can stand for many numbers, each of which a waiver may name."""
+    is_of_numbers = found.property and describe(found.property).is_numbers and isinstance(found.new, bool)
+    return [replace(found, item=str(number)) for number in numbers_in(found.item or "")] if is_of_numbers else []
+
+
+def _waiver_for(found: Finding, waivers: Sequence[Waiver]) -> Waiver | None:
+    for parts in ([found], _members(found)) if waivers else ():
+        covering = [next((waiver for waiver in waivers if waiver.covers(part)), None) for part in parts]
+        if covering and all(covering):
+            return covering[0]
+    return None
 
 
 def _fails(found: Finding, bar: Bar) -> bool:

@@ -2,18 +2,31 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from clparse.base.errors import ClparseError
 from clparse.check.needs import requirement_findings
 from clparse.check.rules import RULES as CHECK_RULES
 from clparse.diff import Comparison
 from clparse.diff.rules import RULES as DIFF_RULES
-from clparse.model.findings import SEVERITIES, Finding, Pairing, Result, Verdict
+from clparse.inputs import Input
+from clparse.model.findings import SEVERITIES, Cause, Finding, Pairing, Result, Verdict
 from clparse.policy import Policy
-from clparse.policy.upgrade import Upgrade, bears_on_needs
+from clparse.policy.upgrade import Upgrade
 from clparse.trust.facts import Extent, Machine
 
-_INCONCLUSIVE = ("log-incomplete", "device-unconfirmed", "nothing-compared", "requirement-unknown", "logs-disagree")
+if TYPE_CHECKING:
+    from clparse.causes.evidence import Evidence
+
+_INCONCLUSIVE = (
+    "log-incomplete",
+    "device-unconfirmed",
+    "nothing-compared",
+    "requirement-unknown",
+    "logs-disagree",
+    "setup-in-doubt",
+)
+_HAVE_CAUSES = ("device-removed", "platform-removed", "kernel-build-failed")
 _KINDS = ("regression", "diagnosis", "unknown", "policy", "improvement", "change")
 # Within one severity, what takes most with it comes first.
 _GRAVEST = (
@@ -28,42 +41,58 @@ _GRAVEST = (
 )
 
 
-def run_diff(old: Machine, new: Machine, policy: Policy, by_hand: Mapping[int, int] | None = None) -> Result:
+def run_diff(
+    old: Machine, new: Machine, policy: Policy, by_hand: Mapping[int, int] | None = None, around: Input | None = None
+) -> Result:
+    """`around` is the file that holds the new log, whose other lines may say why something was lost."""
     only_needs = policy.gate == "needs"
-    if only_needs and not policy.profiles:
-        raise ClparseError("a gate on needs could never fail without any; give --require or --profile")
+    has_own_kernels = any(name.startswith("kernel:") for device in old.devices for name in device.validation)
+    if only_needs and not (policy.profiles or has_own_kernels):
+        raise ClparseError("the gate is on needs, and none is named; give --require or --profile")
     comparison = Comparison(old, new, by_hand)
-    upgrades = [Upgrade(comparison, profile) for profile in policy.profiles]
+    upgrades = [Upgrade(comparison, each) for each in ([policy.profiles] if only_needs else zip(policy.profiles))]
     findings = comparison.findings(policy.tolerances)
     findings += [found for upgrade in upgrades for found in upgrade.findings(is_the_gate=only_needs)]
+    causes: list[Cause] = []
+    if any(found.rule in _HAVE_CAUSES for found in findings):
+        from clparse.policy.losses import explain_losses  # most diffs have no use for the catalogue
+
+        findings, causes = explain_losses(comparison, findings, around)
     judged = policy.apply(findings, policy.fail_on, DIFF_RULES)
-    result = _result(judged, lambda found: not only_needs or bears_on_needs(found, upgrades))
+    result = _result(judged, lambda found: not only_needs or upgrades[0].bears_on(found))
     devices = [(first.device, second.device, by) for first, second, by in comparison.matching.pairs]
     pairs = [
         Pairing(old=first.name, new=second.name, old_number=first.ordinal, new_number=second.ordinal, by=by.value)
         for first, second, by in devices
     ]
-    return replace(result, pairs=pairs)
+    return replace(result, pairs=pairs, causes=causes)
 
 
-def run_check(machines: Sequence[Machine], policy: Policy) -> Result:
-    """Several machines are the logs of one page."""
-    from clparse.check.diagnosis import diagnose_machine, disagreement  # a diff has no use for its rules
+def run_check(machines: Sequence[Machine], policy: Policy, evidence: "Evidence | None" = None) -> Result:
+    """Several machines are the logs of one page. Without `evidence`, they are all that there is to go by."""
+    # A diff has no use for these.
+    from clparse.causes.evidence import Evidence
+    from clparse.check.diagnosis import diagnose_machine, disagreement
+    from clparse.check.triage import Triage
 
+    triage = Triage(evidence or Evidence.of_logs(machines))
     findings = []
     if any(machine.devices for machine in machines):
         findings = [disagreement(machine) for machine in machines if not machine.platforms and not machine.aborted]
         machines = [machine for machine in machines if machine.platforms or machine.aborted]
-    findings += [found for machine in machines for found in diagnose_machine(machine)]
+    findings = triage.with_the_post(
+        [*findings, *(found for machine in machines for found in diagnose_machine(machine))]
+    )
     for group in _judged_together(machines) if policy.profiles else ():
         findings += requirement_findings(group, policy.profiles)
-    return _result(policy.apply(findings, policy.check_fail_on, CHECK_RULES))
+    result = _result(policy.apply(findings, policy.check_fail_on, CHECK_RULES))
+    return replace(result, causes=triage.causes, next=triage.next_steps(findings))
 
 
 def _judged_together(machines: Sequence[Machine]) -> Iterator[list[Machine]]:
     """Each run must meet the requirements. Fragments may be parts of one."""
     yield from ([machine] for machine in machines if machine.extent is not Extent.FRAGMENT)
-    if fragments := [machine for machine in machines if machine.extent is Extent.FRAGMENT]:
+    if (fragments := [machine for machine in machines if machine.extent is Extent.FRAGMENT]) or not machines:
         yield fragments
 
 

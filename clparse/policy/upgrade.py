@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from clparse.check.needs import Assessment, Outcome, Profile, is_met
 from clparse.check.rules import diagnosis
@@ -10,22 +11,23 @@ from clparse.diff.rules import finding
 from clparse.model.findings import Finding
 from clparse.trust.facts import DeviceFacts, Known
 
+_ENDS_ALL_USE = ("device-removed", "device-unconfirmed", "kernel-build-failed")
+_SAYS_IT_IS_USABLE = ("CL_DEVICE_AVAILABLE", "CL_DEVICE_COMPILER_AVAILABLE", "CUDA_COMPUTE_MODE")
+
 
 class Upgrade:
-    """One profile, before and after."""
+    """Profiles that one device must meet together, before and after."""
 
-    def __init__(self, comparison: Comparison, profile: Profile) -> None:
-        self._comparison, self._profile = comparison, profile
+    def __init__(self, comparison: Comparison, profiles: Sequence[Profile]) -> None:
+        self._comparison, self._profiles = comparison, profiles
         old, new = comparison.old, comparison.new
-        self._before, self._after = (
-            {each: Assessment(each, [profile]) for each in side.devices} for side in (old, new)
-        )
+        self._before, self._after = ({each: Assessment(each, profiles) for each in side.devices} for side in (old, new))
         self._met_now = is_met([new], list(self._after.values()))
         self._used = [pair for pair in comparison.matching.pairs if self._before[pair.old.device].met]
 
     def findings(self, is_the_gate: bool) -> Iterator[Finding]:
         """Where nothing else can fail, a profile must be met now, whatever was so before."""
-        new, title = self._comparison.new, self._profile.title
+        new, title = self._comparison.new, " and ".join(each.title for each in self._profiles)
         refusals = [
             _refusal(self._comparison.pair_label(pair), pair.new.device, outcome)
             for pair in self._used
@@ -50,18 +52,24 @@ class Upgrade:
             )
             yield replace(unmet, severity="error") if is_the_gate else unmet
 
-    def labels_in_use(self) -> set[str]:
+    def bears_on(self, found: Finding) -> bool:
+        """It is about a requirement or a user's own kernel, or about whether a device that was in use still works."""
+        item = found.item or ""
+        if found.rule.startswith("requirement-") or item.startswith("kernel:"):
+            return True
+        if found.rule == "log-incomplete":
+            return self._comparison.new.aborted is not None
+        required = " ".join(need.requirement.text for each in self._profiles for need in each.needs).lower()
+        breaks_a_need = found.rule == "validation-regressed" and item.partition("-")[0] in required
+        is_unusable = found.rule in _ENDS_ALL_USE or found.property in _SAYS_IT_IS_USABLE
+        return (breaks_a_need or is_unusable) and found.device in self._labels_in_use
+
+    @cached_property
+    def _labels_in_use(self) -> set[str]:
         """Of the devices that met it before."""
         comparison = self._comparison
         unpaired = (slot for slot in comparison.matching.only_old if self._before[slot.device].met)
         return {*map(comparison.pair_label, self._used), *map(comparison.label, unpaired)}
-
-
-def bears_on_needs(found: Finding, upgrades: Sequence[Upgrade]) -> bool:
-    """It is about a requirement, a user's own kernel, or whether a device that was in use can be used at all."""
-    if found.rule in ("device-removed", "device-unconfirmed", "kernel-build-failed"):
-        return any(found.device in upgrade.labels_in_use() for upgrade in upgrades)
-    return found.rule.startswith("requirement-") or (found.item or "").startswith("kernel:")
 
 
 def _refusal(label: str, device: DeviceFacts, outcome: Outcome) -> Finding:

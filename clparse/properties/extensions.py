@@ -37,6 +37,10 @@ def extension(name: str) -> Extension:
     return _extensions().get(name.lower()) or Extension(name)
 
 
+def is_known(name: str) -> bool:
+    return name.lower() in _extensions()
+
+
 def is_part_of_a_name(word: str) -> bool:
     """Whether a word is the start of an extension's name, and no name itself."""
     names, word = _names(), word.lower()

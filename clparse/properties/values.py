@@ -53,6 +53,12 @@ def format_ranges(numbers: Iterable[int]) -> str:
     return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs)
 
 
+def numbers_in(ranges: str) -> list[int]:
+    """Undoes `format_ranges`."""
+    ends = (run.split("-") for run in ranges.split(", "))
+    return [number for run in ends for number in range(int(run[0]), int(run[-1]) + 1)]
+
+
 def format_pair(prop: Property, old: Value, new: Value) -> tuple[str, str]:
     """Two values, in exact figures where rounding would make them look alike."""
     before, after = format_value(prop, old), format_value(prop, new)

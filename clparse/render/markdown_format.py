@@ -13,14 +13,33 @@ if TYPE_CHECKING:
 _ACTIVE = re.compile(r"[\\`*\[\]<>|&~$#!]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)](?= )")
 # GitHub links mentions, issue numbers and addresses even through a backslash; a word joiner stops it.
 _AUTOLINK = re.compile(r"(?<=[@#])(?=\w)|(?<=\w)(?=://)|(?<=www)(?=\.)")
+_ISSUE = r"https://github\.com(?=/\S+/(?:issues|pull)/\d)"
+
+
+class _Markdown(str):
+    """Already safe."""
+
+
+def _block(lines: list[str]) -> _Markdown:
+    """Nothing in a code block links or mentions, so long as no line can close it."""
+    text = "\n".join(map(printable, lines))
+    fence = "`" * max((len(run) + 1 for run in re.findall("`{3,}", text)), default=3)
+    return _Markdown(f"{fence}text\n{text}\n{fence}")
+
+
+def _link(address: str) -> _Markdown:
+    """Through this host, a link to an issue leaves no mention in that issue."""
+    return _Markdown(f"<{re.sub(_ISSUE, 'https://redirect.github.com', address)}>")
 
 
 def _escape(value: object) -> str:
+    if isinstance(value, _Markdown):
+        return value
     return _AUTOLINK.sub("&#8288;", _ACTIVE.sub(r"\\\g<0>", printable(value)))
 
 
 def outcome(view: Outcome) -> str:
-    return fill("outcome.md", _escape, view=view)
+    return fill("outcome.md", _escape, view=view, block=_block, link=_link)
 
 
 def summaries(view: Overview) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from clparse.render.views import explanation, headline
+from clparse.render.views import REQUEST, cause_title, explanation, headline
 
 
 def fill(template: str, escape: Callable[[object], str], **values: object) -> str:
@@ -18,4 +18,6 @@ def fill(template: str, escape: Callable[[object], str], **values: object) -> st
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    return environment.get_template(template).render(explanation=explanation, headline=headline, **values)
+    return environment.get_template(template).render(
+        request=REQUEST, cause_title=cause_title, explanation=explanation, headline=headline, **values
+    )

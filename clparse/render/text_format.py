@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from clparse.model.findings import Finding
 from clparse.render.terminal import COLOURS, Screen, terminal_width
-from clparse.render.views import Outcome, Overview, Section
+from clparse.render.views import REQUEST, Outcome, Overview, Section, cause_title
 from clparse.trust.facts import Extent
 
 if TYPE_CHECKING:
@@ -19,10 +19,11 @@ _FEW_MINOR = 4
 def outcome(view: Outcome) -> str:
     screen, verdict = Screen(), view.result.verdict
     screen.add(view.tally, label=f"{verdict.upper()}: ", colour=COLOURS[verdict], bold=True)
+    _answer(screen, view)
     for index, line in enumerate(view.context):
         screen.add(line, 2, dim=index > 0 or view.command != "diff")
     is_shortened = False
-    for section in view.sections:
+    for section in view.sections_after_the_answer:
         screen.add()
         if section.minor and not view.verbose:
             is_shortened |= _brief(screen, section)
@@ -36,6 +37,23 @@ def outcome(view: Outcome) -> str:
         screen.add()
         screen.add("--verbose lists everything.", dim=True)
     return str(screen)
+
+
+def _answer(screen: Screen, view: Outcome) -> None:
+    for index, cause in enumerate(view.result.causes):
+        screen.add()
+        screen.add(f"{cause.message} [{cause.id}]", label=f"{'Also' if index else cause_title(cause)}: ", bold=True)
+        for line in cause.evidence[: 1 if index else None]:
+            screen.add(line.text, 2, f"{line.line or '':>5} | ", dim=True)
+        screen.add(cause.fix, 2, "Fix: ", "green")
+        screen.add(cause.source, 2, dim=True)
+    if view.result.next:
+        screen.add()
+        screen.add(REQUEST, bold=True)
+        for command in view.result.next:
+            screen.add(command, 2)
+    if view.context and (view.result.causes or view.result.next):
+        screen.add()
 
 
 def _by_device(findings: Iterable[Finding]) -> dict[str | None, list[Finding]]:

@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from clparse.hardware.identity import driver_version
-from clparse.model.findings import Finding, Result
+from clparse.hardware.releases import driver_release
+from clparse.model.findings import Cause, Finding, Result, steps_as_advice
 from clparse.properties.values import counted
 from clparse.trust.facts import Extent, Machine
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from clparse.show.summary import DeviceSummary
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+REQUEST = "This shows a symptom, and not its cause. The output of these would settle it:"
 _HEADINGS = {
     "regression": "Regressions",
     "diagnosis": "Findings",
@@ -52,7 +54,7 @@ class Outcome(NamedTuple):
             found for found in self.result.findings if found.kind != "policy" and found.rule != "requirement-met"
         ]
         counts = Counter(
-            "waived" if found.waived else found.severity if found.kind == "diagnosis" else found.kind
+            "waived" if found.waived else found.severity if found.kind == "diagnosis" else _counts_as(found)
             for found in findings
         )
         nouns = ("regression", "error", "warning", "note", "improvement", "change")
@@ -94,12 +96,20 @@ class Outcome(NamedTuple):
         return lines + [f"policy: {self.policy_file}"] * bool(self.policy_file)
 
     @property
+    def sections_after_the_answer(self) -> list[Section]:
+        """For formats that lead with the causes or the next steps, which the findings then need not repeat."""
+        said = {steps_as_advice(self.result.next), *(cause.fix for cause in self.result.causes)}
+
+        def brief(found: Finding) -> Finding:
+            return replace(found, why=None, advice=None, source=None) if found.advice in said else found
+
+        return [section._replace(findings=list(map(brief, section.findings))) for section in self.sections]
+
+    @property
     def sections(self) -> list[Section]:
         grouped: dict[str, list[Finding]] = {}
         for found in self.result.findings:
-            grouped.setdefault(
-                "waived" if found.waived else "regression" if found.fails and found.kind == "change" else found.kind, []
-            ).append(found)
+            grouped.setdefault("waived" if found.waived else _counts_as(found), []).append(found)
         return [
             Section(heading, grouped[key], key in ("improvement", "change"))
             for key, heading in _HEADINGS.items()
@@ -115,19 +125,25 @@ class Overview(NamedTuple):
     machines: Sequence[Machine]
 
 
+def _counts_as(found: Finding) -> str:
+    """A policy can make a change fail."""
+    return "regression" if found.fails and found.kind == "change" else found.kind
+
+
 def _platforms(machine: Machine) -> str:
     return ", ".join(sorted({device.platform.name for device in machine.devices} - {""}))
 
 
 def _drivers(machine: Machine) -> str:
-    return ", ".join(dict.fromkeys(filter(None, map(driver_version, machine.devices)))) or "unknown"
+    return ", ".join(dict.fromkeys(filter(None, map(driver_release, machine.devices)))) or "unknown"
 
 
 def _described(machine: Machine) -> str:
     source = machine.source
     place = source.name if (source.first_line or 1) <= 2 else f"{source.name}:{source.first_line}-{source.last_line}"
     state = counted(len(machine.devices), "device") + ("" if machine.extent is Extent.WHOLE else ", incomplete")
-    return f"{place} ({source.dialect}, {state})"
+    ending = f"; it ends in: {machine.aborted.text[:100]}" if machine.aborted else ""
+    return f"{place} ({source.dialect}, {state}){ending}"
 
 
 def headline(found: Finding) -> str:
@@ -137,6 +153,10 @@ def headline(found: Finding) -> str:
         if not found.device or found.message.startswith(found.device)
         else f"{found.device}: {found.message}"
     )
+
+
+def cause_title(cause: Cause) -> str:
+    return "Cause" if cause.certainty == "shown" else "Likely cause"
 
 
 def explanation(found: Finding) -> list[str]:

@@ -1,21 +1,25 @@
-"""Explains rules, properties and profiles, from the same data that the product runs on."""
+"""Explains rules, causes, errors, extensions, properties and profiles, from the same data that the product runs on."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from clparse.base.errors import ClparseError, unknown_name
+from clparse.causes.catalogue import kinds
 from clparse.check.profiles import built_in_names, load_profile
 from clparse.check.rules import RULES as CHECK_RULES
 from clparse.diff.rules import RULES as DIFF_RULES
 from clparse.model.findings import Rule
 from clparse.policy import RULES as POLICY_RULES
 from clparse.properties import ALIASES, CONSTANTS, DIRECTED, PROPERTIES, TOPICS, Property, canonical_name
+from clparse.properties.extensions import Extension, extension, is_known
+from clparse.show.glossary import error_codes, purposes
 
 RULES_BY_COMMAND = {"diff": DIFF_RULES, "check": CHECK_RULES, "policy": POLICY_RULES}
 _IN_A_DIFF = {
     "higher": "Less is a regression ({severity}).",
-    "lower": "More is a regression ({severity}), and so is a fall to zero.",
+    "lower": "More is a regression ({severity}). A move to or from zero is a change.",
     "ranked": "A worse value is a regression ({severity}).",
     "revisions": "A member's lower version is a regression ({severity}).",
     "fixed": "Any difference is a regression ({severity}).",
@@ -44,13 +48,16 @@ def explain(name: str) -> list[Explanation]:
         found.append(_explain_property(PROPERTIES[canonical_name(name)]))
     if name.lower() in built_in_names():
         found.append(_explain_profile(name))
+    if name.lower() in kinds():
+        found.append(_explain_cause(name.lower()))
+    if error := error_codes().get(name.upper()) or error_codes().get(f"CL_{name.upper()}"):
+        found.append(Explanation(f"{error['name']} (error {error['code']})", {"Means": error["means"]}))
+    if name.lower() in purposes() or is_known(name):
+        found.append(_explain_extension(extension(name)))
     if not found:
+        names = [*DIFF_RULES, *CHECK_RULES, *POLICY_RULES, *PROPERTIES, *built_in_names(), *kinds(), *error_codes()]
         raise ClparseError(
-            unknown_name(
-                "rule, property or profile",
-                name,
-                [*DIFF_RULES, *CHECK_RULES, *POLICY_RULES, *PROPERTIES, *built_in_names()],
-            )
+            unknown_name("rule, cause, error, extension, property or profile", name, [*names, *purposes()])
         )
     return found
 
@@ -58,6 +65,26 @@ def explain(name: str) -> list[Explanation]:
 def rule_index() -> Iterator[Explanation]:
     for command, rules in RULES_BY_COMMAND.items():
         yield Explanation(f"Rules of {command}", {rule.id: rule.summary for rule in rules.values()})
+    yield Explanation("Causes", {name: kind.means for name, kind in kinds().items()})
+
+
+def _explain_cause(name: str) -> Explanation:
+    """Each way in which it shows, with its fix. Capitals stand for what a post would supply."""
+    fixes = {case.fix: case.message for case in reversed(kinds()[name].cases)}
+    texts = (f"{message[0].upper()}{message[1:]}. {fix}" for fix, message in reversed(fixes.items()))
+    cases = {
+        str(number): re.sub(r"\{(\w+)\}", lambda word: word[1].upper(), text) for number, text in enumerate(texts, 1)
+    }
+    return Explanation(f"{name} (cause)", {"Means": kinds()[name].means, **cases})
+
+
+def _explain_extension(known: Extension) -> Explanation:
+    rows = {
+        "For": purposes().get(known.name.lower(), "clparse knows its name only."),
+        "Core": known.core and f"OpenCL {known.core} has its function, and need not list it.",
+        "Shown by": known.shown_by,
+    }
+    return _explanation(f"{known.name} (extension)", rows)
 
 
 def explain_rule(rule: Rule, command: str) -> Explanation:

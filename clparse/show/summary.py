@@ -7,6 +7,7 @@ from clparse.check.diagnosis import diagnose_device
 from clparse.hardware.capabilities import Doubles, doubles, has_fp16, has_images, opencl_version
 from clparse.hardware.cores import count_cores, peak_gflops
 from clparse.hardware.identity import device_type, driver_version, is_from_cuda
+from clparse.hardware.releases import driver_release
 from clparse.model.findings import SEVERITIES, Finding, Location
 from clparse.properties import KERNEL_MULTIPLE, describe
 from clparse.properties.values import counted, format_value
@@ -70,7 +71,7 @@ def _summary(machine: Machine, device: DeviceFacts) -> DeviceSummary:
     gflops = cores and peak_gflops(device, cores)
     rows = {
         "Board": device.text("CL_DEVICE_BOARD_NAME_AMD") if "CL_DEVICE_NAME" in device.known else "",
-        "Driver": ", ".join(filter(None, (driver_version(device), platform.name))),
+        "Driver": ", ".join(filter(None, (driver_release(device), platform.name))),
         "OpenCL": device.text("CL_DEVICE_VERSION"),
         "Cores": cores.working if cores else _cores_unknown(device),
         "Peak fp32": f"about {gflops:,.0f} GFLOPS (an estimate: cores x 2 x {_shown(device, 'MAX_CLOCK_FREQUENCY')})"

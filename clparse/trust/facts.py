@@ -173,6 +173,17 @@ class Machine:
             return Extent.WHOLE
         return Extent.FRAGMENT if self._report.platform_count is None else Extent.STARTED
 
+    @property
+    def remarks(self) -> list[Remark]:
+        """Every line that is no property, and every failed query, in the order of the text."""
+        report = self._report
+        said = [*report.messages, *filter(None, [report.aborted])]
+        for device in report.devices:
+            said += device.unrecognized
+            said += [Remark(line=device.lines.get(name), text=error) for name, error in device.failed.items()]
+            said += [Remark(text=each.detail) for each in (device.validation or {}).values() if each.broken]
+        return sorted(said, key=lambda remark: remark.line or 0)
+
     def locate(self, remark: Remark | None = None) -> Location:
         return Location(file=self.source.name, line=remark.line if remark else self.source.first_line)
 

@@ -1,0 +1,57 @@
+"""Joins a post's symptoms and causes to the findings of its logs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from clparse.causes.evidence import Evidence
+from clparse.causes.ranking import matches, next_steps
+from clparse.check.rules import diagnosis
+from clparse.model import Remark
+from clparse.model.findings import Finding, Location, steps_as_advice
+
+# Findings that a cause explains. Their own advice is a guess, which the post may contradict.
+_SYMPTOMS = (
+    *("no-platforms", "no-devices", "run-aborted", "run-hung", "kernel-build-failed", "call-failed"),
+    *("llvm-options-twice", "logs-disagree", "setup-broken", "setup-in-doubt"),
+)
+
+
+class Triage:
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        self.causes = [match.cause for match in matches(evidence)]
+
+    def with_the_post(self, findings: Sequence[Finding]) -> list[Finding]:
+        """The logs' findings, with those that only the rest of the post shows."""
+        found = list(findings)
+        for symptom, sighting in self._evidence.symptoms:
+            if not any(each.rule in _SYMPTOMS and each.severity == "error" for each in found):
+                message = f"{symptom.message}: {sighting.lines[0].text[:120]}"
+                found.append(diagnosis(symptom.rule, message, location=self._at(sighting.lines[0])))
+        for card in self._evidence.unoffered_on_the_bus:
+            found.append(diagnosis("gpu-not-offered", f"no platform offers {card.name}", location=self._at(card.line)))
+        if not any(each.rule in _SYMPTOMS and each.severity == "error" for each in found):
+            found += self._verdict_of_the_post()
+        return [self._with_its_cause(each) if each.rule in _SYMPTOMS else each for each in found]
+
+    def _verdict_of_the_post(self) -> Iterator[Finding]:
+        for cause in self.causes[:1]:
+            rule = "setup-broken" if cause.certainty == "shown" else "setup-in-doubt"
+            yield diagnosis(rule, cause.message, item=cause.id, location=self._at(cause.evidence[0]), why=None)
+        if not self.causes and (card := self._evidence.idle_card):
+            yield diagnosis(
+                "setup-in-doubt", f"{card.name} seems not to be used", location=self._at(card.line), why=None
+            )
+
+    def _with_its_cause(self, found: Finding) -> Finding:
+        for cause in self.causes[:1]:
+            return replace(found, why=f"The cause: {cause.message}.", advice=cause.fix, source=cause.source)
+        is_open = found.rule in ("no-platforms", "no-devices")
+        return replace(found, advice=steps_as_advice(next_steps(self._evidence))) if is_open else found
+
+    def next_steps(self, findings: Sequence[Finding]) -> list[str]:
+        is_broken = any(each.rule in _SYMPTOMS for each in findings)
+        return next_steps(self._evidence) if is_broken and not self.causes else []
+
+    def _at(self, line: Remark) -> Location:
+        return Location(file=self._evidence.post.name, line=line.line)
