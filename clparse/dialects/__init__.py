@@ -5,6 +5,7 @@
 
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from importlib import import_module
 from pathlib import Path
 
 from clparse.base.grammars import declared_terminals
@@ -36,7 +37,7 @@ _COLUMNS: dict[str, Check] = {
     "label": bool,
     "properties": words_of({*PROPERTIES, *(flag.name for flags in CONSTANTS.values() for flag in flags)}),
     "printed": one_of("", "always", *PROPERTIES),
-    "shape": one_of("", *SHAPES),
+    "shape": anything,
     "token": like("[A-Z_]*"),
     "evidence": one_of("", "anywhere", "strong", "fair", "alone", "prompted", "weak"),
 }
@@ -57,7 +58,7 @@ class Label:
 
     @cached_property
     def shape(self) -> Shape:
-        named = SHAPES.get(self.shape_name)
+        named = self.dialect.shapes.get(self.shape_name)
         return named or default_shape(PROPERTIES[self.properties[0]], self.dialect.style)
 
 
@@ -76,8 +77,15 @@ class Dialect:
         )
 
     @cached_property
+    def shapes(self) -> dict[str, Shape]:
+        """The common ones, and those in its own folder."""
+        has_own = (FOLDER / self.labels_of / "shapes.py").is_file()
+        return SHAPES | (import_module(f"{__name__}.{self.labels_of}.shapes").SHAPES if has_own else {})
+
+    @cached_property
     def labels(self) -> list[Label]:
-        rows = read_table(FOLDER / self.labels_of / "labels.table", _COLUMNS, key=["label", "shape"])
+        columns = _COLUMNS | {"shape": one_of("", *self.shapes)}
+        rows = read_table(FOLDER / self.labels_of / "labels.table", columns, key=["label", "shape"])
         labels = [self._label(row) for row in rows]
         if unknown := {label.token for label in labels} - {"IGNORED", *declared_terminals(self.labels_of)}:
             raise TableError(f"{self.labels_of}.lark declares no terminal {', '.join(unknown)}")

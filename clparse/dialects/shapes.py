@@ -1,4 +1,7 @@
-"""What each kind of value looks like, so that a value ends where its kind says and not where its line does."""
+"""What each kind of value looks like, so that a value ends where its kind says and not where its line does.
+
+Shapes that only one tool prints are in `shapes.py` of its folder.
+"""
 
 import re
 from collections.abc import Callable
@@ -6,7 +9,6 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import or_
 
-from clparse.paste.voices import SHELL_PROMPT
 from clparse.properties import CONSTANTS, Property, Value
 from clparse.properties.constants import (
     constant_name,
@@ -47,11 +49,10 @@ _UNIT = (
 )
 _PCI = r"(?:PCI-E,\s)?(?:([0-9a-f]{4,8}):)?([0-9a-f]{2,8}):([0-9a-f]{2})\.([0-7])"
 _EXTENTS = r"\(?\d{1,20}(?:(?:\s?[x,/\u00d7]\s?\d{1,20}){1,7}|(?:\s\d{1,20}(?!\S)){1,7})\)?(?:\spixels)?"
-_CUDA_VERSION = r"(\d{1,2})\.(\d{1,2})"
 _NO_NAMES = ("none", "none specified", "cl_none", "not supported", "unknown", "(unknown)")
 
 
-def _numbers(found: re.Match[str]) -> Parts:
+def as_numbers(found: re.Match[str]) -> Parts:
     return tuple(None if digits is None else int(digits) for digits in found.groups())
 
 
@@ -63,11 +64,11 @@ def _extents(found: re.Match[str]) -> list[int]:
     return [int(digits) for digits in re.findall(r"\d+(?![\dD])", found[0], re.IGNORECASE)]
 
 
-def _as_list(found: re.Match[str]) -> Parts:
+def as_list(found: re.Match[str]) -> Parts:
     return (_extents(found),)
 
 
-def _texts(found: re.Match[str]) -> Parts:
+def as_texts(found: re.Match[str]) -> Parts:
     return tuple(text and " ".join(text.split()) for text in found.groups())
 
 
@@ -103,20 +104,6 @@ def extension_list(words: list[str]) -> list[str]:
     return sorted({_usual_case(word) for word in words})
 
 
-def _cuda_version(major: str, minor: str) -> str:
-    """Until CUDA 5, deviceQuery printed 3.2 as 3.20."""
-    return f"{major}.{minor[0] if int(major) < 5 else minor}"
-
-
-def _cuda_clock(found: re.Match[str]) -> Parts:
-    return (int(found[1]), None) if found[1] else (None, round(float(found[2]) * 1000))
-
-
-def _cuda_memory(found: re.Match[str]) -> Parts:
-    exact = found[2] or found[3]
-    return (int(exact), None) if exact else (None, int(found[1]) << 20)
-
-
 def _families(found: re.Match[str]) -> Parts:
     families = re.findall(r"([a-z][\w ]*?)(?:\s\((\d+)\)|:(\d+):)", found[0], re.IGNORECASE)
     return (sorted(f"{name.split()[-1]} {count or raw_count}" for name, count, raw_count in families),)
@@ -124,17 +111,17 @@ def _families(found: re.Match[str]) -> Parts:
 
 SHAPES = {
     "number": Shape(rf"(?:({HEX})|{N}){_UNIT}", lambda m: (int(m[1], 16) if m[1] else int(m[2]),)),
-    "decimal": Shape(rf"{N}{_UNIT}", _numbers),
-    "element": Shape(N, _numbers),
-    "kernel-multiple": Shape(rf"{N}(?!\s(?:error|warning))", _numbers),
+    "decimal": Shape(rf"{N}{_UNIT}", as_numbers),
+    "element": Shape(N, as_numbers),
+    "kernel-multiple": Shape(rf"{N}(?!\s(?:error|warning))", as_numbers),
     "boolean": Shape(r"(Yes|CL_TRUE|Enabled|1)|No|CL_FALSE|Disabled|0", lambda m: (bool(m[1]),)),
     "text": Shape("", tail="text", empty=""),
     "version": Shape(r"(?=OpenCL\s(?:C\s)?\d{1,3}\.\d)", tail="text"),
     "profile": Shape(r"(?:FULL|EMBEDDED)_PROFILE", lambda m: (m[0].upper(),)),
-    "word": Shape(r"([\w.+-]{1,64})", _texts, empty=""),
+    "word": Shape(r"([\w.+-]{1,64})", as_texts, empty=""),
     "words": Shape(
         r"((?:SPIR(?:-V)?_)?\d\.\d(?:\s(?:SPIR(?:-V)?_)?\d\.\d)*+|[\w.-]++(?:;[\w.-]*+)++|[a-z0-9_][\w-]*[_.][\w.-]++)",
-        _texts,
+        as_texts,
         empty="",
         open_ended=True,
     ),
@@ -145,9 +132,9 @@ SHAPES = {
         empty=[],
         open_ended=True,
     ),
-    "dimensions": Shape(_EXTENTS, _as_list, open_ended=True),
+    "dimensions": Shape(_EXTENTS, as_list, open_ended=True),
     "extents": Shape(_EXTENTS, lambda m: tuple(_extents(m))),
-    "second-extent": Shape(rf"\d+x{N}\spixels", _numbers),
+    "second-extent": Shape(rf"\d+x{N}\spixels", as_numbers),
     "sizes": Shape(
         rf"(?:{HEX}|\d{{1,20}})(?:(?:,\s|x)\d{{1,20}}|\s(?:{HEX}|\d{{1,20}})(?!\S))*+",
         lambda m: (_all_numbers(re.sub(r"(?<=\d\d|.[1-9])x", " ", f" {m[0]}")),),
@@ -162,139 +149,27 @@ SHAPES = {
     "summed-size": Shape(r"\d{1,20}\s?[KMGT]?B(?:\s\d{1,4}\s?[KMG]?B){0,4}|\d{1,20}", _summed_size, open_ended=True),
     "rounded-size": Shape(r"\d{1,12}\s?[KM]Bytes?", _summed_size),
     "uuid": Shape(r"[0-9a-f]{4,8}(?:-[0-9a-f]{4}){0,3}-[0-9a-f]{12}", lambda m: (m[0].lower(),)),
-    "pointer": Shape(r"((?:0x)?[0-9a-f]{6,16}|0|\(nil\))", _texts),
+    "pointer": Shape(r"((?:0x)?[0-9a-f]{6,16}|0|\(nil\))", as_texts),
     "pci": Shape(_PCI, lambda m: (pci_address(*_pci_numbers(m)),)),
     "nvidia-pci": Shape(_PCI, _nvidia_pci),
-    "major.minor": Shape(rf"{N}\.{N}", _numbers),
+    "major.minor": Shape(rf"{N}\.{N}", as_numbers),
     "families": Shape(
         r"(?:\s?\w{1,30}(?:\s\(\d+\)(?:\sQueue\sproperties[^\n]*?\sCapabilities[^\n]*+)?"
         r"|:\d+:[\w| ]*:[\w| ]*(?![\w:])))++",
         _families,
         empty=[],
     ),
-    # The column clinfo
+    # Lines that several tools print
     "heading": Shape(r"(?:\((?:(?:core|n/a|cl_\w+)(?:,\s)?)*\))?"),
-    "precision": Shape(r"\((n/a|core|cl_\w+)\)", lambda m: (None, m[1].lower().replace("n/a", "none"))),
-    "widths": Shape(rf"{N}\s?/\s?{N}(?:\s\((?:n/a|core|cl_\w+)\))?", _numbers),
-    "address": Shape(rf"{N},\s(?:(Little)|Big)-Endian", lambda m: (int(m[1]), bool(m[2]))),
     "probe": Shape("", tail="any"),
-    "loader-note": Shape(
-        r"(?:declares|only)[a-z\s]{5,30}\d\.\d,\sbut[a-z\s]{10,60}\d\.\d(?:\sonly|\stoo)?\."
-        r"(?:\sPrograms\susing[\w\s.]{10,60}?pectedly)?"
-    ),
     "no-platforms": Shape(
         r"(?:ERROR:\s)?clGetPlatformIDs\s?\(-1001\)|main:\d+:\snumber\sof\splatforms\s:\serror\s-1001"
         r"|I:\sICD\sloader\sreports\sno\susable\splatforms",
         lambda _: (0,),
     ),
-    "llvm-clash": Shape(r"CommandLine\sError:\sOption\s'[^'\n]{1,80}'\sregistered\smore\sthan\sonce!"),
-    # clinfo --list
-    "list-platform": Shape(r"Platform\s#[1-9]\d*:\s", tail="text"),
-    "list-device": Shape(r"[+`]?--\sDevice\s#\d+:\s", tail="text"),
-    # With no platform it prints nothing, and the prompt comes straight back.
-    "empty-list": Shape(
-        rf"(?<=[$#>]\s)clinfo(?:\.exe)?\s(?:-l|--list)(?=\n(?:{SHELL_PROMPT}|\$(?![^\n])))", lambda _: (0,)
-    ),
-    "numbered-first-platform": Shape(r"0:\s", tail="text"),
-    "numbered-platform": Shape(r"[1-9]\d?:\s", tail="text"),
-    "numbered-device": Shape(r"\d{1,2}\.\d{1,3}:\s", tail="text"),
-    # AMD's clinfo. A type with several bits prints nothing at all.
-    "amd-type": Shape(
-        r"CL_DEVICE_TYPE_(CPU|GPU|DEFAULT|ACC[ER]LERATOR)|\(unknown\)|(?=Vendor\sID:)",
-        lambda m: ([f"CL_DEVICE_TYPE_{m[1].upper().replace('CCR', 'CCE')}"] if m[1] else None,),
-    ),
-    "amd-vendor": Shape(r"([0-9a-f]{1,8})h", lambda m: (int(m[1], 16),)),
-    "amd-pci": Shape(
-        r"PCI\[\s?B#(-?\d{1,3}),\sD#(-?\d{1,3}),\sF#(\d{1,3})\s?\]",
-        lambda m: (pci_address(None, int(m[1]), int(m[2]), int(m[3])),),
-    ),
-    "amd-float-heading": Shape(r"Single\sprecision\sfloating\spoint\scapability"),
-    "endianness": Shape(r"(Little)|Big", lambda m: (bool(m[1]),)),
-    "amd-passed": Shape(r"Passed!"),
-    "amd-no-devices": Shape(r"ERROR:\sclGetDeviceIDs\(-1\)"),
-    "amd-abort": Shape(
-        r"ERROR:\s(?!clGetDeviceIDs\(-1\)|clGetPlatformIDs\s?\(-1001|\S*build)cl[\w:()]{1,60}\s?\(-\d{1,4}\)"
-    ),
-    "amd-build-abort": Shape(r"ERROR:\scl[\w:]{0,30}build[\w:()]{0,30}\s?\(-\d{1,4}\)"),
-    # rocminfo has this label too, above lines of its own or for an instruction set.
-    "amd-name": Shape(r"(?!amdgcn-|[^\n]*\n(?:Uuid|Marketing\sName|Vendor\sName):)", tail="text", empty=""),
-    # simleb's clinfo
-    "simleb-first-platform": Shape(r"Platform\s#0(?-i:(?! name))"),
-    "simleb-platform": Shape(r"Platform\s#([1-9]\d{0,3}+)(?-i:(?! name))", _numbers),
-    "simleb-device": Shape(r"Device\s#(\d{1,4}+)", _numbers),
-    "simleb-abort": Shape(r"clinfo[\w-]*:\sCannot\sget\sthe\s[\w ]{10,80}\."),
-    # oclDeviceQuery
-    "platforms-found": Shape(rf"{N}\sOpenCL\sPlatforms?\sfound", _numbers),
-    "devices-found": Shape(rf"{N}\sdevices?\sfound\ssupporting\sOpenCL(?:\son)?:", _numbers, tail="any"),
-    "device-banner": Shape(r"-{20,80}\sDevice\s[^\n]{1,100}?\s-{20,80}"),
-    "repeated-queue-flags": Shape(
-        r"CL_QUEUE_\w+(?:\sCL_DEVICE_QUEUE_PROPERTIES:\sCL_QUEUE_\w+)?",
-        lambda m: ({flag.name: True for flag in CONSTANTS["queue"] if flag.name in m[0].upper()},),
-        open_ended=True,
-    ),
-    "image-limits": Shape(
-        rf"CL_DEVICE_IMAGE\s(?:<dim>\s)?2D_MAX_WIDTH\s{N}\s2D_MAX_HEIGHT\s{N}"
-        rf"\s3D_MAX_WIDTH\s{N}\s3D_MAX_HEIGHT\s{N}\s3D_MAX_DEPTH\s{N}",
-        _numbers,
-    ),
-    "vector-widths": Shape(
-        rf"CL_DEVICE_PREFERRED_VECTOR_WIDTH_(?:<t>)?\sCHAR\s{N},\sSHORT\s{N},\sINT\s{N},"
-        rf"(?:\sLONG\s{N},)?\sFLOAT\s{N},\sDOUBLE\s{N}",
-        _numbers,
-    ),
     "trailer": Shape(
-        rf"\w*DeviceQuery,\s(?:CUDA\sDriver|Platform\sName)\s=(?s:.{{1,300}}?)NumDevs\s=\s{N}[^\n]*", _numbers
+        rf"\w*DeviceQuery,\s(?:CUDA\sDriver|Platform\sName)\s=(?s:.{{1,300}}?)NumDevs\s=\s{N}[^\n]*", as_numbers
     ),
-    # deviceQuery
-    "cuda-count": Shape(
-        rf"(?:Detected|Found|There\s(?:is|are))\s{N}\s(?:CUDA\sCapable\sdevice\(s\)|devices?\ssupporting\sCUDA)",
-        _numbers,
-    ),
-    "cuda-no-device": Shape(
-        r"There\s(?:are\sno\savailable\sdevice\(s\)\sthat\ssupport|is\sno\sdevice\ssupporting)\sCUDA\.?", lambda _: (0,)
-    ),
-    "cuda-cannot-count": Shape(r"cudaGetDeviceCount\sreturned\s[1-9]\d{0,3}\s->\s[^\n]{1,120}"),
-    "cuda-abort": Shape(r"CUDA\serror\sat\s[^\n]{1,300}?\scode=\d{1,4}[^\n]{0,300}"),
-    "cuda-name": Shape(r'Device\s\d+:\s["\u201c]([^"\u201d]{1,200})["\u201d]', _texts),
-    "cuda-version": Shape(_CUDA_VERSION, lambda m: (_cuda_version(m[1], m[2]),)),
-    "cuda-versions": Shape(
-        rf"CUDA\sDriver\sVersion\s/\sRuntime\sVersion:?\s{_CUDA_VERSION}\s/\s{_CUDA_VERSION}",
-        lambda m: (_cuda_version(m[1], m[2]), _cuda_version(m[3], m[4])),
-    ),
-    "cuda-memory": Shape(rf"{N}\sMBytes(?:\s\({N}\sbytes\s?\)|(?!\s\(\d*+(?!\))))|{N}\sbytes", _cuda_memory),
-    "cuda-cores": Shape(
-        rf"\(\s?{N}\)\sMultiprocessors(?:,|\sx)\s\(\s?(?:{N}|-1)\)\sCUDA\sCores/MP:\s(?:{N}|-\d+)\sCUDA\sCores",
-        _numbers,
-    ),
-    "cuda-cores-2010": Shape(rf"{N}\s\(MP\)\sx\s{N}\s\(Cores/MP\)\s=\s{N}\s\(Cores\)", _numbers),
-    "cuda-clock": Shape(rf"{N}\sMHz(?:\s\([\d.]+\sGHz\))?|(\d{{1,2}}\.\d{{1,6}})\sGHz", _cuda_clock),
-    "cuda-memory-clock": Shape(rf"{N}(?:\.\d+)?\sMhz", _numbers),
-    "cuda-textures": Shape(
-        r"Max(?:imum)?\sTexture\sDimension\sSize\s\(x,y,z\)\s1D=\(\d{1,9}\),\s2D=\([\d,\s]{3,24}\),\s3D=\([\d,\s]{5,36}\)",
-        _as_list,
-    ),
-    "cuda-layered": Shape(
-        r"Max\sLayered\sTexture\sSize\s\(dim\)\sx\slayers\s1D=[\d(),x\s]{9,24}2D=\([\d,]{3,20}\)\sx\s\d{1,9}", _as_list
-    ),
-    "cuda-layered-1d": Shape(
-        r"Maximum\sLayered\s1D\sTexture\sSize,\s\(num\)\slayers\s1D=[\d(),\s]{5,24}layers", _as_list
-    ),
-    "cuda-layered-2d": Shape(
-        r"Maximum\sLayered\s2D\sTexture\sSize,\s\(num\)\slayers\s2D=[\d(),\s]{5,30}layers", _as_list
-    ),
-    "cuda-copy": Shape(
-        rf"(?:(Yes)|No)(?:\swith\s{N}\scopy\sengine\(s\))?", lambda m: (bool(m[1]), int(m[2]) if m[2] else None)
-    ),
-    "cuda-driver-mode": Shape(r"(?:(TCC)|WDDM)\s\([\w\s]{5,40}\)", lambda m: (bool(m[1]),)),
-    "cuda-compute-mode": Shape(
-        r"(?:<\s)?(Default|Exclusive(?:\sProcess)?|Prohibited|Unknown)(?:\s\((?:[^()]|\(\)){1,200}\))?(?:\s>)?", _texts
-    ),
-    "cuda-peer": Shape(r"Peer\saccess\sfrom\s[^:]{1,200}:\s(?:Yes|No)"),
-    # One-line listings. nvidia-settings repeats a GPU's figure for its X screen, so only the first is a device.
-    "adapter": Shape(
-        r"\d{1,2}\.\s([0-9a-f]{2}:[0-9a-f]{2}\.\d)\s((?:AMD|ATI)\s(?:Radeon|Fire|Mobility)[^\n]{1,100})", _texts
-    ),
-    "cuda-cores-query": Shape(rf"nvidia-settings\s(?:-t\s)?-q\s\S*CUDACores(?:\s-t)?\s{N}(?:\n\1(?!\S))*+", _numbers),
 }
 
 
