@@ -162,7 +162,7 @@ def test_prose_and_other_programs_are_no_log(text):
 
 def test_rocminfo_gets_a_message_of_its_own():
     with pytest.raises(clparse.ClparseError, match=r"rocminfo.*run clinfo"):
-        clparse.loads("HSA Agents\nAgent 1\n  Name:  gfx803\n  Marketing Name:  RX 580\n  Device Type:  GPU\n")
+        clparse.loads("HSA Agents\nAgent 1\n  Name:  AMD Ryzen\n  Marketing Name:  AMD Ryzen\n  Device Type:  CPU\n")
 
 
 def test_prose_is_not_the_tail_of_a_value():

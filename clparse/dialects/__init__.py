@@ -3,6 +3,7 @@
 `docs/dialects.md` describes every trait and column. No code outside this package names a dialect.
 """
 
+import re
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib import import_module
@@ -23,6 +24,9 @@ _TRAITS: dict[str, Check] = {
     "labels_of": lambda stem: (FOLDER / stem / "labels.table").is_file(),
     "counts": words_of(("platforms", "devices")),
     "sees": like(r"\w+"),
+    "lists": one_of("some-devices", "agents"),
+    "signs": anything,
+    "device_needs": words_of(PROPERTIES),
     "style": words_of(_STYLES),
     "tag": anything,
     "one_a_line": words_of(KINDS),
@@ -70,6 +74,8 @@ class Dialect:
         self.precedence = int(traits.get("precedence", 0))
         self.labels_of = traits.get("labels_of", stem)
         self.sees, self.tag = traits.get("sees", ""), traits.get("tag", "")
+        self.lists, self.device_needs = traits.get("lists", ""), frozenset(traits.get("device_needs", "").split())
+        self.signs = traits["signs"].split("; ") if "signs" in traits else []
         self.value_column, self.echo_width = int(traits.get("value_column", 0)), int(traits.get("echo_width", 0))
         self.counts, self.style, self.one_a_line, self.shortens, self.builds_after, self.quirks = (
             frozenset(traits.get(trait, "").split())
@@ -131,8 +137,13 @@ def dialects() -> list[Dialect]:
 
 
 def text_dialects() -> list[Dialect]:
-    """Those that are found by their labels. The others have a reader of their own."""
+    """Those whose labels are looked for in any text. The others have signs, or a reader of their own."""
     return [dialect for dialect in dialects() if dialect.precedence]
+
+
+def dialects_signed_in(text: str) -> list[Dialect]:
+    """Those with labels as common as `Name`, which are looked for only where something shows their tool."""
+    return [dialect for dialect in dialects() if any(re.search(sign, text) for sign in dialect.signs)]
 
 
 def dialect_named(name: str) -> Dialect:

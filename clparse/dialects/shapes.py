@@ -29,6 +29,8 @@ class Shape:
     read: Callable[[re.Match[str]], Parts] = lambda _: ()
     # Free text follows the pattern, up to the end of the line or the next entry: "text", "extensions" or "any".
     tail: str = ""
+    # Makes parts of a "text" tail that holds several values, or words of the tool's own.
+    read_text: Callable[[str], Parts] = lambda text: (text,)
     # What a blank or "(n/a)" stands for, in a kind that can be empty.
     empty: Value | None = None
     # A list, which a cut can shorten without leaving a trace in its last member.
@@ -100,6 +102,11 @@ def _usual_case(name: str) -> str:
     return name.lower() if name.startswith(("CL_", "CLES_", "__OPENCL")) else name
 
 
+def device_type(found: re.Match[str]) -> Parts:
+    """For a pattern whose first group, if it took part, is the word for one type."""
+    return ([f"CL_DEVICE_TYPE_{found[1].upper()}"] if found[1] else None,)
+
+
 def extension_list(words: list[str]) -> list[str]:
     return sorted({_usual_case(word) for word in words})
 
@@ -148,6 +155,8 @@ SHAPES = {
     "bit-ranges": Shape(r"\d{1,2}(?:(?:-|,\s)\d{1,2})*+", _bit_ranges, empty=0, open_ended=True),
     "summed-size": Shape(r"\d{1,20}\s?[KMGT]?B(?:\s\d{1,4}\s?[KMG]?B){0,4}|\d{1,20}", _summed_size, open_ended=True),
     "rounded-size": Shape(r"\d{1,12}\s?[KM]Bytes?", _summed_size),
+    "megabytes": Shape(rf"{N}\sMB", lambda m: (int(m[1]) << 20,)),
+    "kilobytes": Shape(rf"{N}\sKB", lambda m: (int(m[1]) << 10,)),
     "uuid": Shape(r"[0-9a-f]{4,8}(?:-[0-9a-f]{4}){0,3}-[0-9a-f]{12}", lambda m: (m[0].lower(),)),
     "pointer": Shape(r"((?:0x)?[0-9a-f]{6,16}|0|\(nil\))", as_texts),
     "pci": Shape(_PCI, lambda m: (pci_address(*_pci_numbers(m)),)),

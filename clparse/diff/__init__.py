@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from clparse.diff.devices import compare_devices
 from clparse.diff.judge import Tolerances
-from clparse.diff.pairing import Basis, Pair, match
+from clparse.diff.pairing import Basis, Pair, match, match_agents
 from clparse.diff.platforms import platform_findings
 from clparse.diff.presence import Presence
 from clparse.diff.rules import finding
@@ -21,6 +21,7 @@ class Comparison:
     def __init__(self, old: Machine, new: Machine, by_hand: Mapping[int, int] | None = None) -> None:
         self.old, self.new = old, new
         self.matching = match(old, new, by_hand or {})
+        self._agents = match_agents(old, new)
         self._name_counts = Counter(each.name for each in old.devices) | Counter(each.name for each in new.devices)
 
     def label(self, slot: Slot) -> str:
@@ -33,9 +34,12 @@ class Comparison:
 
     def findings(self, tolerances: Tolerances) -> list[Finding]:
         found: list[Finding] = []
-        for pair in self.matching.pairs:
+        for pair in (*self.matching.pairs, *self._agents.pairs):
             of_pair = (*_pairing_remarks(pair), *compare_devices(pair.old.device, pair.new.device, tolerances))
             found += [replace(each, device=self.pair_label(pair)) for each in of_pair]
+        for slot in self._agents.only_old if self.new.agents else ():
+            message, location = "the new log does not show this agent", self.new.locate()
+            found.append(finding("device-unconfirmed", "unknown", message, device=slot.device.name, location=location))
         presence = Presence(self.old, self.new, self.matching)
         found += [replace(each, device=self.label(slot) if slot else None) for slot, each in presence.findings()]
         # NVIDIA's and Intel's platforms repeat their devices' extensions.
@@ -48,6 +52,8 @@ class Comparison:
 
     def _has_common_ground(self) -> bool:
         old = self.old
+        if old.agents:
+            return bool(self._agents.pairs)
         if not old.devices:
             shows_none = old.aborted or (old.platforms and all(map(old.is_empty, old.platforms)))
             return bool((shows_none or isinstance(old.device_list(), Known)) and self.new.devices)

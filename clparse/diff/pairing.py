@@ -195,6 +195,11 @@ def match(old: Machine, new: Machine, by_hand: Mapping[int, int]) -> Matching:
     return matcher.finish(old, new)
 
 
+def match_agents(old: Machine, new: Machine) -> Matching:
+    """An agent is compared only with an agent, since any runtime may offer its card, each with limits of its own."""
+    return _Matcher(*([Slot(agent) for agent in machine.agents] for machine in (old, new))).finish(old, new)
+
+
 def match_slots(seats: list[Slot], arrivals: list[Slot], machine: Machine) -> Matching:
     """Pairs one machine's devices with those that others have shown."""
     return _Matcher(seats, arrivals).finish(machine)

@@ -85,7 +85,7 @@ def stable_name(name: str) -> str:
 
 def amd_chip(device: DeviceFacts) -> Chip:
     is_other = device_type(device) == "CPU" or vendor(device) not in ("AMD", "")
-    return Chip() if is_other else _chip_named(device.text("CL_DEVICE_NAME"))
+    return Chip() if is_other else _chip_named(device.text("CL_DEVICE_NAME") or device.text("HSA_AGENT_NAME"))
 
 
 @lru_cache(maxsize=1024)

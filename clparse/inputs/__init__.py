@@ -11,7 +11,23 @@ from clparse.parse import find_reports
 
 _SNAPSHOT = re.compile(r'\s*+\{\s*+"(?:schema_version|reports)"\s*+:')
 _SIDE_BY_SIDE = r"\n {1,4}(Max compute units|Max work group size):?\s{1,60}+\d{1,9}[ |]{0,80}+\t[\t |]{1,80}+\1"
-_ROCMINFO = r"HSA Agents|HSA System Attributes|ROCk module|Marketing Name:|Max Waves Per CU:"
+# Programs whose output was not read, by a sign of each.
+_UNREAD = {
+    r"HSA Agents|HSA System Attributes|ROCk module|Marketing Name:|Max Waves Per CU:|hsa api call failure": (
+        "rocminfo's output, with no GPU agent that can be read"
+    ),
+    r"\[(?:opencl|(?:ext_oneapi_)?(?:level_zero|cuda|hip)|native_cpu):(?:gpu|cpu|acc|fpga)(?::\d+)?\]": (
+        "sycl-ls's output, which clparse does not read"
+    ),
+    r"hashcat \(v\d[^)\n]{0,60}\) starting|Backend Device ID #|No devices found/left": (
+        "hashcat's output, with no OpenCL device as `hashcat -I` lists it"
+    ),
+    r"\[(?:opencl_init|dt_opencl_device_init|dt_dlopencl_init)\]": (
+        "darktable's output, with no device block of darktable 4 or later"
+    ),
+    r"\((?:GBPS|GFLOPS)\)\s{1,40}float|Kernel launch latency :": "clpeak's output, with no OpenCL device",
+    r'"enumvalue"\s?:': "an OpenCL Caps Viewer report that is too damaged to read",
+}
 
 
 class Input(NamedTuple):
@@ -60,8 +76,10 @@ def _why_no_log(text: str) -> str:
         return "is empty"
     if "\0" in text[:4096]:
         return "is a binary file, not a log"
-    if re.search(_ROCMINFO, text):
-        return "holds rocminfo's output, which describes HSA agents and not OpenCL; run clinfo and use its output"
+    if unread := next((what for sign, what in _UNREAD.items() if re.search(sign, text)), None):
+        return f"holds {unread}; run clinfo and use its output"
     if text.lstrip()[0] in "{[" and text.rstrip()[-1] in "}][":
-        return "is JSON, but not from clinfo --json, and not a clparse snapshot that holds a report"
+        return (
+            "is JSON, but not from clinfo --json or OpenCL Caps Viewer, and not a clparse snapshot that holds a report"
+        )
     return "holds no clinfo or deviceQuery log"

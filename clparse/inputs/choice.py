@@ -13,10 +13,17 @@ _MOST_LISTED = 20
 
 
 def _fingerprint(machine: Machine) -> str:
-    blocks = (*machine.platforms, *machine.devices)
+    blocks = (*machine.platforms, *machine.devices, *machine.agents)
     stable = [[item for item in block.known.items() if describe(item[0]).better != "ignore"] for block in blocks]
     outcomes = [(sorted(device.mentioned), device.validation) for device in machine.devices]
     return repr((machine.extent, stable, outcomes))
+
+
+def _preferred(reports: Sequence[Report]) -> list[Report]:
+    """Any log of clinfo's kind, however short, goes before applications' listings, and those before lists of agents."""
+    standings = [(machine.is_listing, bool(machine.agents)) for machine in map(Machine, reports)]
+    best = min(standings)
+    return [report for report, standing in zip(reports, standings, strict=True) if standing == best]
 
 
 def _tiers(reports: Sequence[Report]) -> list[list[Report]]:
@@ -27,7 +34,7 @@ def _tiers(reports: Sequence[Report]) -> list[list[Report]]:
     if len(reports) == 1:
         return [list(reports)]
     different: dict[str, tuple[Report, Machine]] = {}
-    for report in reports:
+    for report in _preferred(reports):
         machine = Machine(report)
         different.setdefault(_fingerprint(machine), (report, machine))
     ranks = [_rank(machine) for _, machine in different.values()]
@@ -72,7 +79,7 @@ def choose_each(reports: Sequence[Report], name: str, number: int | None) -> lis
     """The main reports, or the whole of a page that has nothing but fragments."""
     if number is not None:
         return [choose_one(reports, name, number, "")]
-    are_fragments = all(Machine(report).extent is Extent.FRAGMENT for report in reports)
+    are_fragments = all(Machine(report).extent is Extent.FRAGMENT for report in _preferred(reports))
     return _tiers(reports)[-1] if are_fragments else main_reports(reports)
 
 
@@ -81,7 +88,7 @@ def choose_two(reports: Sequence[Report], name: str, old: int | None, new: int |
         return choose_one(reports, name, old, ""), choose_one(reports, name, new, "")
     candidates = next((tier for tier in _tiers(reports) if len(tier) > 1), None)
     if candidates is None:
-        repeats = " and its repeats" if len(reports) > 1 else ""
+        repeats = " and its repeats" if len(_preferred(reports)) > 1 else ""
         raise ClparseError(f"{name}: holds only one log{repeats}; name a second file, or use --live")
     if len(candidates) > 2 or old is not None or new is not None:
         raise ClparseError(
@@ -101,7 +108,7 @@ def _list(reports: Sequence[Report]) -> str:
         source = machine.source
         place = source.name if source.first_line is None else f"lines {source.first_line}-{source.last_line}"
         drivers = ", ".join(dict.fromkeys(filter(None, map(driver_version, machine.devices)))) or "unknown"
-        devices = ", ".join(device.name for device in machine.devices) or "no device"
+        devices = ", ".join(device.name for device in (*machine.devices, *machine.agents)) or "no device"
         state = "" if machine.extent is Extent.WHOLE else " (incomplete)"
         rows.append(f"  {number}: {place}{state}; driver {drivers}; {devices}"[:200])
     if len(reports) > _MOST_LISTED:

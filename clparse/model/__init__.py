@@ -89,7 +89,8 @@ class Device(Queries):
 
     @property
     def name(self) -> str:
-        return self.text("CL_DEVICE_NAME") or self.text("CL_DEVICE_BOARD_NAME_AMD") or "unnamed device"
+        names = ("CL_DEVICE_NAME", "HSA_AGENT_NAME", "CL_DEVICE_BOARD_NAME_AMD")
+        return next(filter(None, map(self.text, names)), "unnamed device")
 
 
 @dataclass(frozen=True, kw_only=True)

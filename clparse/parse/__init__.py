@@ -1,29 +1,66 @@
 """Text to reports: the scanner finds entries, the grammars make logs of them, and `trust` settles each log."""
 
+from collections import Counter
 from collections.abc import Iterator
 
+from clparse.dialects import dialects_signed_in
+from clparse.hardware.identity import amd_chip
 from clparse.model import Report
 from clparse.parse.assemble import assemble
-from clparse.parse.logs import find_logs
+from clparse.parse.logs import Log, find_logs
 from clparse.parse.vocabulary import vocabulary
 from clparse.paste import pages
+from clparse.paste.page import Page
 from clparse.trust.draft import Draft
+from clparse.trust.facts import Machine
 from clparse.trust.settle import settle
 
 
 def find_reports(text: str, name: str) -> list[Report]:
     """Every log in the text, in the order that they start."""
     reports = [report for report in map(settle, _drafts(text, name)) if report]
-    return sorted(reports, key=lambda report: report.source.first_line or 0)
+    return sorted(_without_repeated_agents(reports), key=lambda report: report.source.first_line or 0)
 
 
 def _drafts(text: str, name: str) -> Iterator[Draft]:
+    taken: Counter[int] = Counter()
+    for labels in map(vocabulary, dialects_signed_in(text)):
+        for page in pages(text, labels.starts_with_label):
+            for log in find_logs(page, labels):
+                taken += _entries_by_line(log, page)
+                yield assemble(log, page, name)
     for page in pages(text, vocabulary().starts_with_label):
         json_rows: set[int] = set()
-        if "{" in page.text:
-            from clparse.parse.clinfo_json import json_drafts
+        for draft, rows in _json_drafts(page, name):
+            json_rows.update(rows)
+            yield draft
+        for log in find_logs(page, vocabulary()):
+            # A few lines of a listing can pass for a fragment of clinfo.
+            is_in_a_listing = taken and _entries_by_line(log, page) <= taken
+            if log.entries[0].row not in json_rows and not is_in_a_listing:
+                yield assemble(log, page, name)
 
-            for draft, rows in json_drafts(page, name):
-                json_rows.update(rows)
-                yield draft
-        yield from (assemble(log, page, name) for log in find_logs(page) if log.entries[0].row not in json_rows)
+
+def _entries_by_line(log: Log, page: Page) -> Counter[int]:
+    return Counter(page.numbers[entry.row] for entry in log.entries)
+
+
+def _json_drafts(page: Page, name: str) -> Iterator[tuple[Draft, range]]:
+    if "{" in page.text:
+        from clparse.parse import capsviewer, clinfo_json
+
+        yield from clinfo_json.json_drafts(page, name)
+        yield from capsviewer.json_drafts(page, name)
+
+
+def _without_repeated_agents(reports: list[Report]) -> list[Report]:
+    """Agents that another log shows as OpenCL devices would only be the same cards a second time."""
+    machines = [Machine(report) for report in reports] if len(reports) > 1 else []
+    if not any(machine.agents for machine in machines):
+        return reports
+    offered = {amd_chip(device).target for machine in machines for device in machine.devices} - {""}
+    return [
+        report
+        for report, machine in zip(reports, machines, strict=True)
+        if not machine.agents or any(amd_chip(agent).target not in offered for agent in machine.agents)
+    ]

@@ -21,7 +21,7 @@ _NEARBY_LINES = 30
 
 def assemble(log: Log, page: Page, name: str) -> Draft:
     doubt_endings(log.entries, page)
-    layout = Layout(log.finish(), page)
+    layout = Layout(log.finish(), page, log.dialect.device_needs)
     first, last = log.entries[0], log.entries[-1]
     above = range(first.row - 1, max(first.row - _NEARBY_LINES, -1), -1)
     # After a sentence, an error may be any program's.
@@ -77,6 +77,9 @@ def _hand_out_other_lines(log: Log, layout: Layout, page: Page) -> Iterator[Rema
             block.doubt(name, CLIPPED if page.has_gap(row, GapKind.CLIPPED) else UNREADABLE, page.numbers[row])
         if block.is_device and EXTENSIONS not in block.lines and re.fullmatch(r"(?:cl_\w++\s?)++", text):
             block.doubt(EXTENSIONS, INTERRUPTED, page.numbers[row])
+        # Most of a listing is its tool's own business: settings, timings, the user's folders.
+        if log.dialect.lists and not voices.is_crash(text):
+            continue
         if block.is_device:
             block.unrecognized.append(remark(page, row, text))
         else:
@@ -85,7 +88,7 @@ def _hand_out_other_lines(log: Log, layout: Layout, page: Page) -> Iterator[Rema
 
 def _unread_properties(text: str, log: Log, block: Block) -> Iterator[str]:
     """Of a known label whose value is not of its kind."""
-    for label in vocabulary().leading(text):
+    for label in vocabulary(log.dialect).leading(text):
         if label.dialect is log.dialect and label.token != "FLAG" and (label.printed or label.evidence != "weak"):
             own = (name for name in label.properties if name.startswith("CL_PLATFORM_") != block.is_device)
             yield from (name for name in own if name not in block.lines and not name.startswith(("CLINFO", "ROUNDED")))

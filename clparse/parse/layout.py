@@ -13,13 +13,13 @@ from clparse.trust.draft import Block
 class Layout:
     """One method for each rule that the grammars share."""
 
-    def __init__(self, tree: Tree[Any], page: Page) -> None:
+    def __init__(self, tree: Tree[Any], page: Page, device_needs: frozenset[str]) -> None:
         self.platforms: list[Block] = []
         self.icd_loader = Block()
         self.loose: dict[str, Entry] = {}  # what stands outside every block, by token
         self.gaps: list[Gap] = []  # where numbered headings skip a number
         self.has_trailer = False
-        self._page = page
+        self._page, self._device_needs = page, device_needs
         self._undecided: dict[object, list[Block]] = {}  # platforms whose devices are yet to come, by name
         self.host: Block | None = None  # the platform that the next device is on, where that is sure
         self._latest: Block | None = None
@@ -82,6 +82,25 @@ class Layout:
         self.platforms.append(self._read(Block(is_described=True), list(own)))
         self._fill(self.platforms[-1], children[len(own) :])
 
+    def _hosted(self, items: list[Item]) -> None:
+        """For tools that name the platform again with each device."""
+        device, named = self._read(Block(is_device=True), items), Block()
+        for name in [name for name in device.lines if name.startswith("CL_PLATFORM_")]:
+            named.lines[name] = device.lines.pop(name)
+            if name in device.values:
+                named.values[name] = device.values.pop(name)
+            if name in device.doubts:
+                named.doubts[name] = device.doubts.pop(name)
+        if not self._is_a_device(device):
+            return
+        if not self.platforms or (self.platforms[-1].values, self.platforms[-1].doubts) != (named.values, named.doubts):
+            self.platforms.append(named)
+        self.platforms[-1].devices.append(device)
+
+    def _is_a_device(self, block: Block) -> bool:
+        """Some tools list other things in the same form: CPUs that run no OpenCL, or CUDA's view of a card."""
+        return not self._device_needs or bool(self._device_needs & block.values.keys())
+
     def _unplaced(self, children: list[Item]) -> None:
         host, is_counted = self.host, isinstance(children[0], Entry)
         is_only = len(self.platforms) == 1 and self.platform_count in ((1,) if self._is_elided else (1, None))
@@ -114,7 +133,7 @@ class Layout:
     def _place(self, tree: Tree[Any], platform: Block) -> None:
         """A stray line, or a device beyond the count, is not this platform's."""
         device = self._read(Block(is_device=True, is_headless=tree.data == "device_rest"), tree.children)
-        if device.is_headless and not device.lines:
+        if (device.is_headless and not device.lines) or not self._is_a_device(device):
             self._latest = None
         elif platform.device_count is None or len(platform.devices) < platform.device_count:
             self._check_number(tree.children[0], len(platform.devices))

@@ -11,6 +11,7 @@ from clparse.parse.entry import Entry, GapToken
 from clparse.parse.progress import Progress
 from clparse.parse.runs import command_above, is_credible, runs
 from clparse.parse.scanner import Scanner
+from clparse.parse.vocabulary import Vocabulary
 from clparse.paste import voices
 from clparse.paste.page import Gap, GapKind, Page
 
@@ -59,8 +60,8 @@ class Log:
     def _goes_on_with(self, entry: Entry, between: Between) -> bool:
         if between >= Between.OTHER_TEXT:
             # Other text may introduce another machine's log, so only what this one has yet to print can follow it.
-            is_anothers_error = entry.type == "ABORT" and between is Between.REMARK
-            if is_anothers_error or not self._progress.awaits(entry):
+            is_anothers = entry.type in ("ABORT", "UNCOUNTED_PLATFORM") and between is Between.REMARK
+            if is_anothers or not self._progress.awaits(entry):
                 return False
         if between and (elision := self._elision_before(entry.start)):
             return self._feed_past(elision, entry)
@@ -96,9 +97,9 @@ class Log:
         return finish(self._parser)
 
 
-def find_logs(page: Page) -> Iterator[Log]:
+def find_logs(page: Page, vocabulary: Vocabulary) -> Iterator[Log]:
     log: Log | None = None
-    for run in runs(list(Scanner(page).entries()), page):
+    for run in runs(list(Scanner(page, vocabulary).entries()), page):
         for index, entry in enumerate(run):
             if log and log.take(entry, Between.NOTHING if index else _between(log.entries[-1], run, page)):
                 continue

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from clparse.dialects import Dialect, Label, text_dialects
 from clparse.dialects.shapes import SHAPES, Shape, extension_list
 from clparse.parse.entry import Entry
-from clparse.parse.vocabulary import WORD, vocabulary
+from clparse.parse.vocabulary import WORD, Vocabulary
 from clparse.paste import voices
 from clparse.paste.page import GapKind, Page
 
@@ -29,11 +29,11 @@ _LONGEST_TEXT = 1000
 
 
 class Scanner:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, vocabulary: Vocabulary) -> None:
         self._page = page
         self._text = page.text
         self._folded = page.folded
-        self._vocabulary = vocabulary()
+        self._vocabulary = vocabulary
         self._dialect: Dialect | None = None
         self._in_columns = False
 
@@ -205,7 +205,7 @@ class Scanner:
             return None
         if annotation := ANNOTATION.search(value):
             value = value[: annotation.start()]
-        entry.parts = (" ".join(value.split()),)
+        entry.parts = shape.read_text(" ".join(value.split()))
         return entry
 
     def _is_not_a_value(self, value: str, entry: Entry, gap: str) -> bool:

@@ -1,19 +1,19 @@
-"""Every label of every dialect, found by longest match."""
+"""The labels of some dialects, found by longest match."""
 
 import re
 from functools import cache
 
-from clparse.dialects import Label, text_dialects
+from clparse.dialects import Dialect, Label, text_dialects
 from clparse.paste.page import fold
 
 WORD = re.compile(r"[a-z]+|\d+|[(\[#+`-]")
 
 
 class Vocabulary:
-    def __init__(self) -> None:
+    def __init__(self, dialects: list[Dialect]) -> None:
         self._by_text: dict[str, list[Label]] = {}
         self._by_first_word: dict[str, list[Label]] = {}
-        for dialect in text_dialects():
+        for dialect in dialects:
             for label in dialect.labels:
                 if label.text.startswith("~"):
                     self._by_first_word.setdefault(label.text[1:], []).append(label)
@@ -58,5 +58,10 @@ def _first_word(text: str) -> str:
 
 
 @cache
-def vocabulary() -> Vocabulary:
-    return Vocabulary()
+def _vocabulary(signed: Dialect | None) -> Vocabulary:
+    return Vocabulary([signed] if signed else text_dialects())
+
+
+def vocabulary(dialect: Dialect | None = None) -> Vocabulary:
+    """A dialect with signs has one to itself, so that its labels change nothing in how other logs are read."""
+    return _vocabulary(dialect if dialect and dialect.signs else None)

@@ -14,7 +14,7 @@ _ANCHORS = (
     *("number of platforms", "number of devices", "platform name", "platform version", "platform #", "device name"),
     *("device type", "driver version", "max compute units", "max work group size", "global memory size"),
     *("local memory size", "total amount of", "cl_device_name", "cl_device_max_", "cl_platform_name", "#platforms"),
-    *("`-- device #", "+-- device #"),
+    *("`-- device #", "+-- device #", "backend device id #", "driver.version.", "marketing name"),
 )
 _LONGEST_PREFIX = 160
 _MOST_SHAPES = 500

@@ -73,7 +73,7 @@ KINDS = ("number", "boolean", "text", "enumeration", "flags", "type", "dimension
 DIRECTED = ("higher", "lower", "nonzero", "ranked", "version", "revisions", "fixed")
 _UNITS = ("", "bytes", "bits", "KiB", "MHz", "ns", "hex", "version")
 _COLUMNS: dict[str, Check] = {
-    "name": like(r"(CL|CLINFO|CUDA|ROUNDED)_\w+"),
+    "name": like(r"(CL|CLINFO|CUDA|HSA|ROUNDED)_\w+"),
     "query": like("(0x[0-9A-F]+)?"),
     "kind": one_of(*KINDS),
     "of": one_of(*_UNITS, *CONSTANTS),

@@ -150,6 +150,10 @@ class Machine:
         self.is_live = report.environment is not None
         # The one maker whose devices the tool can see, or nothing for all.
         self.scope = self._dialect.sees
+        # Another program's listing, which may leave devices out and yields to any log of clinfo's kind.
+        self.is_listing = bool(self._dialect.lists)
+        # GPUs as the runtime beneath OpenCL sees them. They are not `devices`: OpenCL may offer none of them.
+        self.agents: list[DeviceFacts] = []
         self.platforms: list[PlatformFacts] = []
         self.devices: list[DeviceFacts] = []
         self.ignored: list[int] = []
@@ -158,9 +162,12 @@ class Machine:
             self.platforms.append(facts := PlatformFacts(platform, report.source, report.complete))
             self._shown[facts] = platform, []
             for position, device in enumerate(platform.devices):
-                place = len(self.devices) + len(self.ignored) + 1, position
+                place = len(self.devices) + len(self.agents) + len(self.ignored) + 1, position
                 if ignores(device.name):
                     self.ignored.append(place[0])
+                    continue
+                if self._dialect.lists == "agents":
+                    self.agents.append(DeviceFacts(device, report.source, None, place))
                     continue
                 # Where a device's lines may be two devices', so may the platform above them.
                 host = None if device.assumed and len(report.platforms) > 1 else facts
@@ -189,6 +196,8 @@ class Machine:
 
     def platform_list(self) -> Fact[list[PlatformFacts]]:
         """At least, where the log counts more than it shows. Unknown, where it does not say how many there are."""
+        if self.is_listing:
+            return AtLeast(self.platforms, "this program's listing need not show all that OpenCL has")
         count = self._report.platform_count
         counts_only_devices = self._dialect.counts == {"devices"} and len(self.platforms) == 1 and count is None
         if self._report.complete or count == len(self.platforms) or counts_only_devices:
@@ -239,7 +248,7 @@ class Machine:
     @property
     def may_repeat_names(self) -> bool:
         """The tool prints each name several times, so a filtered log can show one platform or device as two."""
-        return "platforms" in self._dialect.counts and self._report.platform_count is None
+        return self.is_listing or ("platforms" in self._dialect.counts and self._report.platform_count is None)
 
     def stopped_at_its_kernel(self) -> DeviceFacts | None:
         """The device in which the text stops, if that is where the tool builds a kernel and no gap explains it."""

@@ -27,6 +27,8 @@ _NOTES = {
 def settle(draft: Draft) -> Report | None:
     """None for a log that says nothing about any platform or device."""
     report = _Settlement(draft).report()
+    if draft.dialect.lists:
+        return report if report.devices else None
     return report if report.platforms or report.platform_count is not None or draft.is_only_an_error else None
 
 
@@ -39,7 +41,7 @@ class _Settlement:
         self._missing = {block: _missing_labels(block, self._dialect) for block in self._blocks}
         self._elisions = [loss.at for loss in draft.losses if loss.kind is GapKind.ELIDED]
         self._is_filtered = any(loss.kind is GapKind.FILTERED for loss in draft.losses) or self._lacks_lines_unmarked()
-        if not (self._dialect.counts or self._is_filtered):
+        if not (self._dialect.counts or self._dialect.lists or self._is_filtered):
             self._count_what_is_enclosed()
         has_rosters = self._devices or any(each.device_count is not None for each in draft.platforms)
         self._has_only_descriptions = bool(self._dialect.counts) and not has_rosters
@@ -76,6 +78,7 @@ class _Settlement:
                 continue
             shown = [label.order for label in block.labels if label.order] or [0]
             is_first, is_last = index == 0, block is self._blocks[-1] and not self._goes_on_after(block)
+            is_last |= any(label.token == "REFUSAL" for label in block.labels)
             for label in self._missing[block]:
                 may_be_above = is_first and block.is_headless and (not label.order or label.order <= min(shown))
                 may_be_below = is_last and (not label.order or label.order >= max(shown))
@@ -143,7 +146,7 @@ class _Settlement:
             for name, doubt in doubts.items()
             if doubt.is_partial and _is_lower_bound(name, block.values.get(name), doubt)
         }
-        assumed = []
+        shown, assumed = {*block.values, *block.failed, *doubts}, []
         if block in self._spliced:
             assumed, at_least = [name for name in (*properties, *block.failed) if name not in _NAMES], {}
         return {
@@ -152,14 +155,16 @@ class _Settlement:
             "ambiguous": {name: doubt.reason for name, doubt in doubts.items()},
             "assumed": assumed,
             "at_least": at_least or None,
-            "lines": block.lines,
+            # A quirk may have dropped a value.
+            "lines": {name: line for name, line in block.lines.items() if name in shown},
         }
 
     def _add_doubts(self, block: Block) -> None:
         """Adds to the parser's doubts those that only the whole block, or the whole log, gives rise to."""
         values, doubts = block.values, block.doubts
         for quirk in self._dialect.quirks if block.is_device else ():
-            misprints = QUIRKS[quirk](values, {label.text for label in block.labels})
+            printed = {name for label in block.labels for name in (label.text, label.shape_name)}
+            misprints = QUIRKS[quirk](values, printed)
             doubts |= {name: Doubt(reason, is_damage=False) for name, reason in misprints}
         for name in block.spread & values.keys():
             # A filter can hide behind a marker, or pass for a cut of the block's start or of every device.
@@ -191,7 +196,7 @@ class _Settlement:
 
     def _is_complete(self, platforms: list[Platform]) -> bool:
         draft = self._draft
-        if draft.aborted or self._is_filtered or not all(map(self._is_whole, self._blocks)):
+        if draft.aborted or self._is_filtered or self._dialect.lists or not all(map(self._is_whole, self._blocks)):
             return False
         if draft.platform_count == 0:
             return not platforms
