@@ -32,7 +32,7 @@ def group_alike(
     merged: list[tuple[Cells, list[int]]] = []
     for own, indexes in sorted(identical.values(), key=lambda group: -len(group[1])):
         for known, others in merged[:_MERGE_CANDIDATES]:
-            if all(known.get(key, value) == value for key, value in own.items()):
+            if _are_alike(known, own):
                 known.update(own)
                 others += indexes
                 break
@@ -48,6 +48,13 @@ def group_alike(
         for own, indexes in merged
     ]
     return groups, [own for own, _ in merged]
+
+
+def _are_alike(known: Cells, own: Cells) -> bool:
+    """Logs that may leave devices out contradict nothing, so they must also show the same ones."""
+    shown = [{key for key, value in cells.items() if key[1] == PRESENT and value} for cells in (known, own)]
+    is_whole = bool(own[NO_SEAT, COMPLETE, ""])
+    return (is_whole or shown[0] == shown[1]) and all(known.get(key, value) == value for key, value in own.items())
 
 
 def _even_out(cells: list[Cells], tolerances: Tolerances) -> None:
