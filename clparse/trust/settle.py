@@ -166,7 +166,7 @@ class _Settlement:
             printed = {name for label in block.labels for name in (label.text, label.shape_name)}
             misprints = QUIRKS[quirk](values, printed)
             doubts |= {name: Doubt(reason, is_damage=False) for name, reason in misprints}
-        for name in block.spread & values.keys():
+        for name in sorted(block.spread & values.keys()):
             # A filter can hide behind a marker, or pass for a cut of the block's start or of every device.
             may_be_filtered = (
                 block.is_headless or self._has_only_descriptions or (self._elisions and self._missing[block])
