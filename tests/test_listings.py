@@ -7,7 +7,7 @@ import re
 
 import pytest
 from damage import DAMAGES, unmarked_gap
-from support import H100, POCL, device, gpu, machine, report, rules, run, text_of, write
+from support import H100, POCL, device, gpu, machine, report, rules, run, run_json, text_of, write
 
 import clparse
 from clparse.trust.facts import Machine
@@ -99,6 +99,7 @@ def test_a_loss_between_two_listings_is_a_regression(log, before, after):
         lambda text: re.sub(r"(?m)^", "> ", text),
         lambda text: re.sub(r"(?m)^", "2025-03-01T10:00:00.123Z ", text),
         lambda text: re.sub(r"(?m)^ +", "", re.sub(" +", " ", text)),
+        lambda text: text.replace(" ", "\xa0"),
         lambda text: text.replace("\n", "\r\n\r\n"),
         lambda text: re.sub(r"(?m)^(.*:)", "\x1b[37m\\1\x1b[0m", text),
         lambda text: f"This is what I get:\n```\n{text}```\nIs that right?\n",
@@ -151,6 +152,11 @@ def test_commands_judge_clinfo_and_not_the_listing_beside_it():
     assert run("check", post, "--log", 1).returncode == 0
 
 
+def test_listings_of_unlike_machines_are_no_group_in_a_matrix():
+    logs = [write(f"{name}.txt", text_of(log)) for name, log in (("a", ROCMINFO), ("b", HASHCAT), ("c", CAPTURES[0]))]
+    assert [group["members"] for group in run_json("matrix", *logs, "-f", "json")["groups"]] == [["a"], ["b"], ["c"]]
+
+
 def test_an_applications_listing_is_chosen_before_rocminfo():
     assert clparse.load(write("post.txt", text_of(ROCMINFO) + text_of(CLPEAK))).source.dialect == "clpeak"
 
@@ -197,6 +203,13 @@ def test_rocminfo_gives_its_gpu_agents_in_opencls_terms():
     }
     assert (vega[NAME], vega[UNITS]) == ("gfx906:sramecc+:xnack-", 60)
     assert (vega["CL_DEVICE_BOARD_NAME_AMD"], vega["CL_DEVICE_TOPOLOGY_AMD"]) == ("", "43:01.1")
+
+
+def test_rocminfo_on_one_line_keeps_its_names():
+    found = clparse.loads(" ".join(text_of(ROCMINFO).split()))
+    assert [each.properties for one in found for each in one.devices] == [
+        {"HSA_AGENT_NAME": name} for name in ("gfx1030", "gfx906")
+    ]
 
 
 def test_the_units_of_an_unknown_chip_are_unknown():
