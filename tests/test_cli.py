@@ -173,7 +173,7 @@ def test_the_public_api_keeps_its_promise():
         "triage": "text name",
         "Cause": "id certainty message fix source evidence",
         "probe": "validate bench timeout",
-        "Report": "source complete platform_count platforms loader aborted messages notes environment",
+        "Report": "source complete platform_count platforms loader aborted messages notes environment agents",
         "Platform": "properties failed ambiguous assumed at_least lines device_count devices",
         "Device": "properties failed ambiguous assumed at_least lines complete unrecognized validation benchmark",
         "Source": "name dialect first_line last_line",

@@ -149,7 +149,7 @@ def test_commands_judge_clinfo_and_not_the_listing_beside_it():
     checked = run("check", post)
     assert (checked.returncode, "no OpenCL platform" in checked.stdout) == (1, True)
     assert "holds only one log;" in run("diff", post).stderr
-    assert run("check", post, "--log", 1).returncode == 0
+    assert run("check", post, "--log", 2).returncode == 0
 
 
 def test_listings_of_unlike_machines_are_no_group_in_a_matrix():
@@ -187,7 +187,7 @@ def test_what_is_not_read_is_named(text, named):
 
 
 def test_rocminfo_gives_its_gpu_agents_in_opencls_terms():
-    navi, vega = properties(read(ROCMINFO))
+    navi, vega = (each.properties for each in read(ROCMINFO).agents)
     assert navi == {
         "HSA_AGENT_NAME": "gfx1030",
         NAME: "gfx1030",
@@ -207,18 +207,18 @@ def test_rocminfo_gives_its_gpu_agents_in_opencls_terms():
 
 def test_rocminfo_on_one_line_keeps_its_names():
     found = clparse.loads(" ".join(text_of(ROCMINFO).split()))
-    assert [each.properties for one in found for each in one.devices] == [
+    assert [each.properties for one in found for each in one.agents] == [
         {"HSA_AGENT_NAME": name} for name in ("gfx1030", "gfx906")
     ]
 
 
 def test_the_units_of_an_unknown_chip_are_unknown():
-    assert UNITS in read(ROCMINFO, ("gfx1030", "gfx1300")).devices[0].ambiguous
+    assert UNITS in read(ROCMINFO, ("gfx1030", "gfx1300")).agents[0].ambiguous
 
 
 def test_a_grep_of_rocminfo_names_the_gpus():
     found = report("".join(line for line in text_of(ROCMINFO).splitlines(keepends=True) if "Name" in line))
-    assert [each.name for each in found.devices] == ["gfx1030", "gfx906:sramecc+:xnack-"]
+    assert [each.name for each in found.agents] == ["gfx1030", "gfx906:sramecc+:xnack-"]
 
 
 @pytest.mark.parametrize("need", ["type==GPU", "vendor==AMD", "CL_DEVICE_GLOBAL_MEM_SIZE>=1GiB", "type==CPU"])
@@ -238,12 +238,9 @@ def test_an_agent_that_is_not_shown_again_is_unconfirmed():
     assert rules(clparse.compare(read(ROCMINFO), fewer)) == ["device-unconfirmed"]
 
 
-def test_agents_are_reported_beside_clinfo_unless_it_shows_their_cards():
-    def dialects(*names):
-        clinfo = "".join(f"  Device Name        {name}\n  Max compute units    30\n" for name in names)
-        return [each.source.dialect for each in clparse.loads(f"{text_of(ROCMINFO)}$ clinfo\n{clinfo}")]
-
-    assert (dialects("gfx1030"), dialects("gfx1030", "gfx906")) == (["rocminfo", "clinfo"], ["clinfo"])
+def test_a_listing_adds_no_device_and_renumbers_no_log():
+    first, second = clparse.loads(f"{text_of(ROCMINFO)}$ clinfo\n{NO_PLATFORM}")
+    assert (first.source.dialect, second.devices, len(second.agents)) == ("clinfo", [], 2)
 
 
 # hashcat

@@ -37,9 +37,10 @@ def evidence_around(machines: Sequence[Machine], source: Input | None, lost: Seq
     """For some of the logs in a file: the text from the log before them to the log after them."""
     if source is None or is_snapshot(source.text):
         return Evidence.of_logs(machines, lost)
-    first, last = machines[0].source.first_line or 0, max(each.source.last_line or 0 for each in machines)
-    starts = [report.source.first_line or 0 for report in source.reports]
-    ends = [report.source.last_line or 0 for report in source.reports]
+    first = min(each.source.first_line or 0 for each in machines)
+    last = max(each.source.last_line or 0 for each in machines)
+    logs = [report.source for report in source.reports if not Machine(report).is_listing]
+    starts, ends = [each.first_line or 0 for each in logs], [each.last_line or 0 for each in logs]
     after = max((line for line in ends if line < first), default=0)
     before = min((line for line in starts if line > last), default=None)
     return Evidence(Post.of(source.text, source.name, after, before), machines, lost)

@@ -56,7 +56,7 @@ class Runs:
 
     def observe(self) -> Iterator[tuple[str, Sighting]]:
         for machine in self._machines:
-            if not machine.scope:
+            if not (machine.scope or machine.is_listing):
                 yield "clinfo-log", Sighting([])
             if self.empty and machine.platforms and "OverrideGpuAddressSpace=48" in self._command(machine):
                 yield from [("works-with-address-space-override", self._run(machine))] * (machine not in self.empty)

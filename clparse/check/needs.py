@@ -99,7 +99,10 @@ def requirement_findings(machines: Sequence[Machine], profiles: Sequence[Profile
     if not deciding:
         shown = "no device that it shows does" if assessments else "it shows no device"
         rule, message = (
-            ("requirement-unknown", f"cannot tell whether a device meets {wanted}: the log is incomplete, and {shown}")
+            (
+                "requirement-unknown",
+                f"cannot tell whether a device meets {wanted}: the log may not show all, and {shown}",
+            )
             if met is None
             else ("requirement-unmet", f"there is no device to meet {wanted}")
         )

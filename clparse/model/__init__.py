@@ -128,6 +128,8 @@ class Report:
     messages: list[Remark] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     environment: Environment | None = None
+    # GPUs as the runtime beneath OpenCL sees them. They are not `devices`: OpenCL may offer none of them.
+    agents: list[Device] | None = None
 
     @property
     def devices(self) -> list[Device]:

@@ -79,7 +79,7 @@ def read_document(text: str, name: str) -> list[Report]:
     except (msgspec.DecodeError, RecursionError) as error:
         raise ClparseError(f"{name}: damaged snapshot: {error}") from error
     for report in reports:
-        for queries in (*report.platforms, *report.devices):
+        for queries in (*report.platforms, *report.devices, *(report.agents or ())):
             _check_values(queries, name)
     return reports
 

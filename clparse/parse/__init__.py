@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 
 from clparse.dialects import dialects_signed_in
-from clparse.hardware.identity import amd_chip
 from clparse.model import Report
 from clparse.parse.assemble import assemble
 from clparse.parse.logs import Log, find_logs
@@ -17,9 +16,9 @@ from clparse.trust.settle import settle
 
 
 def find_reports(text: str, name: str) -> list[Report]:
-    """Every log in the text, in the order that they start."""
+    """Every log in the text, in the order that they start. Listings come last, so that they renumber no log."""
     reports = [report for report in map(settle, _drafts(text, name)) if report]
-    return sorted(_without_repeated_agents(reports), key=lambda report: report.source.first_line or 0)
+    return sorted(reports, key=lambda report: (Machine(report).is_listing, report.source.first_line or 0))
 
 
 def _drafts(text: str, name: str) -> Iterator[Draft]:
@@ -51,16 +50,3 @@ def _json_drafts(page: Page, name: str) -> Iterator[tuple[Draft, range]]:
 
         yield from clinfo_json.json_drafts(page, name)
         yield from capsviewer.json_drafts(page, name)
-
-
-def _without_repeated_agents(reports: list[Report]) -> list[Report]:
-    """Agents that another log shows as OpenCL devices would only be the same cards a second time."""
-    machines = [Machine(report) for report in reports] if len(reports) > 1 else []
-    if not any(machine.agents for machine in machines):
-        return reports
-    offered = {amd_chip(device).target for machine in machines for device in machine.devices} - {""}
-    return [
-        report
-        for report, machine in zip(reports, machines, strict=True)
-        if not machine.agents or any(amd_chip(agent).target not in offered for agent in machine.agents)
-    ]

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from clparse.model import Report
-from clparse.properties.values import counted
 from clparse.render.terminal import inert
-from clparse.render.views import printable
+from clparse.render.views import head_count, printable
 from clparse.trust.facts import Extent, Facts, Known, Machine, Unknown
 
 
@@ -17,13 +16,11 @@ def annotated_lines(text: str, reports: Sequence[Report]) -> Iterator[str]:
     for number, report in enumerate(reports, 1):
         machine, source = Machine(report), report.source
         first, last = source.first_line or 1, source.last_line or 0
-        state = counted(len(machine.devices), "device") + (
-            ", complete" if machine.extent is Extent.WHOLE else ", incomplete"
-        )
+        state = head_count(machine) + (", complete" if machine.extent is Extent.WHOLE else ", incomplete")
         heading = f"log {number}: {source.dialect}, lines {first}-{last}, {state}"
         above.setdefault(first, []).extend([heading, *machine.gaps])
         status = dict.fromkeys(range(first, last + 1), "used") | status
-        for block in (*machine.platforms, *machine.devices):
+        for block in (*machine.platforms, *machine.devices, *machine.agents):
             for name in block.mentioned:
                 readings.setdefault(block.locate(name).line or 0, []).append(_reading(block, name))
         for remark in (*machine.messages, *(remark for device in machine.devices for remark in device.remarks)):

@@ -138,10 +138,14 @@ def _drivers(machine: Machine) -> str:
     return ", ".join(dict.fromkeys(filter(None, map(driver_release, machine.devices)))) or "unknown"
 
 
+def head_count(machine: Machine) -> str:
+    return counted(len(machine.agents), "agent") if machine.agents else counted(len(machine.devices), "device")
+
+
 def _described(machine: Machine) -> str:
     source = machine.source
     place = source.name if (source.first_line or 1) <= 2 else f"{source.name}:{source.first_line}-{source.last_line}"
-    state = counted(len(machine.devices), "device") + ("" if machine.extent is Extent.WHOLE else ", incomplete")
+    state = head_count(machine) + ("" if machine.extent is Extent.WHOLE else ", incomplete")
     ending = f"; it ends in: {machine.aborted.text[:100]}" if machine.aborted else ""
     return f"{place} ({source.dialect}, {state}){ending}"
 

@@ -43,14 +43,14 @@ class DeviceSummary:
 
 
 def summarise(machines: Sequence[Machine]) -> list[DeviceSummary]:
-    return [_summary(machine, device) for machine in machines for device in machine.devices]
+    return [_summary(machine, device) for machine in machines for device in (*machine.devices, *machine.agents)]
 
 
 def list_properties(machines: Sequence[Machine], names: Sequence[str]) -> list[DeviceSummary]:
     """Summaries whose rows are the named properties, or with no names all that the log shows."""
     listed = []
     for machine in machines:
-        for device in machine.devices:
+        for device in (*machine.devices, *machine.agents):
             rows = {name: _reading(device, name) for name in names or (*device.platform.mentioned, *device.mentioned)}
             listed.append(replace(_summary(machine, device), rows=rows, findings=[]))
     return listed
@@ -70,6 +70,7 @@ def _summary(machine: Machine, device: DeviceFacts) -> DeviceSummary:
     cores, version = count_cores(device), opencl_version(device)
     gflops = cores and peak_gflops(device, cores)
     rows = {
+        "Seen by": "HSA, beneath OpenCL, which need not offer it" if device in machine.agents else "",
         "Board": device.text("CL_DEVICE_BOARD_NAME_AMD") if "CL_DEVICE_NAME" in device.known else "",
         "Driver": ", ".join(filter(None, (driver_release(device), platform.name))),
         "OpenCL": device.text("CL_DEVICE_VERSION"),

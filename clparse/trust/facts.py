@@ -152,8 +152,11 @@ class Machine:
         self.scope = self._dialect.sees
         # Another program's listing, which may leave devices out and yields to any log of clinfo's kind.
         self.is_listing = bool(self._dialect.lists)
-        # GPUs as the runtime beneath OpenCL sees them. They are not `devices`: OpenCL may offer none of them.
-        self.agents: list[DeviceFacts] = []
+        self.agents = [
+            DeviceFacts(agent, report.source, None, (number, number - 1))
+            for number, agent in enumerate(report.agents or (), 1)
+            if not ignores(agent.name)
+        ]
         self.platforms: list[PlatformFacts] = []
         self.devices: list[DeviceFacts] = []
         self.ignored: list[int] = []
@@ -162,12 +165,9 @@ class Machine:
             self.platforms.append(facts := PlatformFacts(platform, report.source, report.complete))
             self._shown[facts] = platform, []
             for position, device in enumerate(platform.devices):
-                place = len(self.devices) + len(self.agents) + len(self.ignored) + 1, position
+                place = len(self.devices) + len(self.ignored) + 1, position
                 if ignores(device.name):
                     self.ignored.append(place[0])
-                    continue
-                if self._dialect.lists == "agents":
-                    self.agents.append(DeviceFacts(device, report.source, None, place))
                     continue
                 # Where a device's lines may be two devices', so may the platform above them.
                 host = None if device.assumed and len(report.platforms) > 1 else facts

@@ -4,6 +4,7 @@ The rule throughout: damage may cost an answer, and must never change one.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise, zip_longest
 from typing import Any
 
@@ -27,6 +28,8 @@ _NOTES = {
 def settle(draft: Draft) -> Report | None:
     """None for a log that says nothing about any platform or device."""
     report = _Settlement(draft).report()
+    if draft.dialect.lists == "agents" and report.devices:
+        return replace(report, platforms=[], agents=report.devices)
     if draft.dialect.lists:
         return report if report.devices else None
     return report if report.platforms or report.platform_count is not None or draft.is_only_an_error else None
