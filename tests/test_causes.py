@@ -105,7 +105,7 @@ def test_noise_is_no_cause_and_hides_none(noise):
 def test_no_line_about_a_missing_device_counts_where_the_device_is_listed():
     work = {case.fix for case in CASES if case.breaks == "work"}
     for telling in (
-        row[2] for row in ROWS if not re.search(r"1002:|gfx|Mali|cuda", row[2])
+        row[2] for row in ROWS if not re.search(r"1002:|gfx|Radeon|Mali|cuda", row[2])
     ):  # another card, or a failed run
         result = clparse.triage(
             post(

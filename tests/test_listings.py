@@ -34,7 +34,8 @@ def read(log, *replaced):
 
 def properties(found):
     """Of each device, with its platform's."""
-    return [platform.properties | each.properties for platform in found.platforms for each in platform.devices]
+    devices = [platform.properties | each.properties for platform in found.platforms for each in platform.devices]
+    return devices or [each.properties for each in found.agents or ()]
 
 
 def directed(old, new):

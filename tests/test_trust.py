@@ -5,11 +5,11 @@ import re
 from dataclasses import replace
 
 import pytest
-from support import H100, H100_AMD, POCL, ROOT, column, device, edited, gpu, machine, report, rules, text_of
+from support import H100, H100_AMD, POCL, ROOT, column, device, edited, gpu, machine, report, rules, text_of, values
 
 import clparse
 from clparse.dialects import dialects
-from clparse.trust.facts import AtLeast, Because, Known, Machine, Unknown
+from clparse.trust.facts import AtLeast, Because, DeviceFacts, Known, Machine, Unknown
 
 EXTENSIONS, MEMORY = "CL_DEVICE_EXTENSIONS", "CL_DEVICE_GLOBAL_MEM_SIZE"
 MULTI, TWINS, CUDA = "multi-platform/clinfo.txt", "pocl-3.1-twin-devices/clinfo.txt", "nvidia-h100/devicequery.txt"
@@ -295,3 +295,61 @@ def test_a_platform_without_a_name_is_missed_too():
     lines = column({"Device Name": "A", "Max compute units": 8})
     old = report(column({"Platform Version": "OpenCL 2.1"}) + lines)
     assert clparse.compare(old, report(lines)).verdict == "inconclusive"
+
+
+def with_remark(log, before, occurrence):
+    at = [found.start() for found in re.finditer(f"(?m)^ *{before}", text_of(log))][occurrence]
+    return f"{text_of(log)[:at]}I think this is the odd one.\n{text_of(log)[at:]}"
+
+
+@pytest.mark.parametrize(
+    ("log", "before", "occurrence"),
+    [
+        (TWINS, "Device Name", 1),
+        (MULTI, "Platform Name", 1),
+        (MULTI, "Platform Name", -3),
+        (H100, "Max compute units", 0),
+    ],
+)
+def test_a_remark_does_not_end_a_log_that_owes_what_follows(log, before, occurrence):
+    interrupted = report(with_remark(log, before, occurrence))
+    assert interrupted.complete and values([interrupted]) == values([report(text_of(log))])
+
+
+@pytest.mark.parametrize("upto", ["NULL platform", "  Max clock frequency"])
+def test_a_device_after_a_remark_is_anothers_if_none_is_owed_or_one_is_unfinished(upto):
+    log = TWINS if "clock" in upto else H100
+    mine = "  Device Name" + text_of(POCL).partition("  Device Name")[2].partition("NULL platform")[0]
+    first, second = clparse.loads(f"{text_of(log).partition(upto)[0]}And this is what I get.\n{mine}")
+    assert (len(first.devices), len(second.devices)) == (1, 1)
+
+
+def test_a_line_that_was_pasted_twice_starts_no_device():
+    doubled = re.sub(r"(?m)^  Global memory size.*\n", r"\g<0>\g<0>", text_of(H100))
+    assert values([report(doubled)]) == values([report(text_of(H100))])
+
+
+def test_nameless_fragments_are_paired_in_their_order():
+    def fragment(*units):
+        return report("".join(column({"Max compute units": each, "Max work group size": 256}) for each in units))
+
+    result = clparse.compare(fragment(8, 4), fragment(8, 2))
+    assert [(pair.old_number, pair.new_number) for pair in result.pairs] == [(1, 1), (2, 2)]
+    assert [(found.old, found.new) for found in result.findings if found.kind == "regression"] == [(4, 2)]
+
+
+def test_a_failure_that_may_be_another_devices_is_none():
+    failed = {"CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE": "error -46"}
+    sure, unsure = (
+        clparse.Device(properties={}, complete=False, failed=failed, assumed=names) for names in ([], [*failed])
+    )
+    assert [DeviceFacts(each).failure(*failed) for each in (sure, unsure)] == ["error -46", None]
+
+
+def test_a_tool_that_counts_only_devices_knows_them_all_though_one_is_cut():
+    assert isinstance(Machine(report(until(CUDA, "  Warp size"))).device_list(), Known)
+
+
+def test_a_cropped_list_of_versions_is_no_lower_bound():
+    cropped = re.sub(r"(cl_khr_fp64 +0x400000) \(1.0.0\)", r"\1 (1.0.0) [...]", text_of(H100))
+    assert "CL_DEVICE_EXTENSIONS_WITH_VERSION" not in facts(cropped).known
