@@ -123,7 +123,7 @@ TELLING = {
         ("{zero} // {smi}", "{wsl}"),
         ("{wsl}", "ROCk module is NOT loaded, possibly no GPU devices"),
         ("{zero}", "00:02.0 VGA compatible controller: VMware SVGA II Adapter", "{ampere}"),
-        ("{zero}", "$ docker run --rm image clinfo"),
+        ("{zero} // An RX 6800.", "$ docker run --rm image clinfo"),
     ],
     "kernel-driver-missing": [
         ("", "modprobe: ERROR: could not insert 'nvidia': Key was rejected by service"),
@@ -189,6 +189,7 @@ TELLING = {
         ("{zero}", "kfd kfd: amdgpu: device 1002:15dd NOT added due to errors"),
     ],
     "kernel-driver-mismatch": [
+        ("", "cuInit(): system has unsupported display driver / cuda driver combination"),
         ("", "Failed to initialize NVML: Driver/library version mismatch"),
         ("", "NVRM: API mismatch: the client has the version 550.90.07, but"),
         ("", "NVRM: API mismatch: the client 'clinfo' (pid 4711)"),
@@ -207,6 +208,13 @@ TELLING = {
         ),
     ],
     "permission-denied": [
+        ("crw-rw---- 1 root root 235, 0 May  5 08:00 /dev/kfd // {outsider}", "{kfd} Permission denied"),
+        ("{zero} // {member}", "crw------- 1 root render 226, 128 May  5 08:00 renderD128", "{root zero}"),
+        ("{rocm 6.1} // $ rocminfo", "{kfd} Permission denied", "$ rocminfo //   Name:    gfx1030"),
+        (
+            "{zero}",
+            'openat(AT_FDCWD, "/dev/dri/by-path/pci-0000:00:02.0-render", O_RDWR) = -1 EACCES (Permission denied)',
+        ),
         ("", "{kfd} Permission denied"),
         ("u is member of nobody group", "{kfd} Permission denied"),
         ("{docker}", "{kfd} Permission denied"),
@@ -430,6 +438,18 @@ SYMPTOMS = [
 
 # Each is printed on machines that work.
 HARMLESS = [
+    " // At first I got // ``` // $ rocminfo // ROCk module is NOT loaded, possibly no GPU devices // ```",
+    " // It is like #12, where the log was // ``` // kfd kfd: skipped device 1002:67df, PCI rejects atomics // ```",
+    "``` // ``` // ImportError: cv2.so: undefined symbol: g_log_structured",
+    "$ darktable // /usr/lib/gvfs/libgvfscommon.so: undefined symbol: g_task_set_static_name",
+    "Could not load dynamic library 'libcudart.so.11.0'; dlerror: libcudart.so.11.0: {no library}",
+    "[drm:amdgpu_job_timedout [amdgpu]] *ERROR* ring gfx timeout, but soft recovered",
+    "i915 0000:00:02.0: [drm] GPU HANG: ecode 9:1:85dffffb, in chrome [2211] // [drm] chrome[2211] context reset due to GPU hang",
+    "# export ROCR_VISIBLE_DEVICES=-1",
+    '#GRUB_CMDLINE_LINUX_DEFAULT="quiet nomodeset"',
+    '  echo "ROCk module is NOT loaded, possibly no GPU devices"',
+    '  case -1001: return "CL_PLATFORM_NOT_FOUND_KHR";',
+    " // The README says: //  // ``` // ROCk module is NOT loaded, possibly no GPU devices // ``` // ",
     "Failed to get user name to check for video group membership",
     "amdkcl: module verification failed: signature and/or required key missing - tainting kernel",
     "nvidia: loading out-of-tree module taints kernel.",

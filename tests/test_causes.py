@@ -277,10 +277,14 @@ def test_every_format_gives_the_fix_once(format_name):
 
 
 def test_a_reply_mentions_nobody_and_keeps_the_posts_text_in_its_block():
-    text = "dlerror: @someone/[a](b)<img>.so: cannot open shared object file #12 ~~~ @all\nNumber of platforms    0\n"
+    text = (
+        "dlerror: @someone/GH-3/[a](b)<img>.so: cannot open shared object file #12 ~~~ @all\nNumber of platforms    0\n"
+    )
     reply = run("check", "-", "-f", "markdown", stdin=text).stdout
     outside = re.sub(r"(?ms)^```text\n.*?^```$", "", reply)
-    assert "@all" in reply and not re.search(r"@\w|#\d|(?<!\\)<img|//github\.com/\S+/issues", outside)
+    assert "@all" in reply and not re.search(
+        r"@\w|(?<!&)#\d|(?<!\\)<img|GH-\d|(?<!redirect\.)github\.com/\S+/issues", outside
+    )
 
 
 def test_the_example_workflow_keeps_the_issues_text_from_the_shell():
@@ -301,3 +305,25 @@ def test_the_example_workflow_keeps_the_issues_text_from_the_shell():
 )
 def test_explain(name, words):
     assert words in run("explain", name).stdout
+
+
+def test_another_makers_tool_may_fail_on_a_machine_that_works():
+    assert clparse.triage(post(WORKING, "NVIDIA-SMI has failed because it couldn't communicate")).verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [("It works in WSL, but not here.", "kernel-driver-missing"), ("It does not work in WSL.", "device-not-passed")],
+)
+def test_where_it_works_is_not_where_it_fails(words, cause):
+    assert causes(post(words, "ROCk module is NOT loaded, possibly no GPU devices")) == [cause]
+
+
+def test_the_gpu_whose_driver_is_installed_is_the_one_that_is_wanted():
+    hybrid = post("{zero}", "{tiger lake}", "{ampere}", "Kernel driver in use: nouveau")
+    assert [causes(hybrid + each) for each in ("", "intel.icd\n")] == [["kernel-driver-missing"], []]
+
+
+def test_a_message_keeps_its_words_and_encoded_data_takes_no_time():
+    text = post("{zero}", "A" * 300_000, "dlerror: libamdocl64.so: {no library}")
+    assert ": libamdocl64.so is missing" in clparse.triage(text).causes[0].message

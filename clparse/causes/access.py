@@ -7,7 +7,14 @@ from clparse.causes.catalogue import signs
 from clparse.causes.post import Post
 from clparse.causes.signs import Sighting, sightings
 
-SIGNS = ("outside-the-nodes-group", "may-open-the-nodes", "in-render-group", "in-no-gpu-group")
+SIGNS = (
+    "outside-the-nodes-group",
+    "may-open-the-nodes",
+    "in-render-group",
+    "in-no-gpu-group",
+    "node-closed-to-users",
+    "denied-no-more",
+)
 
 
 def observe(post: Post) -> Iterator[tuple[str, Sighting]]:
@@ -17,9 +24,13 @@ def observe(post: Post) -> Iterator[tuple[str, Sighting]]:
     closed = [node for node in nodes if not _may_open(node, groups)]
     if nodes and not closed:
         yield "may-open-the-nodes", nodes[0]
+    yield from _cured(post)
+    hopeless = [node for node in closed if node.values["group"] == "root" or node.values["mode"][4:6] != "rw"]
+    if hopeless and "root" not in groups:
+        yield "node-closed-to-users", hopeless[0]
     if not lists:
         return
-    if closed and "root" not in groups:
+    if closed and not hopeless and "root" not in groups:
         yield "outside-the-nodes-group", Sighting([*closed[0].lines, *lists[0].lines], closed[0].values)
     if "render" in groups:
         yield "in-render-group", lists[0]
@@ -31,4 +42,16 @@ def observe(post: Post) -> Iterator[tuple[str, Sighting]]:
 def _may_open(node: Sighting, groups: set[str]) -> bool:
     """A plus stands for an access list, in which the desktop's user usually is."""
     mode = node.values["mode"]
-    return mode[7:9] == "rw" or mode.endswith("+") or (mode[4:6] == "rw" and node.values["group"] in groups)
+    is_owner = node.values["owner"] in groups  # a user's own group has the user's name
+    return is_owner or mode[7:9] == "rw" or mode.endswith("+") or (mode[4:6] == "rw" and node.values["group"] in groups)
+
+
+def _cured(post: Post) -> Iterator[tuple[str, Sighting]]:
+    """After the last refusal, the same user's rocminfo lists the GPU."""
+    refusals, agents = (sightings(signs()[name], post)[-1:] for name in ("denied", "rocminfo-lists-a-gpu"))
+    for refusal, agent in zip(refusals, agents, strict=False):
+        before, after = (post.row_numbered(each.lines[0].line) for each in (refusal, agent))
+        if not (before and after and before.number < after.number):
+            continue
+        if before.prompt == after.prompt and "rocminfo" in after.heading and "sudo" not in after.heading:
+            yield "denied-no-more", agent

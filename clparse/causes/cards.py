@@ -14,7 +14,7 @@ from clparse.trust.facts import DeviceFacts
 
 _MAKERS = ("AMD", "Intel", "NVIDIA", "Arm", "Qualcomm")
 _CORPORATE = r"^(?:Advanced Micro Devices, Inc\. \[AMD/ATI\]|\w+ Corporation) | \((?:rev|prog-if) .*| driver:.*"
-# A model's name has a digit, and people name their GPU near the start.
+# People name their GPU near the start.
 _MOST_PROSE = 20_000
 
 

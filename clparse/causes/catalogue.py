@@ -11,6 +11,7 @@ from clparse.causes.signs import Sign
 from clparse.model.findings import Certainty
 
 _DATA = Path(__file__).with_name("data")
+Vendor = Literal["", "AMD", "Intel", "NVIDIA", "Arm", "Qualcomm"]
 T = TypeVar("T")
 
 
@@ -22,7 +23,8 @@ class Case(_Data, frozen=True, kw_only=True):
     says: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()
     unless: tuple[str, ...] = ()
-    vendor: Literal["", "AMD", "Intel", "NVIDIA", "Arm", "Qualcomm"] = ""
+    vendor: Vendor = ""
+    of_a_driver: bool = False
     breaks: Literal["listing", "work"] = "listing"
     strength: Literal["proves", "suggests", "follows", "hints"]
     message: str
@@ -46,6 +48,7 @@ class Symptom(_Data, frozen=True, kw_only=True):
     says: tuple[str, ...]
     after: str = ""
     unless: tuple[str, ...] = ()
+    vendor: Vendor = ""
     rule: Literal["no-platforms", "no-devices", "run-aborted", "kernel-build-failed", "call-failed"]
     message: str
 

@@ -1,4 +1,4 @@
-"""Everything that a post shows, by the name of its sign, and which of it matters to a GPU that is missing."""
+"""Everything that a post shows, by the name of its sign."""
 
 import operator
 import re
@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from clparse.causes import access, files, runs
-from clparse.causes.cards import Card, cards_in, on_the_bus
+from clparse.causes.cards import Card
 from clparse.causes.catalogue import Case, Symptom, signs, symptoms
+from clparse.causes.gpus import Gpus, includes_maker
 from clparse.causes.post import Post
 from clparse.causes.signs import Sighting, Sign, sightings
-from clparse.hardware.families import families, family_of
-from clparse.hardware.identity import vendors_in
-from clparse.trust.facts import Known, Machine
+from clparse.hardware.families import families
+from clparse.trust.facts import Machine
 
 _COMPARISONS = {">=": ("from", operator.ge), "<": ("to", operator.lt)}
-_STATES = ("no-gpu-named", "crashed", "all-is-listed", "lists-a-gpu", "symptom")
+_STATES = ("no-gpu-named", "crashed", "all-is-listed", "lists-a-gpu", "found-nothing", "symptom")
 _MAKERS = ("amd", "intel", "nvidia", "arm", "qualcomm")
 
 
@@ -26,12 +26,11 @@ def observed_signs() -> set[str]:
 
 
 class Evidence:
-    """`lost` are cards that an earlier log offered, which stand in for a list of the machine's."""
-
     def __init__(self, post: Post, machines: Sequence[Machine], lost: Sequence[Card] = ()) -> None:
-        self.post, self._machines, self._lost = post, machines, lost
+        self.post, self._lost = post, lost
         self._runs = runs.Runs(post, machines)
         self._sightings: dict[str, list[Sighting]] = {}
+        self.gpus = Gpus(post, self._runs, self._by_pattern, lost)
 
     @classmethod
     def of_logs(cls, machines: Sequence[Machine], lost: Sequence[Card] = ()) -> "Evidence":
@@ -73,112 +72,57 @@ class Evidence:
     def _observe_cards(self) -> Iterator[tuple[str, Sighting]]:
         """A family is a sign only if every wanted card of its maker is in it: else it cannot be the whole story."""
         for card in self.wanted:
-            sighting = Sighting([card.line] * (card not in self._lost), {"card": card.name})
+            sighting = Sighting([] if card in self._lost else [card.line], {"card": card.name})
             yield f"{card.vendor.lower()}-gpu", sighting
             peers = [each.family for each in self.wanted if each.vendor == card.vendor]
             if card.family and set(peers) == {card.family}:
                 yield card.family.id, sighting
 
     def _observe_states(self) -> Iterator[tuple[str, Sighting]]:
-        has_symptom = self.has_failed or self.symptoms or (self.wanted and self.has_devices)
+        has_symptom = self.has_failed or self.symptoms or (self.wanted and self.gpus.has_devices)
         holds = {
             "no-gpu-named": not self.wanted,
             "crashed": self._runs.has_crashed or any(each.rule == "run-aborted" for each, _ in self.symptoms),
-            "all-is-listed": self.has_devices and not has_symptom,
-            "lists-a-gpu": self._offered,
+            "all-is-listed": self.gpus.has_devices and not has_symptom,
+            "lists-a-gpu": self.gpus.offered,
+            "found-nothing": self.has_failed,
             "symptom": has_symptom or self._runs.has_crashed,
         }
         return ((name, Sighting([])) for name in _STATES if holds[name])
 
     @cached_property
     def symptoms(self) -> list[tuple[Symptom, Sighting]]:
-        """Failures that programs other than the logs' own report."""
+        """Failures that programs other than the logs' own report. One maker's tool fails on every other's machine."""
         return [
             (symptom, seen[0])
             for symptom in symptoms()
             if (seen := sightings(Sign(symptom.says, after=symptom.after), self.post))
             and not any(map(self._by_pattern, symptom.unless))
+            and (not self.gpus.has_devices or includes_maker(self.gpus.known, symptom.vendor))
         ]
-
-    # Which GPUs are missing
 
     @cached_property
     def has_failed(self) -> bool:
         """Some program found no device at all, or stopped before it could say."""
-        has_aborted = any(machine.aborted and not machine.devices for machine in self._machines)
         complaints = (each.rule in ("no-platforms", "no-devices", "run-aborted") for each, _ in self.symptoms)
-        return bool(self._runs.empty or has_aborted or self._lost or any(complaints))
-
-    @cached_property
-    def has_devices(self) -> bool:
-        return self._runs.has_devices or bool(self._by_pattern("application-has-a-device"))
-
-    @cached_property
-    def _offered(self) -> list[Card]:
-        cards = list(self._runs.gpus)
-        for each in self._by_pattern("application-has-a-device"):
-            name = each.values.get("card", "")
-            if not re.search(r"(?i)pthread|cpu|llvmpipe", name):
-                maker = next(iter(vendors_in(name)), "")
-                cards.append(Card(maker, name, family_of(maker, name), each.lines[0]))
-        return cards
-
-    @cached_property
-    def _cards(self) -> list[Card]:
-        return list(self._lost) or cards_in(self.post) or self._offered
-
-    def _is_offered(self, card: Card) -> bool:
-        """Or may be, for all that the post shows."""
-        return any(
-            each.vendor in (card.vendor, "") and (each.family == card.family or not (each.family and card.family))
-            for each in self._offered
-        )
-
-    @cached_property
-    def _unoffered(self) -> list[Card]:
-        return [card for card in self._cards if not self._is_offered(card)]
+        return bool(self._runs.empty or self._runs.stopped_early or self._lost or any(complaints))
 
     @cached_property
     def wanted(self) -> list[Card]:
-        """The cards that the post can be about. Few miss the CPU's graphics while they have another GPU."""
-        cards = self._cards if self.has_failed else self._unoffered
-        discrete = [card for card in cards if card.is_discrete or not card.family]
-        if self._offered and not self.has_failed:
-            listed = {card.vendor for card in on_the_bus(self.post)} | set(self._empty_makers)
-            return [card for card in discrete if card.is_discrete and card.vendor in listed]
-        return discrete if any(card.is_discrete for card in cards) else cards
-
-    @property
-    def _empty_makers(self) -> Iterator[str]:
-        for machine in self._machines:
-            for platform in filter(machine.is_empty, machine.platforms):
-                yield from vendors_in(platform.name)
-
-    @cached_property
-    def unoffered_on_the_bus(self) -> list[Card]:
-        """Only a log that shows every device can lack one."""
-        is_listed = any(isinstance(each.device_list(), Known) and not each.scope for each in self._machines)
-        is_hidden = any(each.ignored for each in self._machines)
-        cards = {card.name: card for card in on_the_bus(self.post) if not self._is_offered(card)}
-        return list(cards.values()) if is_listed and not is_hidden and self.has_devices else []
-
-    @property
-    def idle_card(self) -> Card | None:
-        """One that the user surely means to use: no other GPU is offered, or its own platform is there and empty."""
-        unused = (card for card in self.unoffered_on_the_bus if card in self.wanted)
-        return next((card for card in unused if not self._offered or card.vendor in self._empty_makers), None)
+        return self.gpus.wanted(self.has_failed)
 
     def matters(self, case: Case, maker: str) -> bool:
         """Whether something is wrong that this case, about this maker's driver, could explain."""
-        is_proof = case.certainty == "shown"
+        is_proof, gpus = case.certainty == "shown", self.gpus
         if case.breaks == "work":
             return is_proof or "symptom" in self._observed or "build-failed" in self._observed
-        if not (self.has_failed or self.has_devices):
-            is_wrong, cards = is_proof or bool(self.symptoms), self._cards
-        else:
-            is_wrong = self.has_failed or bool(self.wanted) or (is_proof and bool(maker and self._unoffered))
-            cards = (self._cards if self.has_failed else self._unoffered) if is_proof else self.wanted
-        return is_wrong and (not maker or not cards or maker in {card.vendor for card in cards})
+        # A proof may be about any card. A guess must be about one that the user wants.
+        if self.has_failed:
+            return includes_maker(gpus.known if is_proof else self.wanted, maker)
+        if not gpus.has_devices:
+            return (is_proof or bool(self.symptoms)) and includes_maker(gpus.known, maker)
+        missing = gpus.unoffered if is_proof and maker else self.wanted
+        return bool(missing) and includes_maker(missing, maker)
 
 
 def _version(text: str) -> tuple[int, ...]:

@@ -43,10 +43,18 @@ _EXAMPLE = re.compile(
     r"(?:see|get|show|say|print|look|contain)|look(?:ing)? for|check for|do(?:n't| not) (?:see|get|have))"
     r"(?: like)?(?:\b[^.?!]*:)?$"
 )
+# And these make it another machine's, or a thing of the past.
+_CITATION = re.compile(
+    r"(?i)\b(?:README|docs?|documentation|guide|wiki|FAQ|manual|page|(?:another|other|that|similar) (?:issue|thread))"
+    r"(?: \S+){0,3} (?:says?|ha[sd]|shows?|reads?|mentions?|lists?)(?: this)?:$"
+    r"|^From (?:our|the|\w+'s) (?:\w+ )?(?:page|docs?|documentation|guide|wiki|README):$|#\d+,? where\b"
+    r"|^(?:(?:At )?first|Previously|Earlier|Originally|Initially),? I (?:had|got|saw)(?: this)?:?$"
+)
 _ADVICE = re.compile(r"(?i)\b(?:you|your|try|please)\b")
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y)\b")
 _LEADING_TIME = re.compile(rf"^{TIMESTAMP}\s")
 _LONGEST_HEAD = 300
+_LONGEST_WORD = 200  # longer ones are encoded data, on which patterns would take quadratic time
 _LONGEST_QUOTE = 240
 
 
@@ -112,14 +120,17 @@ class _Reader:
 
     def __init__(self) -> None:
         self._above = "", "", 0  # a row's heading, prompt and block
-        self._is_example = self._is_advice = self._in_block = False
+        self._is_example = self._is_advice = self._in_block = self._has_output = False
 
     def rows(self, lines: Iterable[Line]) -> Iterator[Row]:
         for number, raw in lines:
             if raw != FENCE and raw.strip():
-                yield self._row(number, _LEADING_TIME.sub("", " ".join(raw.split())))
-            elif self._in_block:
+                yield self._row(number, _LEADING_TIME.sub("", " ".join([word[:_LONGEST_WORD] for word in raw.split()])))
+                continue
+            if self._in_block:
                 self._is_example = self._is_advice = self._in_block = False
+            if raw == FENCE and self._has_output:
+                self._above, self._has_output = ("", "", number), False
 
     def _row(self, number: int, text: str) -> Row:
         head = text[:_LONGEST_HEAD].strip("`*")
@@ -129,28 +140,30 @@ class _Reader:
         if not _ADVICE.search(head) and (cited := _CITED_COMMAND.search(text[:_LONGEST_HEAD])):
             self._is_example = self._is_advice = False
             return self._command(number, text, cited[1])
-        if _BARE_COMMAND.match(head) and (not is_sentence or "|" in head):
+        if _BARE_COMMAND.match(head) and (not is_sentence or re.search(r"""\||^\w+ ["']""", head)):
             return self._command(number, text, head)
         # Programs print sentences too, but not of "I", and those that follow a command at once are its own.
         is_personal = is_sentence and (bool(_FIRST_PERSON.search(head)) or not self._in_block)
         is_imagined = self._is_example and not (is_sentence and _FIRST_PERSON.search(head))
         row = Row(number, text, Voice.ADVICE if is_imagined else Voice.OUTPUT, *self._above)
-        self._in_block = is_imagined or not is_personal
+        self._in_block = self._has_output = is_imagined or not is_personal
         if is_sentence and not is_imagined:
             self._introduce(number, head, is_personal)
         return row
 
     def _command(self, number: int, text: str, command: str, prompt: str = "") -> Row:
-        self._above, self._in_block = (f"{command} ", prompt, number), True
+        self._above, self._in_block, self._has_output = (f"{command} ", prompt, number), True, False
         # Nobody types a user's and a host's name before a suggestion.
-        is_suggested = self._is_example or (self._is_advice and len(prompt) < 3)
+        is_a_comment = prompt.strip() == "#" and re.match(r"export |\w+=\S*$", command)
+        is_suggested = self._is_example or is_a_comment or (self._is_advice and len(prompt) < 3)
         return Row(number, text, Voice.ADVICE if is_suggested else Voice.COMMAND, *self._above)
 
     def _introduce(self, number: int, sentence: str, is_personal: bool) -> None:
         if is_personal and (sentence.endswith((":", "?")) or _FIRST_PERSON.search(sentence)):
             self._above = sentence, "", number
         last = re.split(r"[.!?]\s", sentence)[-1]
-        self._is_example = bool(_EXAMPLE.search(last)) and not re.search(r"(?i)\b(?:if|when) I\b", last)
+        is_supposed = _EXAMPLE.search(last) and not re.search(r"(?i)\b(?:if|when) I\b", last)
+        self._is_example = bool(is_supposed or _CITATION.search(last))
         is_to_someone = is_personal or sentence.endswith((":", "?"))
         self._is_advice = is_to_someone and bool(_ADVICE.search(last)) and not _FIRST_PERSON.search(last)
         self._in_block &= not (self._is_example or self._is_advice)

@@ -14,10 +14,11 @@ _STRENGTHS = ("proves", "suggests", "follows", "hints")
 # A message that any driver can cause is about the maker whose files it names.
 _FILES = {
     "AMD": r"amdocl|amdgpu|amd_comgr|rocm|libhsa",
-    "NVIDIA": r"nvidia|libcuda",
-    "Intel": r"igdrcl|libigc|libigd|i915|intel-opencl",
+    "NVIDIA": r"nvidia|libcuda\.so",
+    "Intel": r"igdrcl|libigc|libigd|i915|\bxe\b|intel-opencl",
     "Arm": r"mali",
 }
+_OF_A_DRIVER = "|".join((*_FILES.values(), r"(?i:opencl|clinfo|pocl|mesa|pipe_|icd\b|IDL|dlerror|clpeak)"))
 _MOST_LINES = 4
 _MOST_STEPS = 4
 
@@ -45,6 +46,8 @@ def _weakness(match: Match) -> int:
 
 def _holds(name: str, case: Case, evidence: Evidence) -> Iterator[Match]:
     said = sightings(Sign(case.says), evidence.post) if case.says else [Sighting([])]
+    if case.of_a_driver:
+        said = [each for each in said if _is_of_a_driver(each, evidence)]
     if not said or not all(map(evidence.find, case.needs)) or any(map(evidence.find, case.unless)):
         return
     for sighting in said:
@@ -65,6 +68,13 @@ def _holds(name: str, case: Case, evidence: Evidence) -> Iterator[Match]:
             )
             yield Match(cause, case, maker)
             return
+
+
+def _is_of_a_driver(sighting: Sighting, evidence: Evidence) -> bool:
+    """The dynamic linker complains alike of every program's libraries."""
+    row = evidence.post.row_numbered(sighting.lines[0].line)
+    is_by_clinfo = row is not None and "clinfo" in row.heading
+    return is_by_clinfo or bool(re.search(_OF_A_DRIVER, row.text if row else sighting.lines[0].text))
 
 
 def next_steps(evidence: Evidence) -> list[str]:

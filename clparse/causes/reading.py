@@ -25,7 +25,7 @@ def read_post(text: str, name: str, view: Callable[[Report], Machine], log: int 
         reports = reports_in(text, name)
     except NoLogError:
         evidence = Evidence(Post.of(text, name), [])
-        if log is None and (evidence.symptoms or evidence.has_devices or matches(evidence)):
+        if log is None and (evidence.symptoms or evidence.gpus.has_devices or matches(evidence)):
             return Reading([], [], evidence)
         raise
     chosen = choose_each(reports, name, log)

@@ -8,6 +8,7 @@ from clparse.causes.cards import card_of
 from clparse.causes.post import Post
 from clparse.causes.signs import Sighting
 from clparse.hardware.capabilities import builds_kernels
+from clparse.hardware.identity import vendors_in
 from clparse.hardware.releases import rocm_releases
 from clparse.model import Remark
 from clparse.paste.voices import is_crash
@@ -51,6 +52,16 @@ class Runs:
         self.has_crashed = any(
             machine.aborted and is_crash(machine.aborted.text) and machine not in self.empty for machine in machines
         )
+        self.stopped_early = any(machine.aborted and not machine.devices for machine in machines)
+        self.empty_makers = {
+            maker
+            for machine in machines
+            for each in filter(machine.is_empty, machine.platforms)
+            for maker in vendors_in(each.name)
+        }
+        self.shows_every_device = any(
+            isinstance(each.device_list(), Known) and not (each.scope or each.ignored) for each in machines
+        )
         self.has_devices = any(map(found_something, machines))
         self.gpus = [card for machine in machines for device in machine.devices if (card := card_of(device))]
 
@@ -58,8 +69,9 @@ class Runs:
         for machine in self._machines:
             if not (machine.scope or machine.is_listing):
                 yield "clinfo-log", Sighting([])
-            if self.empty and machine.platforms and "OverrideGpuAddressSpace=48" in self._command(machine):
-                yield from [("works-with-address-space-override", self._run(machine))] * (machine not in self.empty)
+            is_the_one_that_works = self.empty and machine.platforms and machine not in self.empty
+            if is_the_one_that_works and "OverrideGpuAddressSpace=48" in self._command(machine):
+                yield "works-with-address-space-override", self._run(machine)
             if machine.platform_list() == Known([]):
                 yield "no-platform", self._at(machine.locate().line, "no platform")
             for platform in filter(machine.is_empty, machine.platforms):

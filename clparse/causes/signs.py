@@ -12,7 +12,7 @@ from clparse.causes.post import Post, Voice
 from clparse.causes.speech import is_printed, is_stated
 from clparse.model import Remark
 
-_MOST_MATCHES = 200
+_MOST_MATCHES = 5000
 
 
 class Sign(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -3,6 +3,9 @@
 import re
 
 _KERNEL_LINE = re.compile(r"\[\s?(?:\d+\.\d{6}|\w{3} \w{3} [\d :]+)\]|\w{3} \d\d? [\d:]{8} |.{0,40}\bkernel: |NVRM: ")
+_CODE = re.compile(
+    r"""^(?:#(?!\s?\d)|//)|(?:\b(?:return|echo|case)\b[^"']{0,40}|(?:print|log|LOG|<<)\w*[ (]\w?)["'][^"']*$|\bcase $"""
+)
 _SENTENCE_END = re.compile(r"[.!?](?:\s|$)")
 # No program puts these before a message.
 _PEOPLES_WORDS = re.compile(
@@ -20,6 +23,10 @@ _NOT_MINE = r"\?|\b(?:you|your|if|whether|unless|would|might|should|could|usuall
 _DENIAL = r"n't\b|\b(?:no|not|never|nor|neither|without|nothing)\b"
 _DOUBTED = re.compile(rf"(?i){_NOT_MINE}|{_DENIAL}|\b(?:used to|previously|earlier|before|grep\w*|search\w*)\b")
 _DENIED_JUST_BEFORE = re.compile(rf"(?i)(?:{_DENIAL}|\boutside\b)(?:\s\S+){{0,3}}\s?$")
+_FAILS_THERE = re.compile(
+    rf"(?i)(?:{_DENIAL})\s(?:work|detect|show|list|found|find|see|visible|available)\w*(?:\s\S+){{0,2}}\s?$"
+)
+_WORKS_THERE = re.compile(r"(?i)\b(?:works?|worked|fine)(?:\s[^\s,;]+){0,2}\s?$")
 
 
 def is_printed(before: str, after: str) -> bool:
@@ -27,7 +34,7 @@ def is_printed(before: str, after: str) -> bool:
     if _KERNEL_LINE.match(before):
         return True
     before = _SENTENCE_END.split(before[-300:])[-1] if not before.endswith(". ") else before[-300:]
-    if after.endswith("?"):
+    if after.endswith("?") or _CODE.search(before):
         return False
     quote = _OPEN_QUOTE.search(before)
     if _PEOPLES_WORDS.search(before) or (quote and _TWO_WORDS.search(before[: quote.start()])):
@@ -39,4 +46,8 @@ def is_printed(before: str, after: str) -> bool:
 def is_stated(before: str, after: str) -> bool:
     """Of a circumstance, which a person may tell in any words, so long as they tell it of their own machine."""
     before, after = _SENTENCE_END.split(before[-300:])[-1], re.split(r"(?<=[.!?])\s", after[:300])[0]
-    return not (re.search(_NOT_MINE, f"{before} {after}", re.IGNORECASE) or _DENIED_JUST_BEFORE.search(before))
+    if re.search(_NOT_MINE, f"{before} {after}", re.IGNORECASE) or re.match(
+        r"\S*,? (?:it|all|everything) work(?:s|ed)", after
+    ):
+        return False
+    return bool(_FAILS_THERE.search(before)) or not (_DENIED_JUST_BEFORE.search(before) or _WORKS_THERE.search(before))

@@ -20,6 +20,7 @@ class Triage:
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
         self.causes = [match.cause for match in matches(evidence)]
+        self._best = next(iter(self.causes), None)
 
     def with_the_post(self, findings: Sequence[Finding]) -> list[Finding]:
         """The logs' findings, with those that only the rest of the post shows."""
@@ -28,23 +29,23 @@ class Triage:
             if not any(each.rule in _SYMPTOMS and each.severity == "error" for each in found):
                 message = f"{symptom.message}: {sighting.lines[0].text[:120]}"
                 found.append(diagnosis(symptom.rule, message, location=self._at(sighting.lines[0])))
-        for card in self._evidence.unoffered_on_the_bus:
+        for card in self._evidence.gpus.unoffered_on_the_bus:
             found.append(diagnosis("gpu-not-offered", f"no platform offers {card.name}", location=self._at(card.line)))
         if not any(each.rule in _SYMPTOMS and each.severity == "error" for each in found):
             found += self._verdict_of_the_post()
         return [self._with_its_cause(each) if each.rule in _SYMPTOMS else each for each in found]
 
     def _verdict_of_the_post(self) -> Iterator[Finding]:
-        for cause in self.causes[:1]:
+        if cause := self._best:
             rule = "setup-broken" if cause.certainty == "shown" else "setup-in-doubt"
             yield diagnosis(rule, cause.message, item=cause.id, location=self._at(cause.evidence[0]), why=None)
-        if not self.causes and (card := self._evidence.idle_card):
+        elif card := self._evidence.gpus.idle(self._evidence.wanted):
             yield diagnosis(
                 "setup-in-doubt", f"{card.name} seems not to be used", location=self._at(card.line), why=None
             )
 
     def _with_its_cause(self, found: Finding) -> Finding:
-        for cause in self.causes[:1]:
+        if cause := self._best:
             return replace(found, why=f"The cause: {cause.message}.", advice=cause.fix, source=cause.source)
         is_open = found.rule in ("no-platforms", "no-devices")
         return replace(found, advice=steps_as_advice(next_steps(self._evidence))) if is_open else found

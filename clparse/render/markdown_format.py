@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 # An underscore inside a word is inert, and extension names are full of them.
 _ACTIVE = re.compile(r"[\\`*\[\]<>|&~$#!]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)](?= )")
 # GitHub links mentions, issue numbers and addresses even through a backslash; a word joiner stops it.
-_AUTOLINK = re.compile(r"(?<=[@#])(?=\w)|(?<=\w)(?=://)|(?<=www)(?=\.)")
+_AUTOLINK = re.compile(r"(?<=[@#])(?=\w)|(?<=\w)(?=://)|(?<=GH)(?=-\d)|(?<=www)(?=\.)")
 _ISSUE = r"https://github\.com(?=/\S+/(?:issues|pull)/\d)"
 
 

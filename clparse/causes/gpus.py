@@ -1,0 +1,70 @@
+"""Which of a machine's GPUs OpenCL offers, and which of the rest a post can be about."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from clparse.causes.cards import Card, cards_in, on_the_bus
+from clparse.causes.post import Post
+from clparse.causes.runs import Runs
+from clparse.causes.signs import Sighting
+from clparse.hardware.families import family_of
+from clparse.hardware.identity import vendors_in
+
+
+class Gpus:
+    """`lost` are cards that an earlier log offered, which stand in for a list of the machine's."""
+
+    def __init__(self, post: Post, runs: Runs, seen: Callable[[str], list[Sighting]], lost: Sequence[Card]) -> None:
+        self._post, self._runs, self._seen = post, runs, seen
+        in_use = seen("application-has-a-device")
+        self.has_devices = runs.has_devices or bool(in_use)
+        self.offered = [*runs.gpus, *filter(None, map(_used_by_an_application, in_use))]
+        self.known = list(lost) or cards_in(post) or self.offered
+        self.unoffered = [card for card in self.known if not self._is_offered(card)]
+
+    def _is_offered(self, card: Card) -> bool:
+        """Or may be, for all that the post shows."""
+        return any(
+            each.vendor in (card.vendor, "") and (each.family == card.family or not (each.family and card.family))
+            for each in self.offered
+        )
+
+    def wanted(self, has_failed: bool) -> list[Card]:
+        """Few miss the CPU's graphics while they have another GPU, unless they have installed its driver."""
+        if self.offered and not has_failed:
+            shown = {card.vendor for card in on_the_bus(self._post)} | self._runs.empty_makers
+            return [card for card in self.unoffered if card.is_discrete and card.vendor in shown]
+        cards = self.known if has_failed else self.unoffered
+        cards = [card for card in cards if self._has_its_runtime(card)] or cards
+        has_discrete = any(card.is_discrete for card in cards)
+        return [card for card in cards if card.is_discrete or not card.family] if has_discrete else cards
+
+    def _has_its_runtime(self, card: Card) -> bool:
+        return card.vendor in self._runs.empty_makers or bool(self._seen(f"{card.vendor.lower()}-runtime-installed"))
+
+    @cached_property
+    def unoffered_on_the_bus(self) -> list[Card]:
+        """Only a log that shows every device can lack one."""
+        cards = {card.name: card for card in on_the_bus(self._post) if not self._is_offered(card)}
+        return list(cards.values()) if self._runs.shows_every_device and self.has_devices else []
+
+    def idle(self, wanted: Sequence[Card]) -> Card | None:
+        """One that the user surely means to use: no other GPU is offered, or its own platform is there and empty."""
+        unused = (card for card in self.unoffered_on_the_bus if card in wanted)
+        return next((card for card in unused if not self.offered or card.vendor in self._runs.empty_makers), None)
+
+
+def _used_by_an_application(sighting: Sighting) -> Card | None:
+    name = sighting.values["card"]
+    maker = next(iter(vendors_in(name)), "")
+    return (
+        None
+        if re.search(r"(?i)pthread|cpu|llvmpipe", name)
+        else Card(maker, name, family_of(maker, name), sighting.lines[0])
+    )
+
+
+def includes_maker(cards: Sequence[Card], maker: str) -> bool:
+    """Or may, where either is unknown."""
+    return not (maker and cards) or maker in {card.vendor for card in cards}
