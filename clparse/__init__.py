@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from clparse.base.errors import ClparseError
-from clparse.model import Device, Environment, Platform, Remark, Report, Source, Validation
+from clparse.model import Device, Environment, Link, Platform, Remark, Report, Source, Validation
 from clparse.model.findings import Cause, Finding, Location, Pairing, Result
 
 __version__ = "0.1.0"
@@ -18,6 +18,7 @@ __all__ = [
     "Device",
     "Environment",
     "Finding",
+    "Link",
     "Location",
     "Pairing",
     "Platform",

@@ -126,6 +126,7 @@ TELLING = {
         ("{zero} // An RX 6800.", "$ docker run --rm image clinfo"),
     ],
     "kernel-driver-missing": [
+        ("{zero}", "0000:03:00.0 3D controller: NVIDIA GPU [10de:2504] // Kernel driver in use: none"),
         ("", "modprobe: ERROR: could not insert 'nvidia': Key was rejected by service"),
         ("", "modprobe: FATAL: Module nvidia not found in directory /lib/modules/6.8.0", "{docker}", "{wsl}"),
         (
@@ -242,6 +243,7 @@ TELLING = {
         ("{zero}", "Could not create top directory (/nonexistent/.cache/pocl) for cache."),
     ],
     "wrong-loader": [
+        ("", "/opt/libOpenCL.so.1 offers none of the devices that the drivers have alone"),
         (
             "",
             "clinfo: relocation error: clinfo: symbol clGetPlatformIDs version OPENCL_1.0 not defined in file libOpenCL.so.1 with link time reference",
@@ -252,6 +254,7 @@ TELLING = {
         ("In Termux, on an Adreno 730:", "{zero}"),
     ],
     "library-conflict": [
+        ("", "/v/a.icd: does not load: /opt/liba.so: undefined symbol: f"),
         ("$ clinfo", ": CommandLine Error: Option 'help-list' registered more than once!"),
         ("$ clinfo", "LLVM ERROR: inconsistency in registered CommandLine options"),
         ("{zero}", "error while dlopening the IDL: '/opt/conda/lib/libstdc++.so.6: version `GLIBCXX_3.4.30' not found"),
@@ -271,6 +274,9 @@ TELLING = {
         ),
     ],
     "icd-library-missing": [
+        ("", "/v/a.icd: does not load: liba.so: {no library}"),
+        ("", "/v/a.icd: libz.so.1 is no OpenCL driver"),
+        ("", "/v/a.icd: the file has an empty first line, so loaders skip it"),
         ("", "clinfo: error while loading shared libraries: libOpenCL.so.1: {no library}"),
         ("", "ImportError: libOpenCL.so.1: {no library}"),
         ("", "libOpenCL.so.1 => not found"),
@@ -332,6 +338,7 @@ TELLING = {
         ),
     ],
     "icd-missing": [
+        ("{zero}", "0 drivers registered in /etc/OpenCL/vendors"),
         ("{docker} // {smi}", "ls: cannot access '/etc/OpenCL/vendors': {no file}"),
         ("", "WARNING: No ICDs were found. Either,"),
         ("{zero}", "$ ls -la $CONDA_PREFIX/etc/OpenCL/vendors // $"),
@@ -357,6 +364,8 @@ TELLING = {
         ("{docker} // {zero}", "{smi}", "$ ls /etc/OpenCL/vendors // nvidia.icd"),
     ],
     "device-hidden": [
+        ("", "setting POCL_DEVICES=none hides every device of libpocl.so.2"),
+        ("{zero}", "setting ZE_AFFINITY_MASK=0 hides 1 of 2 devices of libigdrcl.so"),
         (
             "{zero} //  // ICD loader properties //   ICD loader Name    Khronos OpenCL ICD Loader",
             "$ export OCL_ICD_VENDORS=/etc/OpenCL/vendors/a.icd",
@@ -380,6 +389,7 @@ TELLING = {
         ),
     ],
     "driver-bug": [
+        ("", "/v/a.icd: liba.so ends the process with Segmentation fault"),
         ("", "error: unknown target CPU 'generic'"),
         (
             "{zero} // $ uname -r // 6.8.1-arch1-1",

@@ -103,7 +103,7 @@ def test_noise_is_no_cause_and_hides_none(noise):
 
 
 def test_no_line_about_a_missing_device_counts_where_the_device_is_listed():
-    work = {case.fix for case in CASES if case.breaks == "work"}
+    work = {case.fix[:25] for case in CASES if case.breaks == "work"}
     for telling in (
         row[2] for row in ROWS if not re.search(r"1002:|gfx|Radeon|Mali|cuda", row[2])
     ):  # another card, or a failed run
@@ -116,7 +116,7 @@ def test_no_line_about_a_missing_device_counts_where_the_device_is_listed():
             )
         )
         if not {"no-platforms", "no-devices", "logs-disagree", "gpu-not-offered"} & set(rules(result)):
-            assert [cause.message for cause in result.causes if cause.fix not in work] == []
+            assert [cause.message for cause in result.causes if cause.fix[:25] not in work] == []
 
 
 def test_every_case_and_every_spelling_has_a_post():

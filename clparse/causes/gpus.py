@@ -32,6 +32,9 @@ class Gpus:
 
     def wanted(self, has_failed: bool) -> list[Card]:
         """Few miss the CPU's graphics while they have another GPU, unless they have installed its driver."""
+        if self._runs.is_live and self.has_devices and not has_failed:
+            # Nobody has complained here, and many machines compute on the CPU beside a GPU that has no driver.
+            return list(filter(self._has_its_runtime, self.unoffered))
         if self.offered and not has_failed:
             shown = {card.vendor for card in on_the_bus(self._post)} | self._runs.empty_makers
             return [card for card in self.unoffered if card.is_discrete and card.vendor in shown]

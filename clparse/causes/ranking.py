@@ -13,9 +13,9 @@ from clparse.model.findings import Cause
 _STRENGTHS = ("proves", "suggests", "follows", "hints")
 # A message that any driver can cause is about the maker whose files it names.
 _FILES = {
-    "AMD": r"amdocl|amdgpu|amd_comgr|rocm|libhsa",
-    "NVIDIA": r"nvidia|libcuda\.so",
-    "Intel": r"igdrcl|libigc|libigd|i915|\bxe\b|intel-opencl",
+    "AMD": r"AMD GPU|amdocl|amdgpu|amd_comgr|rocm|libhsa",
+    "NVIDIA": r"nvidia|NVIDIA GPU|libcuda\.so",
+    "Intel": r"Intel GPU|igdrcl|libigc|libigd|i915|\bxe\b|intel-opencl",
     "Arm": r"mali",
 }
 _OF_A_DRIVER = "|".join((*_FILES.values(), r"(?i:opencl|clinfo|pocl|mesa|pipe_|icd\b|IDL|dlerror|clpeak)"))

@@ -52,6 +52,7 @@ class Runs:
         self.has_crashed = any(
             machine.aborted and is_crash(machine.aborted.text) and machine not in self.empty for machine in machines
         )
+        self.is_live = any(machine.is_live for machine in machines)
         self.stopped_early = any(machine.aborted and not machine.devices for machine in machines)
         self.empty_makers = {
             maker

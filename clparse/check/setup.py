@@ -10,6 +10,10 @@ from clparse.model.findings import Finding, Location
 from clparse.properties import KERNEL_MULTIPLE
 from clparse.trust.facts import AtLeast, DeviceFacts, Extent, Known, Machine, PlatformFacts
 
+_NAMED_TWICE = {
+    "why": "OCL_ICD_FILENAMES adds its drivers to those of the .icd files, so one that is in both is loaded twice.",
+    "advice": "Unset OCL_ICD_FILENAMES, or take that driver out of it.",
+}
 _PROHIBITED = {"why": "In this mode no program can use the card.", "advice": "As root: nvidia-smi -c DEFAULT"}
 
 
@@ -40,10 +44,11 @@ def _duplicate_platforms(machine: Machine) -> Iterator[Finding]:
         if platform.name and devices and all(device.text("CL_DEVICE_NAME") for device in devices):
             cards = [(device.name, addresses(device), device.text("CL_DRIVER_VERSION")) for device in devices]
             copies.setdefault(repr((platform.name, cards)), []).append(platform)
+    told = _NAMED_TWICE if machine.variables.get("OCL_ICD_FILENAMES") else {}
     for first, *others in copies.values():
         if others:
             message = f"platform {first.name} is listed {len(others) + 1} times, with the same devices"
-            yield diagnosis("duplicate-icd", message, location=others[0].locate("CL_PLATFORM_NAME"))
+            yield diagnosis("duplicate-icd", message, location=others[0].locate("CL_PLATFORM_NAME"), **told)
 
 
 def _unfinished_run(machine: Machine) -> Iterator[Finding]:

@@ -19,6 +19,7 @@ COMMANDS = {
     "parse": "parse",
     "show": "show",
     "check": "check",
+    "doctor": "doctor",
     "live": "live",
     "matrix": "matrix",
     "explain": "show",

@@ -150,6 +150,12 @@ _RULES = [
         "The driver computes wrong results or falls over, whatever it advertises.",
         "Repeat it with `clparse live --only NAME`, and report it to the driver's maker.",
     ),
+    Rule(
+        "setup-changed",
+        "note",
+        "A variable, a registered driver or a GPU's kernel module differs between two live reports.",
+        "It may be why something else changed.",
+    ),
     Rule("validation-fixed", "note", "A validation kernel passes that did not.", "The driver got better."),
     Rule(
         "benchmark-slower",

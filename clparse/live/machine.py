@@ -7,14 +7,16 @@ import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
+from clparse.host import Host, examine
 from clparse.model import Environment
 
 _OPENCL_VARIABLE = re.compile(
     r"(OCL_|OPENCL_|PYOPENCL_|POCL_|RUSTICL_|CLOVER_|OCLGRIND_|LP_|GPU_(MAX|FORCE|SINGLE|USE|DEVICE|ENABLE|NUM)|ROCR?_|HSA_|AMD_OCL|NEO|CL_CONFIG_|MESA_)"
-    r"|(CUDA_VISIBLE_DEVICES|CUDA_DEVICE_ORDER|LD_PRELOAD|LD_LIBRARY_PATH)$"
+    r"|(CUDA_VISIBLE_DEVICES|CUDA_DEVICE_ORDER|ZE_AFFINITY_MASK|LD_PRELOAD|LD_LIBRARY_PATH)$"
 )
 # Baselines get committed.
 _SECRET = re.compile(r"TOKEN|SECRET|PASSW|_KEY$")
+_LONGEST_LOAD = 20
 _INSTALL_COMMANDS = {
     "debian": "sudo apt-get install pocl-opencl-icd",
     "fedora": "sudo dnf install pocl",
@@ -23,7 +25,7 @@ _INSTALL_COMMANDS = {
 }
 
 
-def environment() -> Environment:
+def environment(timeout: float = 20) -> Environment:
     return Environment(
         host=platform.node(),
         time=datetime.now(UTC).isoformat(timespec="seconds"),
@@ -33,6 +35,7 @@ def environment() -> Environment:
             for name, value in sorted(os.environ.items())
             if _OPENCL_VARIABLE.match(name) and not _SECRET.search(name)
         },
+        links=examine(Host(timeout=min(timeout, _LONGEST_LOAD))),
     )
 
 

@@ -105,6 +105,19 @@ class Platform(Queries):
         return self.text("CL_PLATFORM_NAME")
 
 
+LinkStatus = Literal["ok", "warning", "fault", "skipped"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Link:
+    """One link of the chain from a GPU to an application, as it was found."""
+
+    step: str
+    subject: str
+    status: LinkStatus
+    text: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Environment:
     """The machine and moment of a live report."""
@@ -113,6 +126,7 @@ class Environment:
     time: str
     system: str
     variables: dict[str, str]
+    links: list[Link] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

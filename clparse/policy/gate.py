@@ -9,6 +9,7 @@ from clparse.check.needs import requirement_findings
 from clparse.check.rules import RULES as CHECK_RULES
 from clparse.diff import Comparison
 from clparse.diff.rules import RULES as DIFF_RULES
+from clparse.diff.setups import setup_changes
 from clparse.inputs import Input
 from clparse.model.findings import SEVERITIES, Cause, Finding, Pairing, Result, Verdict
 from clparse.policy import Policy
@@ -51,7 +52,7 @@ def run_diff(
         raise ClparseError("the gate is on needs, and none is named; give --require or --profile")
     comparison = Comparison(old, new, by_hand)
     upgrades = [Upgrade(comparison, each) for each in ([policy.profiles] if only_needs else zip(policy.profiles))]
-    findings = comparison.findings(policy.tolerances)
+    findings = [*comparison.findings(policy.tolerances), *setup_changes(old, new)]
     findings += [found for upgrade in upgrades for found in upgrade.findings(is_the_gate=only_needs)]
     causes: list[Cause] = []
     if any(found.rule in _HAVE_CAUSES for found in findings):

@@ -20,6 +20,8 @@ def explain_losses(
     lost = {comparison.label(slot): card_of(slot.device) for slot in comparison.matching.only_old}
     kept = {comparison.pair_label(pair): card_of(pair.new.device) for pair in comparison.matching.pairs}
     found = matches(evidence_around([comparison.new], around, [card for card in lost.values() if card]))
+    was_there = {remark.text for remark in comparison.old.remarks}
+    found = [each for each in found if not was_there.issuperset(line.text for line in each.cause.evidence)]
     causes: dict[str, Cause] = {}
 
     def explained(finding: Finding) -> Finding:
@@ -32,7 +34,11 @@ def explain_losses(
         message = f"{finding.message}: {doubt}{match.cause.message}"
         return replace(finding, message=message, advice=match.cause.fix, source=match.cause.source)
 
-    return list(map(explained, findings)), list(causes.values())
+    told = list(map(explained, findings))
+    # That rule's own guess, a driver that is no longer installed, must not stand beside a known cause.
+    reasons = " ".join(f"The cause: {cause.message}." for cause in causes.values())
+    told = [replace(each, why=reasons) if reasons and each.rule == "platform-removed" else each for each in told]
+    return told, list(causes.values())
 
 
 def _explains(match: Match, finding: Finding, maker: str) -> bool:

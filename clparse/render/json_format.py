@@ -19,7 +19,8 @@ def _document(fields: dict[str, object]) -> str:
 def outcome(view: Outcome) -> str:
     result = plain(view.result)
     findings = [_FINDING_KEYS | found for found in result["findings"]]
-    return _document(result | {"findings": findings, "sources": [machine.source for machine in view.machines]})
+    chain = {"links": view.chain} if view.command == "doctor" else {}
+    return _document(result | {"findings": findings, "sources": [machine.source for machine in view.machines]} | chain)
 
 
 def summaries(view: Overview) -> str:

@@ -10,6 +10,8 @@ from clparse.render.views import printable
 COLOURS = {
     "error": "red",
     "fail": "red",
+    "fault": "red",
+    "ok": "green",
     "warning": "yellow",
     "inconclusive": "yellow",
     "pass": "green",

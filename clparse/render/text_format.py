@@ -19,9 +19,15 @@ _FEW_MINOR = 4
 def outcome(view: Outcome) -> str:
     screen, verdict = Screen(), view.result.verdict
     screen.add(view.tally, label=f"{verdict.upper()}: ", colour=COLOURS[verdict], bold=True)
-    _answer(screen, view)
-    for index, line in enumerate(view.context):
-        screen.add(line, 2, dim=index > 0 or view.command != "diff")
+    if view.command == "doctor":
+        _chain(screen, view)
+        _answer(screen, view)
+    else:
+        _answer(screen, view)
+        if view.context and (view.result.causes or view.result.next):
+            screen.add()
+        for index, line in enumerate(view.context):
+            screen.add(line, 2, dim=index > 0 or view.command != "diff")
     is_shortened = False
     for section in view.sections_after_the_answer:
         screen.add()
@@ -39,12 +45,21 @@ def outcome(view: Outcome) -> str:
     return str(screen)
 
 
+def _chain(screen: Screen, view: Outcome) -> None:
+    screen.add()
+    for link in view.chain:
+        first, *others = link.text.split("\n")
+        screen.add(first, 2, f"{link.status:<9}{link.step:<10}", COLOURS.get(link.status))
+        for line in others:
+            screen.add(line, 21, dim=True)
+
+
 def _answer(screen: Screen, view: Outcome) -> None:
     for index, cause in enumerate(view.result.causes):
         screen.add()
         screen.add(f"{cause.message} [{cause.id}]", label=f"{'Also' if index else cause_title(cause)}: ", bold=True)
         for line in cause.evidence[: 1 if index else None]:
-            screen.add(line.text, 2, f"{line.line or '':>5} | ", dim=True)
+            screen.add(line.text, 2, f"{line.line:>5} | " if line.line else "| ", dim=True)
         screen.add(cause.fix, 2, "Fix: ", "green")
         screen.add(cause.source, 2, dim=True)
     if view.result.next:
@@ -52,8 +67,6 @@ def _answer(screen: Screen, view: Outcome) -> None:
         screen.add(REQUEST, bold=True)
         for command in view.result.next:
             screen.add(command, 2)
-    if view.context and (view.result.causes or view.result.next):
-        screen.add()
 
 
 def _by_device(findings: Iterable[Finding]) -> dict[str | None, list[Finding]]:

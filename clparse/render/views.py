@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from clparse.hardware.capabilities import builds_kernels
 from clparse.hardware.releases import driver_release
+from clparse.model import Link, LinkStatus
 from clparse.model.findings import Cause, Finding, Result, steps_as_advice
 from clparse.properties.values import counted
-from clparse.trust.facts import Extent, Machine
+from clparse.trust.facts import DeviceFacts, Extent, Machine
 
 if TYPE_CHECKING:
     from clparse.show.summary import DeviceSummary
@@ -39,7 +41,7 @@ class Section(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """A result of `diff`, whose machines are the old and the new, or of `check`."""
+    """A result of `diff`, whose machines are the old and the new, or of `check` or `doctor`."""
 
     command: str
     result: Result
@@ -73,9 +75,16 @@ class Outcome(NamedTuple):
         return any(found.waived or found.rule.startswith("requirement-") for found in self.result.findings)
 
     @property
+    def chain(self) -> list[Link]:
+        """What `doctor` found, down to each device's test kernel."""
+        return [link for machine in self.machines for link in (*machine.links, *map(_kernel_link, machine.devices))]
+
+    @property
     def context(self) -> list[str]:
         """What was compared, starting with the change of driver."""
-        if self.command != "diff":
+        if self.command == "doctor":
+            lines = [f"{link.step}, {link.status}: {link.text}" for link in self.chain]
+        elif self.command != "diff":
             lines = [_described(machine) for machine in self.machines[:10]]
         else:
             old, new = self.machines
@@ -123,6 +132,16 @@ class Overview(NamedTuple):
     devices: list["DeviceSummary"]
     findings: list[Finding]
     machines: Sequence[Machine]
+
+
+def _kernel_link(device: DeviceFacts) -> Link:
+    outcomes: dict[bool | None, tuple[LinkStatus, str]] = {
+        True: ("ok", "builds a kernel"),
+        False: ("fault", "builds no kernel"),
+        None: ("skipped", "has no compiler"),
+    }
+    status, words = outcomes[builds_kernels(device)]
+    return Link(step="device", subject=device.name, status=status, text=f"{device.name} {words}")
 
 
 def _counts_as(found: Finding) -> str:

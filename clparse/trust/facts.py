@@ -148,6 +148,8 @@ class Machine:
         self.source, self.aborted, self.messages = report.source, report.aborted, report.messages
         self.gaps = report.notes  # in words, for a person
         self.is_live = report.environment is not None
+        self.variables = report.environment.variables if report.environment else {}
+        self.links = (report.environment and report.environment.links) or []
         # The one maker whose devices the tool can see, or nothing for all.
         self.scope = self._dialect.sees
         # Another program's listing, which may leave devices out and yields to any log of clinfo's kind.
@@ -182,9 +184,10 @@ class Machine:
 
     @property
     def remarks(self) -> list[Remark]:
-        """Every line that is no property, and every failed query, in the order of the text."""
+        """The set-up's links, the lines that are no property and the failed queries, in the order of the text."""
         report = self._report
-        said = [*report.messages, *filter(None, [report.aborted])]
+        said = [Remark(text=line) for link in self.links for line in link.text.split("\n")]
+        said += [*report.messages, *filter(None, [report.aborted])]
         for device in report.devices:
             said += device.unrecognized
             said += [Remark(line=device.lines.get(name), text=error) for name, error in device.failed.items()]

@@ -1,0 +1,29 @@
+"""What changed in the set-up between two live reports: variables, registered drivers and kernel modules."""
+
+from collections.abc import Iterator, Mapping
+
+from clparse.diff.rules import finding
+from clparse.model.findings import Finding
+from clparse.trust.facts import Machine
+
+
+def setup_changes(old: Machine, new: Machine) -> Iterator[Finding]:
+    if old.is_live and new.is_live:
+        yield from _changes("variable", old.variables, new.variables, "unset")
+    # Snapshots of the first release have no links.
+    for step in ("GPU", "driver") if old.links and new.links else ():
+        yield from _changes(step, _by_subject(old, step), _by_subject(new, step), "absent")
+
+
+def _by_subject(machine: Machine, step: str) -> dict[str, str]:
+    """A GPU's last line has its module. What follows a driver's first is its own chatter."""
+    lines = {link.subject: link.text.split("\n") for link in machine.links if link.step == step and link.subject}
+    return {subject: each[-1 if step == "GPU" else 0].removeprefix(f"{subject}: ") for subject, each in lines.items()}
+
+
+def _changes(what: str, old: Mapping[str, str], new: Mapping[str, str], nothing: str) -> Iterator[Finding]:
+    for name in sorted(old.keys() | new.keys()):
+        if old.get(name) != new.get(name):
+            before, after = (repr(side[name]) if name in side else nothing for side in (old, new))
+            message = f"{what} {name}: {before} -> {after}"
+            yield finding("setup-changed", "change", message, item=name, old=old.get(name), new=new.get(name))

@@ -1,0 +1,21 @@
+"""Walks the chain from a GPU to an application's OpenCL, and says how each link stands.
+
+The links' words are read by the catalogue of causes, and are stored in snapshots. Where a usual tool has words for the
+same thing, they are that tool's.
+"""
+
+from clparse.host.access import Host
+from clparse.host.drivers import driver_links
+from clparse.host.hardware import gpu_links, node_links, place_links
+from clparse.model import Link
+
+__all__ = ["Host", "examine"]
+
+
+def examine(host: Host) -> list[Link]:
+    if host.system != "Linux":
+        text = f"not examined on {host.system}: GPUs, device nodes, the loader and its drivers"
+        return [Link(step="system", subject=host.system, status="skipped", text=text)]
+    gpus, drivers = list(gpu_links(host)), list(driver_links(host))
+    registered = " ".join(link.text for link in drivers if link.step == "driver")
+    return [*gpus, *node_links(host, gpus, registered), *place_links(host), *drivers]

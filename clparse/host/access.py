@@ -1,0 +1,97 @@
+"""The one way in which the host is read, so that a folder can stand in for a machine."""
+
+import json
+import os
+import platform
+import signal
+import stat
+import subprocess
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+_PROBE = Path(__file__).with_name("probe.py")
+
+
+class Node(NamedTuple):
+    mode: str
+    owner: str
+    group: str
+    error: str  # from opening it
+
+
+class Answer(NamedTuple):
+    """Of a library that was loaded in a process of its own."""
+
+    error: str = ""  # the dynamic linker's
+    death: str = ""
+    is_late: bool = False
+    path: str = ""
+    is_opencl: bool = True
+    devices: Mapping[str, int] = {}  # by platform
+    said: str = ""
+
+
+@dataclass(frozen=True)
+class Host:
+    root: Path = Path("/")
+    variables: Mapping[str, str] = field(default_factory=lambda: dict(os.environ))
+    system: str = field(default_factory=platform.system)
+    timeout: float = 20
+
+    def path(self, name: str | Path) -> Path:
+        return self.root / os.path.relpath(name, "/")
+
+    def read(self, name: str | Path) -> str | None:
+        """Without translating line ends: a loader does not."""
+        try:
+            return self.path(name).read_bytes()[:4096].decode(errors="replace")
+        except OSError:
+            return None
+
+    def find(self, folder: str | Path, pattern: str) -> list[Path]:
+        return sorted(Path("/", each.relative_to(self.root)) for each in self.path(folder).glob(pattern))
+
+    def node(self, name: str | Path) -> Node | None:
+        path = self.path(name)
+        if not os.path.exists(path):
+            return None
+        status = path.stat()
+        owner, group = "root" if status.st_uid == 0 else str(status.st_uid), _group_name(status.st_gid)
+        try:
+            os.close(os.open(path, os.O_RDWR))
+        except OSError as error:
+            return Node(f"c{stat.filemode(status.st_mode)[1:]}", owner, group, error.strerror or "")
+        return Node(f"c{stat.filemode(status.st_mode)[1:]}", owner, group, "")
+
+    def groups(self) -> set[str]:
+        """Of this login, which may lag behind the account's."""
+        return set(map(_group_name, os.getgroups()))
+
+    def load(self, library: str, kind: str, without: str = "") -> Answer:
+        """`kind` is driver or loader. `without` is a variable to unset."""
+        variables = {name: value for name, value in self.variables.items() if name != without}
+        command = [sys.executable, "-I", "-S", str(_PROBE), kind, library]
+        try:
+            done = subprocess.run(
+                command, stdin=subprocess.DEVNULL, capture_output=True, env=variables, timeout=self.timeout
+            )
+        except subprocess.TimeoutExpired:
+            return Answer(is_late=True)
+        said = done.stderr.decode(errors="replace")[-2000:]
+        with suppress(ValueError):
+            return Answer(**json.loads(done.stdout), said=said)
+        ending = signal.strsignal(-done.returncode) if done.returncode < 0 else f"status {done.returncode}"
+        return Answer(death=ending or "a signal", said=said)
+
+
+def _group_name(number: int) -> str:
+    import grp  # not on Windows
+
+    try:
+        return grp.getgrgid(number).gr_name
+    except KeyError:
+        return str(number)

@@ -1,0 +1,124 @@
+"""The loader, each driver that is registered with it, and the variables that hide their devices."""
+
+import os
+import re
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+from clparse.host.access import Answer, Host
+from clparse.model import Link, LinkStatus
+from clparse.properties.values import counted
+
+_SYSTEM_FOLDER = "/etc/OpenCL/vendors"
+_MAY_HIDE = (
+    *("CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "HSA_OVERRIDE_GFX_VERSION"),
+    *("ZE_AFFINITY_MASK", "RUSTICL_ENABLE", "POCL_DEVICES"),
+)
+_MOST_LINES_SAID = 5
+
+
+class Registration(NamedTuple):
+    origin: str  # an .icd file, or a variable
+    library: str | None  # None where the file cannot be read
+
+
+def driver_links(host: Host) -> Iterator[Link]:
+    loader = host.load("libOpenCL.so.1", "loader")
+    place, registrations = _registrations(host, loader)
+    with ThreadPoolExecutor() as pool:
+        examined = list(pool.map(lambda each: _examine(host, each), registrations))
+    has_device = any(any(answer.devices.values()) for answer, _ in examined)
+    yield _loader_link(loader, has_device)
+    text = f"{counted(len(registrations), 'driver')} registered in {place}"
+    yield Link(step="loader", subject="folder", status="ok" if registrations else "fault", text=text)
+    yield from (link for _, links in examined for link in links)
+
+
+def _registrations(host: Host, loader: Answer) -> tuple[str, list[Registration]]:
+    """conda's loader reads its own prefix in place of /etc, and the folders in it."""
+    own = Path(loader.path or "/").parent.parent / _SYSTEM_FOLDER[1:]
+    is_own = loader.path and own != Path(_SYSTEM_FOLDER) and host.path(own).is_dir()
+    default = host.variables.get("OPENCL_VENDOR_PATH") or (str(own) if is_own else _SYSTEM_FOLDER)
+    place = host.variables.get("OCL_ICD_VENDORS") or default
+    if place.endswith(".icd"):
+        beside = Path(default, place)
+        files = [beside if host.path(beside).exists() else Path(os.path.abspath(place))]
+    elif re.search(r"\.so[.\d]*$", place):
+        return place, [Registration("OCL_ICD_VENDORS", place)]
+    else:
+        files = [
+            file
+            for pattern in (["*.icd", "*/*.icd"] if is_own else ["*.icd"])
+            for file in host.find(os.path.abspath(place), pattern)
+        ]
+    named = filter(None, host.variables.get("OCL_ICD_FILENAMES", "").split(":"))
+    found = [Registration(str(file), _first_line(host.read(file))) for file in files]
+    return place, [*found, *(Registration("OCL_ICD_FILENAMES", library) for library in named)]
+
+
+def _first_line(text: str | None) -> str | None:
+    return text and text.partition("\n")[0]
+
+
+def _examine(host: Host, registration: Registration) -> tuple[Answer, list[Link]]:
+    origin, library = registration
+
+    def link(status: LinkStatus, text: str) -> Link:
+        subject = origin if origin.endswith(".icd") else f"{origin} {library}"
+        return Link(step="driver", subject=subject, status=status, text=f"{origin}: {text}")
+
+    if not library or not library.isprintable() or library != library.strip():
+        fault = "cannot be read" if library is None else f"holds {library!a}" if library else "has an empty first line"
+        return Answer(), [link("fault", f"the file {fault}, so loaders skip it")]
+    answer = host.load(library, "driver")
+    status, text = _standing(library, answer)
+    has_device = any(answer.devices.values())
+    said = [] if has_device else [line for line in answer.said.splitlines() if line.strip()][-_MOST_LINES_SAID:]
+    links = [link(status, "\n".join([text, *said]))]
+    return answer, links if answer.error or answer.is_late else [*links, *_hiding(host, library, answer)]
+
+
+def _standing(library: str, answer: Answer) -> tuple[LinkStatus, str]:
+    if answer.error and ("ELFCLASS32" in answer.error or re.search(r"32\.so|/lib32/|i386", library)):
+        return "skipped", f"{library} is for 32-bit programs"
+    if answer.error:
+        return "fault", f"does not load: {answer.error}"
+    if answer.death:
+        return "fault", f"{library} ends the process with {answer.death}"
+    if answer.is_late:
+        return "warning", f"{library} gave no answer in time"
+    if not answer.is_opencl:
+        return "fault", f"{library} is no OpenCL driver"
+    return "ok" if any(answer.devices.values()) else "warning", f"{library} offers {_offer(answer)}"
+
+
+def _hiding(host: Host, library: str, answer: Answer) -> Iterator[Link]:
+    """A variable hides a device only if the driver has more without it."""
+    shown = sum(answer.devices.values())
+    for name in (name for name in _MAY_HIDE if name in host.variables):
+        total = sum(host.load(library, "driver", without=name).devices.values())
+        if total > shown:
+            amount = f"{total - shown} of {total} devices" if shown else "every device"
+            text = f"setting {name}={host.variables[name]} hides {amount} of {library}"
+            yield Link(step="variable", subject=name, status="warning" if shown else "fault", text=text)
+
+
+def _loader_link(loader: Answer, has_device: bool) -> Link:
+    status: LinkStatus = "warning"
+    if loader.error:
+        text = f"applications find no loader ({loader.error.rpartition(': ')[2]}); install ocl-icd"
+    elif loader.death:
+        status, text = "fault", f"with all drivers together, the process ends with {loader.death}\n{loader.said}"
+    elif loader.is_late:
+        text = "with all drivers together, there was no answer in time"
+    elif has_device and not any(loader.devices.values()):
+        status, text = "fault", f"{loader.path} offers none of the devices that the drivers have alone"
+    else:
+        status, text = "ok", f"{loader.path} offers {_offer(loader)}"
+    return Link(step="loader", subject="library", status=status, text=text.strip())
+
+
+def _offer(answer: Answer) -> str:
+    return ", ".join(f"{name} ({counted(count, 'device')})" for name, count in answer.devices.items()) or "no platform"
