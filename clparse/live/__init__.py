@@ -9,12 +9,14 @@ from typing import Any
 
 from clparse.base.errors import ClparseError, unknown_name
 from clparse.live import machine
-from clparse.live.child import Child, DriverFault
+from clparse.live.child import Child, DriverFault, WorkerError
+from clparse.live.registry import Registry
 from clparse.model import Device, Platform, Remark, Report, Source, Validation
 from clparse.properties import KERNEL_MULTIPLE
 
 # A driver that goes down on this many queries is not asked any more.
 _MOST_QUERY_FAULTS = 3
+_CATALOGUE_SECONDS = 60
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,8 +31,12 @@ class Options:
 
 
 def probe_machine(options: Options, progress: Callable[[str], None] = lambda _: None) -> Report:
-    with TemporaryDirectory(prefix="clparse-", ignore_cleanup_errors=True) as scratch:
-        return _Survey(Path(scratch), options, progress).report()
+    with (
+        TemporaryDirectory(prefix="clparse-", ignore_cleanup_errors=True) as scratch,
+        # Listing the checks loads pyopencl, which must not come before a driver, so it gets a worker of its own.
+        closing(Child(Path(scratch), _CATALOGUE_SECONDS)) as catalogue,
+    ):
+        return _Survey(Path(scratch), options, progress, catalogue).report()
 
 
 def _is_selected(wanted: Sequence[str], number: int, name: str) -> bool:
@@ -38,17 +44,20 @@ def _is_selected(wanted: Sequence[str], number: int, name: str) -> bool:
 
 
 class _Survey:
-    def __init__(self, scratch: Path, options: Options, progress: Callable[[str], None]) -> None:
+    def __init__(self, scratch: Path, options: Options, progress: Callable[[str], None], catalogue: Child) -> None:
         self._scratch, self._options, self._progress = scratch, options, progress
+        self._catalogue = catalogue
+        self._registry = Registry(None)
         self._platforms: list[Platform] = []
         self._faults: list[Remark] = []
         self._loader: dict[str, str] = {}
         self._platforms_seen = self._devices_seen = 0
 
     def report(self) -> Report:
+        self._check_selection()
         is_counted = self._survey_drivers({}, "the OpenCL drivers")
         # The loader loads every driver at once, so one that crashes hides the rest until they are loaded apart.
-        if not is_counted and len(drivers := machine.single_drivers(self._scratch)) > 1:
+        if not is_counted and len(drivers := self._registry.single_drivers(self._scratch)) > 1:
             for name, variables in drivers.items():
                 self._survey_drivers(variables, name)
         shows_all = len(self._platforms) == self._platforms_seen and all(
@@ -62,13 +71,14 @@ class _Survey:
             loader=self._loader,
             aborted=self._faults[-1] if self._faults else None,
             messages=self._faults,
+            notes=self._registry.caveats(),
             environment=machine.environment(),
         )
 
     def _survey_drivers(self, variables: dict[str, str], what: str) -> bool:
         with closing(Child(self._scratch, self._options.timeout, variables)) as child:
             self._progress(f"loading {what}")
-            self._check_selection(child)
+            self._registry = Registry(self._attempt(child, "finding the loader", "loader-path"))
             count = self._attempt(child, f"loading {what}", "platforms")
             if count is None:
                 return False
@@ -77,12 +87,16 @@ class _Survey:
                 self._platform(child, index)
         return True
 
-    def _check_selection(self, child: Child) -> None:
+    def _checks(self, known: dict[str, Any]) -> dict[str, bool]:
+        """Each check, and whether a device with these properties advertises its feature."""
         try:
-            names = list(child.ask("checks", known={}))
+            return dict(self._catalogue.ask("checks", known=known))
         except DriverFault as fault:
-            raise ClparseError("live mode cannot start: `python -c 'import pyopencl'` should show why") from fault
+            raise WorkerError("the checks could not be listed") from fault
+
+    def _check_selection(self) -> None:
         for prefix in self._options.only:
+            names = list(self._checks({}))
             if not any(name.startswith(prefix) for name in names):
                 raise ClparseError(unknown_name("check", prefix, names))
 
@@ -137,7 +151,7 @@ class _Survey:
             self._progress(f"{device.name}: building a test kernel")
             self._test_kernel(child, device, job)
         if options.validate:
-            checks = child.ask("checks", known=device.properties)
+            checks = self._checks(device.properties)
             chosen = [name for name in checks if name.startswith(tuple(options.only) or "")]
             validation = {}
             for number, name in enumerate(chosen, 1):

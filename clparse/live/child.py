@@ -7,11 +7,15 @@ import queue
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any, Literal
+
+from clparse.base.errors import ClparseError
+from clparse.live.loader import pyopencl_libraries
 
 # Loading Python, numpy and pyopencl is not the driver's time.
 _START_UP_SECONDS = 120
@@ -24,14 +28,21 @@ class DriverFault(Exception):
         self.status, self.detail = status, detail
 
 
+class WorkerError(ClparseError):
+    """clparse's own failure, which says nothing about the driver."""
+
+    def __init__(self, detail: str) -> None:
+        super().__init__(f"live mode failed in clparse or its Python packages, not in the driver: {detail}"[:600])
+
+
 class Child:
     """Starts a worker when asked a question, and a new one after each fault. An empty variable is unset."""
 
     def __init__(self, scratch: Path, timeout: float, variables: Mapping[str, str] | None = None) -> None:
         self._scratch, self._timeout = scratch, timeout
-        settings = variables or {}
-        merged = os.environ | _no_caches(scratch) | dict(settings)
-        self._environment = {name: value for name, value in merged.items() if settings.get(name) != ""}
+        settings = _pyopencl_settings() | _no_caches(scratch) | dict(variables or {})
+        self._environment = {name: value for name, value in (os.environ | settings).items() if settings.get(name) != ""}
+        self._chatter = scratch
         self._process: subprocess.Popen[bytes] | None = None
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
@@ -49,6 +60,10 @@ class Child:
         deadline = time.monotonic() + self._timeout
         while True:
             message = self._receive(deadline)
+            if "preparing" in message:
+                self._await_readiness()
+                deadline = time.monotonic() + self._timeout
+                continue
             yield message
             if "result" in message:
                 return
@@ -70,7 +85,8 @@ class Child:
         process.stdin.close()
 
     def _start(self) -> subprocess.Popen[bytes]:
-        with (self._scratch / "stderr").open("wb") as chatter:
+        with tempfile.NamedTemporaryFile(dir=self._scratch, delete=False) as chatter:
+            self._chatter = Path(chatter.name)
             self._process = process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "clparse.live.worker"],
                 stdin=subprocess.PIPE,
@@ -82,8 +98,18 @@ class Child:
             )
         self._replies = queue.SimpleQueue()
         threading.Thread(target=_forward, args=(process.stdout, self._replies), daemon=True).start()
-        self._receive(time.monotonic() + _START_UP_SECONDS)
+        self._await_readiness()
         return process
+
+    def _await_readiness(self) -> None:
+        """Until then the worker runs Python's imports, and no call to a driver."""
+        try:
+            self._receive(time.monotonic() + _START_UP_SECONDS)
+        except DriverFault as fault:
+            if fault.status == "timeout":
+                raise WorkerError(f"its imports took over {_START_UP_SECONDS} s") from None
+            said = self._chatter.read_text(errors="replace").strip().rpartition("\n")[2]
+            raise WorkerError(said or "its process died during its imports") from None
 
     def _receive(self, deadline: float) -> dict[str, Any]:
         try:
@@ -96,6 +122,8 @@ class Child:
         message: dict[str, Any] = json.loads(line)
         if "fault" in message:
             raise DriverFault("crash", message["fault"])
+        if "bug" in message:
+            raise WorkerError(message["bug"])
         return message
 
     def _cause_of_death(self) -> str:
@@ -106,7 +134,7 @@ class Child:
         self.close()
         status = process.returncode or 0
         cause = f"the driver ended the process with {signal.strsignal(-status) if status < 0 else f'status {status}'}"
-        clashed = _LLVM_CLASH.encode() in (self._scratch / "stderr").read_bytes()
+        clashed = _LLVM_CLASH.encode() in self._chatter.read_bytes()
         return f"{cause}: LLVM options {_LLVM_CLASH}" if clashed else cause
 
 
@@ -115,6 +143,16 @@ def _forward(stream: IO[bytes], replies: queue.SimpleQueue[bytes]) -> None:
         for line in lines:
             replies.put(line)
     replies.put(b"")
+
+
+def _pyopencl_settings() -> dict[str, str]:
+    libraries = pyopencl_libraries()
+    return {
+        # pyopencl would add these to every build, and the driver be blamed for their effect.
+        "PYOPENCL_BUILD_OPTIONS": "",
+        # Its loader looks here too. Its import sets this, but comes after the drivers are loaded.
+        "PYOPENCL_HOME": str(libraries.parent) if libraries else "",
+    }
 
 
 def _no_caches(scratch: Path) -> dict[str, str]:

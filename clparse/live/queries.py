@@ -1,18 +1,16 @@
-"""Asks a pyopencl platform or device every query in the property table.
+"""Asks a platform or device every query in the property table.
 
-pyopencl's `get_info` knows only some queries and mishandles a few, so its handles go to the loader that it has loaded.
+pyopencl's `get_info` knows only some queries and mishandles a few, so these go straight to the loader.
 """
 
 import ctypes
 import struct
 import sys
 from collections.abc import Collection, Iterator
-from functools import cache
 from itertools import pairwise
 from typing import Any
 
-import pyopencl as cl
-
+from clparse.live.loader import CallError, library
 from clparse.model import Queries
 from clparse.properties import KERNEL_MULTIPLE, PROPERTIES, Property, Value
 from clparse.properties.constants import constant_name, constant_names, from_bits, pci_address, versioned_names
@@ -25,35 +23,22 @@ _GET_LOADER_INFO = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_uint, ctypes.c_size_t
 _AMD_PCIE_TOPOLOGY = 1
 
 
-class QueryError(Exception):
-    pass
-
-
-@cache
-def _loader() -> ctypes.CDLL:
-    # Symbols are looked up through the libraries that pyopencl's extension module links.
-    return ctypes.CDLL("OpenCL.dll" if sys.platform == "win32" else sys.modules["pyopencl._cl"].__file__)
-
-
 def _raw(get_info: Any, *selector: int) -> bytes:
     size = ctypes.c_size_t()
     if status := get_info(*selector, 0, None, ctypes.byref(size)):
-        raise QueryError(f"error {status}")
+        raise CallError(f"error {status}")
     if size.value > 1 << 24:
-        raise QueryError(f"the driver offers {size.value} bytes")
+        raise CallError(f"the driver offers {size.value} bytes")
     answer = ctypes.create_string_buffer(size.value)
     if size.value and (status := get_info(*selector, size.value, answer, None)):
-        raise QueryError(f"error {status}")
+        raise CallError(f"error {status}")
     return answer.raw
 
 
-def ask_all(
-    target: cl.Platform | cl.Device, known: dict[str, Value], skip: Collection[str]
-) -> Iterator[dict[str, Any]]:
+def ask_all(handle: int, is_platform: bool, known: dict[str, Value], skip: Collection[str]) -> Iterator[dict[str, Any]]:
     """Announces each query before asking it, so that the parent knows which one a crash belongs to."""
-    is_platform = isinstance(target, cl.Platform)
     scope = "CL_PLATFORM" if is_platform else "CL_DEVICE"
-    get_info = _GET_INFO(("clGetPlatformInfo" if is_platform else "clGetDeviceInfo", _loader()))
+    get_info = _GET_INFO(("clGetPlatformInfo" if is_platform else "clGetDeviceInfo", library()))
     own = [
         prop
         for prop in PROPERTIES.values()
@@ -66,9 +51,9 @@ def ask_all(
             continue
         yield {"asking": prop.name}
         try:
-            answers.properties[prop.name] = value = decode(prop, _raw(get_info, target.int_ptr, int(prop.query, 16)))
+            answers.properties[prop.name] = value = decode(prop, _raw(get_info, handle, int(prop.query, 16)))
             yield {"name": prop.name, "value": value}
-        except (QueryError, struct.error) as error:
+        except (CallError, struct.error) as error:
             yield {"name": prop.name, "error": str(error)}
 
 
@@ -86,7 +71,7 @@ def _applies(prop: Property, answers: Queries, scope: str) -> bool:
 
 
 def loader_properties() -> dict[str, str]:
-    find = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)(("clGetExtensionFunctionAddress", _loader()))
+    find = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)(("clGetExtensionFunctionAddress", library()))
     address = find(b"clGetICDLoaderInfoOCLICD")
     rows = [prop for prop in PROPERTIES.values() if address and prop.name.startswith("CL_ICDL")]
     return {prop.name: _text(_raw(_GET_LOADER_INFO(address), int(prop.query, 16))) for prop in rows}
@@ -103,7 +88,7 @@ def _array(data: bytes, code: str) -> list[int]:
 def decode(prop: Property, data: bytes) -> Value:
     number = int.from_bytes(data, sys.byteorder)
     if prop.kind in ("number", "boolean", "enumeration", "type") and len(data) not in (1, 4, 8):
-        raise QueryError(f"the driver answers with {len(data)} bytes")
+        raise CallError(f"the driver answers with {len(data)} bytes")
     match prop.kind:
         case "number":
             return number
@@ -142,5 +127,5 @@ def _pci(prop: Property, data: bytes) -> str:
         return pci_address(*struct.unpack("4I", data))
     kind, bus, device, function = struct.unpack("I17x3B", data)
     if kind != _AMD_PCIE_TOPOLOGY:
-        raise QueryError("the device is not on PCI Express")
+        raise CallError("the device is not on PCI Express")
     return pci_address(None, bus, device, function)

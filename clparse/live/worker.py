@@ -5,71 +5,54 @@ import json
 import os
 import signal
 import sys
+import traceback
 import warnings
 from collections.abc import Callable
-from dataclasses import asdict
-from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 
-import pyopencl as cl
-
-from clparse.live import queries
-from clparse.live.bench import measure
-from clparse.live.checks import CHECKS, is_advertised, validate
-from clparse.live.rig import Rig, describe_error
-from clparse.model import Device
-from clparse.trust.facts import DeviceFacts
+from clparse.live import loader, queries
 
 _PR_SET_PDEATHSIG = 1
 Send = Callable[[dict[str, Any]], None]
 
 
-@cache
-def _platforms() -> list[cl.Platform]:
+def _handle(request: dict[str, Any]) -> int:
+    """A worker that replaces a crashed one may find less than the first did."""
     try:
-        return list(cl.get_platforms())
-    except cl.Error as error:
-        if error.code == cl.status_code.PLATFORM_NOT_FOUND_KHR:
-            return []
-        raise
-
-
-@cache
-def _devices(platform: int) -> list[cl.Device]:
-    return list(_platforms()[platform].get_devices())
-
-
-def _facts(request: dict[str, Any]) -> DeviceFacts:
-    return DeviceFacts(Device(properties=request["known"]))
-
-
-@lru_cache(maxsize=1)
-def _context(device: cl.Device) -> cl.Context:
-    """Kept from check to check: PoCL loads its kernel library again for each new context."""
-    return cl.Context([device])
+        platform: int = loader.platforms()[request["platform"]]
+        handle: int = loader.devices(platform)[request["device"]] if "device" in request else platform
+    except IndexError:
+        raise loader.CallError("the driver no longer lists it") from None
+    return handle
 
 
 def _answer(request: dict[str, Any], send: Send) -> Any:
     task = request["task"]
-    if task == "checks":
-        return {name: is_advertised(name, _facts(request)) for name in CHECKS}
+    if task == "loader-path":
+        return loader.library_path()
     if task == "platforms":
-        return len(_platforms())
+        return len(loader.platforms())
     if task == "loader":
         return queries.loader_properties()
     if task == "devices":
-        return len(_devices(request["platform"]))
-    platform = request["platform"]
+        return len(loader.devices(_handle(request)))
     if task == "query":
-        target = _devices(platform)[request["device"]] if "device" in request else _platforms()[platform]
-        for message in queries.ask_all(target, request["known"], request["skip"]):
+        for message in queries.ask_all(_handle(request), "device" not in request, request["known"], request["skip"]):
             send(message)
         return None
-    handle = _devices(platform)[request["device"]]
-    rig = Rig(_context(handle), _facts(request), request["allocation_cap"])
-    if task == "kernel-multiple":
-        return rig.kernel_multiple()
-    return measure(rig) if task == "bench" else asdict(validate(request["check"], rig))
+    # The driver first, and only then pyopencl: see loader.py.
+    device = None if task == "checks" else _handle(request)
+    send({"preparing": True})
+    from clparse.live import exercise
+
+    send({"ready": True})
+    return exercise.answer(request, device)
+
+
+def _describe_bug(error: Exception) -> str:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__}: {error} ({Path(frame.filename).name}, line {frame.lineno})"
 
 
 def main() -> None:
@@ -83,12 +66,15 @@ def main() -> None:
     def send(message: dict[str, Any]) -> None:
         print(json.dumps(message), file=replies)
 
+    loader.library()
     send({"ready": True})
     for line in sys.stdin:
         try:
             send({"result": _answer(json.loads(line), send)})
-        except cl.Error as error:
-            send({"fault": describe_error(error)})
+        except loader.CallError as error:
+            send({"fault": str(error)})
+        except Exception as error:
+            send({"bug": _describe_bug(error)})
 
 
 if __name__ == "__main__":

@@ -111,11 +111,6 @@ def validate(name: str, rig: Rig) -> Validation:
     except (BuildError, cl.Error) as error:
         detail = f"does not build: {error}" if isinstance(error, BuildError) else describe_error(error)
         return Validation(status="fail" if advertised else "unsupported", advertised=advertised, detail=detail)
-    except (TypeError, ValueError, MemoryError) as error:
-        # The host's own trouble says nothing against the driver.
-        return Validation(
-            status="unsupported", advertised=advertised, detail=f"clparse could not run it: {describe_error(error)}"
-        )
     if not violations:
         return Validation(status="pass", advertised=advertised, detail="; ".join(notes))
     is_failure = advertised or check.hidden == "try"

@@ -1,0 +1,76 @@
+"""Where a loader looks for drivers, and how to make it load one alone."""
+
+import os
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from clparse.live.loader import pyopencl_libraries
+
+_SYSTEM_FOLDER = Path("/etc/OpenCL/vendors")
+
+
+class Registry:
+    """Of the loader in the file `loader`, which is known only on Linux."""
+
+    def __init__(self, loader: str | None) -> None:
+        self._loader = Path(loader) if loader else None
+
+    def caveats(self) -> list[str]:
+        """Why another program on this machine may list other drivers."""
+        caveats = []
+        if self._own_folder:
+            why = "a driver is installed into pyopencl" if self._own_files() else "the system has none that loads"
+            caveats.append(f"pyopencl's own OpenCL loader is used, as {why}; other programs may see other drivers")
+        if self._loader and os.environ.get("OCL_ICD_FILENAMES") and not self._setting("OCL_ICD_FILENAMES"):
+            caveats.append(f"{self._loader} ignores OCL_ICD_FILENAMES; programs with a newer loader read it")
+        return caveats
+
+    def single_drivers(self, scratch: Path) -> dict[str, dict[str, str]]:
+        """For each driver, the variables that load it alone. Only Linux's loaders can be kept from the others."""
+        if not self._loader:
+            return {}
+        drivers = {}
+        named = filter(None, self._setting("OCL_ICD_FILENAMES").split(os.pathsep))
+        registered: list[Path | str] = [*self._files(), *self._own_files(), *named]
+        for number, driver in enumerate(registered):
+            # A folder, since the Khronos loader takes no single file.
+            (folder := scratch / f"vendors-{number}").mkdir()
+            if isinstance(driver, Path):
+                (folder / driver.name).symlink_to(driver.absolute())
+            drivers[str(driver)] = {
+                "OCL_ICD_VENDORS": str(folder),
+                "OCL_ICD_FILENAMES": "" if isinstance(driver, Path) else driver,
+                "PYOPENCL_HOME": "",
+            }
+        return drivers
+
+    @cached_property
+    def _code(self) -> bytes:
+        with suppress(OSError):
+            return self._loader.read_bytes() if self._loader else b""
+        return b""
+
+    def _setting(self, variable: str) -> str:
+        """The value, if this loader knows the variable. Asking it for its version would load every driver."""
+        return os.environ.get(variable, "") if variable.encode() in self._code else ""
+
+    @cached_property
+    def _own_folder(self) -> Path | None:
+        folder = pyopencl_libraries()
+        return folder if folder and self._loader and self._loader.parent == folder.resolve() else None
+
+    def _own_files(self) -> list[Path]:
+        return sorted(self._own_folder.glob("*.icd")) if self._own_folder else []
+
+    def _files(self) -> list[Path]:
+        assert self._loader
+        # conda's loader reads its environment's folder in place of the system's, and the folders within it.
+        prefix = self._loader.parent.parent
+        is_conda = (prefix / "conda-meta").is_dir()
+        default = prefix / "etc/OpenCL/vendors" if is_conda else _SYSTEM_FOLDER
+        default = Path(self._setting("OPENCL_VENDOR_PATH") or default)
+        chosen = Path(os.environ.get("OCL_ICD_VENDORS") or default)
+        if chosen.suffix == ".icd" and not chosen.is_dir():
+            return [default / chosen if chosen.parent == Path() and (default / chosen).is_file() else chosen]
+        return sorted([*chosen.glob("*.icd"), *(chosen.glob("*/*.icd") if is_conda else ())])
