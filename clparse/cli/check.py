@@ -6,9 +6,11 @@ from typing import Annotated
 import typer
 
 from clparse.cli import options
+from clparse.cli.live_options import LiveOptions, takes_live_options
 from clparse.cli.output import plan_outputs
 
 
+@takes_live_options
 def check(
     file: options.File = None,
     live: options.Live = False,
@@ -23,10 +25,8 @@ def check(
     log: options.Log = None,
     config: options.Config = None,
     no_config: options.NoConfig = False,
-    validate: options.Validate = True,
-    timeout: options.Timeout = 60,
-    platforms: options.Platforms = None,
-    devices: options.Devices = None,
+    *,
+    probing: LiveOptions,
 ) -> None:
     """Diagnose a log or a whole bug report: name the cause and the fix, and test requirements.
 
@@ -40,9 +40,7 @@ def check(
     policy = options.policy_from(config, no_config, require, profiles)
     outputs = plan_outputs("outcome", format_name, output, write or (), [file or "", policy.file, *(profiles or ())])
     if file is None or live:
-        chosen = options.subject_reports(
-            file, log, live, validate=validate, timeout=timeout, platforms=platforms, devices=devices
-        )
+        chosen = options.subject_reports(file, log, live, probing)
         evidence = None
     else:
         reports, chosen, evidence = read_post(read_text(file), display_name(file), policy.view, log)

@@ -8,6 +8,7 @@ import typer
 
 from clparse.base.errors import ClparseError
 from clparse.cli import options
+from clparse.cli.live_options import LiveOptions, takes_live_options
 from clparse.cli.output import plan_outputs, warn
 from clparse.model import Report
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from clparse.inputs import Input
 
 
+@takes_live_options
 def diff(
     old: Annotated[str, typer.Argument(metavar="OLD", help="The earlier log or snapshot, or a thread with both logs.")],
     new: Annotated[str | None, typer.Argument(metavar="NEW", help="The later one. - is stdin.")] = None,
@@ -44,10 +46,8 @@ def diff(
     new_log: options.Log = None,
     config: options.Config = None,
     no_config: options.NoConfig = False,
-    validate: options.Validate = True,
-    timeout: options.Timeout = 60,
-    platforms: options.Platforms = None,
-    devices: options.Devices = None,
+    *,
+    probing: LiveOptions,
 ) -> None:
     """Name what NEW lost, gained and changed.
 
@@ -72,14 +72,8 @@ def diff(
     around = None
     if live:
         before, _ = _one_report(old, old_log, "--old-log N")
-        # Only what the baseline holds can be compared.
-        after = options.live_report(
-            validate=validate and any(device.validation for device in before.devices),
-            bench=any(device.benchmark for device in before.devices),
-            timeout=timeout,
-            platforms=platforms,
-            devices=devices,
-        )
+        after = _measured_like(before, probing).report()
+        _mention_other_loader(before, after)
     elif new is None:
         around = read_input(old)
         before, after = choose_two(around.reports, around.name, old_log, new_log)
@@ -92,6 +86,28 @@ def diff(
     result = run_diff(*machines, policy, by_hand, around)
     outputs.write(Outcome("diff", result, machines, policy.file, verbose, policy.gate))
     raise typer.Exit(options.EXIT_STATUS[result.verdict])
+
+
+def _measured_like(baseline: Report, probing: LiveOptions) -> LiveOptions:
+    """Only what the baseline holds can be compared."""
+    validated = any(device.validation for device in baseline.devices)
+    measured = any(device.benchmark for device in baseline.devices)
+    for option, is_idle in {
+        "--only": probing.only and not validated,
+        "--bench": probing.bench and not measured,
+    }.items():
+        if is_idle:
+            warn(f"{baseline.source.name} holds no results to compare with those of {option}")
+    return replace(
+        probing, validate=probing.validate and (validated or bool(probing.only)), bench=probing.bench or measured
+    )
+
+
+def _mention_other_loader(before: Report, after: Report) -> None:
+    old, new = (report.loader.get("CL_ICDL_VERSION") for report in (before, after))
+    lost = {platform.name for platform in before.platforms} - {platform.name for platform in after.platforms}
+    if lost and after.complete and old and new and old != new:
+        warn(f"the OpenCL loader was {old} and is {new}; loaders differ in where they look for drivers")
 
 
 def _one_report(file: str, number: int | None, option: str) -> tuple[Report, "Input"]:

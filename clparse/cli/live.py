@@ -1,53 +1,48 @@
 """`clparse live`"""
 
+import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from clparse.base.errors import ClparseError
-from clparse.cli import options
-from clparse.cli.output import check_target, warn, write_pieces
+from clparse.cli.live_options import LiveOptions, takes_live_options
+from clparse.cli.output import check_target, print_pieces, warn, write_pieces
+from clparse.cli.show import overview
+from clparse.model import Report
 
 
+@takes_live_options
 def live(
-    output: options.Output = None,
-    validate: options.Validate = True,
-    only: Annotated[
-        list[str] | None, typer.Option(metavar="CHECK", help="Only the checks whose ids start so. Repeatable.")
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the snapshot here. - is stdout.")
     ] = None,
-    bench: Annotated[bool, typer.Option("--bench", help="Also measure GFLOPS and memory bandwidth.")] = False,
-    max_allocation: Annotated[
-        str, typer.Option(metavar="SIZE", help="The largest buffer that a check may allocate.")
-    ] = "256MiB",
-    timeout: options.Timeout = 60,
-    platforms: options.Platforms = None,
-    devices: options.Devices = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace FILE even after a crash, a hang or a run that found no device.")
+    ] = False,
+    *,
+    probing: LiveOptions,
 ) -> None:
     """Read this machine's drivers, and test their claims with kernels.
+
+    A terminal gets a summary; a pipe or a file gets the snapshot, as JSON.
 
     Exit status: 0, 1 an advertised feature failed or a driver crashed or hung, 2 bad usage, 3 no device.
     """
     from clparse.live.machine import how_to_install_a_driver
     from clparse.model.document import write_document
-    from clparse.properties.values import parse_size
 
-    if not (cap := parse_size(max_allocation)):
-        raise ClparseError(f"--max-allocation {max_allocation}: expected a size such as 1GiB")
     if output:
         check_target(output, ())
-    report = options.live_report(
-        validate=validate,
-        only=only,
-        bench=bench,
-        allocation_cap=cap,
-        timeout=timeout,
-        platforms=platforms,
-        devices=devices,
-    )
-    if report.devices or not (output and output.is_file()):
+    report = probing.report()
+    is_for_a_person = output is None and sys.stdout.isatty()
+    shortfall = _shortfall(report) if output and not force and _holds_something(output) else None
+    if not (is_for_a_person or shortfall):
         write_pieces(write_document([report]), output)
-    else:
-        warn(f"{output} is left as it was")
+    if report.devices and is_for_a_person:
+        print_pieces([_summary(report)])
+    elif report.devices and output and str(output) != "-":
+        typer.echo(_summary(report), nl=False, err=True, color=False)
     problems = [message.text for message in report.messages] + [
         f"{device.name}: {name}: {outcome.status}: {outcome.detail}"
         for device in report.devices
@@ -59,7 +54,30 @@ def live(
     if not (problems or report.devices):
         warn(
             "no device matches --platform and --device"
-            if platforms or devices
+            if probing.is_filtered
             else f"no OpenCL device; {how_to_install_a_driver()}"
         )
+    if shortfall:
+        warn(f"{output} is left as it was, since {shortfall}; --force replaces it")
+    elif is_for_a_person and report.devices:
+        warn("nothing was saved; -o FILE writes the snapshot, and -o - prints it")
     raise typer.Exit(1 if problems else 0 if report.devices else 3)
+
+
+def _summary(report: Report) -> str:
+    from clparse.render import render
+    from clparse.trust.facts import Machine
+
+    return render("summaries", "text", overview([Machine(report)]))
+
+
+def _holds_something(path: Path) -> bool:
+    return str(path) != "-" and path.is_file() and path.stat().st_size > 0
+
+
+def _shortfall(report: Report) -> str | None:
+    """Why this run would make a worse baseline than the one that is there."""
+    statuses = {outcome.status for device in report.devices for outcome in (device.validation or {}).values()}
+    if report.messages or statuses & {"crash", "timeout"}:
+        return "a driver crashed or hung"
+    return None if report.devices else "no device was found"

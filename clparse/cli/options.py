@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from clparse.base.errors import ClparseError
-from clparse.cli.output import progress, warn
+from clparse.cli.live_options import LiveOptions
+from clparse.cli.output import warn
 from clparse.model import Report
 from clparse.render import FORMATS
 
@@ -30,16 +31,6 @@ Write = Annotated[
 ]
 Log = Annotated[int | None, typer.Option(metavar="N", help="Which of the file's logs to use, from 1.")]
 Live = Annotated[bool, typer.Option("--live", help="Use this machine's drivers in place of a file.")]
-Validate = Annotated[bool, typer.Option("--validate/--no-validate", help="Run the validation kernels on live devices.")]
-Timeout = Annotated[
-    float, typer.Option(metavar="SECONDS", min=0.01, max=86400, help="How long a live driver may take over one step.")
-]
-Platforms = Annotated[
-    list[str] | None, typer.Option("--platform", metavar="N|NAME", help="Only this live platform. Repeatable.")
-]
-Devices = Annotated[
-    list[str] | None, typer.Option("--device", metavar="N|NAME", help="Only this live device. Repeatable.")
-]
 Require = Annotated[
     list[str] | None,
     typer.Option(metavar="EXPR", help="fp64, fp16, images, an extension, or CL_NAME>=VALUE. Repeatable."),
@@ -95,14 +86,7 @@ def policy_from(
     return replace(policy, tolerances=policy.tolerances.with_default(tolerance))
 
 
-def live_report(**settings: Any) -> Report:
-    from clparse.live import Options, probe_machine
-
-    with progress() as show:
-        return probe_machine(Options(**{name: value for name, value in settings.items() if value is not None}), show)
-
-
-def subject_reports(file: str | None, log: int | None, live: bool, **settings: Any) -> list[Report]:
+def subject_reports(file: str | None, log: int | None, live: bool, probing: LiveOptions) -> list[Report]:
     """What `show` and `check` look at."""
     from clparse.base.text_files import display_name
     from clparse.inputs import read_reports
@@ -112,10 +96,8 @@ def subject_reports(file: str | None, log: int | None, live: bool, **settings: A
     if live == (file is not None):
         raise ClparseError("give a FILE (- for stdin) or --live" + ", not both" * live)
     if file is None:
-        report = live_report(**settings)
-        if (settings["platforms"] or settings["devices"]) and not (
-            report.devices or Machine(report).extent is Extent.WHOLE
-        ):
+        report = probing.report()
+        if probing.is_filtered and not (report.devices or Machine(report).extent is Extent.WHOLE):
             raise ClparseError("no device matches --platform and --device")
         return [report]
     reports = read_reports(file)

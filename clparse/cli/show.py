@@ -1,13 +1,19 @@
 """`clparse show` and `clparse explain`"""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from clparse.cli import options
+from clparse.cli.live_options import LiveOptions, takes_live_options
 from clparse.cli.output import plan_outputs, print_pieces
 
+if TYPE_CHECKING:
+    from clparse.render.views import Overview
+    from clparse.trust.facts import Machine
 
+
+@takes_live_options
 def show(
     file: options.File = None,
     live: options.Live = False,
@@ -18,29 +24,32 @@ def show(
     format_name: Annotated[str, options.format_option("summaries")] = "text",
     output: options.Output = None,
     log: options.Log = None,
-    validate: options.Validate = True,
-    timeout: options.Timeout = 60,
-    platforms: options.Platforms = None,
-    devices: options.Devices = None,
+    *,
+    probing: LiveOptions,
 ) -> None:
     """Summarise each device: driver, cores, memory, doubles, images and faults."""
-    from clparse.check.setup import setup_faults
     from clparse.properties import canonical_name
     from clparse.render.views import Overview
-    from clparse.show.summary import list_properties, summarise
+    from clparse.show.summary import list_properties
     from clparse.trust.facts import Machine
 
     outputs = plan_outputs("summaries", format_name, output, (), [file or ""])
     wanted = [canonical_name(name) for name in names or ()]
-    reports = options.subject_reports(
-        file, log, live, validate=validate, timeout=timeout, platforms=platforms, devices=devices
-    )
+    reports = options.subject_reports(file, log, live, probing)
     machines = [Machine(report) for report in reports]
     if everything or wanted:
         outputs.write(Overview(list_properties(machines, wanted), [], machines))
     else:
-        faults = [found for machine in machines for found in setup_faults(machine)]
-        outputs.write(Overview(summarise(machines), faults, machines))
+        outputs.write(overview(machines))
+
+
+def overview(machines: list["Machine"]) -> "Overview":
+    from clparse.check.setup import setup_faults
+    from clparse.render.views import Overview
+    from clparse.show.summary import summarise
+
+    faults = [found for machine in machines for found in setup_faults(machine)]
+    return Overview(summarise(machines), faults, machines)
 
 
 def explain(
