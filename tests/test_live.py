@@ -3,9 +3,12 @@
 import contextlib
 import json
 import os
+import pty
+import re
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -13,6 +16,11 @@ import pytest
 from support import COMMAND, FIXTURES, run, run_json, write
 
 import clparse
+from clparse.live.loader import pyopencl_libraries
+from clparse.live.registry import Registry
+
+# conda environments that each hold a driver; docs/live.md says how to make them.
+CONDA_RUNTIMES = [Path(each) for each in os.environ.get("CLPARSE_CONDA_RUNTIMES", "").split(os.pathsep) if each]
 
 
 def live(variables, *arguments):
@@ -43,8 +51,140 @@ def test_agrees_with_clinfo(driver, request):
     status, report = live(variables, "--no-validate")
     assert (status, report.complete) == (0, True)
     assert report.environment.variables["OCL_ICD_VENDORS"] == variables["OCL_ICD_VENDORS"]
-    assert report.loader["CL_ICDL_NAME"]
+    assert report.loader["CL_ICDL_VERSION"] == clparse.loads(said)[0].loader["CL_ICDL_VERSION"]
     assert_agrees(report, clparse.loads(said)[0])
+
+
+def clinfo_log(variables):
+    clinfo = shutil.which("clinfo") or pytest.skip("needs clinfo")
+    return write("clinfo.txt", subprocess.check_output([clinfo], env=os.environ | variables, text=True))
+
+
+# Not a skip, which CI forbids even where it cannot install them.
+if CONDA_RUNTIMES:
+
+    @pytest.mark.parametrize("prefix", CONDA_RUNTIMES, ids=lambda prefix: prefix.name)
+    def test_sees_what_clinfo_sees_of_a_conda_runtime(prefix, monkeypatch):
+        monkeypatch.delenv("LD_LIBRARY_PATH", raising=False)
+        variables = {"OCL_ICD_VENDORS": str(prefix / "etc/OpenCL/vendors"), "POCL_MEMORY_LIMIT": "2"}
+        log = clinfo_log(variables)
+        assert clparse.load(log).devices
+        assert run("diff", log, "--live", env=variables).returncode == 0
+        assert statuses(live(variables, *only("int32"))[1]) == {"int32": "pass"}
+
+
+def at_python_start(code):
+    """Variables that make every Python process run the code first."""
+    Path("site").mkdir()
+    write("site/sitecustomize.py", code)
+    return {"PYTHONPATH": os.pathsep.join([str(Path("site").resolve()), *sys.path])}
+
+
+def on_import(module, statement):
+    return at_python_start(
+        f"import os, sys\ndef hook(event, details):\n    if event == 'import' and details[0] == {module!r}:\n"
+        f"        {statement}\nsys.addaudithook(hook)\n"
+    )
+
+
+def test_a_driver_is_loaded_before_any_cpp_runtime_even_after_a_crash(faulty):
+    note = "print('faulty.so' in open('/proc/self/maps').read(), file=open('seen', 'a'))"
+    live(faulty("crash") | on_import("numpy", note), *only("int32", "int64"))
+    # The worker that lists the checks, the first one with the driver, and its replacement.
+    assert Path("seen").read_text().splitlines() == ["False", "True", "True"]
+    script = "import clparse.live.worker; print(open('/proc/self/maps').read())"
+    assert "libstdc++" not in subprocess.check_output([sys.executable, "-c", script], text=True)
+
+
+@pytest.mark.parametrize("vendors", ["an empty folder", "a file"])
+def test_follows_the_rules_of_the_systems_loader(pocl, vendors, tmp_path):
+    variables = pocl | {"OCL_ICD_FILENAMES": Path(pocl["OCL_ICD_VENDORS"]).read_text().strip()}
+    if vendors == "an empty folder":
+        variables["OCL_ICD_VENDORS"] = str(tmp_path)
+    assert live(variables, "--no-validate")[1].platform_count == clparse.load(clinfo_log(variables)).platform_count
+
+
+def test_a_driver_inside_pyopencl_is_seen_and_the_report_says_how(pocl, tmp_path):
+    shutil.copytree(pyopencl_libraries().parent, "site/pyopencl")
+    shutil.copy(pocl["OCL_ICD_VENDORS"], "site/pyopencl/.libs")
+    variables = {"OCL_ICD_VENDORS": str(tmp_path), "PYTHONPATH": os.pathsep.join([str(tmp_path / "site"), *sys.path])}
+    _, report = live(variables, *only("int32"))
+    assert statuses(report) == {"int32": "pass"} and "pyopencl's own" in report.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("knows", "found"),
+    [("", ["own.icd", "system.icd"]), ("OPENCL_VENDOR_PATH OCL_ICD_FILENAMES", ["other.icd", "libnamed.so"])],
+)
+def test_drivers_are_loaded_alone_from_where_this_loader_looks(knows, found, tmp_path, monkeypatch):
+    vendors = "env/etc/OpenCL/vendors"
+    for name in ("env/conda-meta/history", f"{vendors}/own.icd", f"{vendors}/sub/system.icd", "other/other.icd"):
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        write(name, name)
+    Path("env/lib").mkdir()
+    monkeypatch.delenv("OCL_ICD_VENDORS", raising=False)
+    monkeypatch.setenv("OPENCL_VENDOR_PATH", "other")
+    monkeypatch.setenv("OCL_ICD_FILENAMES", "libnamed.so")
+    registry = Registry(write("env/lib/libOpenCL.so.1", knows))
+    drivers = registry.single_drivers(tmp_path)
+    assert [Path(name).name for name in drivers] == found
+    for name, variables in drivers.items():
+        files = [file.read_text() for file in Path(variables["OCL_ICD_VENDORS"]).iterdir()]
+        assert [*files, *filter(None, [variables["OCL_ICD_FILENAMES"]])] == [name]
+    assert bool(registry.caveats()) == (not knows)
+
+
+def test_pyopencls_build_options_do_not_reach_the_checks(pocl):
+    variables = pocl | {"PYOPENCL_BUILD_OPTIONS": "-cl-denorms-are-zero"}
+    assert statuses(live(variables, *only("fp32-denormals"))[1]) == {"fp32-denormals": "pass"}
+
+
+@pytest.mark.parametrize(
+    ("module", "statement"),
+    [
+        ("clparse.live.queries", "raise ImportError('oops')"),
+        ("pyopencl", "raise ImportError('oops')"),
+        ("numpy", "os.write(2, b'oops'); os.abort()"),
+        ("clparse.live.bench", "import uuid; uuid.uuid4 = lambda: int('oops')"),
+    ],
+)
+def test_a_python_error_is_never_blamed_on_the_driver(pocl, module, statement):
+    done = run("check", "--live", "--no-validate", env=pocl | on_import(module, statement))
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "not in the driver" in done.stderr and "oops" in done.stderr
+
+
+def test_a_terminal_gets_a_summary_and_so_does_stderr_beside_a_file(pocl):
+    screen, terminal = pty.openpty()
+    subprocess.run([*COMMAND, "live", "--no-validate"], stdout=terminal, env=os.environ | pocl, check=True)
+    shown = os.read(screen, 1 << 16).decode()
+    os.close(screen)
+    os.close(terminal)
+    assert "hardware threads" in shown and "schema_version" not in shown
+    done = run("live", "--no-validate", "-o", "new.json", env=pocl)
+    assert not done.stdout and "hardware threads" in done.stderr and clparse.load("new.json").devices
+
+
+@pytest.mark.parametrize(("fault", "check"), [("crash", "int32"), ("crash-in-query", "compiler")])
+def test_a_crashed_run_replaces_a_snapshot_only_when_asked(faulty, fault, check):
+    arguments = ("live", *only(check), "-o", write("baseline.json", "precious"))
+    done = run(*arguments, env=faulty(fault))
+    assert (done.returncode, Path("baseline.json").read_text()) == (1, "precious") and "--force" in done.stderr
+    assert run(*arguments, "--force", env=faulty(fault)).returncode == 1
+    assert clparse.load("baseline.json").devices
+
+
+@pytest.mark.parametrize("command", ["diff", "check", "show"])
+def test_every_option_of_live_works_beside_the_live_flag(command):
+    theirs, ours = (set(re.findall(r"(?m)^  (--[a-z-]+)", run(name, "--help").stdout)) for name in (command, "live"))
+    assert ours - theirs == {"--force"}
+
+
+def test_only_chooses_the_checks_beside_the_live_flag(pocl, faulty):
+    run("live", *only("int32", "int64", "byte-stores"), "-o", "baseline.json", env=pocl)
+    for command in (["diff", "baseline.json"], ["check"]):
+        ends = [run(*command, "--live", *only(check), env=faulty("crash")).returncode for check in ("byte", "int32")]
+        assert ends == [0, 1]
 
 
 def test_the_recorded_nvidia_run_agrees_with_clinfo_and_has_no_failure():
