@@ -243,7 +243,7 @@ TELLING = {
         ("{zero}", "Could not create top directory (/nonexistent/.cache/pocl) for cache."),
     ],
     "wrong-loader": [
-        ("", "/opt/libOpenCL.so.1 offers none of the devices that the drivers have alone"),
+        ("", "/opt/libOpenCL.so.1 lacks NVIDIA CUDA, which loads alone"),
         (
             "",
             "clinfo: relocation error: clinfo: symbol clGetPlatformIDs version OPENCL_1.0 not defined in file libOpenCL.so.1 with link time reference",

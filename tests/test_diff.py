@@ -116,7 +116,7 @@ CASES = {
 
 
 def test_every_rule_has_a_case():
-    assert {*CASES, "requirement-broken"} == set(RULES)
+    assert {*CASES, "requirement-broken", "setup-changed"} == set(RULES)
 
 
 @pytest.mark.parametrize("rule", CASES)

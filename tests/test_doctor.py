@@ -148,7 +148,7 @@ def test_a_loader_that_does_not_find_what_is_registered():
 
 def test_condas_loader_reads_its_own_folder():
     loader = {"libOpenCL.so.1": Answer(path="/opt/env/lib/libOpenCL.so.1")}
-    subject = host(None, WITH_POCL, ["/opt/env/etc/OpenCL/vendors/.keep"], answers=loader)
+    subject = host(None, WITH_POCL, ["/opt/env/conda-meta/history"], answers=loader)
     assert causes(live(subject)) == [("icd-missing", "no driver is registered in /opt/env/etc/OpenCL/vendors")]
 
 

@@ -84,7 +84,7 @@ _RULES = [
         "error",
         "LLVM aborted because its options were registered twice.",
         "Two drivers, often PoCL and Mesa, load the same LLVM into one process.",
-        "Remove one of them, or select one with OCL_ICD_VENDORS.",
+        "Remove one of them, or point OCL_ICD_VENDORS at a folder that holds only one .icd file.",
         "https://github.com/pocl/pocl/issues/474",
     ),
     Rule(

@@ -20,6 +20,9 @@ def live(
     force: Annotated[
         bool, typer.Option("--force", help="Replace FILE even after a crash, a hang or a run that found no device.")
     ] = False,
+    is_anonymous: Annotated[
+        bool, typer.Option("--anonymous", help="Leave out the host's name, the user's name and UUIDs, for posting.")
+    ] = False,
     *,
     probing: LiveOptions,
 ) -> None:
@@ -29,12 +32,13 @@ def live(
 
     Exit status: 0, 1 an advertised feature failed or a driver crashed or hung, 2 bad usage, 3 no device.
     """
+    from clparse.live.anonymity import anonymous
     from clparse.live.machine import how_to_install_a_driver
     from clparse.model.document import write_document
 
     if output:
         check_target(output, ())
-    report = probing.report()
+    report = anonymous(probing.report()) if is_anonymous else probing.report()
     is_for_a_person = output is None and sys.stdout.isatty()
     shortfall = _shortfall(report) if output and not force and _holds_something(output) else None
     if not (is_for_a_person or shortfall):
@@ -55,7 +59,7 @@ def live(
         warn(
             "no device matches --platform and --device"
             if probing.is_filtered
-            else f"no OpenCL device; {how_to_install_a_driver()}"
+            else f"no OpenCL device; `clparse doctor` says why. If none is installed: {how_to_install_a_driver()}"
         )
     if shortfall:
         warn(f"{output} is left as it was, since {shortfall}; --force replaces it")

@@ -12,6 +12,10 @@ from clparse.base.errors import ClparseError
 from clparse.cli.output import progress, warn
 from clparse.model import Report
 
+Timeout = Annotated[
+    float, typer.Option(metavar="SECONDS", min=0.01, max=86400, help="How long a live driver may take over one step.")
+]
+
 
 @dataclass(frozen=True, kw_only=True)
 class LiveOptions:
@@ -27,10 +31,7 @@ class LiveOptions:
     max_allocation: Annotated[
         str, typer.Option(metavar="SIZE", help="The largest buffer that a live check may allocate.")
     ] = "256MiB"
-    timeout: Annotated[
-        float,
-        typer.Option(metavar="SECONDS", min=0.01, max=86400, help="How long a live driver may take over one step."),
-    ] = 60
+    timeout: Timeout = 60
     platforms: Annotated[
         list[str] | None, typer.Option("--platform", metavar="N|NAME", help="Only this live platform. Repeatable.")
     ] = None

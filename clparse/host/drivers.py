@@ -1,17 +1,15 @@
 """The loader, each driver that is registered with it, and the variables that hide their devices."""
 
-import os
 import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import NamedTuple
 
 from clparse.host.access import Answer, Host
+from clparse.host.vendors import vendors_of
 from clparse.model import Link, LinkStatus
 from clparse.properties.values import counted
 
-_SYSTEM_FOLDER = "/etc/OpenCL/vendors"
 _MAY_HIDE = (
     *("CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "HSA_OVERRIDE_GFX_VERSION"),
     *("ZE_AFFINITY_MASK", "RUSTICL_ENABLE", "POCL_DEVICES"),
@@ -29,30 +27,16 @@ def driver_links(host: Host) -> Iterator[Link]:
     place, registrations = _registrations(host, loader)
     with ThreadPoolExecutor() as pool:
         examined = list(pool.map(lambda each: _examine(host, each), registrations))
-    has_device = any(any(answer.devices.values()) for answer, _ in examined)
-    yield _loader_link(loader, has_device)
+    yield _loader_link(loader, {name for answer, _ in examined for name, count in answer.devices.items() if count})
     text = f"{counted(len(registrations), 'driver')} registered in {place}"
     yield Link(step="loader", subject="folder", status="ok" if registrations else "fault", text=text)
     yield from (link for _, links in examined for link in links)
 
 
 def _registrations(host: Host, loader: Answer) -> tuple[str, list[Registration]]:
-    """conda's loader reads its own prefix in place of /etc, and the folders in it."""
-    own = Path(loader.path or "/").parent.parent / _SYSTEM_FOLDER[1:]
-    is_own = loader.path and own != Path(_SYSTEM_FOLDER) and host.path(own).is_dir()
-    default = host.variables.get("OPENCL_VENDOR_PATH") or (str(own) if is_own else _SYSTEM_FOLDER)
-    place = host.variables.get("OCL_ICD_VENDORS") or default
-    if place.endswith(".icd"):
-        beside = Path(default, place)
-        files = [beside if host.path(beside).exists() else Path(os.path.abspath(place))]
-    elif re.search(r"\.so[.\d]*$", place):
+    place, files = vendors_of(loader.path, host)
+    if re.search(r"\.so[.\d]*$", place):
         return place, [Registration("OCL_ICD_VENDORS", place)]
-    else:
-        files = [
-            file
-            for pattern in (["*.icd", "*/*.icd"] if is_own else ["*.icd"])
-            for file in host.find(os.path.abspath(place), pattern)
-        ]
     named = filter(None, host.variables.get("OCL_ICD_FILENAMES", "").split(":"))
     found = [Registration(str(file), _first_line(host.read(file))) for file in files]
     return place, [*found, *(Registration("OCL_ICD_FILENAMES", library) for library in named)]
@@ -105,7 +89,7 @@ def _hiding(host: Host, library: str, answer: Answer) -> Iterator[Link]:
             yield Link(step="variable", subject=name, status="warning" if shown else "fault", text=text)
 
 
-def _loader_link(loader: Answer, has_device: bool) -> Link:
+def _loader_link(loader: Answer, working: set[str]) -> Link:
     status: LinkStatus = "warning"
     if loader.error:
         text = f"applications find no loader ({loader.error.rpartition(': ')[2]}); install ocl-icd"
@@ -113,8 +97,8 @@ def _loader_link(loader: Answer, has_device: bool) -> Link:
         status, text = "fault", f"with all drivers together, the process ends with {loader.death}\n{loader.said}"
     elif loader.is_late:
         text = "with all drivers together, there was no answer in time"
-    elif has_device and not any(loader.devices.values()):
-        status, text = "fault", f"{loader.path} offers none of the devices that the drivers have alone"
+    elif lacking := sorted(working - loader.devices.keys()):
+        status, text = "fault", f"{loader.path} lacks {' and '.join(lacking)}, which loads alone"
     else:
         status, text = "ok", f"{loader.path} offers {_offer(loader)}"
     return Link(step="loader", subject="library", status=status, text=text.strip())

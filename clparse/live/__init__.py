@@ -72,7 +72,7 @@ class _Survey:
             aborted=self._faults[-1] if self._faults else None,
             messages=self._faults,
             notes=self._registry.caveats(),
-            environment=machine.environment(),
+            environment=machine.environment(self._options.timeout),
         )
 
     def _survey_drivers(self, variables: dict[str, str], what: str) -> bool:

@@ -25,7 +25,7 @@ _INSTALL_COMMANDS = {
 }
 
 
-def environment(timeout: float = 20) -> Environment:
+def environment(timeout: float) -> Environment:
     return Environment(
         host=platform.node(),
         time=datetime.now(UTC).isoformat(timespec="seconds"),
@@ -39,21 +39,15 @@ def environment(timeout: float = 20) -> Environment:
     )
 
 
-def single_drivers(empty_folder: Path) -> dict[str, dict[str, str]]:
-    """For each registered driver, the variables that make the loader load it alone."""
-    vendors = Path(os.environ.get("OCL_ICD_VENDORS") or os.environ.get("OPENCL_VENDOR_PATH") or "/etc/OpenCL/vendors")
-    files = [vendors] if vendors.is_file() else sorted(vendors.glob("*.icd"))
-    libraries = filter(None, os.environ.get("OCL_ICD_FILENAMES", "").split(os.pathsep))
-    return {str(file): {"OCL_ICD_VENDORS": str(file), "OCL_ICD_FILENAMES": ""} for file in files} | {
-        library: {"OCL_ICD_VENDORS": str(empty_folder), "OCL_ICD_FILENAMES": library} for library in libraries
-    }
-
-
 def how_to_install_a_driver() -> str:
+    """pip's pyopencl and conda's look for drivers in different places, so their packages must not be mixed."""
+    if Path(sys.prefix, "conda-meta").is_dir():
+        return "for the CPU, `conda install -c conda-forge pocl`; for the system's drivers, ocl-icd-system"
+    if sys.platform != "linux":
+        return "install your GPU maker's driver"
     release = Path("/etc/os-release")
-    described = release.read_text(errors="replace").lower() if sys.platform == "linux" and release.exists() else ""
+    described = release.read_text(errors="replace").lower() if release.exists() else ""
     command = next(
-        (command for family, command in _INSTALL_COMMANDS.items() if family in described),
-        "conda install -c conda-forge pocl",
+        (each for family, each in _INSTALL_COMMANDS.items() if family in described), "pip install 'pyopencl[pocl]'"
     )
     return f"install your GPU maker's driver, or one for the CPU with: {command}"

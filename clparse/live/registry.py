@@ -1,13 +1,13 @@
-"""Where a loader looks for drivers, and how to make it load one alone."""
+"""How a loader differs from others, and how to make it load one driver alone."""
 
 import os
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from clparse.host import Host
+from clparse.host.vendors import vendors_of
 from clparse.live.loader import pyopencl_libraries
-
-_SYSTEM_FOLDER = Path("/etc/OpenCL/vendors")
 
 
 class Registry:
@@ -32,14 +32,14 @@ class Registry:
             return {}
         drivers = {}
         named = filter(None, self._setting("OCL_ICD_FILENAMES").split(os.pathsep))
-        registered: list[Path | str] = [*self._files(), *self._own_files(), *named]
+        registered: list[Path | str] = [*vendors_of(str(self._loader), Host()).files, *self._own_files(), *named]
         for number, driver in enumerate(registered):
-            # A folder, since the Khronos loader takes no single file.
+            # A folder, since the Khronos loader takes no single file. Its older releases need the final slash.
             (folder := scratch / f"vendors-{number}").mkdir()
             if isinstance(driver, Path):
                 (folder / driver.name).symlink_to(driver.absolute())
             drivers[str(driver)] = {
-                "OCL_ICD_VENDORS": str(folder),
+                "OCL_ICD_VENDORS": f"{folder}/",
                 "OCL_ICD_FILENAMES": "" if isinstance(driver, Path) else driver,
                 "PYOPENCL_HOME": "",
             }
@@ -62,15 +62,3 @@ class Registry:
 
     def _own_files(self) -> list[Path]:
         return sorted(self._own_folder.glob("*.icd")) if self._own_folder else []
-
-    def _files(self) -> list[Path]:
-        assert self._loader
-        # conda's loader reads its environment's folder in place of the system's, and the folders within it.
-        prefix = self._loader.parent.parent
-        is_conda = (prefix / "conda-meta").is_dir()
-        default = prefix / "etc/OpenCL/vendors" if is_conda else _SYSTEM_FOLDER
-        default = Path(self._setting("OPENCL_VENDOR_PATH") or default)
-        chosen = Path(os.environ.get("OCL_ICD_VENDORS") or default)
-        if chosen.suffix == ".icd" and not chosen.is_dir():
-            return [default / chosen if chosen.parent == Path() and (default / chosen).is_file() else chosen]
-        return sorted([*chosen.glob("*.icd"), *(chosen.glob("*/*.icd") if is_conda else ())])
