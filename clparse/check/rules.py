@@ -52,7 +52,7 @@ _RULES = [
         "gpu-not-offered",
         "warning",
         "lspci shows a GPU that no platform offers.",
-        "Its OpenCL driver is not installed, or cannot use it.",
+        "Its OpenCL driver is not installed, is not loaded, cannot use it or is told to hide it.",
         "Ignore it unless you meant to compute on that GPU.",
     ),
     Rule(
