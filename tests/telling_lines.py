@@ -107,6 +107,7 @@ TELLING = {
         ("{zero}", "cl_get_gt_device(): error, unknown device: 3e9b"),
     ],
     "device-not-passed": [
+        ("{docker}", "/v/nvidia.icd: does not load: libnvidia-opencl.so.1: {no library}"),
         ("{docker} // ROCk module is loaded", "{kfd} {no file}", "ROCk module is NOT loaded, possibly no GPU devices"),
         ("{docker} // {rocm 6.1}", "ls: cannot access '/dev/kfd': {no file}"),
         ("{docker} // {zero}", "ls: cannot access '/dev/dri': {no file}", "{smi}"),
@@ -254,6 +255,12 @@ TELLING = {
         ("In Termux, on an Adreno 730:", "{zero}"),
     ],
     "library-conflict": [
+        ("{zero}", "/lib/libOpenCL.so.1 lacks Intel(R) OpenCL, which does not load beside the other drivers"),
+        (
+            "{zero}",
+            "with all drivers together, the process ends with Aborted",
+            "/v/a.icd: liba.so ends the process with Aborted",
+        ),
         ("", "/v/a.icd: does not load: /opt/liba.so: undefined symbol: f"),
         ("$ clinfo", ": CommandLine Error: Option 'help-list' registered more than once!"),
         ("$ clinfo", "LLVM ERROR: inconsistency in registered CommandLine options"),
@@ -389,6 +396,7 @@ TELLING = {
         ),
     ],
     "driver-bug": [
+        ("{zero}", "/v/a.icd: liba.so gave no answer in time"),
         ("", "/v/a.icd: liba.so ends the process with Segmentation fault"),
         ("", "error: unknown target CPU 'generic'"),
         (

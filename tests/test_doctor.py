@@ -132,7 +132,7 @@ def test_a_variable_is_a_cause_only_if_it_hides_every_device(shown, found):
         ("libx.so\r", None, "icd-library-missing"),
         ("libx.so", Answer(error="/opt/libx.so: undefined symbol: f"), "library-conflict"),
         ("libx.so", Answer(death="Segmentation fault"), "driver-bug"),
-        ("libx.so", Answer(is_late=True), None),
+        ("libx.so", Answer(is_late=True), "driver-bug"),
         ("libx.so", Answer(), None),
     ],
 )
@@ -179,9 +179,9 @@ def test_a_driver_named_by_a_variable_too_is_not_blamed_on_files():
 def test_an_anonymous_report(monkeypatch):
     monkeypatch.setenv("HOME", "/home/ada")
     monkeypatch.setenv("LOGNAME", "ada")
-    subject = host(None, WITH_POCL, variables={"LD_LIBRARY_PATH": "/home/ada/lib:/scratch/ada/lib"})
+    subject = host(None, WITH_POCL, variables={"LD_LIBRARY_PATH": "/home/ada/lib:/x/home/ada:/scratch/ada"})
     report = anonymous(live(subject, ("P", [gpu("card", UUID_KHR="0123-4567")])))
-    assert report.environment.variables == {"LD_LIBRARY_PATH": "~/lib:/scratch/USER/lib"}
+    assert report.environment.variables == {"LD_LIBRARY_PATH": "~/lib:/x/home/USER:/scratch/USER"}
     assert (report.environment.host, "CL_DEVICE_UUID_KHR" in report.devices[0].properties) == ("", False)
 
 
@@ -206,3 +206,26 @@ def test_a_snapshot_carries_the_linkers_error_to_another_machine(pocl):
     snapshot = write("snapshot.json", run("live", "--no-validate", env={"OCL_ICD_VENDORS": icd}).stdout)
     (cause,) = run_json("check", snapshot, "-f", "json", env=pocl)["causes"]
     assert cause["id"] == "icd-library-missing" and "libgone.so is missing" in cause["message"]
+
+
+def test_a_closed_node_that_no_failing_driver_needs_is_no_fault():
+    subject = host(AMD, WITH_POCL, ["/dev/kfd", RENDER], closed=("/dev/kfd", RENDER))
+    assert clparse.diagnose(live(subject, CPU)).verdict == "pass"
+    nvidia = host(
+        NVIDIA, {"libnvidia-opencl.so.1": Answer()}, ["/dev/nvidiactl", "/dev/nvidia-uvm", RENDER], closed=(RENDER,)
+    )
+    assert causes(live(nvidia)) == []
+
+
+def test_one_drivers_fault_explains_no_other_drivers_loss():
+    old = live(host(None, WITH_POCL), CPU)
+    assert clparse.compare(old, live(host(None, {"libfoo.so": None}))).causes == []
+    assert [cause.id for cause in clparse.compare(old, live(host(None, {"libpocl.so.2": None}))).causes] == [
+        "icd-library-missing"
+    ]
+
+
+def test_a_driver_that_the_others_keep_from_loading_is_not_the_loaders_fault():
+    loader = {"libOpenCL.so.1": Answer(path="/lib/libOpenCL.so.1", devices={POCL: 1})}
+    subject = host(None, {"libintelocl.so": Answer(devices={"Intel(R) OpenCL": 1}), **WITH_POCL}, answers=loader)
+    assert [cause for cause, _ in causes(live(subject, CPU))] == ["library-conflict"]

@@ -177,7 +177,7 @@ def test_a_crashed_run_replaces_a_snapshot_only_when_asked(faulty, fault, check)
 @pytest.mark.parametrize("command", ["diff", "check", "show"])
 def test_every_option_of_live_works_beside_the_live_flag(command):
     theirs, ours = (set(re.findall(r"(?m)^  (--[a-z-]+)", run(name, "--help").stdout)) for name in (command, "live"))
-    assert ours - theirs == {"--force"}
+    assert ours - theirs == {"--force", "--anonymous"}
 
 
 def test_only_chooses_the_checks_beside_the_live_flag(pocl, faulty):
@@ -282,7 +282,7 @@ def test_a_broken_compiler_is_a_regression_even_after_a_good_run(pocl):
     run("live", *only("compiler"), "-o", "baseline.json", env=pocl)
     broken = pocl | {"POCL_EXTRA_BUILD_FLAGS": "-Dkernel=@ -D__kernel=@"}
     findings = run_json("diff", "baseline.json", "--live", "--format", "json", env=broken)["findings"]
-    assert [found["rule"] for found in findings] == ["kernel-build-failed", "validation-regressed"]
+    assert [found["rule"] for found in findings] == ["kernel-build-failed", "validation-regressed", "setup-changed"]
 
 
 def test_no_driver(tmp_path):

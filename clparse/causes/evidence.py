@@ -86,7 +86,7 @@ class Evidence:
             "all-is-listed": self.gpus.has_devices and not has_symptom,
             "lists-a-gpu": self.gpus.offered,
             "found-nothing": self.has_failed,
-            "symptom": has_symptom or self._runs.has_crashed,
+            "symptom": has_symptom or self._runs.has_crashed or self._runs.has_broken_link,
         }
         return ((name, Sighting([])) for name in _STATES if holds[name])
 
@@ -121,7 +121,7 @@ class Evidence:
             return includes_maker(gpus.known if is_proof else self.wanted, maker)
         if not gpus.has_devices:
             return (is_proof or bool(self.symptoms)) and includes_maker(gpus.known, maker)
-        missing = gpus.unoffered if is_proof and maker else self.wanted
+        missing = gpus.unoffered if is_proof and maker and not self._runs.is_live else self.wanted
         return bool(missing) and includes_maker(missing, maker)
 
 

@@ -34,7 +34,11 @@ class Gpus:
         """Few miss the CPU's graphics while they have another GPU, unless they have installed its driver."""
         if self._runs.is_live and self.has_devices and not has_failed:
             # Nobody has complained here, and many machines compute on the CPU beside a GPU that has no driver.
-            return list(filter(self._has_its_runtime, self.unoffered))
+            return [
+                card
+                for card in self.unoffered
+                if self._has_its_runtime(card) and (card.is_discrete or not self.offered)
+            ]
         if self.offered and not has_failed:
             shown = {card.vendor for card in on_the_bus(self._post)} | self._runs.empty_makers
             return [card for card in self.unoffered if card.is_discrete and card.vendor in shown]
@@ -53,9 +57,10 @@ class Gpus:
         return list(cards.values()) if self._runs.shows_every_device and self.has_devices else []
 
     def idle(self, wanted: Sequence[Card]) -> Card | None:
-        """One that the user surely means to use: no other GPU is offered, or its own platform is there and empty."""
+        """One that the user surely means to use: no other GPU is offered, or its own driver is there, and empty."""
         unused = (card for card in self.unoffered_on_the_bus if card in wanted)
-        return next((card for card in unused if not self.offered or card.vendor in self._runs.empty_makers), None)
+        is_plain = self._runs.is_live or not self.offered
+        return next((card for card in unused if is_plain or card.vendor in self._runs.empty_makers), None)
 
 
 def _used_by_an_application(sighting: Sighting) -> Card | None:

@@ -53,6 +53,7 @@ class Runs:
             machine.aborted and is_crash(machine.aborted.text) and machine not in self.empty for machine in machines
         )
         self.is_live = any(machine.is_live for machine in machines)
+        self.has_broken_link = any(link.status == "fault" for machine in machines for link in machine.links)
         self.stopped_early = any(machine.aborted and not machine.devices for machine in machines)
         self.empty_makers = {
             maker

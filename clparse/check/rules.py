@@ -76,7 +76,7 @@ _RULES = [
         "warning",
         "One runtime lists the same device on two platforms.",
         "Two .icd files name the same driver. darktable 4.6 turns OpenCL off when it sees this.",
-        "Remove the extra file from /etc/OpenCL/vendors, or the extra registry entry on Windows.",
+        "Remove the extra file from the vendors folder, or the extra registry entry on Windows.",
         "https://github.com/darktable-org/darktable/issues/16028",
     ),
     Rule(

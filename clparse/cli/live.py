@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from clparse.cli.live_options import LiveOptions, takes_live_options
+from clparse.cli.live_options import Anonymous, LiveOptions, takes_live_options
 from clparse.cli.output import check_target, print_pieces, warn, write_pieces
 from clparse.cli.show import overview
 from clparse.model import Report
@@ -20,9 +20,7 @@ def live(
     force: Annotated[
         bool, typer.Option("--force", help="Replace FILE even after a crash, a hang or a run that found no device.")
     ] = False,
-    is_anonymous: Annotated[
-        bool, typer.Option("--anonymous", help="Leave out the host's name, the user's name and UUIDs, for posting.")
-    ] = False,
+    is_anonymous: Anonymous = False,
     *,
     probing: LiveOptions,
 ) -> None:

@@ -12,6 +12,9 @@ from clparse.base.errors import ClparseError
 from clparse.cli.output import progress, warn
 from clparse.model import Report
 
+Anonymous = Annotated[
+    bool, typer.Option("--anonymous", help="Leave out the host's name, the user's name and UUIDs, for posting.")
+]
 Timeout = Annotated[
     float, typer.Option(metavar="SECONDS", min=0.01, max=86400, help="How long a live driver may take over one step.")
 ]
@@ -46,6 +49,7 @@ class LiveOptions:
     def report(self) -> Report:
         from clparse.live import Options, probe_machine
         from clparse.properties.values import parse_size
+        from clparse.trust.facts import Machine
 
         if not (cap := parse_size(self.max_allocation)):
             raise ClparseError(f"--max-allocation {self.max_allocation}: expected a size such as 1GiB")
@@ -60,7 +64,7 @@ class LiveOptions:
         )
         with progress() as show:
             report = probe_machine(options, show)
-        for note in report.notes:
+        for note in Machine(report).gaps:
             warn(note)
         return report
 

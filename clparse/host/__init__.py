@@ -4,6 +4,9 @@ The links' words are read by the catalogue of causes, and are stored in snapshot
 same thing, they are that tool's.
 """
 
+from dataclasses import replace
+
+from clparse.base.text_files import display_name
 from clparse.host.access import Host
 from clparse.host.drivers import driver_links
 from clparse.host.hardware import gpu_links, node_links, place_links
@@ -17,5 +20,6 @@ def examine(host: Host) -> list[Link]:
         text = f"not examined on {host.system}: GPUs, device nodes, the loader and its drivers"
         return [Link(step="system", subject=host.system, status="skipped", text=text)]
     gpus, drivers = list(gpu_links(host)), list(driver_links(host))
-    registered = " ".join(link.text for link in drivers if link.step == "driver")
-    return [*gpus, *node_links(host, gpus, registered), *place_links(host), *drivers]
+    failing = " ".join(link.text for link in drivers if link.step == "driver" and link.status in ("warning", "fault"))
+    links = (*gpus, *node_links(host, gpus, failing), *place_links(host), *drivers)
+    return [replace(link, subject=display_name(link.subject), text=display_name(link.text)) for link in links]

@@ -11,8 +11,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
+_MOST_SAID = 2000
 _PROBE = Path(__file__).with_name("probe.py")
 
 
@@ -75,15 +77,24 @@ class Host:
         """`kind` is driver or loader. `without` is a variable to unset."""
         variables = {name: value for name, value in self.variables.items() if name != without}
         command = [sys.executable, "-I", "-S", str(_PROBE), kind, library]
-        try:
-            done = subprocess.run(
-                command, stdin=subprocess.DEVNULL, capture_output=True, env=variables, timeout=self.timeout
-            )
-        except subprocess.TimeoutExpired:
-            return Answer(is_late=True)
-        said = done.stderr.decode(errors="replace")[-2000:]
-        with suppress(ValueError):
-            return Answer(**json.loads(done.stdout), said=said)
+        # Files, since a process that the driver forks would hold a pipe open.
+        with TemporaryFile() as answer, TemporaryFile() as chatter:
+            try:
+                done = subprocess.run(
+                    command,
+                    stdin=subprocess.DEVNULL,
+                    stdout=answer,
+                    stderr=chatter,
+                    env=variables,
+                    timeout=self.timeout,
+                )
+            except subprocess.TimeoutExpired:
+                return Answer(is_late=True)
+            answer.seek(0)
+            chatter.seek(max(chatter.seek(0, os.SEEK_END) - _MOST_SAID, 0))
+            said = chatter.read(_MOST_SAID).decode(errors="replace")
+            with suppress(ValueError):
+                return Answer(**json.load(answer), said=said)
         ending = signal.strsignal(-done.returncode) if done.returncode < 0 else f"status {done.returncode}"
         return Answer(death=ending or "a signal", said=said)
 

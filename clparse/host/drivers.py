@@ -1,5 +1,6 @@
 """The loader, each driver that is registered with it, and the variables that hide their devices."""
 
+import os
 import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +13,7 @@ from clparse.properties.values import counted
 
 _MAY_HIDE = (
     *("CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "HSA_OVERRIDE_GFX_VERSION"),
-    *("ZE_AFFINITY_MASK", "RUSTICL_ENABLE", "POCL_DEVICES"),
+    *("ZE_AFFINITY_MASK", "POCL_DEVICES"),
 )
 _MOST_LINES_SAID = 5
 
@@ -27,7 +28,10 @@ def driver_links(host: Host) -> Iterator[Link]:
     place, registrations = _registrations(host, loader)
     with ThreadPoolExecutor() as pool:
         examined = list(pool.map(lambda each: _examine(host, each), registrations))
-    yield _loader_link(loader, {name for answer, _ in examined for name, count in answer.devices.items() if count})
+    answers = list(zip(registrations, (answer for answer, _ in examined), strict=True))
+    yield _loader_link(
+        loader, {name: each.origin for each, answer in answers for name in answer.devices if answer.devices[name]}
+    )
     text = f"{counted(len(registrations), 'driver')} registered in {place}"
     yield Link(step="loader", subject="folder", status="ok" if registrations else "fault", text=text)
     yield from (link for _, links in examined for link in links)
@@ -35,7 +39,7 @@ def driver_links(host: Host) -> Iterator[Link]:
 
 def _registrations(host: Host, loader: Answer) -> tuple[str, list[Registration]]:
     place, files = vendors_of(loader.path, host)
-    if re.search(r"\.so[.\d]*$", place):
+    if re.search(r"\.so[.\d]*$", place) and not host.path(os.path.abspath(place)).is_dir():
         return place, [Registration("OCL_ICD_VENDORS", place)]
     named = filter(None, host.variables.get("OCL_ICD_FILENAMES", "").split(":"))
     found = [Registration(str(file), _first_line(host.read(file))) for file in files]
@@ -43,7 +47,7 @@ def _registrations(host: Host, loader: Answer) -> tuple[str, list[Registration]]
 
 
 def _first_line(text: str | None) -> str | None:
-    return text and text.partition("\n")[0]
+    return text and re.split("[\n\0]", text)[0]
 
 
 def _examine(host: Host, registration: Registration) -> tuple[Answer, list[Link]]:
@@ -54,7 +58,13 @@ def _examine(host: Host, registration: Registration) -> tuple[Answer, list[Link]
         return Link(step="driver", subject=subject, status=status, text=f"{origin}: {text}")
 
     if not library or not library.isprintable() or library != library.strip():
-        fault = "cannot be read" if library is None else f"holds {library!a}" if library else "has an empty first line"
+        fault = (
+            "does not exist or cannot be read"
+            if library is None
+            else f"holds {library!a}"
+            if library
+            else "has an empty first line"
+        )
         return Answer(), [link("fault", f"the file {fault}, so loaders skip it")]
     answer = host.load(library, "driver")
     status, text = _standing(library, answer)
@@ -72,7 +82,7 @@ def _standing(library: str, answer: Answer) -> tuple[LinkStatus, str]:
     if answer.death:
         return "fault", f"{library} ends the process with {answer.death}"
     if answer.is_late:
-        return "warning", f"{library} gave no answer in time"
+        return "fault", f"{library} gave no answer in time"
     if not answer.is_opencl:
         return "fault", f"{library} is no OpenCL driver"
     return "ok" if any(answer.devices.values()) else "warning", f"{library} offers {_offer(answer)}"
@@ -89,7 +99,8 @@ def _hiding(host: Host, library: str, answer: Answer) -> Iterator[Link]:
             yield Link(step="variable", subject=name, status="warning" if shown else "fault", text=text)
 
 
-def _loader_link(loader: Answer, working: set[str]) -> Link:
+def _loader_link(loader: Answer, working: dict[str, str]) -> Link:
+    """`working` has the platforms that offer a device when loaded alone, each with its registration."""
     status: LinkStatus = "warning"
     if loader.error:
         text = f"applications find no loader ({loader.error.rpartition(': ')[2]}); install ocl-icd"
@@ -97,8 +108,11 @@ def _loader_link(loader: Answer, working: set[str]) -> Link:
         status, text = "fault", f"with all drivers together, the process ends with {loader.death}\n{loader.said}"
     elif loader.is_late:
         text = "with all drivers together, there was no answer in time"
-    elif lacking := sorted(working - loader.devices.keys()):
-        status, text = "fault", f"{loader.path} lacks {' and '.join(lacking)}, which loads alone"
+    elif lacking := sorted(working.keys() - loader.devices.keys()):
+        # A loader that reads other files of the same folder has found this one too.
+        is_found = loader.devices and all(working[name].endswith(".icd") for name in lacking)
+        how = "which does not load beside the other drivers" if is_found else "which loads alone"
+        status, text = "fault", f"{loader.path} lacks {' and '.join(lacking)}, {how}"
     else:
         status, text = "ok", f"{loader.path} offers {_offer(loader)}"
     return Link(step="loader", subject="library", status=status, text=text.strip())

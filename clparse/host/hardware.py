@@ -9,6 +9,14 @@ from clparse.host.access import Host
 from clparse.model import Link, LinkStatus
 
 _CLASSES = {"0300": "VGA compatible controller", "0302": "3D controller", "0380": "Display controller"}
+# Each kind of node, and by maker the drivers that need it.
+_NODES = (
+    ("/dev", "kfd", {"AMD": "amdocl"}),
+    ("/dev/dri", "renderD*", {"AMD": "amdocl|Mesa|Rusticl", "Intel": "igdrcl|Rusticl"}),
+    ("/dev", "nvidiactl", {"NVIDIA": "nvidia"}),
+    ("/dev", "nvidia-uvm", {"NVIDIA": "nvidia"}),
+    ("/dev", "mali0", {"Arm": "(?i)mali"}),
+)
 _CONTAINER_FILES = ("/.dockerenv", "/run/.containerenv", "/.singularity.d")
 
 
@@ -28,31 +36,25 @@ def gpu_links(host: Host) -> Iterator[Link]:
         yield Link(step="GPU", subject="nvidia", status="ok", text=" ".join(version.partition("\n")[0].split()[:10]))
 
 
-def node_links(host: Host, gpus: Sequence[Link], registered: str) -> Iterator[Link]:
-    """Every node that is there, and those that a registered driver needs for a GPU that is."""
+def node_links(host: Host, gpus: Sequence[Link], failing: str) -> Iterator[Link]:
+    """A node is at fault only if a driver that needs it offers no device, though its maker's GPU may be there."""
     makers = " ".join(link.text for link in gpus if link.status != "skipped")
-    needed = {
-        "/dev/kfd": "AMD" in makers and "amdocl" in registered,
-        "/dev/nvidiactl": "NVIDIA" in makers and "nvidia" in registered,
-        "/dev/dri": bool(re.search("AMD|Intel", makers)) and not host.find("/dev/dri", "renderD*"),
-    }
-    present = [
-        each
-        for pattern in ("kfd", "dri/renderD*", "nvidiactl", "nvidia-uvm", "mali0")
-        for each in host.find("/dev", pattern)
-    ]
-    for path in present:
-        yield _node(host, path)
-    for name in (name for name, is_needed in needed.items() if is_needed and Path(name) not in present):
-        yield Link(
-            step="node", subject=name, status="warning", text=f"cannot access '{name}': No such file or directory"
-        )
+    for folder, pattern, drivers in _NODES:
+        is_needed = any(re.search(words, failing) and maker in (makers or maker) for maker, words in drivers.items())
+        present = host.find(folder, pattern)
+        yield from (_node(host, path, is_needed) for path in present)
+        if is_needed and makers and not present:
+            name = folder if "*" in pattern else f"{folder}/{pattern}"
+            text = f"cannot access '{name}': No such file or directory"
+            yield Link(step="node", subject=name, status="warning", text=text)
 
 
-def _node(host: Host, path: Path) -> Link:
+def _node(host: Host, path: Path, is_needed: bool) -> Link:
     node = host.node(path)
     if node is None or not node.error:
         return Link(step="node", subject=str(path), status="ok", text=f"{path} opens")
+    if not is_needed:
+        return Link(step="node", subject=str(path), status="skipped", text=f"{path} is closed, and no driver misses it")
     lines = [f"Unable to open {path} read-write: {node.error}", f"{node.mode} 1 {node.owner} {node.group} 0, 0 {path}"]
     # Only the group that matters: the others would give the user's name away.
     lines.append(f"login groups: {node.group if node.group in host.groups() else 'others'}")

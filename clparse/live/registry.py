@@ -31,8 +31,9 @@ class Registry:
         if not self._loader:
             return {}
         drivers = {}
+        host = Host(variables={**os.environ, "OPENCL_VENDOR_PATH": self._setting("OPENCL_VENDOR_PATH")})
         named = filter(None, self._setting("OCL_ICD_FILENAMES").split(os.pathsep))
-        registered: list[Path | str] = [*vendors_of(str(self._loader), Host()).files, *self._own_files(), *named]
+        registered: list[Path | str] = [*vendors_of(str(self._loader), host).files, *self._own_files(), *named]
         for number, driver in enumerate(registered):
             # A folder, since the Khronos loader takes no single file. Its older releases need the final slash.
             (folder := scratch / f"vendors-{number}").mkdir()
