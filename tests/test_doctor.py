@@ -229,3 +229,15 @@ def test_a_driver_that_the_others_keep_from_loading_is_not_the_loaders_fault():
     loader = {"libOpenCL.so.1": Answer(path="/lib/libOpenCL.so.1", devices={POCL: 1})}
     subject = host(None, {"libintelocl.so": Answer(devices={"Intel(R) OpenCL": 1}), **WITH_POCL}, answers=loader)
     assert [cause for cause, _ in causes(live(subject, CPU))] == ["library-conflict"]
+
+
+def test_a_lost_platform_is_given_only_its_own_cause():
+    old = live(host(None, WITH_POCL), CPU, ("Other", [gpu("card")]))
+    findings = clparse.compare(old, live(host(None, {"libpocl.so.2": None}))).findings
+    whys = {found.message: found.why for found in findings if found.rule == "platform-removed"}
+    assert "libpocl" in whys[f"platform {POCL} is gone"] and "libpocl" not in whys["platform Other is gone"]
+
+
+def test_nvidias_compute_module_is_not_loaded():
+    subject = host(NVIDIA, {"libnvidia-opencl.so.1": Answer()}, ["/dev/nvidiactl"])
+    assert "nvidia_uvm is not loaded" in causes(live(subject))[0][1]

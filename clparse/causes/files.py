@@ -37,11 +37,11 @@ _ANY_RUNTIME = r"(?i)amd(?!64)|rocm|mesa|rusticl|intel|beignet|nvidia|cuda|mali|
 
 def observe(post: Post, wanted: Sequence[Card]) -> Iterator[tuple[str, Sighting]]:
     yield from _vendors_folder(post, wanted)
-    for command, output, _ in post.sessions(_LISTS_PACKAGES):
+    for command, output, _ in post.outputs_of(_LISTS_PACKAGES):
         listed = "\n".join(row.text for row in output)
         if "ocl-icd" in listed and not re.search(_ANY_RUNTIME, listed):
             yield "no-runtime-package", Sighting([row.quoted() for row in (command, *output[:2])])
-    for command, output, _ in post.sessions(r"\b(?:ls|ll)\b(?: -\w+)* /dev/dri/? $"):
+    for command, output, _ in post.outputs_of(r"\b(?:ls|ll)\b(?: -\w+)* /dev/dri/? $"):
         listed = " ".join(row.text for row in output)
         if "card0" in listed and "renderD" not in listed:
             yield (
@@ -54,7 +54,7 @@ def observe(post: Post, wanted: Sequence[Card]) -> Iterator[tuple[str, Sighting]
 
 
 def _nvidia_modules(post: Post) -> Iterator[tuple[str, Sighting]]:
-    for command, output, _ in post.sessions(r"\blsmod\b(?: \| grep(?: -\w+)* .?nv\w*.?)? $"):
+    for command, output, _ in post.outputs_of(r"\blsmod\b(?: \| grep(?: -\w+)* .?nv\w*.?)? $"):
         modules = {row.text.split()[0]: row for row in output}
         if "nvidia" in modules and "nvidia_uvm" not in modules:
             yield "uvm-not-in-lsmod", Sighting([command.quoted(), modules["nvidia"].quoted()])
@@ -71,7 +71,7 @@ def _registered_paths(post: Post) -> Iterator[tuple[str, Sighting]]:
     absent = {each.values["library"]: each.lines[0] for each in sightings(signs()["library-path-absent"], post)}
     in_opt = [
         (command, " ".join(row.text for row in rows))
-        for command, rows, _ in post.sessions(r"\bl[sl](?: -\w+)* /opt/? $")
+        for command, rows, _ in post.outputs_of(r"\bl[sl](?: -\w+)* /opt/? $")
     ]
     for each in sightings(signs()["registered-path"], post):
         path = each.values["library"]
@@ -84,7 +84,7 @@ def _registered_paths(post: Post) -> Iterator[tuple[str, Sighting]]:
 
 
 def _vendors_folder(post: Post, wanted: Sequence[Card]) -> Iterator[tuple[str, Sighting]]:
-    for command, output, is_closed in post.sessions(_LISTS_VENDORS):
+    for command, output, is_closed in post.outputs_of(_LISTS_VENDORS):
         named = [row for row in output if re.search(r"\.icd\b(?!')", row.text) and "No such" not in row.text]
         has_total = any(re.match(r"total \d|0 directories, 0 files", row.text) for row in output[:2])
         names = " ".join(name for row in named for name in re.findall(r"[\w.-]+\.icd\b", row.text))

@@ -100,7 +100,7 @@ class Post:
         index = bisect_right(self._numbers, number or 0) - 1
         return self.rows[index] if index >= 0 and self._numbers[index] == number else None
 
-    def sessions(self, command: str) -> Iterator[tuple[Row, list[Row], bool]]:
+    def outputs_of(self, command: str) -> Iterator[tuple[Row, list[Row], bool]]:
         """Each run of a command: its row, what it printed, and whether the next prompt shows that to be all."""
         for (first, *output), following in pairwise([*self._by_heading, []]):
             # A command that was suggested has been run, if output follows.

@@ -84,5 +84,5 @@ def next_steps(evidence: Evidence) -> list[str]:
         for step in steps()
         if all(map(evidence.find, step.needs))
         and not any(map(evidence.find, step.unless))
-        and not (step.ran and any(evidence.post.sessions(step.ran)))
+        and not (step.ran and any(evidence.post.outputs_of(step.ran)))
     ][:_MOST_STEPS]

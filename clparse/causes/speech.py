@@ -12,7 +12,7 @@ _PEOPLES_WORDS = re.compile(
     r"(?<![\w/.=-])(?:I|(?i:your?|we|my|if|it|its|there|they|check|look|about|like|says?|shows|gives|means|was|see|get"
     r"|message|no|such as|the error|mentions?|seen?))(?:'\w+)?[,:]?\s"
 )
-_OPEN_QUOTE = re.compile(r"(?<!\S)(?:[\"'`\u201c\u201e])(?!/)[^\"'`\u201d]*$")
+_OPEN_QUOTE = re.compile(r"(?<!\S)(?<!access )(?<!open )(?:[\"'`\u201c\u201e])(?!/)[^\"'`\u201d]*$")
 _TWO_WORDS = re.compile(r"(?:(?<!\S)[^\W\d_]+,?\s){2}$")
 _WORDS_FOLLOW_A_QUOTE = re.compile(r"[\"'`\u201d][,:]?\s(?:[-\u2014]\s)?[^\W\d_]+\s\S")
 _REPORTS = re.compile(

@@ -25,7 +25,7 @@ def explain_losses(
     found = matches(evidence_around([comparison.new], around, [card for card in lost.values() if card]))
     was_there = {remark.text for remark in comparison.old.remarks}
     found = [each for each in found if not was_there.issuperset(line.text for line in each.cause.evidence)]
-    causes: dict[str, Cause] = {}
+    causes: dict[tuple[str, str], Cause] = {}
 
     def explained(finding: Finding) -> Finding:
         card = (lost | kept).get(finding.device or "")
@@ -34,16 +34,16 @@ def explain_losses(
         match = next((each for each in candidates if each.maker or _may_be_of(each, platform, comparison)), None)
         if match is None:
             return replace(finding, details=list(map(explained, finding.details)))
-        causes[match.cause.id] = match.cause
+        causes[platform, match.cause.id] = match.cause
         doubt = "likely because " * (match.cause.certainty == "likely")
         message = f"{finding.message}: {doubt}{match.cause.message}"
         return replace(finding, message=message, advice=match.cause.fix, source=match.cause.source)
 
     told = list(map(explained, findings))
     # That rule's own guess, a driver that is no longer installed, must not stand beside a known cause.
-    reasons = " ".join(f"The cause: {cause.message}." for cause in causes.values())
-    told = [replace(each, why=reasons) if reasons and each.rule == "platform-removed" else each for each in told]
-    return told, list(causes.values())
+    reasons = {f"platform {name} is gone": f"The cause: {cause.message}." for (name, _), cause in causes.items()}
+    told = [replace(each, why=reasons.get(each.message, each.why)) for each in told]
+    return told, list({cause.id: cause for cause in causes.values()}.values())
 
 
 def _explains(match: Match, finding: Finding, maker: str) -> bool:
