@@ -120,7 +120,7 @@ def test_drivers_are_loaded_alone_from_where_this_loader_looks(knows, found, tmp
     vendors = "env/etc/OpenCL/vendors"
     for name in ("env/conda-meta/history", f"{vendors}/own.icd", f"{vendors}/sub/system.icd", "other/other.icd"):
         Path(name).parent.mkdir(parents=True, exist_ok=True)
-        write(name, name)
+        write(name, str(Path(name).absolute()))
     Path("env/lib").mkdir()
     monkeypatch.delenv("OCL_ICD_VENDORS", raising=False)
     monkeypatch.setenv("OPENCL_VENDOR_PATH", "other")

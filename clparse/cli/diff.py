@@ -11,7 +11,6 @@ from clparse.cli import options
 from clparse.cli.live_options import LiveOptions, takes_live_options
 from clparse.cli.output import plan_outputs, warn
 from clparse.model import Report
-from clparse.trust.facts import Extent, Machine
 
 if TYPE_CHECKING:
     from clparse.inputs import Input
@@ -105,6 +104,8 @@ def _measured_like(baseline: Report, probing: LiveOptions) -> LiveOptions:
 
 
 def _mention_other_loader(before: Report, after: Report) -> None:
+    from clparse.trust.facts import Extent, Machine
+
     old, new = (report.loader.get("CL_ICDL_VERSION") for report in (before, after))
     lost = {platform.name for platform in before.platforms} - {platform.name for platform in after.platforms}
     if lost and Machine(after).extent is Extent.WHOLE and old and new and old != new:
