@@ -33,9 +33,9 @@ def on_the_bus(post: Post) -> list[Card]:
     return list(_cards(post, "gpu-on-the-bus"))
 
 
-def cards_in(post: Post) -> list[Card]:
+def cards_in(post: Post, bus: list[Card]) -> list[Card]:
     """For each maker, those that a program lists; failing that, those that are named; failing that, a nameless one."""
-    listed = [*on_the_bus(post), *_cards(post, "gpu-listed")]
+    listed = [*bus, *_cards(post, "gpu-listed")]
     named = list(_named(post))
     implied = [
         Card(maker, f"{maker} GPU", None, each.lines[0])

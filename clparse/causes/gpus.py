@@ -16,11 +16,11 @@ class Gpus:
     """`lost` are cards that an earlier log offered, which stand in for a list of the machine's."""
 
     def __init__(self, post: Post, runs: Runs, seen: Callable[[str], list[Sighting]], lost: Sequence[Card]) -> None:
-        self._post, self._runs, self._seen = post, runs, seen
+        self._bus, self._runs, self._seen = on_the_bus(post), runs, seen
         in_use = seen("application-has-a-device")
         self.has_devices = runs.has_devices or bool(in_use)
         self.offered = [*runs.gpus, *filter(None, map(_used_by_an_application, in_use))]
-        self.known = list(lost) or cards_in(post) or self.offered
+        self.known = list(lost) or cards_in(post, self._bus) or self.offered
         self.unoffered = [card for card in self.known if not self._is_offered(card)]
 
     def _is_offered(self, card: Card) -> bool:
@@ -40,7 +40,7 @@ class Gpus:
                 if self._has_its_runtime(card) and (card.is_discrete or not self.offered)
             ]
         if self.offered and not has_failed:
-            shown = {card.vendor for card in on_the_bus(self._post)} | self._runs.empty_makers
+            shown = {card.vendor for card in self._bus} | self._runs.empty_makers
             return [card for card in self.unoffered if card.is_discrete and card.vendor in shown]
         cards = self.known if has_failed else self.unoffered
         cards = [card for card in cards if self._has_its_runtime(card)] or cards
@@ -53,7 +53,7 @@ class Gpus:
     @cached_property
     def unoffered_on_the_bus(self) -> list[Card]:
         """Only a log that shows every device can lack one."""
-        cards = {card.name: card for card in on_the_bus(self._post) if not self._is_offered(card)}
+        cards = {card.name: card for card in self._bus if not self._is_offered(card)}
         return list(cards.values()) if self._runs.shows_every_device and self.has_devices else []
 
     def idle(self, wanted: Sequence[Card]) -> Card | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from clparse.causes.evidence import Evidence
 from clparse.causes.ranking import matches, next_steps
@@ -48,11 +49,15 @@ class Triage:
         if cause := self._best:
             return replace(found, why=f"The cause: {cause.message}.", advice=cause.fix, source=cause.source)
         is_open = found.rule in ("no-platforms", "no-devices")
-        return replace(found, advice=steps_as_advice(next_steps(self._evidence))) if is_open else found
+        return replace(found, advice=steps_as_advice(self._steps)) if is_open else found
 
     def next_steps(self, findings: Sequence[Finding]) -> list[str]:
         is_broken = any(each.rule in _SYMPTOMS for each in findings)
-        return next_steps(self._evidence) if is_broken and not self.causes else []
+        return self._steps if is_broken and not self.causes else []
+
+    @cached_property
+    def _steps(self) -> list[str]:
+        return next_steps(self._evidence)
 
     def _at(self, line: Remark) -> Location:
         return Location(file=self._evidence.post.name, line=line.line)

@@ -19,7 +19,7 @@ def explain_losses(
 ) -> tuple[list[Finding], list[Cause]]:
     """A cause counts only if it explains a loss: the new side may have had other faults all along."""
     lost = {comparison.label(slot): card_of(slot.device) for slot in comparison.matching.only_old}
-    kept = {comparison.pair_label(pair): card_of(pair.new.device) for pair in comparison.matching.pairs}
+    cards = lost | {comparison.pair_label(pair): card_of(pair.new.device) for pair in comparison.matching.pairs}
     platforms = {comparison.label(slot): slot.device.platform.name for slot in comparison.matching.only_old}
     platforms |= {comparison.pair_label(pair): pair.new.device.platform.name for pair in comparison.matching.pairs}
     found = matches(evidence_around([comparison.new], around, [card for card in lost.values() if card]))
@@ -28,7 +28,7 @@ def explain_losses(
     causes: dict[tuple[str, str], Cause] = {}
 
     def explained(finding: Finding) -> Finding:
-        card = (lost | kept).get(finding.device or "")
+        card = cards.get(finding.device or "")
         maker, platform = card.vendor if card else "", platforms.get(finding.device or "", "")
         candidates = (each for each in found if _explains(each, finding, maker))
         match = next((each for each in candidates if each.maker or _may_be_of(each, platform, comparison)), None)
