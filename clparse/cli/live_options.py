@@ -27,6 +27,9 @@ class LiveOptions:
     validate: Annotated[
         bool, typer.Option("--validate/--no-validate", help="Run the validation kernels on live devices.")
     ] = True
+    thorough: Annotated[
+        bool, typer.Option("--thorough", help="Also run the slower live checks, which sweep the built-in functions.")
+    ] = False
     only: Annotated[
         list[str] | None, typer.Option(metavar="CHECK", help="Only the live checks whose ids start so. Repeatable.")
     ] = None
@@ -55,6 +58,7 @@ class LiveOptions:
             raise ClparseError(f"--max-allocation {self.max_allocation}: expected a size such as 1GiB")
         options = Options(
             validate=self.validate,
+            thorough=self.thorough,
             only=self.only or (),
             bench=self.bench,
             allocation_cap=cap,

@@ -1,6 +1,6 @@
 """Reads this machine's drivers into a report, through child processes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,7 +11,8 @@ from clparse.base.errors import ClparseError, unknown_name
 from clparse.live import machine
 from clparse.live.child import Child, DriverFault, WorkerError
 from clparse.live.registry import Registry
-from clparse.model import Device, Platform, Remark, Report, Source, Validation
+from clparse.live.validation import run_check
+from clparse.model import Device, Platform, Remark, Report, Source
 from clparse.properties import KERNEL_MULTIPLE
 
 # A driver that goes down on this many queries is not asked any more.
@@ -22,11 +23,13 @@ _CATALOGUE_SECONDS = 60
 @dataclass(frozen=True, kw_only=True)
 class Options:
     validate: bool = True
+    thorough: bool = False
     bench: bool = False
     timeout: float = 60
     platforms: Sequence[str] = ()  # numbers from 1, or parts of names
     devices: Sequence[str] = ()
     only: Sequence[str] = ()  # checks, by the start of their ids
+    also: Collection[str] = ()  # thorough checks to run all the same, since a baseline has them
     allocation_cap: int = 256 << 20
 
 
@@ -52,9 +55,9 @@ class _Survey:
         self._faults: list[Remark] = []
         self._loader: dict[str, str] = {}
         self._platforms_seen = self._devices_seen = 0
+        self._chosen = self._choose_checks()
 
     def report(self) -> Report:
-        self._check_selection()
         is_counted = self._survey_drivers({}, "the OpenCL drivers")
         # The loader loads every driver at once, so one that crashes hides the rest until they are loaded apart.
         if not is_counted and len(drivers := self._registry.single_drivers(self._scratch)) > 1:
@@ -87,18 +90,26 @@ class _Survey:
                 self._platform(child, index)
         return True
 
-    def _checks(self, known: dict[str, Any]) -> dict[str, bool]:
-        """Each check, and whether a device with these properties advertises its feature."""
+    def _ask_catalogue(self, task: str, known: dict[str, Any]) -> dict[str, bool]:
         try:
-            return dict(self._catalogue.ask("checks", known=known))
+            return dict(self._catalogue.ask(task, known=known))
         except DriverFault as fault:
             raise WorkerError("the checks could not be listed") from fault
 
-    def _check_selection(self) -> None:
-        for prefix in self._options.only:
-            names = list(self._checks({}))
-            if not any(name.startswith(prefix) for name in names):
-                raise ClparseError(unknown_name("check", prefix, names))
+    def _choose_checks(self) -> list[str]:
+        options = self._options
+        if not (options.validate or options.only):
+            return []
+        is_thorough = self._ask_catalogue("checks", {})
+        usual = [name for name in is_thorough if options.thorough or not is_thorough[name] or name in options.also]
+        chosen = set() if options.only else set(usual)
+        for prefix in options.only:
+            # A name that only thorough checks have asks for them.
+            named = [[name for name in names if name.startswith(prefix)] for names in (usual, is_thorough)]
+            if not any(named):
+                raise ClparseError(unknown_name("check", prefix, is_thorough))
+            chosen.update(next(filter(None, named)))
+        return [name for name in is_thorough if name in chosen]
 
     def _attempt(self, child: Child, doing: str, task: str, **arguments: Any) -> Any:
         try:
@@ -151,12 +162,10 @@ class _Survey:
             self._progress(f"{device.name}: building a test kernel")
             self._test_kernel(child, device, job)
         if options.validate:
-            checks = self._checks(device.properties)
-            chosen = [name for name in checks if name.startswith(tuple(options.only) or "")]
-            validation = {}
-            for number, name in enumerate(chosen, 1):
-                self._progress(f"{device.name}: {name} ({number} of {len(chosen)})")
-                validation[name] = _validate(child, name, checks[name], job)
+            advertised, validation = self._ask_catalogue("advertised", device.properties), {}
+            for number, name in enumerate(self._chosen, 1):
+                self._progress(f"{device.name}: {name} ({number} of {len(self._chosen)})")
+                validation[name] = run_check(child, name, advertised[name], job)
             device = replace(device, validation=validation)
         if options.bench:
             self._progress(f"{device.name}: measuring")
@@ -169,14 +178,3 @@ class _Survey:
             device.properties[KERNEL_MULTIPLE] = multiple
         else:
             device.failed[KERNEL_MULTIPLE] = multiple or self._faults[-1].text
-
-
-def _validate(child: Child, name: str, advertised: bool, job: dict[str, Any]) -> Validation:
-    try:
-        outcome = Validation(**child.ask("check", check=name, **job))
-    except DriverFault as fault:
-        return Validation(status=fault.status, advertised=advertised, detail=fault.detail)
-    # After a failed launch, some drivers fail everything else in the process.
-    if outcome.detail.startswith("cl"):
-        child.close()
-    return outcome

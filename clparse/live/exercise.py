@@ -22,6 +22,8 @@ def _context(device: int) -> cl.Context:
 
 def answer(request: dict[str, Any], device: int | None) -> Any:
     task, facts = request["task"], DeviceFacts(Device(properties=request["known"]))
+    if task == "checks":
+        return {name: check.thorough for name, check in CHECKS.items()}
     if device is None:
         return {name: is_advertised(name, facts) for name in CHECKS}
     try:

@@ -42,13 +42,20 @@ class Rig:
     def build(self, name: str, options: Sequence[str] = (), real: str = "") -> cl.Kernel:
         """The kernel `name` from `name.cl`. With `real`, that type is what the file calls `real`."""
         prelude = (_KERNELS / "real.h").read_text() if real else ""
-        # The comment defeats any cache that cannot be switched off.
-        source = f"// {uuid.uuid4()}\n{prelude}{(_KERNELS / f'{name}.cl').read_text()}"
+        source = prelude + (_KERNELS / f"{name}.cl").read_text()
+        program = self.program(source, [*options, *([f"-DUSE_{real.upper()}"] if real else [])])
+        return self.kernel(program, f"test_{name}")
+
+    def program(self, source: str, options: Sequence[str] = ()) -> cl.Program:
         try:
-            program = cl.Program(self.context, source).build(
-                [*options, *([f"-DUSE_{real.upper()}"] if real else [])],
-            )
-            return cl.Kernel(program, f"test_{name}")
+            # The comment defeats any cache that cannot be switched off.
+            return cl.Program(self.context, f"// {uuid.uuid4()}\n{source}").build(list(options))
+        except cl.Error as error:
+            raise BuildError(describe_error(error)) from error
+
+    def kernel(self, program: cl.Program, name: str) -> cl.Kernel:
+        try:
+            return cl.Kernel(program, name)
         except cl.Error as error:
             raise BuildError(describe_error(error)) from error
 

@@ -42,7 +42,7 @@ def _answer(request: dict[str, Any], send: Send) -> Any:
             send(message)
         return None
     # The driver first, and only then pyopencl: see loader.py.
-    device = None if task == "checks" else _handle(request)
+    device = _handle(request) if "device" in request else None
     send({"preparing": True})
     from clparse.live import exercise
 

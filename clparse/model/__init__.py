@@ -29,11 +29,13 @@ class Remark:
 
 @dataclass(frozen=True, kw_only=True)
 class Validation:
-    """The outcome of one validation kernel."""
+    """The outcome of one validation check. One that is made of many cases names those that failed or did not run."""
 
     status: Status
     advertised: bool
     detail: str = ""
+    failures: dict[str, str] | None = None
+    untested: list[str] | None = None
 
     @property
     def broken(self) -> bool:

@@ -25,6 +25,7 @@ class Check(NamedTuple):
     run: Callable[[Rig], Iterator[Expectation | Note]]
     advertised: Advertised = lambda _: True
     hidden: Hidden = "skip"
+    thorough: bool = False
 
 
 def _listed(*extensions: str) -> Advertised:

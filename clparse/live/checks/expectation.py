@@ -7,6 +7,14 @@ import numpy as np
 from clparse.live.rig import Array
 
 
+class Wrong(NamedTuple):
+    """The element `got.flat[position]` is further than `slack` from `want`."""
+
+    position: int
+    want: np.generic
+    slack: float
+
+
 class Expectation(NamedTuple):
     """Exact, unless it has a limit in units in the last place, or an absolute one."""
 
@@ -17,28 +25,40 @@ class Expectation(NamedTuple):
     within: float | Array | None = None
 
     def violation(self) -> str | None:
-        if self.ulps is not None:
-            worst = self._worst_ulps()
-            return None if worst <= self.ulps else f"{self.what}: {worst:.3g} ulp, limit {self.ulps:g}"
-        if self.within is not None:
-            wrong = ~(np.abs(self.got - self.want) <= self.within)
-        else:
-            both_nan = (self.got != self.got) & (self.want != self.want)
-            wrong = (self.got != self.want) & ~both_nan
-        if not wrong.any():
+        if not (first := self.first_wrong()):
             return None
-        first = int(np.argmax(wrong))
-        example = f"{self.got.flat[first]} for {np.broadcast_to(self.want, wrong.shape).flat[first]}"
+        if self.ulps is not None:
+            return f"{self.what}: {self._ulps_off().max():.3g} ulp, limit {self.ulps:g}"
+        wrong, example = self._wrong(), f"{self.got.flat[first.position]} for {first.want}"
         return f"{self.what}: {int(wrong.sum())} of {wrong.size} wrong, such as {example}"
 
-    def _worst_ulps(self) -> float:
-        kind = self.got.dtype
-        # Results below the normal range may be flushed to zero.
-        normal = np.abs(self.want) >= np.finfo(kind).tiny
-        errors = np.abs(self.got.astype(np.longdouble) - self.want) / np.spacing(np.abs(self.want).astype(kind))
-        worst = float(np.nan_to_num(errors[normal], nan=np.inf, posinf=np.inf).max())
+    def first_wrong(self) -> Wrong | None:
+        wrong = self._wrong()
+        if not wrong.any():
+            return None
+        position = int(np.argmax(wrong))
+        slack = self.ulps * self._ulp() if self.ulps is not None else 0 if self.within is None else self.within
+        want, slack = (np.broadcast_to(each, wrong.shape).flat[position] for each in (self.want, slack))
+        return Wrong(position, want, float(slack))
+
+    def _wrong(self) -> Array:
+        if self.ulps is not None:
+            return self._ulps_off() > self.ulps
+        if self.within is not None:
+            return np.asarray(~(np.abs(self.got - self.want) <= self.within))
+        both_nan = (self.got != self.got) & (self.want != self.want)
+        return np.asarray((self.got != self.want) & ~both_nan)
+
+    def _ulp(self) -> Array:
+        return np.asarray(np.spacing(np.abs(self.want).astype(self.got.dtype)))
+
+    def _ulps_off(self) -> Array:
+        limits = np.finfo(self.got.dtype)
+        errors = np.abs(self.got.astype(np.longdouble) - self.want) / self._ulp()
         # The reference has an error of its own: a whole ulp where long double is only a double.
-        return max(worst - 2 * float(np.finfo(np.longdouble).eps / np.finfo(kind).eps), 0.0)
+        errors = np.nan_to_num(errors, nan=np.inf, posinf=np.inf) - 2 * float(np.finfo(np.longdouble).eps / limits.eps)
+        # Results below the normal range may be flushed to zero.
+        return np.where(np.abs(self.want) >= limits.tiny, errors, 0)
 
 
 class Note(NamedTuple):
