@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 import pty
 import re
@@ -12,7 +13,7 @@ from pathlib import Path
 import pytest
 from junitparser import Error, Failure, JUnitXml
 from markdown_it import MarkdownIt
-from support import COMMAND, FIXTURES, POCL, edited, run, run_json, text_of, write
+from support import COMMAND, FIXTURES, POCL, edited, gpu, machine, run, run_json, text_of, write
 
 import clparse
 
@@ -51,6 +52,21 @@ def test_escape_codes_in_a_snapshot_never_reach_the_terminal(command):
     printed = run(*command, write("saved.json", snapshot)).stdout
     assert "EPYC" in printed
     assert not re.search(r"[\x1b\x07]|^\s*::", printed, re.MULTILINE)
+
+
+def test_a_property_named_like_a_command_starts_no_line():
+    snapshot = clparse.dumps(clparse.loads(text_of(POCL))).replace("CL_DEVICE_VENDOR_ID", "::error::x")
+    saved = write("saved.json", snapshot)
+    for command in (["show"], ["matrix"], ["matrix", "-f", "csv"], ["matrix", "-f", "markdown"]):
+        printed = run(*command, "--all", saved).stdout
+        assert "::error::x" in printed and not re.search(r"^\s*::", printed, re.MULTILINE)
+
+
+def test_json_escapes_what_a_terminal_would_act_on():
+    name = "a\u009b31m ##[error]b"
+    printed = run("show", write("a.json", clparse.dumps([machine(("P", [gpu(name)]))])), "-f", "json").stdout
+    assert printed.isascii() and "##[" not in printed
+    assert json.loads(printed)["devices"][0]["name"] == name
 
 
 def test_json(logs):

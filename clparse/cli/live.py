@@ -70,7 +70,7 @@ def _summary(report: Report) -> str:
     from clparse.render import render
     from clparse.trust.facts import Machine
 
-    return render("summaries", "text", overview([Machine(report)]))
+    return render(overview([Machine(report)]), colour=True)
 
 
 def _holds_something(path: Path) -> bool:

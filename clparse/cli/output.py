@@ -6,12 +6,15 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import typer
 
 from clparse.base.errors import ClparseError, unknown_name
 from clparse.render import FORMATS, render
+
+if TYPE_CHECKING:
+    from clparse.render import Subject
 
 
 def warn(message: str) -> None:
@@ -71,16 +74,15 @@ def write_pieces(pieces: Iterable[str], path: Path | None) -> None:
 class Outputs(NamedTuple):
     """Each format that was asked for, and its file."""
 
-    what: str
     targets: list[tuple[str, Path | None]]
 
-    def write(self, subject: object) -> None:
+    def write(self, subject: "Subject") -> None:
         for format_name, path in self.targets:
-            write_pieces([render(self.what, format_name, subject)], path)
+            write_pieces([render(subject, format_name, colour=True)], path)
         summary = os.environ.get("GITHUB_STEP_SUMMARY")
         if summary and any(format_name == "github" for format_name, _ in self.targets):
             with open(summary, "a", encoding="utf-8", errors="replace") as file:
-                file.write(render(self.what, "markdown", subject))
+                file.write(render(subject, "markdown"))
 
 
 def plan_outputs(
@@ -101,7 +103,7 @@ def plan_outputs(
             check_target(path, inputs)
             if files.count(path.resolve()) > 1:
                 raise ClparseError(f"{path}: is named for two outputs")
-    return Outputs(what, targets)
+    return Outputs(targets)
 
 
 @contextmanager

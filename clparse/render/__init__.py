@@ -3,7 +3,17 @@
 A module has a function for each thing that it can show: `outcome`, `summaries` or `matrix`.
 """
 
+import re
 from importlib import import_module
+from typing import TYPE_CHECKING
+
+from clparse.base.errors import ClparseError, unknown_name
+
+if TYPE_CHECKING:
+    from clparse.matrix import Matrix
+    from clparse.render.views import Outcome, Overview
+
+    Subject = Outcome | Overview | Matrix
 
 FORMATS = {
     "outcome": ("text", "json", "markdown", "github", "junit", "html", "csv"),
@@ -12,7 +22,13 @@ FORMATS = {
 }
 
 
-def render(what: str, format_name: str, subject: object) -> str:
+def render(subject: "Subject", format_name: str = "text", *, colour: bool = False) -> str:
+    """Any result in a format. With `colour`, the text format has a terminal's escape codes."""
     # Imported on demand: templates and tables cost more to load than a diff costs to run.
+    from clparse.render.views import Outcome, Overview
+
+    what = "outcome" if isinstance(subject, Outcome) else "summaries" if isinstance(subject, Overview) else "matrix"
+    if format_name not in FORMATS[what]:
+        raise ClparseError(unknown_name("format", format_name, FORMATS[what]))
     text: str = getattr(import_module(f"clparse.render.{format_name}_format"), what)(subject)
-    return text
+    return text if colour else re.sub(r"\x1b\[[\d;]*m", "", text)

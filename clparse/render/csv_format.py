@@ -12,9 +12,9 @@ if TYPE_CHECKING:
 
 
 def _cell(value: object) -> str:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    """A cell that starts like a formula or a CI command is run, unless an apostrophe comes first."""
     text = "" if value is None else printable(value)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@", "::")) else text
 
 
 def _table(rows: Iterable[Sequence[object]]) -> str:

@@ -4,6 +4,7 @@ from collections import Counter
 from xml.etree import ElementTree
 
 from clparse.model.findings import Finding
+from clparse.render.terminal import inert
 from clparse.render.views import Outcome, explanation, headline, printable
 
 
@@ -21,7 +22,7 @@ def _case(suite: ElementTree.Element, found: Finding) -> None:
         detail = ElementTree.SubElement(case, "skipped", message=printable(reason))
     else:
         detail = ElementTree.SubElement(case, "system-out")
-    detail.text = "\n".join(map(printable, (headline(found), *explanation(found))))
+    detail.text = "\n".join(inert(printable(line)) for line in (headline(found), *explanation(found)))
 
 
 def outcome(view: Outcome) -> str:

@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from clparse.render.templating import fill
+from clparse.render.terminal import inert
 from clparse.render.views import Outcome, Overview, printable
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ class _Markdown(str):
 
 def _block(lines: list[str]) -> _Markdown:
     """Nothing in a code block links or mentions, so long as no line can close it."""
-    text = "\n".join(map(printable, lines))
+    text = "\n".join(inert(printable(line)) for line in lines)
     fence = "`" * max((len(run) + 1 for run in re.findall("`{3,}", text)), default=3)
     return _Markdown(f"{fence}text\n{text}\n{fence}")
 

@@ -59,7 +59,7 @@ class Screen:
             fits = len(title) < width
             if not fits:
                 self.add(title, indent)
-            self.add(text, indent, label=printable(title * fits).ljust(width))
+            self.add(text, indent, label=inert(printable(title * fits)).ljust(width))
 
     def __str__(self) -> str:
         return "\n".join(self._lines) + "\n"
