@@ -52,7 +52,7 @@ def judge(difference: Difference, old: Facts, new: Facts, tolerances: Tolerances
         old=difference.old,
         new=difference.new,
         message=f"{message} ({remark})" if remark else message,
-        why=TOPICS.get(prop.topic, why) if sign == -1 else None,
+        why=(TOPICS[prop.topic].matters if prop.topic else why) if sign == -1 else None,
     )
 
 

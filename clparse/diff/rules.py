@@ -61,7 +61,7 @@ _RULES = [
             f"{capability.topic}-lost",
             "error" if capability.topic in ("fp64", "fp16", "images") else "warning",
             f"The device lost {capability.title}. Its extensions, flags and limits are listed beneath.",
-            TOPICS[capability.topic],
+            TOPICS[capability.topic].matters,
             _BISECT,
         )
         for capability in CAPABILITIES
@@ -120,7 +120,7 @@ _RULES = [
         "version-lowered",
         "error",
         "The version of OpenCL, OpenCL C or an extension fell, or OpenCL C 2.0 is no longer accepted.",
-        TOPICS["version"],
+        TOPICS["version"].matters,
         _BISECT,
     ),
     Rule(
@@ -161,7 +161,7 @@ _RULES = [
         "benchmark-slower",
         "warning",
         "A measured rate fell by more than the benchmark tolerance.",
-        TOPICS["throughput"],
+        TOPICS["throughput"].matters,
         "Measure again on an idle machine before you blame the driver.",
     ),
     Rule(

@@ -14,11 +14,29 @@ EXTENSIONS = "CL_DEVICE_EXTENSIONS"
 _FOLDER = Path(__file__).parent
 _SETS = ("extensions", "versioned", "words", "strings", "names", "sizes", "integers", "families")
 
-# Why a loss in each subject matters.
-TOPICS = {
-    row["topic"]: row["matters"]
-    for row in read_table(_FOLDER / "topics.table", {"topic": like(r"[a-z\d-]+"), "matters": anything}, key=["topic"])
+# The headings of a comparison, in order.
+SECTIONS = (
+    *("Capabilities", "Device", "Memory", "Kernels", "Floating point", "Images", "Language", "Atomics"),
+    *("Shared memory", "Queues", "Interop", "Partitioning", "Validation", "Extensions", "Vector widths", "Other"),
+)
+
+
+class Topic(NamedTuple):
+    """One row of `topics.table`."""
+
+    topic: str = ""
+    section: str = "Other"
+    words: str = ""
+    matters: str = ""
+
+
+_TOPIC_COLUMNS: dict[str, Check] = {
+    "topic": like(r"[a-z\d-]+"),
+    "section": one_of(*SECTIONS),
+    "words": bool,
+    "matters": bool,
 }
+TOPICS = {row["topic"]: Topic(**row) for row in read_table(_FOLDER / "topics.table", _TOPIC_COLUMNS, key=["topic"])}
 
 
 class Constant(NamedTuple):

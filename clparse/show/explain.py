@@ -108,7 +108,7 @@ def _explain_property(prop: Property) -> Explanation:
         "Also named": ", ".join(alias for alias, name in ALIASES.items() if name == prop.name),
         "In a diff": _IN_A_DIFF[prop.better].format(severity=prop.severity or "warning")
         + (" A move within the tolerance is a change." if prop.tolerant and prop.better == "higher" else ""),
-        "Matters": TOPICS.get(prop.topic, "") if prop.better in DIRECTED else "",
+        "Matters": TOPICS[prop.topic].matters if prop.topic and prop.better in DIRECTED else "",
     }
     return _explanation(prop.name, rows)
 
