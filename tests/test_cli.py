@@ -176,7 +176,7 @@ def test_the_public_api_keeps_its_promise():
         "Report": "source complete platform_count platforms loader aborted messages notes environment agents",
         "Platform": "properties failed ambiguous assumed at_least lines device_count devices",
         "Device": "properties failed ambiguous assumed at_least lines complete unrecognized validation benchmark",
-        "Source": "name dialect first_line last_line",
+        "Source": "name dialect first_line last_line host",
         "Remark": "line text",
         "Validation": "status advertised detail",
         "Environment": "host time system variables links",

@@ -2,12 +2,16 @@
 
 import os
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from clparse.base.errors import ClparseError
 from clparse.base.text_files import display_name, read_text
+from clparse.fleet import may_be_a_fleet
+from clparse.inputs.nodes import Node, Output
 from clparse.model import Report
 from clparse.parse import find_reports
+from clparse.trust.facts import Extent, Machine
 
 _SNAPSHOT = re.compile(r'\s*+\{\s*+"(?:schema_version|reports)"\s*+:')
 _SIDE_BY_SIDE = r"\n {1,4}(Max compute units|Max work group size):?\s{1,60}+\d{1,9}[ |]{0,80}+\t[\t |]{1,80}+\1"
@@ -29,6 +33,8 @@ _UNREAD = {
     r'"enumvalue"\s?:': "an OpenCL Caps Viewer report that is too damaged to read",
 }
 
+Outputs = dict[str, Output]
+
 
 class Input(NamedTuple):
     name: str
@@ -44,22 +50,95 @@ def is_snapshot(text: str) -> bool:
     return bool(_SNAPSHOT.match(text.removeprefix("\ufeff"))) and '"schema_version"' in text
 
 
-def reports_in(text: str, name: str) -> list[Report]:
-    """The reports in a log, a page or a snapshot. Never none."""
-    text = text.removeprefix("\ufeff")
-    if is_snapshot(text):
-        from clparse.model.document import read_document  # msgspec is not needed to compare two logs
+def nodes_in(text: str, name: str, outputs: Outputs | None = None) -> list[Node]:
+    """The hosts that a text names, then one node for whatever is no host's. Never none.
 
-        reports = read_document(text, name)
-    elif text.startswith("{\\rtf"):
+    `outputs` keeps what was read, for other texts that hold the same.
+    """
+    text, outputs = text.removeprefix("\ufeff"), {} if outputs is None else outputs
+    if is_snapshot(text):
+        return _stored_nodes(text, name)
+    if may_be_a_fleet(text) and (nodes := _remote_nodes(text, name, outputs)):
+        return nodes
+    return [Node(name=name, file=name, output=Output(text, _logs_in(text, name)))]
+
+
+def _logs_in(text: str, name: str) -> list[Report]:
+    if is_snapshot(text):
+        from clparse.model.document import read_document
+
+        return read_document(text, name).reports
+    if text.startswith("{\\rtf"):
         raise ClparseError(f"{name}: is a rich text (RTF) file; save it as plain text")
-    elif "\t" in text and re.search(_SIDE_BY_SIDE, text):
+    if "\t" in text and re.search(_SIDE_BY_SIDE, text):
         raise ClparseError(f"{name}: is a side-by-side diff, which crops lines; give the two logs, or `diff -u`")
-    else:
-        reports = find_reports(text, name)
-    if not reports:
-        raise NoLogError(f"{name}: {_why_no_log(text)}")
-    return reports
+    return find_reports(text, name)
+
+
+def _stored_nodes(text: str, name: str) -> list[Node]:
+    from clparse.model.document import read_document  # msgspec is not needed to compare two logs
+
+    document = read_document(text, name)
+    by_host: dict[tuple[str, str | None], list[Report]] = {}
+    for report in document.reports:
+        host = report.source.host
+        by_host.setdefault((report.source.name if host else name, host), []).append(report)
+    nodes = [
+        Node(name=host or name, host=host, file=file, output=Output("" if host else text, reports))
+        for (file, host), reports in by_host.items()
+    ]
+    nodes += map(Node.of_lost, document.lost or ())
+    return nodes or [Node(name=name, file=name, output=Output(text, []))]
+
+
+def _remote_nodes(text: str, name: str, outputs: Outputs) -> list[Node]:
+    from clparse.fleet.split import split
+
+    if not (transcript := split(text, name)):
+        return []
+    nodes = []
+    for host, own, numbers, named_at, reason in transcript.printouts:
+        output = outputs[own] = outputs.get(own) or _remote_output(own)
+        lost = None if output.reports else reason
+        nodes.append(
+            Node(name=host, host=host, file=name, output=output, numbers=numbers, named_at=named_at, lost=lost)
+        )
+    if not (others := find_reports(transcript.rest, name)):
+        return nodes
+    # A post may quote a failed pdsh beside one machine's log.
+    is_a_fleet = any(node.output.reports for node in nodes)
+    return [*nodes, Node(name=name, file=name, output=Output(transcript.rest, others))] if is_a_fleet else []
+
+
+def _remote_output(text: str) -> Output:
+    try:
+        reports = _logs_in(text, "")
+    except ClparseError:
+        return Output(text, [])
+    if reports and Machine(reports[-1]).extent is Extent.STARTED:
+        # Remote shells end the line in which a node's output stopped, which hides that it may be cut.
+        reports = _logs_in(text.rstrip("\n"), "")
+    return Output(text, reports)
+
+
+def reports_of(nodes: Sequence[Node]) -> list[Report]:
+    """In the order of the text. Never none."""
+    if not (reports := [report for node in nodes for report in node.reports]):
+        raise no_log_error(nodes)
+    if all(node.numbers is None for node in nodes):
+        return reports
+    return sorted(reports, key=lambda report: report.source.first_line or 0)
+
+
+def no_log_error(nodes: Sequence[Node]) -> NoLogError:
+    first = nodes[0]
+    why = f"no node gave a log; {first.name}: {first.lost}" if first.host else _why_no_log(first.output.text)
+    return NoLogError(f"{first.file}: {why}")
+
+
+def reports_in(text: str, name: str) -> list[Report]:
+    """The reports in a log, a page, a fleet's output or a snapshot. Never none."""
+    return reports_of(nodes_in(text, name))
 
 
 def read_input(path: str | os.PathLike[str]) -> Input:

@@ -15,7 +15,7 @@ def anonymous(report: Report) -> Report:
         text = re.sub(rf"(?<![\w.-]){re.escape(home)}(?![\w.-])", "~", text)
     # Elsewhere than in a path, the name may be a word such as "amd" or "root".
     text = re.sub(rf"(?<=[/-]){re.escape(getpass.getuser())}(?![\w.])", "USER", text)
-    (report,) = read_document(text, report.source.name)
+    (report,) = read_document(text, report.source.name).reports
     for device in report.devices:
         for name in [name for name in device.properties if re.search("_[UL]UID", name) and "VALID" not in name]:
             del device.properties[name]

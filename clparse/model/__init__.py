@@ -11,12 +11,23 @@ Status = Literal["pass", "fail", "crash", "timeout", "unsupported"]
 
 @dataclass(frozen=True, kw_only=True)
 class Source:
-    """Where a report came from. A live report has no lines."""
+    """Where a report came from. A live report has no lines, and only a node of a fleet has a `host`."""
 
     name: str
     dialect: str
     first_line: int | None = None
     last_line: int | None = None
+    host: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class LostNode:
+    """A node of a fleet that was named, at this line of this file, and gave no log."""
+
+    host: str
+    reason: str
+    file: str
+    line: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

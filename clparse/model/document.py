@@ -1,13 +1,13 @@
 """The JSON form of reports: writing it, reading it back, and its JSON Schema."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, is_dataclass
 from typing import Annotated, Any, Literal
 
 import msgspec
 
 from clparse.base.errors import ClparseError
-from clparse.model import Queries, Report
+from clparse.model import LostNode, Queries, Report
 from clparse.properties import PROPERTIES
 
 SCHEMA_VERSION = 1
@@ -29,6 +29,7 @@ class Document:
 
     schema_version: Literal[1]
     reports: list[Report]
+    lost: list[LostNode] | None = None
 
 
 class _Header(msgspec.Struct):
@@ -53,12 +54,15 @@ def encode(value: Any, indent: int = 2) -> str:
     return (msgspec.json.format(data, indent=indent) if indent else data).decode()
 
 
-def write_document(reports: Iterable[Report]) -> Iterator[str]:
-    """The document in pieces, so that any number of reports passes through a fixed amount of memory."""
+def write_document(reports: Iterable[Report], lost: Sequence[LostNode] = ()) -> Iterator[str]:
+    """The document in pieces, so that any number of reports passes through a fixed amount of memory.
+
+    `lost` is read only after the last report.
+    """
     yield f'{{"schema_version": {SCHEMA_VERSION}, "reports": ['
     for index, report in enumerate(reports):
         yield (",\n" if index else "\n") + encode(report)
-    yield "\n]}\n"
+    yield f'\n], "lost": {encode(lost)}}}\n' if lost else "\n]}\n"
 
 
 def write_device_lines(reports: Iterable[Report]) -> Iterator[str]:
@@ -70,18 +74,18 @@ def write_device_lines(reports: Iterable[Report]) -> Iterator[str]:
                 yield encode(plain(context) | plain(device), indent=0) + "\n"
 
 
-def read_document(text: str, name: str) -> list[Report]:
+def read_document(text: str, name: str) -> Document:
     try:
         version = msgspec.json.decode(text, type=_Header).schema_version
         if version > SCHEMA_VERSION:
             raise ClparseError(f"{name}: schema version {version} is newer than this clparse reads; upgrade clparse")
-        reports = msgspec.json.decode(text, type=Document).reports
+        document = msgspec.json.decode(text, type=Document)
     except (msgspec.DecodeError, RecursionError) as error:
         raise ClparseError(f"{name}: damaged snapshot: {error}") from error
-    for report in reports:
+    for report in document.reports:
         for queries in (*report.platforms, *report.devices, *(report.agents or ())):
             _check_values(queries, name)
-    return reports
+    return document
 
 
 def _check_values(queries: Queries, name: str) -> None:

@@ -1,0 +1,28 @@
+"""What remote shells print for many nodes, taken apart into what each node printed."""
+
+import re
+
+from clparse.paste.characters import clean_characters
+
+# How the lines start that nearly every log or excerpt holds.
+LOG_LINE = (
+    r"[ \t]*+(?:Number of (?:platforms|devices)|Platform (?:Name|Version|#)|Device (?:Name|Type|Version|Ext|\d+:)"
+    r"|Driver [Vv]ersion|Max (?:compute|work group|memory)|Global memory|Total amount of|CL_(?:DEVICE|PLATFORM|DRIVER)_"
+    r"|#PLATFORMS|\[\w*/[*\d]+\]|[`+]-- Device #|Backend Device ID|Marketing Name|\{? *\"(?:schema_version|CL_DEV))"
+)
+_SIGNS = (
+    rf"(?m)^(?:[>\[\d].{{0,40}}? )?\S++(?:(?<=:) |(?<!:)\t){LOG_LINE}",
+    r"---------------\n",
+    r" \| (?:CHANGED|SUCCESS|FAILED|UNREACHABLE)",
+    r"pdsh@",
+    r"clush: ",
+    r"ssh: ",
+    r"clinfo: (?:command )?not found",
+    r'\A\{\s*"(?:ansible_facts|changed|unreachable|failed|msg|exception)":',
+)
+
+
+def may_be_a_fleet(text: str) -> bool:
+    """A quick look, which spares most texts the splitting."""
+    text = clean_characters(text)
+    return any(re.search(sign, text) for sign in _SIGNS)

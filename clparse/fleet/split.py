@@ -1,0 +1,196 @@
+"""Decides which labels of a text are nodes, and whether the text is a fleet at all."""
+
+import re
+from array import array
+from collections.abc import Iterator, Sequence
+from functools import cache
+from heapq import merge
+from pathlib import PurePath
+from typing import NamedTuple
+
+from clparse.base.errors import ClparseError
+from clparse.fleet import LOG_LINE, ansible, tools
+from clparse.fleet.names import MOST_NODES, expand, natural_order, shape, short
+from clparse.fleet.voices import Voice, Voices
+from clparse.paste.characters import clean_characters
+from clparse.paste.markup import looks_like_html
+from clparse.paste.page import Line
+
+# What else stands before a log's lines: streams, levels, programs, grep's file names, line numbers and times.
+_NO_HOST = re.compile(
+    r"(?i)std(?:out|err)|out(?:put)?|err(?:or)?|info|debug|trace|warn(?:ing)?|note|fatal|remote|old|new|before|after"
+    r"|good|bad|expected|actual|(?:ba|z|c|tc|da|s)?sh|sudo|clinfo|real|user|sys|pdsh@.*|[\d:,-]+|[\d:]+\.\d+"
+    r"|\d{4}-\d\d-\d\d.*|(?:device|platform)\W?\d*|.*\.(?:txt|log|out|err|json|md|old|new)(?:[:-]\d+)?|.*\[\d+\]"
+)
+_STARTS_AS_A_LOG = re.compile(LOG_LINE)
+_LONGEST_REASON = 200
+
+
+class Printout(NamedTuple):
+    """What one node printed. `numbers` has the file's number for each of its lines."""
+
+    name: str
+    text: str
+    numbers: Sequence[int]
+    named_at: int
+    reason: str  # why it gave no log, should it have given none
+
+
+class Transcript(NamedTuple):
+    """`rest` is the text without the nodes' lines, and with the same line numbers."""
+
+    printouts: list[Printout]
+    rest: str
+
+
+def split(text: str, name: str) -> Transcript | None:
+    """None, where the text is not a remote shell's."""
+    text = clean_characters(text)
+    if text.startswith("{") and (result := ansible.json_result(text)):
+        host, own = PurePath(name).name.removesuffix(".json"), "".join(f"{line}\n" for line in result.lines)
+        reason = _reason(result.lines, [result.complaint])
+        return Transcript([Printout(host, own, [1] * len(result.lines), 1, reason)], "")
+    try:
+        return _Roll(Voices(_lines(text))).transcript(is_cut=not text.endswith("\n"))
+    except ClparseError as error:
+        raise ClparseError(f"{name}: {error}") from error
+
+
+def _lines(text: str) -> Iterator[Line]:
+    if looks_like_html(text):
+        from clparse.paste.html import html_lines
+
+        return iter(html_lines(text))
+    return enumerate((line[0].removesuffix("\n") for line in re.finditer(r".*\n|.+", text)), 1)
+
+
+class _Roll:
+    def __init__(self, voices: Voices) -> None:
+        self._voices = voices
+        self._possible = {
+            label: voice for label, voice in voices.by_label.items() if voice.is_sure or not _NO_HOST.fullmatch(label)
+        }
+        self._with_logs = {
+            label for label, voice in self._possible.items() if any(map(_STARTS_AS_A_LOG.match, voice.lines))
+        }
+        self._failed = {
+            label
+            for label, voice in self._possible.items()
+            if label not in self._with_logs and (voice.complaints or any(map(tools.is_failure, voice.lines)))
+        }
+
+    def transcript(self, is_cut: bool) -> Transcript | None:
+        if not self._is_a_fleet():
+            return None
+        labels = self._node_labels()
+        labels_of: dict[str, list[str]] = {}
+        for label in labels:
+            for name in expand(label):
+                labels_of.setdefault(name, []).append(label)
+            if len(labels_of) > MOST_NODES:
+                raise ClparseError(f"names more than {MOST_NODES:,} nodes")
+        for name in self._aliases(labels_of):
+            labels_of[short(name)] += labels_of.pop(name)
+        voices = [self._possible[label] for label in labels]
+        last_line = max(
+            [*(voice.numbers[-1] for voice in voices if voice.numbers), *(at for at, _ in self._rest([]))] or [0]
+        )
+        texts: dict[str, str] = {}
+
+        @cache
+        def printout(own: tuple[str, ...]) -> Printout:
+            joined = _joined([self._possible[label] for label in own])
+            is_open = is_cut and joined.numbers and joined.numbers[-1] == last_line
+            text = "\n".join(joined.lines) + "\n" * (bool(joined.lines) and not is_open)
+            reason = _reason(joined.lines, joined.complaints)
+            return Printout("", texts.setdefault(text, text), joined.numbers, joined.first_line, reason)
+
+        printouts = [printout(tuple(own))._replace(name=name) for name, own in labels_of.items()]
+        printouts += self._silent(labels_of)
+        others = [label for label in self._voices.by_label if label not in labels]
+        printouts.sort(key=lambda each: natural_order(each.name))
+        return Transcript(printouts, _as_text(self._rest(others)))
+
+    def _is_a_fleet(self) -> bool:
+        """A tool has signed it, or two nodes speak."""
+        if any(voice.is_sure for voice in self._possible.values()):
+            return True
+        if self._voices.commands and (self._with_logs or self._failed):
+            return True
+        speakers = [label for label in self._with_logs if self._is_like_a_host(label)]
+        speakers += [label for label in self._failed if self._possible[label].lines and re.search(r"\d", label)]
+        return len(speakers) > 1 or any(re.search(r"[\[,]", label) for label in speakers)
+
+    def _is_like_a_host(self, label: str) -> bool:
+        """A word before one line may be a person in a chat, and a capital word above a log a title."""
+        voice = self._possible[label]
+        is_a_word = not re.search(r"[\d.]", label)
+        return not is_a_word or (label.islower() and (len(voice.lines) > 1 or label in self._voices.headed))
+
+    def _node_labels(self) -> dict[str, None]:
+        """Those with a log or a failure, and those that are named like them, in the command or in a heading."""
+        sure = {label for label, voice in self._possible.items() if voice.is_sure} | self._with_logs
+        named = {short(name) for _, command in self._voices.commands for name in command.names}
+        shapes = {shape(re.sub(r"\[.*?\]", "0", label)) for label in sure}
+        return {
+            label: None
+            for label in self._possible
+            if label in sure
+            or label in self._voices.headed
+            or short(label) in named
+            or shape(re.sub(r"\[.*?\]", "0", label)) in shapes
+            or (label in self._failed and not label.istitle())
+        }
+
+    def _aliases(self, labels_of: dict[str, list[str]]) -> list[str]:
+        """ssh may complain of gpu06.example.org, where pdsh says gpu06."""
+        longer = [name for name in labels_of if name != short(name) and short(name) in labels_of]
+        return [name for name in longer if not any(self._possible[label].lines for label in labels_of[name])]
+
+    def _silent(self, heard: dict[str, list[str]]) -> list[Printout]:
+        """pdsh prints names without their domain."""
+        commands = self._voices.commands
+        runs = [
+            each for each in commands if re.search("clinfo|deviceQuery|clparse", each[1].remote) or not commands[1:]
+        ]
+        known = {*heard, *map(short, heard)}
+        named_at = {name: at for at, command in reversed(runs) for name in command.names}
+        return [
+            Printout(name, "", (), at, "the command names it, and it printed nothing")
+            for name, at in named_at.items()
+            if name not in known and short(name) not in heard
+        ]
+
+    def _rest(self, labels: Sequence[str]) -> list[Line]:
+        lines = list(self._voices.rest)
+        for label in labels:
+            voice, prefix = self._voices.by_label[label], "" if label in self._voices.headed else f"{label}: "
+            lines += ((at, prefix + line) for at, line in zip(voice.numbers, voice.lines, strict=True))
+        return lines
+
+
+def _joined(voices: list[Voice]) -> Voice:
+    """A node speaks alone on stderr, and in a group on stdout."""
+    if len(voices) == 1:
+        return voices[0]
+    lines = list(dict.fromkeys(merge(*(zip(voice.numbers, voice.lines, strict=True) for voice in voices))))
+    return Voice(
+        first_line=min(voice.first_line for voice in voices),
+        lines=[line for _, line in lines],
+        numbers=array("I", [number for number, _ in lines]),
+        complaints=[each for voice in voices for each in voice.complaints],
+    )
+
+
+def _reason(lines: Sequence[str], complaints: Sequence[str]) -> str:
+    """The node's own words say more than the tool's exit code."""
+    said = [line for line in lines[-20:] if line.strip() and not line.startswith(("$ ", "...", "Warning: Permanently"))]
+    failures = [line for line in said if tools.is_failure(line)]
+    telling = [each for each in complaints if each and "exited with" not in each]
+    reason = next(filter(None, (*failures, *telling, *said[-1:], *complaints)), "it printed nothing")
+    return " ".join(reason.split())[:_LONGEST_REASON]
+
+
+def _as_text(lines: list[Line]) -> str:
+    by_number = dict(reversed(lines))
+    return "".join(f"{by_number[at]}\n" if at in by_number else "\n" for at in range(1, max(by_number, default=0) + 1))

@@ -1,0 +1,185 @@
+"""Gives each line of a text to the label that it stands under or behind: a name, or a list of names."""
+
+import re
+from array import array
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from clparse.fleet import LOG_LINE, ansible, tools
+from clparse.fleet.names import NAMES, shape
+from clparse.paste.page import Line
+from clparse.paste.prefixes import TIMESTAMP
+from clparse.paste.voices import is_prompt
+
+_MARGIN = re.compile(rf"(?:> ?)*+(?:{TIMESTAMP} )?")
+_PREFIXED = re.compile(rf"({NAMES})(?:: |:$|\t)")
+_RULE = re.compile(r"-{15,16}")
+_HEADING = re.compile(rf"({NAMES})(?: \(\d+\))?")
+_ELISION = re.compile(r"\s*[\[(<]?(?:\.{3,}|\u2026|snip|--)[\])>]?\s*")
+_NARROWEST_WINDOW = 60
+
+
+@dataclass
+class Voice:
+    """The lines of one label, with their numbers in the file. `is_sure` where only a remote shell would write it."""
+
+    first_line: int
+    is_sure: bool = False
+    lines: list[str] = field(default_factory=list)
+    numbers: "array[int]" = field(default_factory=lambda: array("I"))
+    complaints: list[str] = field(default_factory=list)
+    marks_seen: int = 0
+
+
+class Voices:
+    """`rest` holds the lines that have no label."""
+
+    def __init__(self, lines: Iterable[Line]) -> None:
+        self.by_label: dict[str, Voice] = {}
+        self.commands: list[tuple[int, tools.Command]] = []
+        self.rest: list[Line] = []
+        self.headed: set[str] = set()
+        self._marks: list[Line] = []  # commands and elisions, which bear on every node
+        self._shapes: set[str] = set()
+        self._texts: dict[str, str] = {}  # ten thousand nodes print the same few lines
+        self._section = ""
+        self._json: list[Line] = []
+        self._held: list[Line] = []  # what may turn out to be a heading between two rules
+        self._above: tuple[Voice, str] | None = None
+        for number, line in lines:
+            margin = _MARGIN.match(line) if line[:1] in ">[012" else None
+            self._read(number, line[margin.end() :] if margin else line)
+        self._release()
+        self._leave_section()
+
+    def _read(self, number: int, line: str) -> None:
+        if not (self._held or line.startswith("-----")):
+            self._take(number, line)
+        elif len(self._held) == 2 and line == self._held[0][1]:
+            (at, heading), self._held = self._held[1], []
+            self._enter_section(heading.partition(" ")[0], at)
+        elif len(self._held) == 1 and _HEADING.fullmatch(line):
+            self._held.append((number, line))
+        else:
+            self._release()
+            if _RULE.fullmatch(line):
+                self._held.append((number, line))
+            else:
+                self._take(number, line)
+
+    def _release(self) -> None:
+        held, self._held = self._held, []
+        for number, line in held:
+            self._take(number, line)
+
+    def _take(self, number: int, line: str) -> None:
+        above, self._above = self._above, None
+        if self._section.startswith("pdsh@") and (complaint := tools.complaint_in(f"{self._section}: {line}")):
+            self._voice(complaint.names, number, is_sure=True).complaints.append(complaint.reason)
+            return
+        is_indented = line[:1].isspace()
+        prefixed = None if is_indented else _PREFIXED.match(line)
+        if prefixed and prefixed[1] in self.by_label and not self._section:
+            self._take_prefixed(number, prefixed)
+        elif not is_indented and self._takes_as_the_tools(number, line):
+            pass
+        elif prefixed and (not self._section or self._is_of_a_known_rack(prefixed[1])):
+            self._take_prefixed(number, prefixed)
+        elif self._json:
+            self._json.append((number, line))
+            if line.rstrip() == "}":
+                self._leave_section()
+        elif self._section:
+            self._say(self.by_label[self._section], number, ansible.FAILURE_SUFFIX.sub("", line))
+        elif _ELISION.fullmatch(line):
+            self._marks.append((number, "..."))
+            self.rest.append((number, line))
+        elif above and len(above[1]) >= _NARROWEST_WINDOW and 0 < len(line) <= len(above[1]) + 30:
+            self._take_wrapped(above[0], line)
+        else:
+            self.rest.append((number, line))
+
+    def _takes_as_the_tools(self, number: int, line: str) -> bool:
+        if heading := ansible.HEADING.fullmatch(line):
+            self._enter_ansible_section(heading, number)
+            return True
+        is_the_nodes_own = self._section and line.startswith(("ssh: ", "Connection to "))
+        if not is_the_nodes_own and (complaint := tools.complaint_in(line)):
+            voice = self._voice(complaint.names, number, is_sure=tools.is_aside(line))
+            voice.complaints.append(complaint.reason)
+        elif command := tools.command_in(line):
+            self.commands.append((number, command))
+            self._marks.append((number, f"$ {command.remote}"))
+        elif not (tools.is_aside(line) or line.startswith("```") or is_prompt(line)):
+            return False
+        self._leave_section()
+        self.rest.append((number, line))
+        return True
+
+    def _take_prefixed(self, number: int, prefixed: re.Match[str]) -> None:
+        label, line = prefixed[1], prefixed.string
+        voice, text = self._voice(label, number), line[prefixed.end() :]
+        if ": " in text and (at := self._start_of_anothers(label, text)) is not None:
+            self._say(voice, number, f"{text[:at]}\u2026")
+            self._take(number, text[at:])
+        else:
+            self._say(voice, number, text)
+            self._above = voice, line
+
+    def _start_of_anothers(self, label: str, text: str) -> int | None:
+        """pdsh does not end the line in which a node's output stops, so the next node's runs on from it."""
+        stem = label.rstrip("0123456789")
+        for found in re.finditer(rf"pdsh@[\w.-]+: |({re.escape(stem)}\d*): (?=({LOG_LINE})?)", text[:5000]):
+            if not found[1] or (found[1] != label and (found[1] in self.by_label or (found[2] and stem != label))):
+                return found.start() or None
+        return None
+
+    def _take_wrapped(self, voice: Voice, line: str) -> None:
+        """The window's width is not known, so the line that was broken is marked as lacking its end."""
+        voice.lines[-1] = voice.lines[-1].removesuffix("\u2026") + "\u2026"
+        self._above = voice, line
+
+    def _enter_section(self, label: str, number: int) -> None:
+        self._leave_section()
+        self._section = label
+        self.headed.add(label)
+        self._voice(label, number)
+
+    def _enter_ansible_section(self, heading: re.Match[str], number: int) -> None:
+        self._enter_section(heading["name"], number)
+        voice = self._voice(self._section, number, is_sure=True)
+        self._record(voice, number, ansible.heading_result(heading))
+        self._json = [(number, heading["json"])] if heading["json"] else []
+        if not heading[0].rstrip().endswith((">>", "{")):
+            self._leave_section()
+
+    def _leave_section(self) -> None:
+        if self._json:
+            result = ansible.json_result("\n".join(line for _, line in self._json))
+            unread = ansible.Result([], "Ansible's result is cut, or holds no output")
+            self._record(self.by_label[self._section], self._json[0][0], result or unread)
+        self._section, self._json = "", []
+
+    def _record(self, voice: Voice, number: int, result: ansible.Result) -> None:
+        for line in result.lines:
+            self._say(voice, number, line)
+        voice.complaints += filter(None, [result.complaint])
+
+    def _is_of_a_known_rack(self, label: str) -> bool:
+        return "0" in shape(label) and shape(label) in self._shapes
+
+    def _voice(self, label: str, number: int, is_sure: bool = False) -> Voice:
+        if label not in self.by_label:
+            self.by_label[label] = Voice(number)
+            self._shapes.add(shape(re.sub(r"\[.*?\]", "0", label)))
+        self.by_label[label].is_sure |= is_sure
+        return self.by_label[label]
+
+    def _say(self, voice: Voice, number: int, text: str) -> None:
+        if voice.marks_seen < len(self._marks):
+            for at, mark in self._marks[max(voice.marks_seen, len(self._marks) - 2) :]:
+                voice.lines.append(mark)
+                voice.numbers.append(at)
+            voice.marks_seen = len(self._marks)
+        voice.lines.append(self._texts.setdefault(text, text))
+        voice.numbers.append(number)

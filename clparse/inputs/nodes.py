@@ -1,0 +1,96 @@
+"""The machines that a text speaks of, each with its reports or the reason why it has none."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from clparse.model import Device, LostNode, Queries, Remark, Report
+
+Block = TypeVar("Block", bound=Queries)
+
+
+@dataclass(frozen=True, eq=False)
+class Output:
+    """A text and its reports. Nodes that printed the same share one, so work on it need be done only once."""
+
+    text: str
+    reports: list[Report]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Node:
+    """One machine. `host` is None where only its file names it.
+
+    `numbers` has the file's number for each line of the output, or is None where the output is numbered as the file is.
+    """
+
+    name: str
+    host: str | None = None
+    file: str
+    output: Output
+    numbers: Sequence[int] | None = None
+    named_at: int | None = None
+    lost: str | None = None  # why it gave no log
+
+    @classmethod
+    def of_lost(cls, lost: LostNode) -> "Node":
+        output = Output(f"{lost.reason}\n", [])
+        return cls(
+            name=lost.host,
+            host=lost.host,
+            file=lost.file,
+            output=output,
+            numbers=(),
+            named_at=lost.line,
+            lost=lost.reason,
+        )
+
+    @property
+    def reports(self) -> list[Report]:
+        """With this node's name and lines. They are made anew each time."""
+        return [self.placed(report) for report in self.output.reports]
+
+    @property
+    def as_lost(self) -> LostNode | None:
+        return (
+            LostNode(host=self.host, reason=self.lost, file=self.file, line=self.named_at)
+            if self.host and self.lost
+            else None
+        )
+
+    def line(self, own: int | None) -> int | None:
+        """The file's number for a line of the output."""
+        if own is None or self.numbers is None:
+            return own
+        return self.numbers[own - 1] if 0 < own <= len(self.numbers) else self.named_at
+
+    def placed(self, report: Report) -> Report:
+        """One of the output's reports, as this node's."""
+        if self.numbers is None:
+            return report
+        first, last = self.line(report.source.first_line), self.line(report.source.last_line)
+        return replace(
+            report,
+            source=replace(report.source, name=self.file, host=self.host, first_line=first, last_line=last),
+            platforms=[
+                replace(self._block(platform), devices=list(map(self._block, platform.devices)))
+                for platform in report.platforms
+            ],
+            agents=report.agents and list(map(self._block, report.agents)),
+            aborted=report.aborted and self.remark(report.aborted),
+            messages=list(map(self.remark, report.messages)),
+            notes=list(map(self._sentence, report.notes)),
+        )
+
+    def remark(self, remark: Remark) -> Remark:
+        return replace(remark, line=self.line(remark.line))
+
+    def _block(self, block: Block) -> Block:
+        changes: dict[str, Any] = {"lines": {name: self.line(own) for name, own in block.lines.items()}}
+        if isinstance(block, Device):
+            changes["unrecognized"] = list(map(self.remark, block.unrecognized))
+        return replace(block, **changes)
+
+    def _sentence(self, note: str) -> str:
+        return re.sub(r"(?<=\bline )\d+", lambda own: str(self.line(int(own[0]))), note)
