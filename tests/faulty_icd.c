@@ -73,6 +73,8 @@ static cl_int get_platforms(cl_uint room, cl_platform_id *platforms, cl_uint *co
 {
     if (fault_is("crash-on-load"))
         abort();
+    while (fault_is("hang-on-load"))
+        pause();
     cl_int status = ((clIcdGetPlatformIDsKHR_fn)real_function("clIcdGetPlatformIDsKHR"))(room, platforms, count);
     if (platforms && !real.clGetDeviceInfo) {
         cl_icd_dispatch *table = *(cl_icd_dispatch **)platforms[0];

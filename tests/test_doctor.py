@@ -1,7 +1,9 @@
 """`doctor` on machines that are folders, and on this machine's PoCL with real faults beside it."""
 
 import os
+import shutil
 import subprocess
+import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -27,7 +29,7 @@ class FolderHost(Host):
     login: tuple = ()
 
     def load(self, library, kind, without=""):
-        if kind == "loader" and library not in self.answers:
+        if kind != "driver" and library not in self.answers:
             offered = {name: count for each in self.answers.values() for name, count in each.devices.items()}
             return Answer(path=f"/usr/lib/{library}", devices=offered)
         missing = Answer(error=f"{library}: cannot open shared object file: No such file or directory")
@@ -219,7 +221,8 @@ def test_a_closed_node_that_no_failing_driver_needs_is_no_fault():
 
 def test_one_drivers_fault_explains_no_other_drivers_loss():
     old = live(host(None, WITH_POCL), CPU)
-    assert clparse.compare(old, live(host(None, {"libfoo.so": None}))).causes == []
+    empty = {"libpocl.so.2": Answer(), "libfoo.so": None}
+    assert clparse.compare(old, live(host(None, empty))).causes == []
     assert [cause.id for cause in clparse.compare(old, live(host(None, {"libpocl.so.2": None}))).causes] == [
         "icd-library-missing"
     ]
@@ -241,3 +244,185 @@ def test_a_lost_platform_is_given_only_its_own_cause():
 def test_nvidias_compute_module_is_not_loaded():
     subject = host(NVIDIA, {"libnvidia-opencl.so.1": Answer()}, ["/dev/nvidiactl"])
     assert "nvidia_uvm is not loaded" in causes(live(subject))[0][1]
+
+
+INTEL_GPU = ("Intel(R) OpenCL Graphics", [gpu("Intel(R) Iris(R) Xe Graphics")])
+SYSTEM, CONDA = "/usr/lib/x86_64-linux-gnu/libOpenCL.so.1", "/opt/env/lib/libOpenCL.so.1"
+
+
+def under(release, report):
+    name, _, version = release.rpartition(" ")
+    return replace(report, loader={"CL_ICDL_NAME": name, "CL_ICDL_VERSION": version})
+
+
+def without_the_gpu(release, others=(), drivers=(), variables=()):
+    """Under a loader that offers only PoCL. `others` maps a loader's file to its release and whether it has the GPU."""
+    answers = {"libOpenCL.so.1": Answer(path="/own/lib/libOpenCL.so.1", release=release, devices={POCL: 1})}
+    for path, (other, has_it) in dict(others).items():
+        answers[path] = Answer(path=path, release=other, devices={INTEL_GPU[0]: 1} if has_it else {})
+    files = [*dict(others), "/opt/env/bin/clinfo"]
+    return under(release, live(host(None, WITH_POCL | dict(drivers), files, variables, answers=answers), CPU))
+
+
+@pytest.mark.parametrize(
+    ("now", "machine_has", "verdict"),
+    [
+        ("ocl-icd 2.3.2", {}, "fail"),
+        ("ocl-icd 2.3.10", {}, "fail"),
+        ("ocl-icd 2.3.1", {}, "inconclusive"),
+        ("Khronos 3.0.6", {}, "inconclusive"),
+        ("Khronos 3.0.6", {"drivers": {"libigdrcl.so": None}}, "fail"),
+        ("Khronos 3.0.6", {"drivers": {"libigdrcl.so": Answer()}}, "fail"),
+        ("Khronos 3.0.6", {"drivers": {"libamdocl64.so": None}}, "inconclusive"),
+        ("Khronos 3.0.6", {"others": {SYSTEM: ("ocl-icd 2.3.2", False)}}, "fail"),
+        ("ocl-icd 2.3.4", {"others": {SYSTEM: ("ocl-icd 2.3.2", True)}}, "inconclusive"),
+        ("ocl-icd 2.3.4", {"others": {SYSTEM: ("ocl-icd 2.3.3", True)}}, "inconclusive"),
+        ("ocl-icd 2.3.2", {"others": {SYSTEM: ("ocl-icd 2.3.4", True)}}, "fail"),
+        *(
+            ("ocl-icd 2.3.2", {"others": {CONDA: ("ocl-icd 2.3.2", True)}, "variables": found_by}, "inconclusive")
+            for found_by in ({"CONDA_PREFIX": "/opt/env"}, {"PATH": "/bin:/opt/env/bin"})
+        ),
+    ],
+)
+def test_only_the_old_logs_loader_can_show_that_a_platform_is_gone(now, machine_has, verdict):
+    result = clparse.compare(under("ocl-icd 2.3.2", machine(CPU, INTEL_GPU)), without_the_gpu(now, **machine_has))
+    assert result.verdict == verdict
+    assert rules(result, "regression") == (["platform-removed", "device-removed"] if verdict == "fail" else [])
+    assert verdict == "fail" or "loader" in result.findings[0].why
+
+
+def pocl_of(release, device, units):
+    report = machine((POCL, [gpu(device, MAX_COMPUTE_UNITS=units)]))
+    report.platforms[0].properties["CL_PLATFORM_VERSION"] = f"OpenCL 3.0 PoCL {release}"
+    return report
+
+
+@pytest.mark.parametrize(
+    ("was", "the_old_loader_offers", "verdict"),
+    [
+        ("7.1", None, "inconclusive"),
+        ("1.8", None, "fail"),
+        ("3.1", None, "fail"),
+        ("1.8", "1.8", "inconclusive"),
+        ("7.1", "3.1", "fail"),
+    ],
+)
+def test_a_second_installation_of_a_driver_is_no_regression_of_the_first(was, the_old_loader_offers, verdict):
+    old_loader = Answer(path=SYSTEM, release="ocl-icd 2.3.2", versions=[f"OpenCL 3.0 PoCL {the_old_loader_offers}"])
+    subject = host(None, WITH_POCL, [SYSTEM] * bool(the_old_loader_offers), answers={SYSTEM: old_loader})
+    new = under("Khronos 3.0.6", replace(pocl_of("3.1", "card", 4), environment=live(subject).environment))
+    assert clparse.compare(under("ocl-icd 2.3.2", pocl_of(was, "card", 8)), new).verdict == verdict
+
+
+def test_the_same_chip_under_another_driver_stands_in_only_when_paired_by_hand():
+    old = under("ocl-icd 2.3.2", machine(("Intel(R) OpenCL", [gpu("card", MAX_COMPUTE_UNITS=8)])))
+    new = under(
+        "Khronos 3.0.6", replace(pocl_of("3.1", "card", 4), environment=live(host(None, WITH_POCL)).environment)
+    )
+    assert [clparse.compare(old, new, pairs=pairs).verdict for pairs in ({}, {1: 1})] == ["inconclusive", "fail"]
+
+
+def test_another_loader_excuses_no_other_loss_and_breaks_no_requirement():
+    new = without_the_gpu("Khronos 3.0.6")
+    two_cpus = (POCL, [*CPU[1], gpu("other")])
+    assert clparse.compare(under("ocl-icd 2.3.2", machine(two_cpus, INTEL_GPU)), new).verdict == "fail"
+    result = clparse.compare(under("ocl-icd 2.3.2", machine(CPU, INTEL_GPU)), new, require=["type == GPU"])
+    assert result.verdict == "inconclusive" and {"requirement-unknown", "setup-changed"} <= set(rules(result))
+
+
+def test_a_snapshot_of_the_first_release_shows_a_loss_though_its_loader_was_pyopencls():
+    environment = clparse.Environment(host="h", time="", system="", variables={})
+    old = under("ocl-icd 2.3.5", replace(machine(CPU, INTEL_GPU), environment=environment))
+    assert clparse.compare(old, without_the_gpu("ocl-icd 2.3.1")).verdict == "fail"
+    ignored = without_the_gpu("ocl-icd 2.3.1", drivers={"libigdrcl.so": Answer(devices={INTEL_GPU[0]: 1})})
+    assert clparse.compare(old, ignored).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("drivers", "variables", "message"),
+    [
+        (WITH_POCL, {}, f"/etc/OpenCL/vendors/igdrcl.icd, which registered {INTEL_GPU[0]}, was removed"),
+        ({}, {}, f"/etc/OpenCL/vendors/igdrcl.icd, which registered {INTEL_GPU[0]}, was removed"),
+        (WITH_POCL, {"OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd"}, "no longer reads /etc/OpenCL/vendors/igdrcl"),
+        ({"libigdrcl_legacy1.so": Answer(), **WITH_POCL}, {}, None),
+    ],
+)
+def test_a_removed_registration_is_the_cause_unless_another_took_its_place(drivers, variables, message):
+    old = live(host(None, {"libigdrcl.so": Answer(devices={INTEL_GPU[0]: 1}), **WITH_POCL}), INTEL_GPU, CPU)
+    result = clparse.compare(old, live(host(None, drivers, (), variables), *[CPU] * bool(drivers)))
+    (gone,) = (each for each in result.findings if each.platform == INTEL_GPU[0])
+    assert [cause.id for cause in result.causes] == ["icd-missing"] * bool(message)
+    assert message is None or message in gone.why
+
+
+def with_release(card, library, file, content=b"", files=()):
+    """A driver that offers nothing, and whose library is a link to that file."""
+    subject = host(card, {library: Answer(path=f"/usr/lib/{library}")}, [f"/usr/lib/{file}", *files])
+    subject.path(f"/usr/lib/{file}").write_bytes(content)
+    if file != library:
+        subject.path(f"/usr/lib/{library}").symlink_to(file)
+    return subject
+
+
+@pytest.mark.parametrize(
+    ("chip", "content", "found"),
+    [
+        ("5917", b"\x0025.13.033276\x00", "runtime 25.13.33276 does not support Intel GPU [8086:5917]"),
+        ("5917", b"\x0022.43.24595\x00", None),
+        ("5917", b"\x0025.13.33276\x0022.43.24595\x00", None),
+        ("9a49", b"\x0025.13.33276\x00", None),
+        ("e20b", b"\x0022.43.24595\x00", "runtime 22.43.24595 is older than Intel GPU [8086:e20b]"),
+    ],
+)
+def test_intels_release_is_set_against_the_gpu(chip, content, found):
+    subject = with_release(("8086", chip, "i915"), "libigdrcl.so", "libigdrcl.so", content, [RENDER])
+    named = [(cause, message.partition(": ")[0]) for cause, message in causes(live(subject))]
+    assert named == ([("gpu-unsupported", f"Intel's {found}")] if found else [])
+
+
+def test_intels_release_is_not_blamed_where_there_is_no_gpu():
+    subject = with_release(None, "libigdrcl.so", "libigdrcl.so", b"\x0022.43.24595\x00")
+    subject.path("/proc/sys/kernel/osrelease").write_text("6.8.0")
+    assert causes(live(subject)) == []
+
+
+@pytest.mark.parametrize(
+    ("chip", "release", "last_branch"),
+    [("1180", "550.120", 470), ("1b80", "590.48.01", 580), ("1180", "470.256.02", None), ("2504", "590.48.01", None)],
+)
+def test_nvidias_release_is_set_against_the_gpu(chip, release, last_branch):
+    subject = with_release(("10de", chip, ""), "libnvidia-opencl.so.1", f"libnvidia-opencl.so.{release}")
+    unsupported = [message for cause, message in causes(live(subject)) if cause == "gpu-unsupported"]
+    expected = f"driver {release[:3]} does not support NVIDIA GPU [10de:{chip}], whose last branch is {last_branch}"
+    assert unsupported == [expected] * bool(last_branch)
+
+
+@pytest.mark.parametrize(("module", "found"), [("535.183.01", ["kernel-driver-mismatch"]), ("550.120", [])])
+def test_nvidias_library_is_set_against_its_module(module, found):
+    files = ["/dev/nvidiactl", "/dev/nvidia-uvm", "/proc/driver/nvidia/version"]
+    subject = with_release(NVIDIA, "libnvidia-opencl.so.1", "libnvidia-opencl.so.550.120", files=files)
+    subject.path(files[2]).write_text(f"NVRM version: NVIDIA UNIX x86_64 Kernel Module  {module}  Sun May 12 2024\n")
+    assert [cause for cause, _ in causes(live(subject))] == found
+
+
+def beside_pocl(pocl, **libraries):
+    Path("vendors").mkdir()
+    shutil.copy(pocl["OCL_ICD_VENDORS"], "vendors")
+    for name, library in libraries.items():
+        write(f"vendors/{name}.icd", f"{library}\n")
+    return pocl | {"OCL_ICD_VENDORS": os.path.abspath("vendors")}
+
+
+def test_live_mentions_a_driver_that_does_not_load(pocl):
+    done = run("live", "--no-validate", "-o", "new.json", env=beside_pocl(pocl, amd="libamdocl64.so"))
+    assert done.returncode == 0 and "amd.icd: does not load: libamdocl64.so" in done.stderr
+
+
+def test_a_driver_that_hangs_is_waited_for_once_and_hides_no_other(pocl, faulty):
+    hanging = faulty("hang-on-load")
+    variables = hanging | beside_pocl(pocl, hanging=Path(hanging["OCL_ICD_VENDORS"]).read_text().strip())
+    start = time.monotonic()
+    result = run_json("doctor", "--timeout", 8, "-f", "json", env=variables)
+    assert time.monotonic() - start < 16
+    assert "hangs even when it is loaded alone" in result["causes"][0]["message"]
+    assert [link["status"] for link in result["links"] if link["step"] == "device"] == ["ok"]

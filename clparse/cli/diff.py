@@ -73,7 +73,6 @@ def diff(
     if live:
         before, _ = _one_report(old, old_log, "--old-log N")
         after = _measured_like(before, probing).report()
-        _mention_other_loader(before, after)
     elif new is None:
         around = read_input(old)
         before, after = choose_two(around.reports, around.name, old_log, new_log)
@@ -101,15 +100,6 @@ def _measured_like(baseline: Report, probing: LiveOptions) -> LiveOptions:
     return replace(
         probing, validate=probing.validate and (validated or bool(probing.only)), bench=probing.bench or measured
     )
-
-
-def _mention_other_loader(before: Report, after: Report) -> None:
-    from clparse.trust.facts import Extent, Machine
-
-    old, new = (report.loader.get("CL_ICDL_VERSION") for report in (before, after))
-    lost = {platform.name for platform in before.platforms} - {platform.name for platform in after.platforms}
-    if lost and Machine(after).extent is Extent.WHOLE and old and new and old != new:
-        warn(f"the OpenCL loader was {old} and is {new}; loaders differ in where they look for drivers")
 
 
 def _one_report(file: str, number: int | None, option: str) -> tuple[Report, "Input"]:

@@ -13,7 +13,7 @@ def doctor(
     format_name: Annotated[str, options.format_option("outcome")] = "text",
     output: options.Output = None,
     write: options.Write = None,
-    timeout: Timeout = 60,
+    timeout: Timeout = 20,
     is_anonymous: Anonymous = False,
 ) -> None:
     """Examine this machine's OpenCL set-up link by link, and name the cause of what is broken. It changes nothing.

@@ -51,7 +51,7 @@ def live(
         for name, outcome in (device.validation or {}).items()
         if outcome.broken
     ]
-    for problem in problems:
+    for problem in (*problems, *_skipped_drivers(report)):
         warn(problem)
     if not (problems or report.devices):
         warn(
@@ -71,6 +71,14 @@ def _summary(report: Report) -> str:
     from clparse.trust.facts import Machine
 
     return render(overview([Machine(report)]), colour=True)
+
+
+def _skipped_drivers(report: Report) -> list[str]:
+    """The loader passes over these in silence, and so the report lacks their devices."""
+    from clparse.trust.facts import Machine
+
+    broken = [link for link in Machine(report).links if link.step in ("driver", "variable") and link.status == "fault"]
+    return [f"{link.text.splitlines()[0]}; `clparse doctor` says more" for link in broken]
 
 
 def _holds_something(path: Path) -> bool:

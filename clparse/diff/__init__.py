@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from clparse.diff.devices import compare_devices
 from clparse.diff.judge import Tolerances
+from clparse.diff.loaders import out_of_sight, within_sight
 from clparse.diff.pairing import Basis, Pair, match, match_agents
 from clparse.diff.platforms import platform_findings
 from clparse.diff.presence import Presence
@@ -20,7 +21,8 @@ class Comparison:
 
     def __init__(self, old: Machine, new: Machine, by_hand: Mapping[int, int] | None = None) -> None:
         self.old, self.new = old, new
-        self.matching = match(old, new, by_hand or {})
+        self.out_of_sight = out_of_sight(old, new)
+        self.matching = within_sight(match(old, new, by_hand or {}), self.out_of_sight)
         self._agents = match_agents(old, new)
         self._name_counts = Counter(each.name for each in old.devices) | Counter(each.name for each in new.devices)
 
@@ -40,11 +42,13 @@ class Comparison:
         for slot in self._agents.only_old if self.new.agents else ():
             message, location = "the new log does not show this agent", self.new.locate()
             found.append(finding("device-unconfirmed", "unknown", message, device=slot.device.name, location=location))
-        presence = Presence(self.old, self.new, self.matching)
+        presence = Presence(self.old, self.new, self.matching, self.out_of_sight)
         found += [replace(each, device=self.label(slot) if slot else None) for slot, each in presence.findings()]
         # NVIDIA's and Intel's platforms repeat their devices' extensions.
         said = {(part.item, str(part.old)) for each in found for part in (each, *each.details) if part.item}
-        of_platforms = platform_findings(self.old, self.new, self.matching.pairs, presence.gone, tolerances)
+        of_platforms = platform_findings(
+            self.old, self.new, self.matching.pairs, presence.gone, self.out_of_sight, tolerances
+        )
         found += [each for each in of_platforms if not each.item or (each.item, str(each.old)) not in said]
         if not self._has_common_ground() and not any(each.kind in ("regression", "unknown") for each in found):
             found.append(finding("nothing-compared", "unknown", "the logs have no device in common to compare"))

@@ -1,6 +1,6 @@
 """Platforms that came, went or changed."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from clparse.diff.devices import changed_values, lacks
@@ -35,12 +35,17 @@ class _Roll:
 
 
 def platform_findings(
-    old: Machine, new: Machine, pairs: list[Pair], gone: list[Slot], tolerances: Tolerances
+    old: Machine,
+    new: Machine,
+    pairs: list[Pair],
+    gone: list[Slot],
+    out_of_sight: Container[PlatformFacts],
+    tolerances: Tolerances,
 ) -> Iterator[Finding]:
     before, after = _Roll(old), _Roll(new)
     hosts = {pair.old.device.platform: pair.new.device.platform for pair in reversed(pairs)}
     emptied = {slot.device.platform for slot in gone}
-    for platform in old.platforms:
+    for platform in (each for each in old.platforms if each not in out_of_sight):
         if partner := _partner(platform, hosts.get(platform), before, after):
             yield from _changes(platform, partner, old.is_empty(platform), tolerances)
         elif not platform.known or (platform.name and after.named(runtime(platform))):
@@ -48,14 +53,18 @@ def platform_findings(
         elif platform.name and after.names_all:
             kind: Kind = "regression" if platform in emptied else "change"
             places = {"old_location": platform.locate("CL_PLATFORM_NAME"), "location": new.locate()}
-            yield finding("platform-removed", kind, f"platform {platform.name} is gone", **places)
+            yield finding(
+                "platform-removed", kind, f"platform {platform.name} is gone", platform=platform.name, **places
+            )
         elif new.extent is not Extent.WHOLE:
             message = f"the new log does not show {f'platform {platform.name}' if platform.name else 'the platform'}"
             yield finding("log-incomplete", "unknown", message, location=new.locate())
     for name, (platform, *_) in after.by_runtime.items():
         if name and before.names_all and not before.named(name):
             location = platform.locate("CL_PLATFORM_NAME")
-            yield finding("platform-added", "change", f"new platform {platform.name}", location=location)
+            yield finding(
+                "platform-added", "change", f"new platform {platform.name}", platform=platform.name, location=location
+            )
 
 
 def _partner(platform: PlatformFacts, host: PlatformFacts | None, old: _Roll, new: _Roll) -> PlatformFacts | None:

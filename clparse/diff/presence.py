@@ -1,7 +1,7 @@
 """Devices that came or went, and those of which a log cannot say."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from math import inf
 
 from clparse.diff.pairing import Matching
@@ -10,7 +10,12 @@ from clparse.diff.slots import Slot, could_be_one_card
 from clparse.hardware.identity import runtime
 from clparse.model.findings import Finding
 from clparse.properties.values import counted
-from clparse.trust.facts import AtLeast, Known, Machine
+from clparse.trust.facts import AtLeast, Known, Machine, PlatformFacts
+
+_OF_ANOTHER_LOADER = {
+    "why": "ICD loaders differ in where they look for drivers: conda's reads its environment's folder.",
+    "advice": "Make both reports under one loader; `clparse doctor` shows which this is.",
+}
 
 
 def sees(machine: Machine, slot: Slot) -> bool:
@@ -56,13 +61,16 @@ class _Search:
 
 
 class Presence:
-    def __init__(self, old: Machine, new: Machine, matching: Matching) -> None:
-        self._old, self._new, self._matching = old, new, matching
+    def __init__(
+        self, old: Machine, new: Machine, matching: Matching, out_of_sight: Mapping[PlatformFacts, str]
+    ) -> None:
+        self._old, self._new, self._matching, self._out_of_sight = old, new, matching, out_of_sight
         self._in_new = _Search(old, matching.only_old, new, matching.only_new)
         self._in_old = _Search(new, matching.only_new, old, matching.only_old)
         self._missing = [slot for slot in matching.only_old if sees(new, slot) and slot.device.mentioned]
         self._duplicates = _duplicates(self._missing, [pair.old for pair in matching.pairs], old, new)
-        self.gone = [slot for slot in self._missing if self._in_new.is_absent(slot) and slot not in self._duplicates]
+        in_sight = (slot for slot in self._missing if slot.device.platform not in out_of_sight)
+        self.gone = [slot for slot in in_sight if self._in_new.is_absent(slot) and slot not in self._duplicates]
 
     def findings(self) -> Iterator[tuple[Slot | None, Finding]]:
         gone = set(self.gone)
@@ -73,6 +81,9 @@ class Presence:
                 yield slot, finding("duplicate-removed", "change", "is no longer listed twice", **place)
             elif slot in gone:
                 yield slot, finding("device-removed", "regression", f"device is gone{_from(slot)}", **place)
+            elif reason := self._out_of_sight.get(slot.device.platform):
+                message = f"cannot be compared: {reason}"
+                yield slot, finding("device-unconfirmed", "unknown", message, **place, **_OF_ANOTHER_LOADER)
             else:
                 unsure.setdefault(slot.runtime, []).extend([slot] if slot in self._in_new.real else [])
                 yield (

@@ -153,7 +153,7 @@ _RULES = [
     Rule(
         "setup-changed",
         "note",
-        "A variable, a registered driver or a GPU's kernel module differs between two live reports.",
+        "A live report has another loader, variable, registered driver or GPU kernel module than the old one.",
         "It may be why something else changed.",
     ),
     Rule("validation-fixed", "note", "A validation kernel passes that did not.", "The driver got better."),

@@ -1,4 +1,4 @@
-"""What changed in the set-up between two live reports: variables, registered drivers and kernel modules."""
+"""What changed in a live set-up: the loader, variables, registered drivers and kernel modules."""
 
 from collections.abc import Iterator, Mapping
 
@@ -8,6 +8,8 @@ from clparse.trust.facts import Machine
 
 
 def setup_changes(old: Machine, new: Machine) -> Iterator[Finding]:
+    if new.is_live and old.loader and new.loader:
+        yield from _changes("ICD", {"loader": old.loader}, {"loader": new.loader}, "")
     if old.is_live and new.is_live:
         yield from _changes("variable", old.variables, new.variables, "unset")
     # Snapshots of the first release have no links.

@@ -8,11 +8,11 @@ from dataclasses import replace
 
 from clparse.base.text_files import display_name
 from clparse.host.access import Host
-from clparse.host.drivers import driver_links
+from clparse.host.drivers import driver_links, hung
 from clparse.host.hardware import gpu_links, node_links, place_links
 from clparse.model import Link
 
-__all__ = ["Host", "examine"]
+__all__ = ["Host", "examine", "hung"]
 
 
 def examine(host: Host) -> list[Link]:
@@ -22,4 +22,10 @@ def examine(host: Host) -> list[Link]:
     gpus, drivers = list(gpu_links(host)), list(driver_links(host))
     failing = " ".join(link.text for link in drivers if link.step == "driver" and link.status in ("warning", "fault"))
     links = (*gpus, *node_links(host, gpus, failing), *place_links(host), *drivers)
-    return [replace(link, subject=display_name(link.subject), text=display_name(link.text)) for link in links]
+    return list(map(_displayable, links))
+
+
+def _displayable(link: Link) -> Link:
+    """A file's name may be any bytes."""
+    path = link.path and display_name(link.path)
+    return replace(link, subject=display_name(link.subject), text=display_name(link.text), path=path)

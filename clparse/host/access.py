@@ -7,12 +7,14 @@ import signal
 import stat
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import NamedTuple
+
+from clparse.properties.values import counted
 
 _MOST_SAID = 2000
 _PROBE = Path(__file__).with_name("probe.py")
@@ -34,7 +36,14 @@ class Answer(NamedTuple):
     path: str = ""
     is_opencl: bool = True
     devices: Mapping[str, int] = {}  # by platform
+    versions: Sequence[str] = ()  # of the platforms
+    release: str = ""  # a loader's name and version
     said: str = ""
+
+    @property
+    def offer(self) -> str:
+        platforms = (f"{name} ({counted(count, 'device')})" for name, count in self.devices.items())
+        return ", ".join(platforms) or "no platform"
 
 
 @dataclass(frozen=True)
@@ -74,28 +83,26 @@ class Host:
         return set(map(_group_name, os.getgroups()))
 
     def load(self, library: str, kind: str, without: str = "") -> Answer:
-        """`kind` is driver or loader. `without` is a variable to unset."""
+        """`kind` is driver, loader, or file to find it and no more. `without` is a variable to unset."""
         variables = {name: value for name, value in self.variables.items() if name != without}
         command = [sys.executable, "-I", "-S", str(_PROBE), kind, library]
         # Files, since a process that the driver forks would hold a pipe open.
         with TemporaryFile() as answer, TemporaryFile() as chatter:
+            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=answer, stderr=chatter, env=variables)
             try:
-                done = subprocess.run(
-                    command,
-                    stdin=subprocess.DEVNULL,
-                    stdout=answer,
-                    stderr=chatter,
-                    env=variables,
-                    timeout=self.timeout,
-                )
+                status = process.wait(self.timeout)
             except subprocess.TimeoutExpired:
+                # A process stuck inside a kernel driver cannot be killed, so `subprocess.run` would wait for ever.
+                process.kill()
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(1)
                 return Answer(is_late=True)
             answer.seek(0)
             chatter.seek(max(chatter.seek(0, os.SEEK_END) - _MOST_SAID, 0))
             said = chatter.read(_MOST_SAID).decode(errors="replace")
             with suppress(ValueError):
                 return Answer(**json.load(answer), said=said)
-        ending = signal.strsignal(-done.returncode) if done.returncode < 0 else f"status {done.returncode}"
+        ending = signal.strsignal(-status) if status < 0 else f"status {status}"
         return Answer(death=ending or "a signal", said=said)
 
 

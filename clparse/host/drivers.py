@@ -1,12 +1,14 @@
-"""The loader, each driver that is registered with it, and the variables that hide their devices."""
+"""Each driver that is registered with the loader, and the variables that hide their devices."""
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from clparse.host.access import Answer, Host
+from clparse.host.loaders import LOADER, NO_ANSWER, loader_link, other_loader_links, other_loaders
+from clparse.host.releases import release_of
 from clparse.host.vendors import vendors_of
 from clparse.model import Link, LinkStatus
 from clparse.properties.values import counted
@@ -16,6 +18,7 @@ _MAY_HIDE = (
     *("ZE_AFFINITY_MASK", "POCL_DEVICES"),
 )
 _MOST_LINES_SAID = 5
+_MOST_AT_ONCE = 32
 
 
 class Registration(NamedTuple):
@@ -24,21 +27,28 @@ class Registration(NamedTuple):
 
 
 def driver_links(host: Host) -> Iterator[Link]:
-    loader = host.load("libOpenCL.so.1", "loader")
-    place, registrations = _registrations(host, loader)
-    with ThreadPoolExecutor() as pool:
-        examined = list(pool.map(lambda each: _examine(host, each), registrations))
-    answers = list(zip(registrations, (answer for answer, _ in examined), strict=True))
-    yield _loader_link(
-        loader, {name: each.origin for each, answer in answers for name in answer.devices if answer.devices[name]}
-    )
+    file = host.load(LOADER, "file").path
+    place, registrations = _registrations(host, file)
+    # All at once, so that a driver that hangs is waited for only once.
+    with ThreadPoolExecutor(_MOST_AT_ONCE) as pool:
+        loaders = pool.map(lambda each: host.load(each, "loader"), [LOADER, *other_loaders(host, file)])
+        drivers = [link for links in pool.map(lambda each: _examine(host, each), registrations) for link in links]
+        own, *others = loaders
+    working = {name: link.subject for link in drivers for name, count in (link.platforms or {}).items() if count}
+    yield loader_link(own, working)
     text = f"{counted(len(registrations), 'driver')} registered in {place}"
-    yield Link(step="loader", subject="folder", status="ok" if registrations else "fault", text=text)
-    yield from (link for _, links in examined for link in links)
+    yield Link(step="loader", subject="folder", status="ok" if registrations else "fault", text=text, path=place)
+    yield from other_loader_links(others)
+    yield from drivers
 
 
-def _registrations(host: Host, loader: Answer) -> tuple[str, list[Registration]]:
-    place, files = vendors_of(loader.path, host)
+def hung(links: Sequence[Link]) -> list[Link]:
+    """The loader and the drivers that gave no answer."""
+    return [link for link in links if link.text.partition("\n")[0].endswith(NO_ANSWER)]
+
+
+def _registrations(host: Host, loader: str) -> tuple[str, list[Registration]]:
+    place, files = vendors_of(loader, host)
     if re.search(r"\.so[.\d]*$", place) and not host.path(os.path.abspath(place)).is_dir():
         return place, [Registration("OCL_ICD_VENDORS", place)]
     named = filter(None, host.variables.get("OCL_ICD_FILENAMES", "").split(":"))
@@ -50,28 +60,32 @@ def _first_line(text: str | None) -> str | None:
     return text and re.split("[\n\0]", text)[0]
 
 
-def _examine(host: Host, registration: Registration) -> tuple[Answer, list[Link]]:
+def _examine(host: Host, registration: Registration) -> list[Link]:
     origin, library = registration
-
-    def link(status: LinkStatus, text: str) -> Link:
-        subject = origin if origin.endswith(".icd") else f"{origin} {library}"
-        return Link(step="driver", subject=subject, status=status, text=f"{origin}: {text}")
-
-    if not library or not library.isprintable() or library != library.strip():
-        fault = (
-            "does not exist or cannot be read"
-            if library is None
-            else f"holds {library!a}"
-            if library
-            else "has an empty first line"
-        )
-        return Answer(), [link("fault", f"the file {fault}, so loaders skip it")]
+    subject = origin if origin.endswith(".icd") else f"{origin} {library}"
+    if not (library and library.isprintable() and library == library.strip()):
+        text = f"{origin}: the file {_flaw(library)}, so loaders skip it"
+        return [Link(step="driver", subject=subject, status="fault", text=text)]
     answer = host.load(library, "driver")
-    status, text = _standing(library, answer)
-    has_device = any(answer.devices.values())
-    said = [] if has_device else [line for line in answer.said.splitlines() if line.strip()][-_MOST_LINES_SAID:]
-    links = [link(status, "\n".join([text, *said]))]
-    return answer, links if answer.error or answer.is_late else [*links, *_hiding(host, library, answer)]
+    status, standing = _standing(library, answer)
+    text = "\n".join([f"{origin}: {standing}", *_clues(host, answer)])
+    link = Link(step="driver", subject=subject, status=status, text=text, path=library, platforms=dict(answer.devices))
+    return [link] if answer.error or answer.is_late else [link, *_hiding(host, library, answer)]
+
+
+def _flaw(first_line: str | None) -> str:
+    if first_line is None:
+        return "does not exist or cannot be read"
+    return f"holds {first_line!a}" if first_line else "has an empty first line"
+
+
+def _clues(host: Host, answer: Answer) -> list[str]:
+    """To why a driver offers no device: its release, and its last words."""
+    if any(answer.devices.values()):
+        return []
+    said = [line for line in answer.said.splitlines() if line.strip()][-_MOST_LINES_SAID:]
+    release = release_of(answer.path, host)
+    return [f"installed: {release}", *said] if release else said
 
 
 def _standing(library: str, answer: Answer) -> tuple[LinkStatus, str]:
@@ -82,10 +96,10 @@ def _standing(library: str, answer: Answer) -> tuple[LinkStatus, str]:
     if answer.death:
         return "fault", f"{library} ends the process with {answer.death}"
     if answer.is_late:
-        return "fault", f"{library} gave no answer in time"
+        return "fault", f"{library} gave {NO_ANSWER}"
     if not answer.is_opencl:
         return "fault", f"{library} is no OpenCL driver"
-    return "ok" if any(answer.devices.values()) else "warning", f"{library} offers {_offer(answer)}"
+    return "ok" if any(answer.devices.values()) else "warning", f"{library} offers {answer.offer}"
 
 
 def _hiding(host: Host, library: str, answer: Answer) -> Iterator[Link]:
@@ -96,27 +110,4 @@ def _hiding(host: Host, library: str, answer: Answer) -> Iterator[Link]:
         if total > shown:
             amount = f"{total - shown} of {total} devices" if shown else "every device"
             text = f"setting {name}={host.variables[name]} hides {amount} of {library}"
-            yield Link(step="variable", subject=name, status="warning" if shown else "fault", text=text)
-
-
-def _loader_link(loader: Answer, working: dict[str, str]) -> Link:
-    """`working` has the platforms that offer a device when loaded alone, each with its registration."""
-    status: LinkStatus = "warning"
-    if loader.error:
-        text = f"applications find no loader ({loader.error.rpartition(': ')[2]}); install ocl-icd"
-    elif loader.death:
-        status, text = "fault", f"with all drivers together, the process ends with {loader.death}\n{loader.said}"
-    elif loader.is_late:
-        text = "with all drivers together, there was no answer in time"
-    elif lacking := sorted(working.keys() - loader.devices.keys()):
-        # A loader that reads other files of the same folder has found this one too.
-        is_found = loader.devices and all(working[name].endswith(".icd") for name in lacking)
-        how = "which does not load beside the other drivers" if is_found else "which loads alone"
-        status, text = "fault", f"{loader.path} lacks {' and '.join(lacking)}, {how}"
-    else:
-        status, text = "ok", f"{loader.path} offers {_offer(loader)}"
-    return Link(step="loader", subject="library", status=status, text=text.strip())
-
-
-def _offer(answer: Answer) -> str:
-    return ", ".join(f"{name} ({counted(count, 'device')})" for name, count in answer.devices.items()) or "no platform"
+            yield Link(step="variable", subject=name, status="warning" if shown else "fault", text=text, path=library)

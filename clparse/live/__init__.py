@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from clparse.base.errors import ClparseError, unknown_name
+from clparse.host import hung
 from clparse.live import machine
 from clparse.live.child import Child, DriverFault, WorkerError
 from clparse.live.registry import Registry
@@ -58,11 +59,15 @@ class _Survey:
         self._chosen = self._choose_checks()
 
     def report(self) -> Report:
-        is_counted = self._survey_drivers({}, "the OpenCL drivers")
+        self._progress("examining the set-up")
+        environment = machine.environment(self._options.timeout)
+        # What has hung once is not waited for again.
+        late = {name for link in hung(environment.links or ()) for name in (link.subject, link.path)}
+        is_counted = self._survey_drivers({}, "the OpenCL drivers", "library" in late)
         # The loader loads every driver at once, so one that crashes hides the rest until they are loaded apart.
         if not is_counted and len(drivers := self._registry.single_drivers(self._scratch)) > 1:
             for name, variables in drivers.items():
-                self._survey_drivers(variables, name)
+                self._survey_drivers(variables, name, name in late)
         shows_all = len(self._platforms) == self._platforms_seen and all(
             platform.device_count == len(platform.devices) for platform in self._platforms
         )
@@ -75,13 +80,16 @@ class _Survey:
             aborted=self._faults[-1] if self._faults else None,
             messages=self._faults,
             notes=self._registry.caveats(),
-            environment=machine.environment(self._options.timeout),
+            environment=environment,
         )
 
-    def _survey_drivers(self, variables: dict[str, str], what: str) -> bool:
+    def _survey_drivers(self, variables: dict[str, str], what: str, hangs: bool) -> bool:
         with closing(Child(self._scratch, self._options.timeout, variables)) as child:
             self._progress(f"loading {what}")
             self._registry = Registry(self._attempt(child, "finding the loader", "loader-path"))
+            if hangs:
+                self._faults.append(Remark(text=f"loading {what}: no answer in {self._options.timeout:g} s"))
+                return False
             count = self._attempt(child, f"loading {what}", "platforms")
             if count is None:
                 return False

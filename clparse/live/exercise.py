@@ -6,9 +6,9 @@ from typing import Any
 
 import pyopencl as cl
 
+from clparse.host.probe import CallError
 from clparse.live.bench import measure
 from clparse.live.checks import CHECKS, is_advertised, validate
-from clparse.live.loader import CallError
 from clparse.live.rig import Rig, describe_error
 from clparse.model import Device
 from clparse.trust.facts import DeviceFacts

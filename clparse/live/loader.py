@@ -12,14 +12,8 @@ from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
-_PLATFORM_NOT_FOUND, _DEVICE_NOT_FOUND = -1001, -1
-_ALL_DEVICES = 0xFFFFFFFF
-
-
-class CallError(Exception):
-    """An OpenCL call answered with an error."""
+from clparse.host.probe import list_devices, list_platforms
 
 
 def pyopencl_libraries() -> Path | None:
@@ -59,20 +53,9 @@ def library_path() -> str | None:
 
 @cache
 def platforms() -> list[int]:
-    return _handles("clGetPlatformIDs", _PLATFORM_NOT_FOUND)
+    return list_platforms(library().clGetPlatformIDs)
 
 
 @cache
 def devices(platform: int) -> list[int]:
-    return _handles("clGetDeviceIDs", _DEVICE_NOT_FOUND, ctypes.c_void_p(platform), ctypes.c_uint64(_ALL_DEVICES))
-
-
-def _handles(function: str, none_found: int, *selector: Any) -> list[int]:
-    call, count = library()[function], ctypes.c_uint()
-    status = call(*selector, 0, None, ctypes.byref(count))
-    if status == none_found or not (status or count.value):
-        return []
-    handles = (ctypes.c_void_p * (0 if status else count.value))()
-    if status := status or call(*selector, count, handles, None):
-        raise CallError(f"{function} failed: error {status}")
-    return list(handles)
+    return list_devices(library().clGetDeviceIDs, platform)

@@ -16,7 +16,6 @@ _OPENCL_VARIABLE = re.compile(
 )
 # Baselines get committed.
 _SECRET = re.compile(r"TOKEN|SECRET|PASSW|_KEY$")
-_LONGEST_LOAD = 20
 _INSTALL_COMMANDS = {
     "debian": "sudo apt-get install pocl-opencl-icd",
     "fedora": "sudo dnf install pocl",
@@ -35,7 +34,7 @@ def environment(timeout: float) -> Environment:
             for name, value in sorted(os.environ.items())
             if _OPENCL_VARIABLE.match(name) and not _SECRET.search(name)
         },
-        links=examine(Host(timeout=min(timeout, _LONGEST_LOAD))),
+        links=examine(Host(timeout=timeout)),
     )
 
 

@@ -10,7 +10,8 @@ from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import Any
 
-from clparse.live.loader import CallError, library
+from clparse.host.probe import CallError
+from clparse.live.loader import library
 from clparse.model import Queries
 from clparse.properties import KERNEL_MULTIPLE, PROPERTIES, Property, Value
 from clparse.properties.constants import constant_name, constant_names, from_bits, pci_address, versioned_names

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from clparse.host.probe import CallError
 from clparse.live import loader, queries
 
 _PR_SET_PDEATHSIG = 1
@@ -23,7 +24,7 @@ def _handle(request: dict[str, Any]) -> int:
         platform: int = loader.platforms()[request["platform"]]
         handle: int = loader.devices(platform)[request["device"]] if "device" in request else platform
     except IndexError:
-        raise loader.CallError("the driver no longer lists it") from None
+        raise CallError("the driver no longer lists it") from None
     return handle
 
 
@@ -71,7 +72,7 @@ def main() -> None:
     for line in sys.stdin:
         try:
             send({"result": _answer(json.loads(line), send)})
-        except loader.CallError as error:
+        except CallError as error:
             send({"fault": str(error)})
         except Exception as error:
             send({"bug": _describe_bug(error)})

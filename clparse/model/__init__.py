@@ -123,12 +123,20 @@ LinkStatus = Literal["ok", "warning", "fault", "skipped"]
 
 @dataclass(frozen=True, kw_only=True)
 class Link:
-    """One link of the chain from a GPU to an application, as it was found."""
+    """One link of the chain from a GPU to an application, as it was found.
+
+    `path` is a loader's or a driver's library, or the place that a loader reads. `platforms` counts their devices.
+    A loader has a `release`, and the `versions` of its platforms.
+    """
 
     step: str
     subject: str
     status: LinkStatus
     text: str
+    path: str | None = None
+    release: str | None = None
+    platforms: dict[str, int] | None = None
+    versions: list[str] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -39,6 +39,7 @@ class Finding:
     rule: str
     kind: Kind
     severity: Severity
+    platform: str | None = None  # of a finding about one that came or went
     device: str | None = None
     property: str | None = None
     item: str | None = None

@@ -38,6 +38,8 @@ class Upgrade:
         is_unsure = is_the_gate and any(self._after[pair.new.device].met is None for pair in self._used)
         if not is_unsure and (self._met_now or refusals):
             return
+        unseen = self._comparison.out_of_sight
+        is_unsure |= any(each.met and device.platform in unseen for device, each in self._before.items())
         if is_unsure or self._met_now is None or not isinstance(new.device_list(), Known):
             message = f"cannot tell from the new log whether a device meets {title}"
             yield diagnosis("requirement-unknown", message, location=new.locate(), advice=None)

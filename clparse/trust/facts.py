@@ -150,6 +150,9 @@ class Machine:
         self.is_live = report.environment is not None
         self.variables = report.environment.variables if report.environment else {}
         self.links = (report.environment and report.environment.links) or []
+        # The ICD loader's name and version, or nothing.
+        name, version = report.loader.get("CL_ICDL_NAME"), report.loader.get("CL_ICDL_VERSION")
+        self.loader = f"{name} {version}" if name and version else ""
         # The one maker whose devices the tool can see, or nothing for all.
         self.scope = self._dialect.sees
         # Another program's listing, which may leave devices out and yields to any log of clinfo's kind.
@@ -247,6 +250,13 @@ class Machine:
     def is_empty(self, platform: PlatformFacts) -> bool:
         """It surely has no device, ignored or not."""
         return self._shown[platform][0].device_count == 0
+
+    @property
+    def found_nothing(self) -> bool:
+        """Even where the log is cut, every platform that it has is surely empty."""
+        platforms = self.platform_list()
+        is_all = not isinstance(platforms, AtLeast) and not self.ignored
+        return is_all and (platforms == Known([]) or bool(self.platforms)) and all(map(self.is_empty, self.platforms))
 
     @property
     def may_repeat_names(self) -> bool:

@@ -1,0 +1,76 @@
+"""Drivers that a live report may lack only because it was made under another ICD loader than the old one."""
+
+from collections.abc import Container, Sequence
+
+from clparse.diff.pairing import Basis, Matching
+from clparse.hardware.drivers import is_driver_of
+from clparse.hardware.identity import runtime
+from clparse.model import Link
+from clparse.properties.values import dotted
+from clparse.trust.facts import Known, Machine, PlatformFacts
+
+
+def out_of_sight(old: Machine, new: Machine) -> dict[PlatformFacts, str]:
+    """Each with the reason. Loaders look for drivers in different places, so only the old one can show a loss."""
+    if not (new.links and isinstance(new.platform_list(), Known)):
+        return {}
+    heirs, reasons = _heirs(old, new), {}
+    for platform in (each for each in old.platforms if each.name):
+        namesakes = [_version(each) for each in new.platforms if runtime(each) == runtime(platform)]
+        if namesakes and _version(platform) in ("", *namesakes):
+            continue
+        if path := next((each.path for each in heirs if _still_offers(each, platform, bool(namesakes))), None):
+            reasons[platform] = f"{path} still offers its driver, and live mode ran under another loader"
+        elif not heirs and _may_be_elsewhere(platform, namesakes, old, new):
+            reasons[platform] = f"the old report's loader was {old.loader}, and this is {new.loader or 'another'}"
+    return reasons
+
+
+def within_sight(matching: Matching, unseen: Container[PlatformFacts]) -> Matching:
+    """Unless the user paired them, the same chip under another driver does not stand in for one that may be there."""
+    parted = [pair for pair in matching.pairs if pair.old.device.platform in unseen and pair.by is not Basis.HAND]
+    return Matching(
+        [pair for pair in matching.pairs if pair not in parted],
+        [*matching.only_old, *(pair.old for pair in parted)],
+        [*matching.only_new, *(pair.new for pair in parted)],
+    )
+
+
+def _version(platform: PlatformFacts) -> str:
+    return platform.text("CL_PLATFORM_VERSION")
+
+
+def _still_offers(link: Link, platform: PlatformFacts, has_namesake: bool) -> bool:
+    """A namesake is a second installation of the driver, such as conda's PoCL beside the system's."""
+    return (
+        _version(platform) in (link.versions or ()) if has_namesake else bool((link.platforms or {}).get(platform.name))
+    )
+
+
+def _may_be_elsewhere(platform: PlatformFacts, namesakes: Sequence[str], old: Machine, new: Machine) -> bool:
+    """The old loader is not to be found, and the driver here is neither an upgrade of that one nor broken."""
+    is_upgraded = any(dotted(version) >= dotted(_version(platform)) for version in namesakes)
+    is_broken = any(
+        link.step == "driver" and link.status in ("fault", "warning") and is_driver_of(link.path or "", platform.name)
+        for link in new.links
+    )
+    return bool(old.loader) and not (_follows(new.loader, old.loader) or is_upgraded or is_broken)
+
+
+def _heirs(old: Machine, new: Machine) -> Sequence[Link]:
+    """What on the new side may be the old loader: by its file, by its release, or as an upgrade of that."""
+    if old.is_live and not old.links:
+        # The first release ran under pyopencl's loader, which reads all that the system's does, and OCL_ICD_FILENAMES.
+        return new.links
+    loaders = [link for link in new.links if link.step == "loader" and link.subject != "folder" and link.path]
+    files = [link.path for link in old.links if link.subject == "library" and (link.release or "") == old.loader]
+    return (
+        [link for link in loaders if link.path in files]
+        or [link for link in loaders if not old.loader or link.release == old.loader]
+        or [link for link in loaders if _follows(link.release or "", old.loader)]
+    )
+
+
+def _follows(release: str, earlier: str) -> bool:
+    (name, _, version), (earlier_name, _, earlier_version) = release.rpartition(" "), earlier.rpartition(" ")
+    return name == earlier_name and dotted(version) >= dotted(earlier_version)

@@ -1,0 +1,21 @@
+"""Which library is behind a platform."""
+
+import re
+
+# By the start of the platform's name.
+_LIBRARIES = {
+    "NVIDIA": "nvidia",
+    "AMD Accelerated": "amdocl",
+    r"Intel\(R\) OpenCL (?:HD )?Graphics": "igdrcl",
+    r"Intel\(R\) (?:OpenCL$|CPU|FPGA)": "intelocl",
+    "Portable Computing": "pocl",
+    "Clover": "MesaOpenCL",
+    "rusticl": "RusticlOpenCL",
+    "ARM": "mali",
+}
+
+
+def is_driver_of(library: str, platform: str) -> bool:
+    """By its name, for a library that cannot be asked."""
+    file = library.rpartition("/")[2].lower()
+    return any(re.match(name, platform) and word.lower() in file for name, word in _LIBRARIES.items())
