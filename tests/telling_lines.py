@@ -264,6 +264,7 @@ TELLING = {
         ("", "/v/a.icd: does not load: /opt/liba.so: undefined symbol: f"),
         ("$ clinfo", ": CommandLine Error: Option 'help-list' registered more than once!"),
         ("$ clinfo", "LLVM ERROR: inconsistency in registered CommandLine options"),
+        ("$ clinfo", "the driver ended the process with Aborted: LLVM options registered more than once"),
         ("{zero}", "error while dlopening the IDL: '/opt/conda/lib/libstdc++.so.6: version `GLIBCXX_3.4.30' not found"),
         (
             "$ clinfo",

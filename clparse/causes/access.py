@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from clparse.causes.catalogue import signs
+from clparse.causes.catalogue import seen
 from clparse.causes.post import Post
-from clparse.causes.signs import Sighting, sightings
+from clparse.causes.signs import Sighting
 
 SIGNS = (
     "outside-the-nodes-group",
@@ -18,8 +18,8 @@ SIGNS = (
 
 
 def observe(post: Post) -> Iterator[tuple[str, Sighting]]:
-    nodes = sightings(signs()["device-node"], post)
-    lists = [*sightings(signs()["groups-by-shape"], post), *sightings(signs()["groups-by-command"], post)]
+    nodes = seen("device-node", post)
+    lists = [*seen("groups-by-shape", post), *seen("groups-by-command", post)]
     groups = {word for each in lists for word in re.findall(r"[\w-]+", each.values["groups"])}
     closed = [node for node in nodes if not _may_open(node, groups)]
     if nodes and not closed:
@@ -48,7 +48,7 @@ def _may_open(node: Sighting, groups: set[str]) -> bool:
 
 def _cured(post: Post) -> Iterator[tuple[str, Sighting]]:
     """After the last refusal, the same user's rocminfo lists the GPU."""
-    refusals, agents = (sightings(signs()[name], post)[-1:] for name in ("denied", "rocminfo-lists-a-gpu"))
+    refusals, agents = (seen(name, post)[-1:] for name in ("denied", "rocminfo-lists-a-gpu"))
     for refusal, agent in zip(refusals, agents, strict=False):
         before, after = (post.row_numbered(each.lines[0].line) for each in (refusal, agent))
         if not (before and after and before.number < after.number):

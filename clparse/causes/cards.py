@@ -4,15 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from clparse.causes.catalogue import signs
+from clparse.causes.catalogue import MAKERS, seen
 from clparse.causes.post import Post
-from clparse.causes.signs import sightings
 from clparse.hardware.families import PCI_VENDORS, Family, families, family_of
-from clparse.hardware.identity import device_type, vendor, vendors_in
+from clparse.hardware.identity import device_type, names_no_gpu, vendor, vendors_in
 from clparse.model import Remark
 from clparse.trust.facts import DeviceFacts
 
-_MAKERS = ("AMD", "Intel", "NVIDIA", "Arm", "Qualcomm")
 _CORPORATE = r"^(?:Advanced Micro Devices, Inc\. \[AMD/ATI\]|\w+ Corporation) | \((?:rev|prog-if) .*| driver:.*"
 # People name their GPU near the start.
 _MOST_PROSE = 20_000
@@ -39,11 +37,11 @@ def cards_in(post: Post, bus: list[Card]) -> list[Card]:
     named = list(_named(post))
     implied = [
         Card(maker, f"{maker} GPU", None, each.lines[0])
-        for maker in _MAKERS[:3]
-        for each in sightings(signs()[f"{maker.lower()}-driver-runs"], post)[:1]
+        for maker in MAKERS
+        for each in seen(f"{maker.lower()}-driver-runs", post)[:1]
     ]
     found: list[Card] = []
-    for maker in _MAKERS:
+    for maker in MAKERS:
         tiers = ([card for card in tier if card.vendor == maker] for tier in (listed, named, implied))
         found += next(filter(None, tiers), [])
     return found
@@ -51,16 +49,15 @@ def cards_in(post: Post, bus: list[Card]) -> list[Card]:
 
 def card_of(device: DeviceFacts) -> Card | None:
     """None for what is surely no GPU, or is nobody's that is known."""
-    is_software = re.search(r"(?i)^(?:cpu|pthread|basic|llvmpipe)|\b(?:CPU|Processor|Core|Xeon|FPGA)\b", device.name)
     maker = vendor(device) or next((each.vendor for each in families() if family_of(each.vendor, device.name)), "")
-    if device_type(device) not in ("GPU", "") or (is_software and not device_type(device)):
+    if device_type(device) not in ("GPU", "") or (not device_type(device) and names_no_gpu(device.name)):
         return None
     line = Remark(line=device.locate().line, text=device.name)
     return Card(maker, device.name, family_of(maker, device.name), line)
 
 
 def _cards(post: Post, sign: str) -> Iterator[Card]:
-    for each in sightings(signs()[sign], post):
+    for each in seen(sign, post):
         description = each.values["card"]
         by_id = (maker for prefix, maker in PCI_VENDORS.items() if f"{prefix}:" in description)
         if maker := next(by_id, "") or next(iter(vendors_in(description)), ""):

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from clparse.causes import access, files, runs
 from clparse.causes.cards import Card
-from clparse.causes.catalogue import Case, Symptom, signs, symptoms
+from clparse.causes.catalogue import MAKERS, Case, Symptom, seen, symptoms
 from clparse.causes.gpus import Gpus, includes_maker
 from clparse.causes.post import Post
 from clparse.causes.signs import Sighting, Sign, sightings
@@ -16,12 +16,11 @@ from clparse.trust.facts import Machine
 
 _COMPARISONS = {">=": ("from", operator.ge), "<": ("to", operator.lt)}
 _STATES = ("no-gpu-named", "crashed", "all-is-listed", "lists-a-gpu", "found-nothing", "symptom")
-_MAKERS = ("amd", "intel", "nvidia", "arm", "qualcomm")
 
 
 def observed_signs() -> set[str]:
     """Those that no pattern can show alone."""
-    of_cards = {*(family.id for family in families()), *(f"{maker}-gpu" for maker in _MAKERS)}
+    of_cards = {*(family.id for family in families()), *(f"{maker.lower()}-gpu" for maker in MAKERS)}
     return {*access.SIGNS, *files.SIGNS, *runs.SIGNS, *of_cards, *_STATES}
 
 
@@ -29,8 +28,7 @@ class Evidence:
     def __init__(self, post: Post, machines: Sequence[Machine], lost: Sequence[Card] = ()) -> None:
         self.post, self._lost = post, lost
         self._runs = runs.Runs(post, machines)
-        self._sightings: dict[str, list[Sighting]] = {}
-        self.gpus = Gpus(post, self._runs, self._by_pattern, lost)
+        self.gpus = Gpus(post, self._runs, lost)
 
     @classmethod
     def of_logs(cls, machines: Sequence[Machine], lost: Sequence[Card] = ()) -> "Evidence":
@@ -42,22 +40,17 @@ class Evidence:
     def find(self, condition: str) -> Sighting | None:
         """A sign's name, a version's bound such as `rocm >= 6.0`, or several of these joined by `or` and `and`."""
         alternatives = ([*map(self._find_one, each.split(" and "))] for each in condition.split(" or "))
-        return next((seen[0] for seen in alternatives if all(seen)), None)
+        return next((shown[0] for shown in alternatives if all(shown)), None)
 
     def _find_one(self, condition: str) -> Sighting | None:
         name, *bound = condition.split()
-        seen = self._observed.get(name) or self._by_pattern(name)
-        if not (seen and bound):
-            return seen[0] if seen else None
+        shown = self._observed.get(name) or seen(name, self.post)
+        if not (shown and bound):
+            return shown[0] if shown else None
         # Of several releases in one thread, the newest is the one that was moved to.
         end, holds = _COMPARISONS[bound[0]]
-        newest = max(seen, key=lambda each: _version(each.values.get("from") or each.values[name]))
+        newest = max(shown, key=lambda each: _version(each.values.get("from") or each.values[name]))
         return newest if holds(_version(newest.values.get(end) or newest.values[name]), _version(bound[1])) else None
-
-    def _by_pattern(self, name: str) -> list[Sighting]:
-        if name not in self._sightings:
-            self._sightings[name] = sightings(signs()[name], self.post) if name in signs() else []
-        return self._sightings[name]
 
     @cached_property
     def _observed(self) -> dict[str, list[Sighting]]:
@@ -94,10 +87,10 @@ class Evidence:
     def symptoms(self) -> list[tuple[Symptom, Sighting]]:
         """Failures that programs other than the logs' own report. One maker's tool fails on every other's machine."""
         return [
-            (symptom, seen[0])
+            (symptom, shown[0])
             for symptom in symptoms()
-            if (seen := sightings(Sign(symptom.says, after=symptom.after), self.post))
-            and not any(map(self._by_pattern, symptom.unless))
+            if (shown := sightings(Sign(symptom.says, after=symptom.after), self.post))
+            and not any(seen(sign, self.post) for sign in symptom.unless)
             and (not self.gpus.has_devices or includes_maker(self.gpus.known, symptom.vendor))
         ]
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from clparse.causes.cards import Card
-from clparse.causes.catalogue import signs
+from clparse.causes.catalogue import seen
 from clparse.causes.post import Post
-from clparse.causes.signs import Sighting, sightings
+from clparse.causes.signs import Sighting
 
 SIGNS = (
     *("vendors-folder-empty", "no-icd-for-the-card", "no-runtime-package", "no-render-node"),
@@ -58,8 +58,8 @@ def _nvidia_modules(post: Post) -> Iterator[tuple[str, Sighting]]:
         modules = {row.text.split()[0]: row for row in output}
         if "nvidia" in modules and "nvidia_uvm" not in modules:
             yield "uvm-not-in-lsmod", Sighting([command.quoted(), modules["nvidia"].quoted()])
-    libraries = sightings(signs()["nvidia-libraries"], post)
-    for module in sightings(signs()["nvidia-module"], post)[-1:]:
+    libraries = seen("nvidia-libraries", post)
+    for module in seen("nvidia-module", post)[-1:]:
         if libraries and module.values["loaded"] not in {each.values["installed"] for each in libraries}:
             yield (
                 "nvidia-versions-differ",
@@ -68,12 +68,12 @@ def _nvidia_modules(post: Post) -> Iterator[tuple[str, Sighting]]:
 
 
 def _registered_paths(post: Post) -> Iterator[tuple[str, Sighting]]:
-    absent = {each.values["library"]: each.lines[0] for each in sightings(signs()["library-path-absent"], post)}
+    absent = {each.values["library"]: each.lines[0] for each in seen("library-path-absent", post)}
     in_opt = [
         (command, " ".join(row.text for row in rows))
         for command, rows, _ in post.outputs_of(r"\bl[sl](?: -\w+)* /opt/? $")
     ]
-    for each in sightings(signs()["registered-path"], post):
+    for each in seen("registered-path", post):
         path = each.values["library"]
         release = re.match(r"/opt/(rocm-[\d.]+)/", path)
         lacking = [
@@ -99,12 +99,12 @@ def _vendors_folder(post: Post, wanted: Sequence[Card]) -> Iterator[tuple[str, S
 
 def _traces(post: Post) -> Iterator[tuple[str, Sighting]]:
     """The dynamic loader tries folder after folder, so a failure counts only if no later try succeeds."""
-    tries = sightings(signs()["library-tried"], post)
+    tries = seen("library-tried", post)
     opened = {each.values["library"] for each in tries if "error" not in each.values}
     # A search ends in /usr/lib. One that stops before that was cut.
     for each in tries:
         if each.values["library"] not in opened and each.values["folder"] in ("/usr/lib", "/usr/lib64"):
             yield "library-never-opened", each
-    by_version = {each.values["llvm"]: each.lines[0] for each in sightings(signs()["llvm-frame"], post)}
+    by_version = {each.values["llvm"]: each.lines[0] for each in seen("llvm-frame", post)}
     if len(by_version) > 1:
         yield "two-llvms", Sighting(list(by_version.values())[:2])

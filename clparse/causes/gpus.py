@@ -1,23 +1,23 @@
 """Which of a machine's GPUs OpenCL offers, and which of the rest a post can be about."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from clparse.causes.cards import Card, cards_in, on_the_bus
+from clparse.causes.catalogue import seen
 from clparse.causes.post import Post
 from clparse.causes.runs import Runs
 from clparse.causes.signs import Sighting
 from clparse.hardware.families import family_of
-from clparse.hardware.identity import vendors_in
+from clparse.hardware.identity import names_no_gpu, vendors_in
 
 
 class Gpus:
     """`lost` are cards that an earlier log offered, which stand in for a list of the machine's."""
 
-    def __init__(self, post: Post, runs: Runs, seen: Callable[[str], list[Sighting]], lost: Sequence[Card]) -> None:
-        self._bus, self._runs, self._seen = on_the_bus(post), runs, seen
-        in_use = seen("application-has-a-device")
+    def __init__(self, post: Post, runs: Runs, lost: Sequence[Card]) -> None:
+        self._post, self._bus, self._runs = post, on_the_bus(post), runs
+        in_use = seen("application-has-a-device", post)
         self.has_devices = runs.has_devices or bool(in_use)
         self.offered = [*runs.gpus, *filter(None, map(_used_by_an_application, in_use))]
         self.known = list(lost) or cards_in(post, self._bus) or self.offered
@@ -48,7 +48,8 @@ class Gpus:
         return [card for card in cards if card.is_discrete or not card.family] if has_discrete else cards
 
     def _has_its_runtime(self, card: Card) -> bool:
-        return card.vendor in self._runs.empty_makers or bool(self._seen(f"{card.vendor.lower()}-runtime-installed"))
+        installed = seen(f"{card.vendor.lower()}-runtime-installed", self._post)
+        return card.vendor in self._runs.empty_makers or bool(installed)
 
     @cached_property
     def unoffered_on_the_bus(self) -> list[Card]:
@@ -66,11 +67,7 @@ class Gpus:
 def _used_by_an_application(sighting: Sighting) -> Card | None:
     name = sighting.values["card"]
     maker = next(iter(vendors_in(name)), "")
-    return (
-        None
-        if re.search(r"(?i)pthread|cpu|llvmpipe", name)
-        else Card(maker, name, family_of(maker, name), sighting.lines[0])
-    )
+    return None if names_no_gpu(name) else Card(maker, name, family_of(maker, name), sighting.lines[0])
 
 
 def includes_maker(cards: Sequence[Card], maker: str) -> bool:

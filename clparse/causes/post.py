@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from functools import cached_property
 from itertools import accumulate, groupby, pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from clparse.model import Remark
 from clparse.parse.vocabulary import vocabulary
@@ -14,6 +14,9 @@ from clparse.paste import plain_lines
 from clparse.paste.page import Line
 from clparse.paste.prefixes import TIMESTAMP
 from clparse.paste.voices import FENCE, SHELL_PROMPT
+
+if TYPE_CHECKING:
+    from clparse.causes.signs import Sighting
 
 _PROGRAMS = (
     r"(?:(?:amd-|rocm-)?clinfo|rocminfo|rocm-smi|nvidia-smi|clpeak|hashcat|darktable(?:-cltest)?|ls|ll|cat|tree|find"
@@ -85,6 +88,7 @@ class Post:
         self.text = "\n".join([row.text for row in self.rows])
         self.folded = self.text.lower()
         self.starts = [0, *accumulate(len(row.text) + 1 for row in self.rows)]
+        self.sightings: dict[str, list[Sighting]] = {}  # by sign, as `catalogue.seen` finds them
         self._numbers = [row.number for row in self.rows]
 
     @classmethod

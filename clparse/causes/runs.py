@@ -12,7 +12,7 @@ from clparse.hardware.identity import vendors_in
 from clparse.hardware.releases import rocm_releases
 from clparse.model import Remark
 from clparse.paste.voices import is_crash
-from clparse.trust.facts import AtLeast, Known, Machine, PlatformFacts
+from clparse.trust.facts import Known, Machine, PlatformFacts
 
 # By a word in the platform's name.
 _RUNTIMES = {"amd accelerated": "amd", "rusticl": "rusticl", "clover": "clover", "nvidia": "nvidia"}
@@ -33,13 +33,6 @@ class _Call(NamedTuple):
     by_root: bool
 
 
-def found_nothing(machine: Machine) -> bool:
-    """Even where the log is cut, every platform that it has is surely empty."""
-    is_all = not isinstance(machine.platform_list(), AtLeast) and not machine.ignored
-    is_empty = machine.platform_list() == Known([]) or bool(machine.platforms)
-    return is_all and is_empty and all(map(machine.is_empty, machine.platforms))
-
-
 def found_something(machine: Machine) -> bool:
     unshown = map(machine.unshown_on, machine.platforms)
     return bool(machine.devices) or any(isinstance(count, Known) and count.value for count in unshown)
@@ -48,7 +41,7 @@ def found_something(machine: Machine) -> bool:
 class Runs:
     def __init__(self, post: Post, machines: Sequence[Machine]) -> None:
         self._post, self._machines = post, machines
-        self.empty = list(filter(found_nothing, machines))
+        self.empty = [machine for machine in machines if machine.found_nothing]
         self.has_crashed = any(
             machine.aborted and is_crash(machine.aborted.text) and machine not in self.empty for machine in machines
         )

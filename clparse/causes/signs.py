@@ -34,6 +34,11 @@ def sightings(sign: Sign, post: Post) -> list[Sighting]:
     return [sighting for is_hearsay, _, sighting in found if is_hearsay == found[0][0]]
 
 
+def first_saying(patterns: Sequence[str], lines: Sequence[str]) -> str | None:
+    """For lines that a driver surely printed. An earlier pattern outweighs an earlier line."""
+    return next((line for pattern in patterns for line in lines if _compiled(pattern).search(line)), None)
+
+
 def _matches(pattern: str, sign: Sign, post: Post) -> Iterator[tuple[bool, int, Sighting]]:
     if _longest_word(pattern) not in post.folded:
         return

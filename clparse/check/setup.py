@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from clparse.causes.catalogue import quotation_for
 from clparse.check.rules import diagnosis
 from clparse.hardware.capabilities import build_error, builds_kernels
 from clparse.hardware.identity import addresses, is_mesa
 from clparse.model.findings import Finding, Location
 from clparse.properties import KERNEL_MULTIPLE
-from clparse.trust.facts import AtLeast, DeviceFacts, Extent, Known, Machine, PlatformFacts
+from clparse.trust.facts import DeviceFacts, Extent, Known, Machine, PlatformFacts
 
 _NAMED_TWICE = {
     "why": "OCL_ICD_FILENAMES adds its drivers to those of the .icd files, so one that is in both is loaded twice.",
@@ -26,14 +27,13 @@ def setup_faults(machine: Machine) -> Iterator[Finding]:
 
 
 def _empty_platforms(machine: Machine) -> Iterator[Finding]:
-    empty = list(filter(machine.is_empty, machine.platforms))
-    all_empty = empty == machine.platforms and not isinstance(machine.platform_list(), AtLeast)
-    for platform in empty:
+    rule = "no-devices" if machine.found_nothing else "empty-platform"
+    for platform in filter(machine.is_empty, machine.platforms):
         message = f"platform {platform.name} has no device" if platform.name else "no device was found"
         if machine.scope and machine.aborted:
             message += f": {machine.aborted.text}"
         location = platform.locate("CL_PLATFORM_NAME")
-        yield diagnosis("no-devices" if all_empty else "empty-platform", message, location=location)
+        yield diagnosis(rule, message, location=location)
 
 
 def _duplicate_platforms(machine: Machine) -> Iterator[Finding]:
@@ -53,11 +53,11 @@ def _duplicate_platforms(machine: Machine) -> Iterator[Finding]:
 
 def _unfinished_run(machine: Machine) -> Iterator[Finding]:
     aborted = machine.aborted
-    for remark in filter(None, (aborted, *machine.messages)):
-        if "registered more than once" in remark.text and machine.extent is not Extent.WHOLE:
-            yield diagnosis("llvm-options-twice", remark.text, location=machine.locate(remark))
-            return
-    if aborted:
+    said = [] if machine.extent is Extent.WHOLE else list(filter(None, (aborted, *machine.messages)))
+    if clash := quotation_for("llvm-options-twice", [remark.text for remark in said]):
+        remark = next(each for each in said if each.text == clash)
+        yield diagnosis("llvm-options-twice", clash, location=machine.locate(remark))
+    elif aborted:
         found_none = machine.device_list() == Known([]) and not machine.ignored
         is_a_build_error = any(device.failure(KERNEL_MULTIPLE) == aborted.text for device in machine.devices)
         if not (is_a_build_error or (found_none and (machine.scope or "clGetDeviceIDs(-1)" in aborted.text))):
@@ -97,8 +97,8 @@ def _build_failure(machine: Machine, device: DeviceFacts) -> Finding:
     # stderr lands beside the device or, when merged late, anywhere.
     said = [error, *(remark.text for remark in (*device.remarks, *machine.messages))]
     cause = {}
-    if bitcode := next((text for text in said if ".bc" in text and "cannot open" in text and is_mesa(device)), None):
-        error = bitcode
+    if missing_file := is_mesa(device) and quotation_for("kernel-build-failed", said):
+        error = missing_file
     elif "invalid source" in error:
         cause = {
             "why": "Mesa's Clover has no OpenCL C compiler for this GPU, as with nouveau: it lists the card but "

@@ -52,6 +52,11 @@ def device_type(device: DeviceFacts) -> str:
     return "" if len(names) != 1 else names[0] if len(names[0]) == 3 else names[0].title()
 
 
+def names_no_gpu(name: str) -> bool:
+    """For a device whose type is not shown."""
+    return bool(re.search(r"(?i)^(?:basic|cpu)|pthread|llvmpipe|\b(?:CPU|Processor|Core|Xeon|FPGA)\b", name))
+
+
 def is_from_cuda(device: DeviceFacts) -> bool:
     return any(name in device.known for name in ("CUDA_CORES", "CUDA_DRIVER_VERSION", "CUDA_TEXTURE_ALIGNMENT"))
 
