@@ -24,6 +24,7 @@ COMMANDS = {
     "matrix": "matrix",
     "explain": "show",
     "schema": "parse",
+    "completion": "completion",
 }
 
 

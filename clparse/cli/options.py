@@ -19,7 +19,16 @@ EXIT_STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
 
 
 def format_option(what: str) -> Any:
-    return typer.Option("--format", "-f", metavar="FORMAT", help=f"One of {', '.join(FORMATS[what])}.")
+    names = FORMATS[what]
+    return typer.Option(
+        "--format", "-f", metavar="FORMAT", help=f"One of {', '.join(names)}.", autocompletion=lambda: names
+    )
+
+
+def _profile_names() -> list[str]:
+    from clparse.check.profiles import built_in_names
+
+    return built_in_names()
 
 
 File = Annotated[
@@ -41,6 +50,7 @@ Profiles = Annotated[
         "--profile",
         metavar="NAME|FILE",
         help="darktable, hashcat, gromacs, openmm, clblast or a TOML file. Repeatable.",
+        autocompletion=_profile_names,
     ),
 ]
 Config = Annotated[

@@ -13,13 +13,28 @@ if TYPE_CHECKING:
     from clparse.trust.facts import Machine
 
 
+def _property_names() -> list[str]:
+    from clparse.properties import PROPERTIES
+
+    return list(PROPERTIES)
+
+
+def _explained_names() -> list[str]:
+    from clparse.show.explain import explained_names
+
+    return explained_names()
+
+
 @takes_live_options
 def show(
     file: options.File = None,
     live: options.Live = False,
     everything: Annotated[bool, typer.Option("--all", "-a", help="List every property.")] = False,
     names: Annotated[
-        list[str] | None, typer.Option("--property", "-p", metavar="NAME", help="List this property. Repeatable.")
+        list[str] | None,
+        typer.Option(
+            "--property", "-p", metavar="NAME", help="List this property. Repeatable.", autocompletion=_property_names
+        ),
     ] = None,
     format_name: Annotated[str, options.format_option("summaries")] = "text",
     output: options.Output = None,
@@ -58,6 +73,7 @@ def explain(
         typer.Argument(
             metavar="NAME",
             help="A rule, a cause, an error code, an extension, a property or a profile. Without it, lists the rules.",
+            autocompletion=_explained_names,
         ),
     ] = None,
 ) -> None:

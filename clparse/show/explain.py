@@ -55,11 +55,13 @@ def explain(name: str) -> list[Explanation]:
     if name.lower() in purposes() or is_known(name):
         found.append(_explain_extension(extension(name)))
     if not found:
-        names = [*DIFF_RULES, *CHECK_RULES, *POLICY_RULES, *PROPERTIES, *built_in_names(), *kinds(), *error_codes()]
-        raise ClparseError(
-            unknown_name("rule, cause, error, extension, property or profile", name, [*names, *purposes()])
-        )
+        raise ClparseError(unknown_name("rule, cause, error, extension, property or profile", name, explained_names()))
     return found
+
+
+def explained_names() -> list[str]:
+    rules = {**DIFF_RULES, **CHECK_RULES, **POLICY_RULES}
+    return [*rules, *PROPERTIES, *built_in_names(), *kinds(), *error_codes(), *purposes()]
 
 
 def rule_index() -> Iterator[Explanation]:
