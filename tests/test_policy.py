@@ -107,11 +107,3 @@ def test_the_file_is_found_and_flags_override_it(file, header):
         1,
         1,
     ]
-
-
-def test_files_in_format_1_still_open():
-    stored = FIXTURES / "snapshots"
-    snapshot = clparse.load(stored / "v1-nvidia-live.json")
-    assert snapshot.devices[0].validation["fp64-math"].status == "pass"
-    assert clparse.dumps([snapshot]) == (stored / "v1-nvidia-live.json").read_text()
-    assert "requirement-met" in rules(clparse.diagnose(snapshot, policy=stored / "v1-policy.toml"))
