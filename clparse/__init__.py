@@ -111,8 +111,25 @@ def triage(text: str, *, name: str = "<text>") -> Result:
     return run_check([policy.view(report) for report in chosen], policy, evidence)
 
 
-def probe(*, validate: bool = True, bench: bool = False, timeout: float = 60) -> Report:
-    """This machine's drivers, read in child processes. `timeout` is the seconds allowed for each step."""
-    from clparse.live import Options, probe_machine
+def probe(
+    *,
+    validate: bool = True,
+    thorough: bool = False,
+    bench: bool = False,
+    timeout: float = 60,
+    kernels: Sequence[_Path] | _Path = (),
+    build_options: str = "",
+    policy: _Path | None = None,
+) -> Report:
+    """This machine's drivers, read in child processes. `timeout` is the seconds allowed for each step.
 
-    return probe_machine(Options(validate=validate, bench=bench, timeout=timeout))
+    `kernels` are your own `.cl` files or folders, and take the place of those in the `policy` file.
+    """
+    from clparse.live import probe_machine
+    from clparse.live.options import Options
+    from clparse.policy import build_policy
+    from clparse.user_kernels import kernel_files
+
+    paths = [kernels] if isinstance(kernels, str | os.PathLike) else kernels
+    own = kernel_files(paths, build_policy(policy, (), ()).kernels, build_options)
+    return probe_machine(Options(validate=validate, thorough=thorough, bench=bench, timeout=timeout, kernels=own))

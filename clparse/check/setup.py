@@ -2,18 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from clparse.causes.catalogue import quotation_for
 from clparse.check.rules import diagnosis
 from clparse.hardware.capabilities import build_error, builds_kernels
 from clparse.hardware.identity import addresses, is_mesa
-from clparse.model.findings import Finding, Location
+from clparse.model.findings import Finding, Location, at_its_errors
 from clparse.properties import KERNEL_MULTIPLE
 from clparse.trust.facts import DeviceFacts, Extent, Known, Machine, PlatformFacts
 
 _NAMED_TWICE = {
     "why": "OCL_ICD_FILENAMES adds its drivers to those of the .icd files, so one that is in both is loaded twice.",
     "advice": "Unset OCL_ICD_FILENAMES, or take that driver out of it.",
+}
+_OWN_KERNEL: dict[str, Any] = {
+    "why": "One of your own kernels does not build, fit or run on this device. The fault may be its own.",
+    "advice": "Try it on another driver, or `clparse diff` against a snapshot in which it passed.",
 }
 _PROHIBITED = {"why": "In this mode no program can use the card.", "advice": "As root: nvidia-smi -c DEFAULT"}
 
@@ -85,7 +90,8 @@ def device_faults(machine: Machine, device: DeviceFacts) -> Iterator[Finding]:
         yield diagnosis("deprecated-runtime", message, property="CL_DEVICE_VERSION")
     for name, outcome in device.validation.items():
         if outcome.broken and outcome.advertised and builds_kernels(device) is not False:
-            yield diagnosis("validation-failed", f"{name}: {outcome.status}: {outcome.detail}", item=name)
+            found = diagnosis("validation-failed", f"{name}: {outcome.status}: {outcome.detail}", item=name)
+            yield at_its_errors(replace(found, **_OWN_KERNEL) if outcome.program else found, outcome)
 
 
 def _is_prohibited(device: DeviceFacts) -> bool:

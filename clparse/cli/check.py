@@ -40,7 +40,7 @@ def check(
     policy = options.policy_from(config, no_config, require, profiles)
     outputs = plan_outputs("outcome", format_name, output, write or (), [file or "", policy.file, *(profiles or ())])
     if file is None or live:
-        chosen = options.subject_reports(file, log, live, probing)
+        chosen = options.subject_reports(file, log, live, probing, policy.kernels)
         evidence = None
     else:
         reports, chosen, evidence = read_post(read_text(file), display_name(file), policy.view, log)

@@ -72,7 +72,7 @@ def diff(
     around = None
     if live:
         before, _ = _one_report(old, old_log, "--old-log N")
-        after = _measured_like(before, probing).report()
+        before, after = probing.beside(before, policy.kernels)
     elif new is None:
         around = read_input(old)
         before, after = choose_two(around.reports, around.name, old_log, new_log)
@@ -85,21 +85,6 @@ def diff(
     result = run_diff(*machines, policy, by_hand, around)
     outputs.write(Outcome("diff", result, machines, policy.file, verbose, policy.gate))
     raise typer.Exit(options.EXIT_STATUS[result.verdict])
-
-
-def _measured_like(baseline: Report, probing: LiveOptions) -> LiveOptions:
-    """Only what the baseline holds can be compared."""
-    validated = any(device.validation for device in baseline.devices)
-    measured = any(device.benchmark for device in baseline.devices)
-    for option, is_idle in {
-        "--only": probing.only and not validated,
-        "--bench": probing.bench and not measured,
-    }.items():
-        if is_idle:
-            warn(f"{baseline.source.name} holds no results to compare with those of {option}")
-    return replace(
-        probing, validate=probing.validate and (validated or bool(probing.only)), bench=probing.bench or measured
-    )
 
 
 def _one_report(file: str, number: int | None, option: str) -> tuple[Report, "Input"]:

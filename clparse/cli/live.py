@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from clparse.cli import options
 from clparse.cli.live_options import Anonymous, LiveOptions, takes_live_options
 from clparse.cli.output import check_target, print_pieces, warn, write_pieces
 from clparse.cli.show import overview
@@ -21,6 +22,8 @@ def live(
         bool, typer.Option("--force", help="Replace FILE even after a crash, a hang or a run that found no device.")
     ] = False,
     is_anonymous: Anonymous = False,
+    config: options.Config = None,
+    no_config: options.NoConfig = False,
     *,
     probing: LiveOptions,
 ) -> None:
@@ -34,9 +37,13 @@ def live(
     from clparse.live.machine import how_to_install_a_driver
     from clparse.model.document import write_document
 
+    policy = options.policy_from(config, no_config)
     if output:
-        check_target(output, ())
-    report = anonymous(probing.report()) if is_anonymous else probing.report()
+        check_target(
+            output, [policy.file, *map(str, probing.kernels or ()), *(str(each.path) for each in policy.kernels)]
+        )
+    report = probing.report(policy.kernels)
+    report = anonymous(report) if is_anonymous else report
     is_for_a_person = output is None and sys.stdout.isatty()
     shortfall = _shortfall(report) if output and not force and _holds_something(output) else None
     if not (is_for_a_person or shortfall):
@@ -46,10 +53,11 @@ def live(
     elif report.devices and output and str(output) != "-":
         typer.echo(_summary(report), nl=False, err=True, color=False)
     problems = [message.text for message in report.messages] + [
-        f"{device.name}: {name}: {outcome.status}: {outcome.detail}"
+        f"{device.name}: {name}: {line}"
         for device in report.devices
         for name, outcome in (device.validation or {}).items()
         if outcome.broken
+        for line in [f"{outcome.status}: {outcome.detail}", *(outcome.program.errors[1:] if outcome.program else ())]
     ]
     for problem in (*problems, *_skipped_drivers(report)):
         warn(problem)

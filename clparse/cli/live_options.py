@@ -1,16 +1,21 @@
 """The options of `live`, which every command with `--live` takes too."""
 
 import inspect
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import wraps
-from typing import Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from clparse.base.errors import ClparseError
 from clparse.cli.output import progress, warn
-from clparse.model import Report
+from clparse.model import Device, Report
+from clparse.model.programs import OWN_KERNEL
+
+if TYPE_CHECKING:
+    from clparse.user_kernels import KernelFile
 
 Anonymous = Annotated[
     bool, typer.Option("--anonymous", help="Leave out the host's name, the user's name and UUIDs, for posting.")
@@ -33,6 +38,18 @@ class LiveOptions:
     only: Annotated[
         list[str] | None, typer.Option(metavar="CHECK", help="Only the live checks whose ids start so. Repeatable.")
     ] = None
+    kernels: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--kernel", metavar="FILE", help="Build your own .cl file, or a folder's, on live devices. Repeatable."
+        ),
+    ] = None
+    build_options: Annotated[
+        str | None, typer.Option(metavar="OPTIONS", help="The compiler's options for your own kernels.")
+    ] = None
+    reproducers: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Write each failed live check there, as a C program.")
+    ] = None
     bench: Annotated[bool, typer.Option("--bench", help="Also measure live GFLOPS and memory bandwidth.")] = False
     max_allocation: Annotated[
         str, typer.Option(metavar="SIZE", help="The largest buffer that a live check may allocate.")
@@ -49,17 +66,40 @@ class LiveOptions:
     def is_filtered(self) -> bool:
         return bool(self.platforms or self.devices)
 
-    def report(self) -> Report:
-        from clparse.live import Options, probe_machine
+    def beside(self, baseline: Report, of_policy: Sequence["KernelFile"]) -> tuple[Report, Report]:
+        """The baseline without the kernels that `--only` leaves out, and this machine with what can be compared."""
+        checks = {name for device in baseline.devices for name in device.validation or ()}
+        measured = any(device.benchmark for device in baseline.devices)
+        for option, is_idle in {
+            "--only": self.only and not checks,
+            "--thorough": self.thorough and not checks,
+            "--kernel": self.kernels and not any(name.startswith(OWN_KERNEL) for name in checks),
+            "--bench": self.bench and not measured,
+        }.items():
+            if is_idle:
+                warn(f"{baseline.source.name} holds no results to compare with those of {option}")
+        validate = self.validate and bool(checks or self.only or self.kernels or self.thorough)
+        now = replace(self, validate=validate, bench=self.bench or measured).report(of_policy, checks)
+        return _with_only(baseline, tuple(self.only or [""])), now
+
+    def report(self, of_policy: Sequence["KernelFile"] = (), also: Collection[str] = ()) -> Report:
+        from clparse.live import probe_machine
+        from clparse.live.options import Options
         from clparse.properties.values import parse_size
         from clparse.trust.facts import Machine
+        from clparse.user_kernels import kernel_files
 
+        if self.kernels and not self.validate:
+            raise ClparseError("--kernel is a check, which --no-validate would leave out; --only kernel: runs it alone")
         if not (cap := parse_size(self.max_allocation)):
             raise ClparseError(f"--max-allocation {self.max_allocation}: expected a size such as 1GiB")
         options = Options(
             validate=self.validate,
             thorough=self.thorough,
             only=self.only or (),
+            also=also,
+            kernels=kernel_files(self.kernels or (), of_policy, self.build_options or ""),
+            reproducers=self.reproducers,
             bench=self.bench,
             allocation_cap=cap,
             timeout=self.timeout,
@@ -71,6 +111,19 @@ class LiveOptions:
         for note in Machine(report).gaps:
             warn(note)
         return report
+
+
+def _with_only(report: Report, prefixes: tuple[str, ...]) -> Report:
+    def narrowed(device: Device) -> Device:
+        own = {
+            name for name in device.validation or () if name.startswith(OWN_KERNEL) and not name.startswith(prefixes)
+        }
+        kept = {name: outcome for name, outcome in (device.validation or {}).items() if name not in own}
+        return replace(device, validation=kept) if own else device
+
+    return replace(
+        report, platforms=[replace(each, devices=[*map(narrowed, each.devices)]) for each in report.platforms]
+    )
 
 
 def takes_live_options(command: Callable[..., None]) -> Callable[..., None]:

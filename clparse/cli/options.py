@@ -1,5 +1,6 @@
 """The options that several commands share, and the settings that they stand for."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -14,6 +15,7 @@ from clparse.render import FORMATS
 
 if TYPE_CHECKING:
     from clparse.policy import Policy
+    from clparse.user_kernels import KernelFile
 
 EXIT_STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
 
@@ -96,7 +98,9 @@ def policy_from(
     return replace(policy, tolerances=policy.tolerances.with_default(tolerance))
 
 
-def subject_reports(file: str | None, log: int | None, live: bool, probing: LiveOptions) -> list[Report]:
+def subject_reports(
+    file: str | None, log: int | None, live: bool, probing: LiveOptions, kernels: Sequence["KernelFile"] = ()
+) -> list[Report]:
     """What `show` and `check` look at."""
     from clparse.base.text_files import display_name
     from clparse.inputs import read_reports
@@ -106,7 +110,7 @@ def subject_reports(file: str | None, log: int | None, live: bool, probing: Live
     if live == (file is not None):
         raise ClparseError("give a FILE (- for stdin) or --live" + ", not both" * live)
     if file is None:
-        report = probing.report()
+        report = probing.report(kernels)
         if probing.is_filtered and not (report.devices or Machine(report).extent is Extent.WHOLE):
             raise ClparseError("no device matches --platform and --device")
         return [report]

@@ -39,6 +39,8 @@ def show(
     format_name: Annotated[str, options.format_option("summaries")] = "text",
     output: options.Output = None,
     log: options.Log = None,
+    config: options.Config = None,
+    no_config: options.NoConfig = False,
     *,
     probing: LiveOptions,
 ) -> None:
@@ -50,7 +52,8 @@ def show(
 
     outputs = plan_outputs("summaries", format_name, output, (), [file or ""])
     wanted = [canonical_name(name) for name in names or ()]
-    reports = options.subject_reports(file, log, live, probing)
+    kernels = options.policy_from(config, no_config).kernels if live else ()
+    reports = options.subject_reports(file, log, live, probing, kernels)
     machines = [Machine(report) for report in reports]
     if everything or wanted:
         outputs.write(Overview(list_properties(machines, wanted), [], machines))

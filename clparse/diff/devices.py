@@ -1,22 +1,29 @@
 """Compares one device with its later self."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from clparse.diff.differences import differences
 from clparse.diff.grouping import group_by_capability
+from clparse.diff.image_formats import image_format_findings
 from clparse.diff.judge import Tolerances, judge
+from clparse.diff.own_kernels import own_kernel_findings
 from clparse.diff.rules import finding
+from clparse.diff.validation import check_findings
 from clparse.hardware.capabilities import CAPABILITIES, build_error, builds_kernels
-from clparse.model import Validation
 from clparse.model.findings import Finding
 from clparse.properties import KERNEL_MULTIPLE, describe
 from clparse.trust.facts import Because, DeviceFacts, Facts, Unknown
 
 
 def compare_devices(old: DeviceFacts, new: DeviceFacts, tolerances: Tolerances) -> list[Finding]:
-    behaviour = (*_kernel_build(old, new), *_validation(old, new), *_benchmarks(old, new, tolerances))
+    behaviour = (
+        *_kernel_build(old, new),
+        *image_format_findings(old, new),
+        *_validation(old, new),
+        *own_kernel_findings(old, new, tolerances),
+        *_benchmarks(old, new, tolerances),
+    )
     found = (*group_by_capability(changed_values(old, new, tolerances), old, new), *behaviour, *_unconfirmed(old, new))
     return [each if each.location else _placed(each, old, new) for each in found]
 
@@ -61,31 +68,9 @@ def _kernel_build(old: DeviceFacts, new: DeviceFacts) -> Iterator[Finding]:
 
 
 def _validation(old: DeviceFacts, new: DeviceFacts) -> Iterator[Finding]:
-    for name, before in old.validation.items():
-        after = new.validation.get(name)
-        if after is None:
-            continue
-        if after.status == before.status:
-            yield from _language_standards(name, before, after)
-            continue
-        message = f"validation {name}: {before.status} -> {after.status}" + f" ({after.detail})" * bool(after.detail)
-        fields = {"item": name, "old": before.status, "new": after.status}
-        if not (before.advertised or after.advertised):
-            yield finding("value-changed", "change", f"{message}; the feature is not advertised", **fields)
-        elif before.status == "pass":
-            yield finding("validation-regressed", "regression", message, **fields)
-        elif after.status == "pass":
-            yield finding("validation-fixed", "improvement", message, **fields)
-        else:
-            yield finding("value-changed", "change", message, **fields)
-
-
-def _language_standards(name: str, before: Validation, after: Validation) -> Iterator[Finding]:
-    """A compiler may take a -cl-std that no query promises. Where one does, its loss is a regression of that query."""
-    had, has = (re.findall(r"CL\d\.\d", outcome.detail) for outcome in (before, after))
-    if name == "cl-std" and before.status == "pass" and had != has:
-        message = f"the compiler's -cl-std values: {', '.join(had)} -> {', '.join(has)}"
-        yield finding("value-changed", "change", message, item=name, old=had, new=has)
+    for name, after in new.validation.items() if old.validation else ():
+        if not after.program:
+            yield from check_findings(name, old.validation.get(name), after)
 
 
 def _unconfirmed(old: DeviceFacts, new: DeviceFacts) -> Iterator[Finding]:

@@ -1,37 +1,23 @@
 """Reads this machine's drivers into a report, through child processes."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from clparse.base.errors import ClparseError, unknown_name
 from clparse.host import hung
 from clparse.live import machine
-from clparse.live.child import Child, DriverFault, WorkerError
+from clparse.live.child import Child, DriverFault
+from clparse.live.examiner import Examiner
+from clparse.live.options import Options
 from clparse.live.registry import Registry
-from clparse.live.validation import run_check
 from clparse.model import Device, Platform, Remark, Report, Source
-from clparse.properties import KERNEL_MULTIPLE
 
 # A driver that goes down on this many queries is not asked any more.
 _MOST_QUERY_FAULTS = 3
 _CATALOGUE_SECONDS = 60
-
-
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    validate: bool = True
-    thorough: bool = False
-    bench: bool = False
-    timeout: float = 60
-    platforms: Sequence[str] = ()  # numbers from 1, or parts of names
-    devices: Sequence[str] = ()
-    only: Sequence[str] = ()  # checks, by the start of their ids
-    also: Collection[str] = ()  # thorough checks to run all the same, since a baseline has them
-    allocation_cap: int = 256 << 20
 
 
 def probe_machine(options: Options, progress: Callable[[str], None] = lambda _: None) -> Report:
@@ -40,7 +26,7 @@ def probe_machine(options: Options, progress: Callable[[str], None] = lambda _: 
         # Listing the checks loads pyopencl, which must not come before a driver, so it gets a worker of its own.
         closing(Child(Path(scratch), _CATALOGUE_SECONDS)) as catalogue,
     ):
-        return _Survey(Path(scratch), options, progress, catalogue).report()
+        return _Survey(Path(scratch), options, progress, Examiner(options, Path(scratch), progress, catalogue)).report()
 
 
 def _is_selected(wanted: Sequence[str], number: int, name: str) -> bool:
@@ -48,15 +34,13 @@ def _is_selected(wanted: Sequence[str], number: int, name: str) -> bool:
 
 
 class _Survey:
-    def __init__(self, scratch: Path, options: Options, progress: Callable[[str], None], catalogue: Child) -> None:
+    def __init__(self, scratch: Path, options: Options, progress: Callable[[str], None], examiner: Examiner) -> None:
         self._scratch, self._options, self._progress = scratch, options, progress
-        self._catalogue = catalogue
+        self._examiner, self._attempt, self._faults = examiner, examiner.attempt, examiner.faults
         self._registry = Registry(None)
         self._platforms: list[Platform] = []
-        self._faults: list[Remark] = []
         self._loader: dict[str, str] = {}
         self._platforms_seen = self._devices_seen = 0
-        self._chosen = self._choose_checks()
 
     def report(self) -> Report:
         self._progress("examining the set-up")
@@ -79,7 +63,7 @@ class _Survey:
             loader=self._loader,
             aborted=self._faults[-1] if self._faults else None,
             messages=self._faults,
-            notes=self._registry.caveats(),
+            notes=[*self._registry.caveats(), *self._examiner.notes],
             environment=environment,
         )
 
@@ -98,34 +82,6 @@ class _Survey:
                 self._platform(child, index)
         return True
 
-    def _ask_catalogue(self, task: str, known: dict[str, Any]) -> dict[str, bool]:
-        try:
-            return dict(self._catalogue.ask(task, known=known))
-        except DriverFault as fault:
-            raise WorkerError("the checks could not be listed") from fault
-
-    def _choose_checks(self) -> list[str]:
-        options = self._options
-        if not (options.validate or options.only):
-            return []
-        is_thorough = self._ask_catalogue("checks", {})
-        usual = [name for name in is_thorough if options.thorough or not is_thorough[name] or name in options.also]
-        chosen = set() if options.only else set(usual)
-        for prefix in options.only:
-            # A name that only thorough checks have asks for them.
-            named = [[name for name in names if name.startswith(prefix)] for names in (usual, is_thorough)]
-            if not any(named):
-                raise ClparseError(unknown_name("check", prefix, is_thorough))
-            chosen.update(next(filter(None, named)))
-        return [name for name in is_thorough if name in chosen]
-
-    def _attempt(self, child: Child, doing: str, task: str, **arguments: Any) -> Any:
-        try:
-            return child.ask(task, **arguments)
-        except DriverFault as fault:
-            self._faults.append(Remark(text=f"{doing}: {fault.detail}"))
-            return None
-
     def _platform(self, child: Child, index: int) -> None:
         self._platforms_seen += 1
         platform = Platform(**self._query(child, "a platform", platform=index), devices=[])
@@ -139,7 +95,7 @@ class _Survey:
             device = Device(**self._query(child, f"a device of {platform.name}", **place))
             if _is_selected(self._options.devices, self._devices_seen, device.name):
                 device = replace(device, complete=len(self._faults) == faults)
-                platform.devices.append(self._exercise(child, device, place))
+                platform.devices.append(self._examiner.examine(child, device, self._devices_seen, place))
         self._platforms.append(replace(platform, device_count=count))
 
     def _query(self, child: Child, what: str, **place: int) -> dict[str, Any]:
@@ -162,27 +118,3 @@ class _Survey:
                     break
                 failed[asking] = fault.detail
         return {"properties": properties, "failed": failed}
-
-    def _exercise(self, child: Child, device: Device, place: dict[str, int]) -> Device:
-        options = self._options
-        job = {**place, "known": device.properties, "allocation_cap": options.allocation_cap}
-        if device.number("CL_DEVICE_COMPILER_AVAILABLE"):
-            self._progress(f"{device.name}: building a test kernel")
-            self._test_kernel(child, device, job)
-        if options.validate:
-            advertised, validation = self._ask_catalogue("advertised", device.properties), {}
-            for number, name in enumerate(self._chosen, 1):
-                self._progress(f"{device.name}: {name} ({number} of {len(self._chosen)})")
-                validation[name] = run_check(child, name, advertised[name], job)
-            device = replace(device, validation=validation)
-        if options.bench:
-            self._progress(f"{device.name}: measuring")
-            device = replace(device, benchmark=self._attempt(child, f"measuring {device.name}", "bench", **job))
-        return device
-
-    def _test_kernel(self, child: Child, device: Device, job: dict[str, Any]) -> None:
-        multiple = self._attempt(child, f"building a test kernel for {device.name}", "kernel-multiple", **job)
-        if isinstance(multiple, int):
-            device.properties[KERNEL_MULTIPLE] = multiple
-        else:
-            device.failed[KERNEL_MULTIPLE] = multiple or self._faults[-1].text

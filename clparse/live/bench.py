@@ -1,4 +1,4 @@
-"""Measures arithmetic and memory rates with the device's own timers."""
+"""Measures arithmetic and memory rates: by the device's timer if it keeps time, and otherwise by the host's clock."""
 
 from typing import Any
 
@@ -6,51 +6,55 @@ import numpy as np
 import pyopencl as cl
 
 from clparse.hardware.capabilities import has_fp64
+from clparse.live.checks.timer import timer_share
 from clparse.live.rig import BuildError, Rig
 
 _LONG_ENOUGH_SECONDS = 0.05
 _REPEATS = 5
+_TIMER_TOLERANCE = 0.2
 # bench_flops.cl: eight chains of four lanes, each a multiply and an add.
 _FLOPS_A_ROUND = 8 * 4 * 2
 
 
-def measure(rig: Rig) -> dict[str, float]:
-    queue = cl.CommandQueue(rig.context, properties=cl.command_queue_properties.PROFILING_ENABLE)
+def measure(rig: Rig) -> dict[str, Any]:
     try:
-        rates = {"fp32 GFLOPS": _flops(rig, queue, "float", np.float32), "memory GB/s": _bandwidth(rig, queue)}
+        bench = _Bench(rig)
+        rates = {"fp32 GFLOPS": bench.flops("float", np.float32), "memory GB/s": bench.bandwidth()}
         if has_fp64(rig.device):
-            rates["fp64 GFLOPS"] = _flops(rig, queue, "double", np.float64)
+            rates["fp64 GFLOPS"] = bench.flops("double", np.float64)
     except BuildError:
         # The validation kernels report it.
-        return {}
-    return {name: float(f"{rate / 1e9:.4g}") for name, rate in rates.items() if rate}
+        return {"rates": {}, "by_host": False}
+    return {"rates": {name: float(f"{rate / 1e9:.4g}") for name, rate in rates.items()}, "by_host": bench.by_host}
 
 
-def _seconds(queue: cl.CommandQueue, kernel: cl.Kernel, items: int, *arguments: Any) -> float:
-    kernel.set_args(*arguments)
-    event = cl.enqueue_nd_range_kernel(queue, kernel, (items,), None)
-    event.wait()
-    return float(event.profile.end - event.profile.start) / 1e9
+class _Bench:
+    def __init__(self, rig: Rig) -> None:
+        self._rig = rig
+        self.by_host = bool(abs(timer_share(rig)[0] - 1) > _TIMER_TOLERANCE)
 
+    def _seconds(self, kernel: cl.Kernel, items: int, *arguments: Any) -> float:
+        self._rig.set_arguments(kernel, arguments)
+        share, on_host = self._rig.time(kernel, items)
+        return float(on_host if self.by_host or share <= 0 else share * on_host)
 
-def _best_rate(work: float, queue: cl.CommandQueue, kernel: cl.Kernel, items: int, *arguments: Any) -> float:
-    """Zero where the driver's timer does not run."""
-    fastest = min(_seconds(queue, kernel, items, *arguments) for _ in range(_REPEATS))
-    return work / fastest if fastest > 0 else 0
+    def _fastest(self, kernel: cl.Kernel, items: int, *arguments: Any) -> float:
+        return min(self._seconds(kernel, items, *arguments) for _ in range(_REPEATS))
 
+    def flops(self, real: str, kind: type[np.floating]) -> float:
+        rig = self._rig
+        kernel = rig.build("bench_flops", real=real)
+        items = min(rig.limit("CL_DEVICE_MAX_COMPUTE_UNITS"), 1024) * 4096
+        out, rounds = rig.buffer(np.zeros(items, kind)), 4
+        # The first launch compiles the kernel on some drivers.
+        self._seconds(kernel, items, out, np.int32(1))
+        # llvmpipe leaves any loop after 65535 rounds, which would inflate its rate.
+        while rounds < 1 << 15 and self._seconds(kernel, items, out, np.int32(rounds)) < _LONG_ENOUGH_SECONDS:
+            rounds *= 2
+        return items * rounds * _FLOPS_A_ROUND / self._fastest(kernel, items, out, np.int32(rounds))
 
-def _flops(rig: Rig, queue: cl.CommandQueue, real: str, kind: type[np.floating]) -> float:
-    kernel, items = rig.build("bench_flops", real=real), min(rig.limit("CL_DEVICE_MAX_COMPUTE_UNITS"), 1024) * 4096
-    out, rounds = rig.buffer(np.zeros(items, kind)), 4
-    # The first launch compiles the kernel on some drivers.
-    _seconds(queue, kernel, items, out, np.int32(1))
-    # llvmpipe leaves any loop after 65535 rounds, which would inflate its rate.
-    while rounds < 1 << 15 and 0 < _seconds(queue, kernel, items, out, np.int32(rounds)) < _LONG_ENOUGH_SECONDS:
-        rounds *= 2
-    return _best_rate(items * rounds * _FLOPS_A_ROUND, queue, kernel, items, out, np.int32(rounds))
-
-
-def _bandwidth(rig: Rig, queue: cl.CommandQueue) -> float:
-    vectors = max(min(rig.limit("CL_DEVICE_MAX_MEM_ALLOC_SIZE"), rig.allocation_cap) // 2 // 16 // 1024, 1) * 1024
-    source, target = (rig.buffer(np.ones((vectors, 4), np.float32)) for _ in range(2))
-    return _best_rate(2 * vectors * 16, queue, rig.build("bench_copy"), vectors, target, source)
+    def bandwidth(self) -> float:
+        rig = self._rig
+        vectors = max(min(rig.limit("CL_DEVICE_MAX_MEM_ALLOC_SIZE"), rig.allocation_cap) // 2 // 16 // 1024, 1) * 1024
+        source, target = (rig.buffer(np.ones((vectors, 4), np.float32)) for _ in range(2))
+        return 2 * vectors * 16 / self._fastest(rig.build("bench_copy"), vectors, target, source)

@@ -1,7 +1,9 @@
 """The worker's tasks that need pyopencl."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import pyopencl as cl
@@ -9,7 +11,10 @@ import pyopencl as cl
 from clparse.host.probe import CallError
 from clparse.live.bench import measure
 from clparse.live.checks import CHECKS, is_advertised, validate
-from clparse.live.rig import Rig, describe_error
+from clparse.live.checks.expectation import Expectation, Note
+from clparse.live.image_formats import image_formats
+from clparse.live.own.trial import carry_out, try_own
+from clparse.live.rig import BuildError, Rig, describe_error
 from clparse.model import Device
 from clparse.trust.facts import DeviceFacts
 
@@ -27,9 +32,45 @@ def answer(request: dict[str, Any], device: int | None) -> Any:
     if device is None:
         return {name: is_advertised(name, facts) for name in CHECKS}
     try:
-        rig = Rig(_context(device), facts, request["allocation_cap"])
-        if task == "kernel-multiple":
-            return rig.kernel_multiple()
-        return measure(rig) if task == "bench" else asdict(validate(request["check"], rig))
+        return _TASKS[task](Rig(_context(device), facts, request["allocation_cap"]), request)
     except cl.Error as error:
         raise CallError(describe_error(error)) from error
+
+
+def _kernel_multiple(rig: Rig) -> int | str:
+    """The test kernel's preferred work-group multiple, as clinfo reports it, or why there is none."""
+    try:
+        return int(rig.kernel_info(rig.build("compiler"), "PREFERRED_WORK_GROUP_SIZE_MULTIPLE"))
+    except BuildError as error:
+        return str(error)
+    except cl.Error as error:
+        return f"get kernel info: error {error.code}"
+
+
+def _image_formats(rig: Rig) -> list[dict[str, Any]] | str:
+    try:
+        return list(map(asdict, image_formats(rig)))
+    except cl.Error as error:
+        return describe_error(error)
+
+
+def _record(rig: Rig, request: dict[str, Any]) -> str:
+    from clparse.live.reproducer.recording import record  # Jinja is slow to load
+
+    def again(recording: Rig) -> Iterator[Expectation | Note]:
+        if "own" in request:
+            carry_out(recording, request["own"])
+        else:
+            yield from CHECKS[request["check"]].run(recording)
+
+    return record(rig, Path(request["steps"]), again)
+
+
+_TASKS: dict[str, Callable[[Rig, dict[str, Any]], Any]] = {
+    "kernel-multiple": lambda rig, _: _kernel_multiple(rig),
+    "image-formats": lambda rig, _: _image_formats(rig),
+    "check": lambda rig, request: asdict(validate(request["check"], rig)),
+    "own": lambda rig, request: try_own(rig, request["own"]),
+    "record": _record,
+    "bench": lambda rig, _: measure(rig),
+}

@@ -4,9 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
+from clparse.model.programs import Program
 from clparse.properties import Value
 
 Status = Literal["pass", "fail", "crash", "timeout", "unsupported"]
+# Its key in `failed`.
+IMAGE_FORMATS = "clGetSupportedImageFormats"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,11 +50,20 @@ class Validation:
     detail: str = ""
     failures: dict[str, str] | None = None
     untested: list[str] | None = None
+    program: Program | None = None
 
     @property
     def broken(self) -> bool:
         """A promise was not kept, or the driver went down."""
         return self.status in ("crash", "timeout") or (self.advertised and self.status == "fail")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImageFormats:
+    """Formats, such as "CL_RGBA CL_FLOAT", that serve the same uses, such as "write 2D"."""
+
+    uses: list[str]
+    formats: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,6 +111,7 @@ class Device(Queries):
     unrecognized: list[Remark] = field(default_factory=list)
     validation: dict[str, Validation] | None = None
     benchmark: dict[str, float] | None = None
+    image_formats: list[ImageFormats] | None = None
 
     @property
     def name(self) -> str:

@@ -1,9 +1,9 @@
 """What `diff` and `check` find, and the rules that they find it by."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from clparse.model import Remark
+from clparse.model import Remark, Validation
 from clparse.properties import Value
 
 Severity = Literal["error", "warning", "note"]
@@ -95,3 +95,16 @@ class Result:
 
 def steps_as_advice(commands: list[str]) -> str:
     return f"Read the output of: {'; '.join(commands)}"
+
+
+def at_its_errors(found: Finding, outcome: Validation) -> Finding:
+    """A finding on one of the user's kernel files points into it, with the compiler's later errors beneath."""
+    if not outcome.program:
+        return found
+    errors = [
+        replace(found, message=str(error), location=Location(file=error.file, line=error.line), why=None, advice=None)
+        for error in outcome.program.errors
+    ]
+    return replace(
+        found, location=errors[0].location if errors else Location(file=outcome.program.file), details=errors[1:]
+    )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from clparse.check.needs import Profile, bare_requirements
 from clparse.diff.judge import Tolerances
@@ -15,6 +15,9 @@ from clparse.model.findings import SEVERITIES, Finding, Kind, Location, Rule, Se
 from clparse.properties import describe
 from clparse.properties.values import numbers_in
 from clparse.trust.facts import Machine
+
+if TYPE_CHECKING:
+    from clparse.user_kernels import KernelFile
 
 Bar = Literal["error", "warning", "note", "never"]
 Gate = Literal["all", "needs"]
@@ -75,6 +78,7 @@ class Policy:
     ignored_devices: Sequence[str] = ()
     profiles: Sequence[Profile] = ()
     waivers: Sequence[Waiver] = ()
+    kernels: Sequence["KernelFile"] = ()
 
     def view(self, report: Report) -> Machine:
         """The report's facts, without the devices that are ignored."""

@@ -17,6 +17,8 @@ from clparse.diff.judge import Tolerances
 from clparse.diff.rules import RULES as DIFF_RULES
 from clparse.policy import Bar, Gate, Policy, Waiver
 from clparse.properties import ALIASES, PROPERTIES
+from clparse.user_kernels import KernelFile, Run
+from clparse.user_kernels.arguments import parse_argument
 
 
 class _Waiver(msgspec.Struct):
@@ -26,6 +28,24 @@ class _Waiver(msgspec.Struct):
     item: str = ""
     device: str = ""
     expires: date | None = None
+
+
+_Sizes = Annotated[list[Annotated[int, msgspec.Meta(ge=1, le=1 << 40)]], msgspec.Meta(max_length=3)]
+
+
+class _Run(msgspec.Struct):
+    kernel: str
+    size: Annotated[_Sizes, msgspec.Meta(min_length=1)]
+    group: _Sizes = []
+    args: list[str] = []
+    tolerance: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
+
+
+class _Kernels(msgspec.Struct):
+    file: str
+    options: str = ""
+    name: str = ""
+    runs: list[_Run] = []
 
 
 class _File(msgspec.Struct, rename="kebab"):
@@ -39,6 +59,7 @@ class _File(msgspec.Struct, rename="kebab"):
     require: list[str] = []
     profiles: list[str] = []
     waivers: list[_Waiver] = []
+    kernels: list[_Kernels] = []
 
 
 def load_policy(path: Path) -> Policy:
@@ -85,6 +106,7 @@ def _policy(file: _File, path: Path) -> Policy:
         ignored_devices=file.ignore_devices,
         profiles=[*bare_requirements(file.require), *profiles],
         waivers=[_waiver(entry, rules) for entry in file.waivers],
+        kernels=[_kernel_file(entry, path.parent) for entry in file.kernels],
     )
 
 
@@ -94,3 +116,15 @@ def _waiver(entry: _Waiver, rules: list[str]) -> Waiver:
     rule = entry.rule and _known("rule", entry.rule, rules)
     name = entry.property and _known("property", entry.property, PROPERTIES)
     return Waiver(entry.reason, rule, name, entry.item, entry.device, entry.expires)
+
+
+def _kernel_file(entry: _Kernels, folder: Path) -> KernelFile:
+    runs = [_run(each) for each in entry.runs]
+    return KernelFile(path=folder / entry.file, options=entry.options, base=folder, name=entry.name, runs=runs)
+
+
+def _run(entry: _Run) -> Run:
+    if entry.group and (len(entry.group) != len(entry.size) or any(map(int.__mod__, entry.size, entry.group))):
+        raise ClparseError(f"the run of {entry.kernel}: group {entry.group} does not divide size {entry.size}")
+    arguments = [parse_argument(text) for text in entry.args]
+    return Run(kernel=entry.kernel, size=entry.size, group=entry.group, arguments=arguments, tolerance=entry.tolerance)

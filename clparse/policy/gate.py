@@ -12,6 +12,7 @@ from clparse.diff.rules import RULES as DIFF_RULES
 from clparse.diff.setups import setup_changes
 from clparse.inputs import Input
 from clparse.model.findings import SEVERITIES, Cause, Finding, Pairing, Result, Verdict
+from clparse.model.programs import OWN_KERNEL
 from clparse.policy import Policy
 from clparse.policy.upgrade import Upgrade
 from clparse.trust.facts import Extent, Machine
@@ -23,6 +24,7 @@ _INCONCLUSIVE = (
     "log-incomplete",
     "device-unconfirmed",
     "nothing-compared",
+    "kernel-unconfirmed",
     "requirement-unknown",
     "logs-disagree",
     "setup-in-doubt",
@@ -47,9 +49,10 @@ def run_diff(
 ) -> Result:
     """`around` is the file that holds the new log, whose other lines may say why something was lost."""
     only_needs = policy.gate == "needs"
-    has_own_kernels = any(name.startswith("kernel:") for device in old.devices for name in device.validation)
-    if only_needs and not (policy.profiles or has_own_kernels):
-        raise ClparseError("the gate is on needs, and none is named; give --require or --profile")
+    if only_needs and not (policy.profiles or (_has_own_kernels(old) and (_has_own_kernels(new) or not new.devices))):
+        raise ClparseError(
+            "the gate is on needs, and none is named; give --require, --profile, or kernels on both sides"
+        )
     comparison = Comparison(old, new, by_hand)
     upgrades = [Upgrade(comparison, each) for each in ([policy.profiles] if only_needs else zip(policy.profiles))]
     findings = [*comparison.findings(policy.tolerances), *setup_changes(old, new)]
@@ -67,6 +70,10 @@ def run_diff(
         for first, second, by in devices
     ]
     return replace(result, pairs=pairs, causes=causes)
+
+
+def _has_own_kernels(machine: Machine) -> bool:
+    return any(name.startswith(OWN_KERNEL) for device in machine.devices for name in device.validation)
 
 
 def run_check(machines: Sequence[Machine], policy: Policy, evidence: "Evidence | None" = None) -> Result:

@@ -9,6 +9,7 @@ from clparse.check.rules import diagnosis
 from clparse.diff import Comparison
 from clparse.diff.rules import finding
 from clparse.model.findings import Finding
+from clparse.model.programs import OWN_KERNEL
 from clparse.trust.facts import DeviceFacts, Known
 
 _ENDS_ALL_USE = ("device-removed", "device-unconfirmed", "kernel-build-failed")
@@ -57,7 +58,7 @@ class Upgrade:
     def bears_on(self, found: Finding) -> bool:
         """It is about a requirement or a user's own kernel, or about whether a device that was in use still works."""
         item = found.item or ""
-        if found.rule.startswith("requirement-") or item.startswith("kernel:"):
+        if found.rule.startswith("requirement-") or item.startswith(OWN_KERNEL):
             return True
         if found.rule == "log-incomplete":
             return self._comparison.new.aborted is not None

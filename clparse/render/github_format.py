@@ -1,8 +1,10 @@
 """Workflow commands, which GitHub Actions shows as annotations."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from clparse.model.findings import Finding
+from clparse.model.programs import OWN_KERNEL
 from clparse.render.terminal import inert
 from clparse.render.views import Outcome, explanation, headline, printable
 
@@ -44,6 +46,13 @@ def _of_level(level: str, worst_first: list[Finding]) -> Iterator[str]:
 
 def outcome(view: Outcome) -> str:
     shown = [found for section in view.sections if view.verbose or not section.minor for found in section.findings]
+    # Each of a compiler's errors belongs on its own line of the user's file.
+    shown += [
+        replace(error, fails=found.fails, waived=found.waived)
+        for found in shown
+        if (found.item or "").startswith(OWN_KERNEL)
+        for error in found.details
+    ]
     levels = ("error", "warning", "notice")
     lines = [line for level in levels for line in _of_level(level, [each for each in shown if _level(each) == level])]
     return "\n".join([*lines, f"clparse {view.command}: {view.result.verdict}: {view.tally}\n"])

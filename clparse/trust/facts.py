@@ -130,6 +130,7 @@ class DeviceFacts(Facts):
         self.ordinal, self.position = place
         self.name = device.name
         self.validation, self.benchmark = device.validation or {}, device.benchmark or {}
+        self.image_formats = device.image_formats
         self.remarks = device.unrecognized
 
     def fact(self, name: str) -> Fact[Value]:

@@ -30,7 +30,8 @@ class Expectation(NamedTuple):
         if self.ulps is not None:
             return f"{self.what}: {self._ulps_off().max():.3g} ulp, limit {self.ulps:g}"
         wrong, example = self._wrong(), f"{self.got.flat[first.position]} for {first.want}"
-        return f"{self.what}: {int(wrong.sum())} of {wrong.size} wrong, such as {example}"
+        count = f"{int(wrong.sum())} of {wrong.size} wrong, such as " * (wrong.size > 1)
+        return f"{self.what}: {count}{example}"
 
     def first_wrong(self) -> Wrong | None:
         wrong = self._wrong()
@@ -59,6 +60,13 @@ class Expectation(NamedTuple):
         errors = np.nan_to_num(errors, nan=np.inf, posinf=np.inf) - 2 * float(np.finfo(np.longdouble).eps / limits.eps)
         # Results below the normal range may be flushed to zero.
         return np.where(np.abs(self.want) >= limits.tiny, errors, 0)
+
+
+class Described(Expectation):
+    """One whose `what` tells the whole of a failure."""
+
+    def violation(self) -> str | None:
+        return self.what if self.first_wrong() else None
 
 
 class Note(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 import pyopencl as cl
 
 from clparse.live.checks.expectation import Expectation, Note, samples
-from clparse.live.checks.integers import advertised_standards, standard_option
+from clparse.live.checks.integers import newest_standard
 from clparse.live.rig import Rig
 from clparse.properties.values import format_size
 
@@ -34,7 +34,7 @@ def atomics64(rig: Rig) -> Iterator[Expectation]:
 
 def local_memory(rig: Rig) -> Iterator[Expectation | Note]:
     kernel = rig.build("local_memory")
-    own = kernel.get_work_group_info(cl.kernel_work_group_info.LOCAL_MEM_SIZE, rig.handle)
+    own = rig.kernel_info(kernel, "LOCAL_MEM_SIZE")
     words = max((rig.limit("CL_DEVICE_LOCAL_MEM_SIZE") - own - _LOCAL_SLACK) // 4, 1)
     group = rig.group_size(kernel, 64)
     got = rig.run(
@@ -55,19 +55,44 @@ def barriers(rig: Rig) -> Iterator[Expectation | Note]:
 
 
 def work_group_size(rig: Rig) -> Iterator[Expectation | Note]:
-    advertised = rig.limit("CL_DEVICE_MAX_WORK_GROUP_SIZE")
-    width = min(advertised, rig.item_sizes[0])
-    height = min(advertised // width, rig.item_sizes[1])
+    kernel = rig.build("work_group_size")
+    # The device's figure is only a ceiling for each kernel's own.
+    allowed = min(rig.limit("CL_DEVICE_MAX_WORK_GROUP_SIZE"), rig.kernel_info(kernel, "WORK_GROUP_SIZE"))
+    width = min(allowed, rig.item_sizes[0])
+    height = min(allowed // width, rig.item_sizes[1])
     size = width * height
-    got = rig.run(rig.build("work_group_size"), (width, height), np.zeros((size, 2), np.uint32), group=(width, height))
+    got = rig.run(kernel, (width, height), np.zeros((size, 2), np.uint32), group=(width, height))
     yield Expectation("local ids", got[:, 0], np.arange(size))
     yield Expectation("group size", got[:, 1], np.array(size))
     yield Note(f"{size} items")
 
 
+def global_offset(rig: Rig) -> Iterator[Expectation]:
+    offset, dimensions = (5, 7, 9), np.arange(4, dtype=np.uint32)
+    got = rig.run(rig.build("global_offset"), (1, 1, 1), np.full(7, 99, np.uint32), dimensions, offset=offset)
+    yield Expectation("get_global_offset", got[:3], np.array(offset))
+    yield Expectation("get_global_offset of a dimension out of range", got[3:4], np.array(0))
+    yield Expectation("get_global_id", got[4:], np.array(offset))
+
+
+def unused_dimensions(rig: Rig) -> Iterator[Expectation]:
+    """Beyond the launch's dimensions, a size is 1 and an id is 0."""
+    dimensions = np.array([1, 2, 3], np.uint32)
+    got = rig.run(rig.build("unused_dimensions"), (3,), np.full((3, 6), 99, np.uint32), dimensions)
+    for row, dimension in zip(got, dimensions, strict=True):
+        yield Expectation(f"the sizes of dimension {dimension}", row[:3], np.array(1))
+        yield Expectation(f"the ids of dimension {dimension}", row[3:], np.array(0))
+
+
+def async_copy(rig: Rig) -> Iterator[Expectation]:
+    kernel, values = rig.build("async_copy"), samples().integers(0, 1 << 20, 64, dtype=np.int32)
+    group = (rig.group_size(kernel, 16),)
+    got = rig.run(kernel, group, np.zeros_like(values), values, group=group)
+    yield Expectation("words copied to local memory and back", got, values + 1)
+
+
 def sub_groups(rig: Rig) -> Iterator[Expectation | Note]:
-    newest = advertised_standards(rig.device)[-1:]
-    kernel = rig.build("sub_groups", [standard_option(version) for version in newest])
+    kernel = rig.build("sub_groups", newest_standard(rig.device))
     group = rig.group_size(kernel, 64)
     values = samples().integers(1, 1000, group, dtype=np.uint32)
     index, size, total = rig.run(kernel, (group,), np.zeros((group, 3), np.uint32), values, group=(group,)).T

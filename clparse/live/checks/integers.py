@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
+import pyopencl as cl
 
 from clparse.live.checks.expectation import Expectation, Note, samples
 from clparse.live.rig import BuildError, Rig
@@ -13,10 +14,13 @@ _COUNT = 256
 _STANDARDS = ((1, 1), (1, 2), (2, 0), (3, 0), (3, 1))
 
 
-def compiler(rig: Rig, options: tuple[str, ...] = ()) -> Iterator[Expectation]:
+def thrice_plus_one(rig: Rig, kernel: cl.Kernel) -> Expectation:
     numbers = np.arange(_COUNT, dtype=np.int32)
-    got = rig.run(rig.build("compiler", options), (_COUNT,), np.zeros_like(numbers), numbers)
-    yield Expectation("3x + 1", got, 3 * numbers + 1)
+    return Expectation("3x + 1", rig.run(kernel, (_COUNT,), np.zeros_like(numbers), numbers), 3 * numbers + 1)
+
+
+def compiler(rig: Rig) -> Iterator[Expectation]:
+    yield thrice_plus_one(rig, rig.build("compiler"))
 
 
 def advertised_standards(device: DeviceFacts) -> list[tuple[int, int]]:
@@ -31,6 +35,11 @@ def standard_option(version: tuple[int, int]) -> str:
     return "-cl-std=CL{}.{}".format(*version)
 
 
+def newest_standard(device: DeviceFacts) -> list[str]:
+    """As build options."""
+    return [standard_option(version) for version in advertised_standards(device)[-1:]]
+
+
 def language_standards(rig: Rig) -> Iterator[Expectation | Note]:
     advertised, accepted = advertised_standards(rig.device), []
     for version in _STANDARDS:
@@ -42,7 +51,7 @@ def language_standards(rig: Rig) -> Iterator[Expectation | Note]:
             except BuildError as error:
                 if version in advertised:
                     raise BuildError(f"{standard_option(version)}: {error}") from error
-    yield from compiler(rig, (standard_option(advertised[-1]),))
+    yield thrice_plus_one(rig, rig.build("compiler", newest_standard(rig.device)))
     yield Note("accepts " + ", ".join("CL{}.{}".format(*version) for version in accepted))
 
 

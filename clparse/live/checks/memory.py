@@ -1,4 +1,4 @@
-"""Kinds of memory: constant, images, shared virtual memory, and one large buffer."""
+"""Kinds of memory: constant, images, shared virtual memory, pipes, and one large buffer."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,8 @@ import numpy as np
 import pyopencl as cl
 
 from clparse.live.checks.expectation import Expectation, Note, samples
-from clparse.live.rig import Array, Rig
+from clparse.live.checks.integers import newest_standard
+from clparse.live.rig import Array, Rig, kernel_source
 from clparse.properties.values import format_size
 
 _SIDE = 16
@@ -24,42 +25,59 @@ def constant_memory(rig: Rig) -> Iterator[Expectation | Note]:
     yield Note(format_size(words * 4))
 
 
-def _image(rig: Rig, flags: int, pixels: Array) -> cl.Image:
-    rgba = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.UNSIGNED_INT8)
-    # On an OpenCL 1.1 platform, pyopencl cannot make an image without pitches.
-    return cl.create_image(rig.context, flags | cl.mem_flags.COPY_HOST_PTR, rgba, (_SIDE, _SIDE), (_SIDE * 4,), pixels)
-
-
-def _pixels() -> Array:
-    return samples().integers(0, 256, (_SIDE, _SIDE, 4), dtype=np.uint8)
+def _pixels(*shape: int) -> Array:
+    return samples().integers(0, 256, (*shape, 4), dtype=np.uint8)
 
 
 def image_read(rig: Rig) -> Iterator[Expectation]:
-    pixels = _pixels()
-    image = _image(rig, cl.mem_flags.READ_ONLY, pixels)
+    pixels = _pixels(_SIDE, _SIDE)
+    image = rig.image(pixels, "READ_ONLY")
     got = rig.run(rig.build("image_read"), (_SIDE, _SIDE), np.zeros(pixels.shape, np.uint32), image)
     yield Expectation("pixels one to the right, clamped", got, pixels[:, np.minimum(np.arange(_SIDE) + 1, _SIDE - 1)])
 
 
+def sampler_argument(rig: Rig) -> Iterator[Expectation]:
+    # First without an image, whose faults are another check's.
+    kernel, sampler = rig.build("sampler_unused"), rig.repeating_sampler()
+    yield Expectation("words written", rig.run(kernel, (4,), np.zeros(4, np.int32), sampler), np.array(1))
+    pixels = _pixels(_SIDE, _SIDE)
+    image = rig.image(pixels, "READ_ONLY")
+    got = rig.run(rig.build("sampler_argument"), (_SIDE, _SIDE), np.zeros(pixels.shape, np.uint32), image, sampler)
+    yield Expectation("pixels one to the right, repeating", got, np.roll(pixels, -1, axis=1))
+
+
+def _written_image(rig: Rig, kernel: str, size: tuple[int, ...]) -> Iterator[Expectation]:
+    pixels = _pixels(*reversed(size))
+    image = rig.image(~pixels, "WRITE_ONLY")
+    rig.launch(rig.build(kernel), size, image, pixels.astype(np.uint32))
+    yield Expectation("pixels", rig.read_image(image, pixels), pixels)
+
+
 def image_write(rig: Rig) -> Iterator[Expectation]:
-    pixels = _pixels()
-    image = _image(rig, cl.mem_flags.WRITE_ONLY, ~pixels)
-    rig.launch(rig.build("image_write"), (_SIDE, _SIDE), image, pixels.astype(np.uint32))
-    got = np.zeros_like(pixels)
-    cl.enqueue_copy(rig.queue, got, image, origin=(0, 0), region=(_SIDE, _SIDE))
-    yield Expectation("pixels", got, pixels)
+    return _written_image(rig, "image_write", (_SIDE, _SIDE))
 
 
-def coarse_svm(rig: Rig) -> Iterator[Expectation]:
+def image_write_3d(rig: Rig) -> Iterator[Expectation]:
+    return _written_image(rig, "image_write_3d", (_SIDE, 8, 4))
+
+
+def svm(rig: Rig, is_fine: bool) -> Iterator[Expectation]:
     values = samples().integers(0, 1 << 20, 256, dtype=np.int32)
-    shared = cl.SVM(cl.csvm_empty(rig.context, values.shape, values.dtype))
-    with shared.map_rw(rig.queue) as mapped:
-        mapped[:] = values
-    seen = rig.run(rig.build("svm"), values.shape, np.zeros_like(values), shared)
-    yield Expectation("what the device read", seen, values)
-    with shared.map_ro(rig.queue) as mapped:
-        written = np.array(mapped)
-    yield Expectation("what the device wrote", written, values * 2 + 1)
+    shared = rig.shared(values, is_fine)
+    yield Expectation(
+        "what the device read", rig.run(rig.build("svm"), values.shape, np.zeros_like(values), shared), values
+    )
+    yield Expectation("what the device wrote", rig.read_shared(shared, values, is_fine), values * 2 + 1)
+
+
+def pipes(rig: Rig) -> Iterator[Expectation]:
+    program = rig.program(kernel_source("pipes.cl"), newest_standard(rig.device))
+    values = samples().integers(0, 64, 64, dtype=np.int32)
+    pipe = rig.pipe(len(values))
+    statuses = rig.run(rig.kernel(program, "produce"), values.shape, np.ones_like(values), pipe, values)
+    yield Expectation("write_pipe's statuses", statuses, np.array(0))
+    counts = rig.run(rig.kernel(program, "consume"), values.shape, np.zeros_like(values), pipe)
+    yield Expectation("packets read of each value", counts, np.bincount(values, minlength=len(values)))
 
 
 def large_allocation(rig: Rig) -> Iterator[Expectation | Note]:

@@ -1,0 +1,143 @@
+"""Compares the user's own kernels, and blames the driver only for what differs under the same source and options."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from clparse.diff.judge import Tolerances
+from clparse.diff.rules import finding
+from clparse.diff.validation import check_findings
+from clparse.model import Validation
+from clparse.model.findings import Finding, at_its_errors
+from clparse.model.programs import BUILD, LIMITS, KernelUse, Output, Program
+from clparse.properties.values import format_size
+from clparse.trust.facts import DeviceFacts
+
+_WHY = "Your own code worked on the old driver. Its source and options are the same."
+
+
+def own_kernel_findings(old: DeviceFacts, new: DeviceFacts, tolerances: Tolerances) -> Iterator[Finding]:
+    had, has = ({name: each for name, each in side.validation.items() if each.program} for side in (old, new))
+    for name, after in has.items():
+        before = had.get(name)
+        if before and before.program and after.program:
+            found = _FileComparison(name, before, after, before.program, after.program, tolerances).findings()
+        else:
+            found = [*check_findings(name, None, after)] or [
+                _note(name, "the old report does not have it, so it is not compared")
+            ]
+        yield from (at_its_errors(each, after) for each in found)
+    missing = [name for name in had if name not in has]
+    if has:
+        yield from (_note(name, "the new run does not have it") for name in missing)
+    elif new.validation:
+        # A policy file that was not found, say, must not pass for kernels that survived.
+        yield from (finding("kernel-unconfirmed", "unknown", f"{name}: it was not run", item=name) for name in missing)
+
+
+def _note(name: str, text: str) -> Finding:
+    return finding("value-changed", "change", f"{name}: {text}", item=name)
+
+
+class _FileComparison:
+    def __init__(
+        self, name: str, before: Validation, after: Validation, old: Program, new: Program, tolerances: Tolerances
+    ) -> None:
+        self._name, self._before, self._after = name, before, after
+        self._old, self._new, self._tolerances = old, new, tolerances
+
+    def findings(self) -> list[Finding]:
+        name, old, new = self._name, self._old, self._new
+        outcomes = [*self._outcomes(), *self._results()]
+        edits = ["its source"] * (old.source != new.source)
+        edits += [f"its options ({old.options!r} -> {new.options!r})"] * (old.options != new.options)
+        if not edits:
+            return [*outcomes, *self._resources(), *self._new_runs()]
+        edited = f"{' and '.join(edits)} changed since the old report"
+        doubts = [
+            finding("kernel-unconfirmed", "unknown", f"{each.message}; but {edited}", item=name)
+            for each in (*outcomes, *self._new_runs())
+            if each.kind in ("regression", "unknown")
+        ]
+        return doubts or [_note(name, f"{edited}; its status is {self._after.status}")]
+
+    def _outcomes(self) -> Iterator[Finding]:
+        """Of the cases that both sides have."""
+        common = {BUILD, LIMITS, *(self._before.untested or ()), *self._old.runs}
+        common &= {BUILD, LIMITS, *(self._after.untested or ()), *self._new.runs}
+        for each in check_findings(self._name, _narrowed(self._before, common), _narrowed(self._after, common)):
+            told = replace(each, message=each.message.removeprefix("validation "))
+            yield replace(told, why=_WHY) if each.kind == "regression" else told
+
+    def _new_runs(self) -> Iterator[Finding]:
+        for run in self._new.runs:
+            if run in self._old.runs or run in (self._before.untested or ()):
+                continue
+            if failure := (self._after.failures or {}).get(run):
+                message = f"{self._name}: {failure}; the old report does not have this run"
+                yield finding("kernel-unconfirmed", "unknown", message, item=self._name)
+            else:
+                yield _note(
+                    self._name, f"{run}: the old report does not have this run, so its results are not compared"
+                )
+
+    def _results(self) -> Iterator[Finding]:
+        for run, outputs in self._new.runs.items():
+            for before, after in zip(self._old.runs.get(run, ()), outputs, strict=False):
+                if not (how := _difference(before, after)):
+                    continue
+                message = f"{self._name}: {run}: other results in argument {after.argument}: {how}"
+                if before.repeats:
+                    yield finding("kernel-results-changed", "regression", message, item=self._name)
+                else:
+                    message += "; but they also differed from launch to launch on the old driver"
+                    yield finding("kernel-unconfirmed", "unknown", message, item=self._name)
+
+    def _resources(self) -> Iterator[Finding]:
+        """Beyond what an empty kernel shows, since that is the device's change or the driver's way of counting."""
+        old, new = self._old, self._new
+        for kernel, after in new.kernels.items():
+            if (before := old.kernels.get(kernel)) and old.empty and new.empty:
+                for message, was, now in self._worse(before, old.empty, after, new.empty):
+                    text = f"{self._name}: {kernel}: {message}"
+                    yield finding("kernel-resources-worse", "regression", text, item=self._name, old=was, new=now)
+
+    def _worse(
+        self, before: KernelUse, old_empty: KernelUse, after: KernelUse, new_empty: KernelUse
+    ) -> Iterator[tuple[str, int, int]]:
+        was, now = before.work_group_size, after.work_group_size
+        if now < min(was, new_empty.work_group_size):
+            yield f"its largest work-group fell from {was} to {now}", was, now
+        for what, was, now, more_overhead in (
+            ("local", before.local_memory, after.local_memory, new_empty.local_memory - old_empty.local_memory),
+            (
+                "private",
+                before.private_memory,
+                after.private_memory,
+                new_empty.private_memory - old_empty.private_memory,
+            ),
+        ):
+            if (now - was - max(more_overhead, 0)) * 100 > was * self._tolerances.sizes:
+                yield f"its {what} memory rose from {format_size(was)} to {format_size(now)}", was, now
+
+
+def _narrowed(outcome: Validation, cases: set[str]) -> Validation:
+    if not outcome.failures:
+        return outcome
+    failures = {case: detail for case, detail in outcome.failures.items() if case in cases}
+    return (
+        replace(outcome, failures=failures) if failures else replace(outcome, status="pass", detail="", failures=None)
+    )
+
+
+def _difference(before: Output, after: Output) -> str | None:
+    if before.digest == after.digest:
+        return None
+    if before.special != after.special:
+        return "its infinities and NaNs differ"
+    if not after.tolerance:
+        return "they must be exactly the same"
+    stretches = zip(before.sums, after.sums, before.scales, after.scales, strict=False)
+    errors = [abs(now - was) / max(*scales, 5e-324) for was, now, *scales in stretches]
+    if not (off := [error for error in errors if error > after.tolerance]):
+        return None
+    return f"{len(off)} of its {len(errors)} parts are off; some by {max(off):.2g} or more, limit {after.tolerance:g}"

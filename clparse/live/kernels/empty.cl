@@ -1,0 +1,3 @@
+__kernel void test_empty(__global int *out)
+{
+}

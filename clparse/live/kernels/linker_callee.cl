@@ -1,0 +1,4 @@
+int tripled(int x)
+{
+    return 3 * x;
+}

@@ -1,0 +1,37 @@
+"""What a live run is asked to do."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from clparse.base.errors import ClparseError, unknown_name
+from clparse.model.programs import OWN_KERNEL
+from clparse.user_kernels import KernelFile
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    validate: bool = True
+    thorough: bool = False
+    bench: bool = False
+    timeout: float = 60
+    platforms: Sequence[str] = ()  # numbers from 1, or parts of names
+    devices: Sequence[str] = ()
+    only: Sequence[str] = ()  # checks, by the start of their ids
+    also: Collection[str] = ()  # thorough checks to run all the same, since a baseline has them
+    kernels: Sequence[KernelFile] = ()
+    reproducers: Path | None = None
+    allocation_cap: int = 256 << 20
+
+    def chosen(self, is_thorough: Mapping[str, bool]) -> list[str]:
+        """Among these checks. A prefix that only thorough ones have asks for them."""
+        usual = [name for name in is_thorough if self.thorough or not is_thorough[name] or name in self.also]
+        chosen = set() if self.only else set(usual)
+        for prefix in self.only:
+            named = [[name for name in names if name.startswith(prefix)] for names in (usual, is_thorough)]
+            if prefix.startswith(OWN_KERNEL) and not self.kernels:
+                raise ClparseError(f"--only {prefix}: no kernel is named, by --kernel or in a policy file")
+            if not any(named):
+                raise ClparseError(unknown_name("check", prefix, is_thorough))
+            chosen.update(next(filter(None, named)))
+        return [name for name in is_thorough if name in chosen]

@@ -1,0 +1,26 @@
+"""A failed check as a stand-alone C program, for the driver's bug tracker."""
+
+from pathlib import Path
+from typing import Any
+
+from clparse.base.errors import ClparseError
+from clparse.live.child import Child, DriverFault
+from clparse.live.reproducer.c_text import whole_program
+
+
+def write_reproducer(child: Child, request: dict[str, Any], scratch: Path, file: Path, about: dict[str, str]) -> str:
+    """Has a fresh worker run the check again, and record its steps. Returns why there is no program, or nothing."""
+    steps = scratch / "steps.c"
+    steps.write_text("")
+    child.close()
+    try:
+        why_not: str = child.ask("record", steps=str(steps), **request)
+    except DriverFault:
+        why_not = "" if steps.stat().st_size else "the driver went down before the check began"
+    child.close()
+    if not why_not:
+        try:
+            file.write_text(whole_program(steps.read_text(), file=file.name, **about))
+        except OSError as error:
+            raise ClparseError(f"{file}: {error.strerror}") from error
+    return why_not

@@ -1,0 +1,55 @@
+"""What a snapshot keeps of one of the user's own kernel files."""
+
+from dataclasses import dataclass, field
+
+# The ids of their checks start so.
+OWN_KERNEL = "kernel:"
+# Two of a check's cases. The others are its runs.
+BUILD, LIMITS = "build", "limits"
+
+
+@dataclass(frozen=True, kw_only=True)
+class CompilerError:
+    file: str
+    line: int | None = None
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.file}: {self.text}" if self.line is None else f"{self.file}:{self.line}: {self.text}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class KernelUse:
+    """The largest work-group that a kernel takes, and its bytes of memory."""
+
+    work_group_size: int
+    local_memory: int
+    private_memory: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Output:
+    """A buffer after a run. `sums` has a weighted sum of each stretch, which may move by scale x tolerance."""
+
+    argument: int
+    digest: str
+    # Of where the infinities and NaNs are.
+    special: str
+    sums: list[float]
+    scales: list[float]
+    tolerance: float
+    # A second launch gave the same bytes.
+    repeats: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Program:
+    """`source` is a digest of the file and of what it includes. `empty` is what a kernel that does nothing uses."""
+
+    file: str
+    source: str
+    options: str
+    errors: list[CompilerError] = field(default_factory=list)
+    kernels: dict[str, KernelUse] = field(default_factory=dict)
+    empty: KernelUse | None = None
+    runs: dict[str, list[Output]] = field(default_factory=dict)
