@@ -22,6 +22,7 @@ _NOTES = {
     GapKind.UNMARKED: "lines are missing before line {}",
     GapKind.FILTERED: "the command at line {} filters the output",
     GapKind.SHORTENED: "the command at line {} shows only a part of the output",
+    GapKind.CLIPPED: "the end of the command at line {} is missing",
 }
 
 
