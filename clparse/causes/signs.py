@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
+from clparse.base.patterns import longest_word
 from clparse.causes.post import Post, Voice
 from clparse.causes.speech import is_printed, is_stated
 from clparse.model import Remark
@@ -40,7 +41,7 @@ def first_saying(patterns: Sequence[str], lines: Sequence[str]) -> str | None:
 
 
 def _matches(pattern: str, sign: Sign, post: Post) -> Iterator[tuple[bool, int, Sighting]]:
-    if _longest_word(pattern) not in post.folded:
+    if longest_word(pattern) not in post.folded:
         return
     for match in islice(_compiled(pattern).finditer(post.text), _MOST_MATCHES):
         index = post.index_at(match.start())
@@ -61,12 +62,3 @@ def _matches(pattern: str, sign: Sign, post: Post) -> Iterator[tuple[bool, int, 
 def _compiled(pattern: str) -> re.Pattern[str]:
     """A space may have become a line's end, or been lost at one. An ellipsis is any text, over one wrap at most."""
     return re.compile(pattern.replace(" ", r"\s?").replace("…", r".{0,200}?(?:\n.{0,200}?)??"), re.I | re.MULTILINE)
-
-
-@cache
-def _longest_word(pattern: str) -> str:
-    """Of those that every match holds. Few posts have it, and looking is far cheaper than compiling."""
-    bare = re.sub(r"\\.|\[(?:\\.|[^\]])+\]|\w(?=[?*{])|\{[\d,]+\}", " ", pattern)
-    while "(" in bare:
-        bare = re.sub(r"\([^()]*\)", " ", bare)
-    return "" if "|" in bare else max(re.findall(r"\w*", bare.lower()), key=len)

@@ -24,11 +24,11 @@ def find_reports(text: str, name: str) -> list[Report]:
 def _drafts(text: str, name: str) -> Iterator[Draft]:
     taken: Counter[int] = Counter()
     for labels in map(vocabulary, dialects_signed_in(text)):
-        for page in pages(text, labels.starts_with_label):
+        for page in pages(text, labels.starts_with_label, labels.may_be_in):
             for log in find_logs(page, labels):
                 taken += _entries_by_line(log, page)
                 yield assemble(log, page, name)
-    for page in pages(text, vocabulary().starts_with_label):
+    for page in pages(text, vocabulary().starts_with_label, vocabulary().may_be_in):
         json_rows: set[int] = set()
         for draft, rows in _json_drafts(page, name):
             json_rows.update(rows)

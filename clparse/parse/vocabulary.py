@@ -1,9 +1,10 @@
 """The labels of some dialects, found by longest match."""
 
 import re
-from functools import cache
+from functools import cache, cached_property
 
 from clparse.dialects import Dialect, Label, text_dialects
+from clparse.parse.sieve import Sieve
 from clparse.paste.page import fold
 
 WORD = re.compile(r"[a-z]+|\d+|[(\[#+`-]")
@@ -11,6 +12,7 @@ WORD = re.compile(r"[a-z]+|\d+|[(\[#+`-]")
 
 class Vocabulary:
     def __init__(self, dialects: list[Dialect]) -> None:
+        self._dialects = dialects
         self._by_text: dict[str, list[Label]] = {}
         self._by_first_word: dict[str, list[Label]] = {}
         for dialect in dialects:
@@ -51,6 +53,13 @@ class Vocabulary:
 
     def starts_with_label(self, text: str) -> bool:
         return bool(self.leading(text))
+
+    def may_be_in(self, text: str) -> bool:
+        return self._sieve.may_hold_a_log(text)
+
+    @cached_property
+    def _sieve(self) -> Sieve:
+        return Sieve(self._dialects)
 
 
 def _first_word(text: str) -> str:

@@ -6,6 +6,7 @@ Patterns that a clean log never needs are left as strings, for `re` to compile w
 from collections.abc import Callable, Iterator
 
 from clparse.paste.characters import clean_characters
+from clparse.paste.excerpts import excerpt
 from clparse.paste.gaps import find_gaps
 from clparse.paste.markup import QUOTED_PRINTABLE, decode_email, looks_like_html, split_fences, strip_markup
 from clparse.paste.page import Line, Page
@@ -15,9 +16,12 @@ from clparse.paste.strings import unquote_strings
 from clparse.paste.wrapping import unsplice, unwrap, unwrap_any
 
 
-def pages(text: str, starts_with_label: Callable[[str], bool]) -> Iterator[Page]:
-    """One page for each voice in the text: the text itself, each side of a pasted diff, each host of a pdsh run."""
-    lines = _lines(clean_characters(text))
+def pages(text: str, starts_with_label: Callable[[str], bool], matters: Callable[[str], bool]) -> Iterator[Page]:
+    """One page for each voice in the text: the text itself, each side of a pasted diff, each host of a pdsh run.
+
+    Of a long text, only the stretches around what `matters` are read.
+    """
+    lines = _lines(clean_characters(text), matters)
     for side in split_patches(unquote_strings(lines, starts_with_label), starts_with_label):
         for host in strip_prefixes(side, starts_with_label):
             joined, width = unwrap(unsplice(host), starts_with_label)
@@ -28,14 +32,13 @@ def pages(text: str, starts_with_label: Callable[[str], bool]) -> Iterator[Page]
 
 def plain_lines(text: str, starts_with_label: Callable[[str], bool]) -> list[Line]:
     """The whole text as one voice, with its inline markup, which tells what is quoted from what is said."""
-    lines = unquote_strings(_lines(clean_characters(text)), starts_with_label)
+    lines = unquote_strings(_lines(clean_characters(text), bool), starts_with_label)
     return list(split_fences(unquote(unwrap_any(lines))))
 
 
-def _lines(text: str) -> list[Line]:
+def _lines(text: str, matters: Callable[[str], bool]) -> list[Line]:
     if looks_like_html(text):
         from clparse.paste.html import html_lines
 
         return html_lines(text)
-    lines = list(enumerate(text.split("\n"), 1))
-    return decode_email(lines) if QUOTED_PRINTABLE in text else lines
+    return decode_email(excerpt(text, bool)) if QUOTED_PRINTABLE in text else excerpt(text, matters)

@@ -11,10 +11,12 @@ from clparse.paste.voices import FENCE
 QUOTED_PRINTABLE = "Encoding: quoted-printable"
 
 # Tags count only where a log cannot have put them, so that a device named "<div>" stays text.
-_HTML_SIGN = (
-    r"(?im)^[ \t]{0,80}+(?:<(?:!doctype|html|head|body|meta|div|pre|code|table|tr|td|p"
-    r"|span|details|article|ul|li|h\d|font)[\s>]|&gt;)"
-    r"|</(?:pre|code)>[ \t]*$|<br ?/?>[^\n<]{0,2000}+\n?[^\n<]{0,2000}+<br|&nbsp;|&quot;CL_|&#(?:160|xa0);"
+# Each starts with a literal, to which `re` can skip.
+_HTML_SIGNS = (
+    r"\n[ \t]{0,80}+(?:<(?:!doctype|html|head|body|meta|div|pre|code|table|tr|td|p"
+    r"|span|details|article|ul|li|h\d|font)[\s>]|&gt;)",
+    r"<(?:/(?:pre|code)>[ \t]*$|br ?/?>[^\n<]{0,2000}+\n?[^\n<]{0,2000}+<br)",
+    r"&(?:nbsp;|quot;CL_|#(?:160|xa0);)",
 )
 _MARKS = ("`", "|", "*", "~~~", "\\", "\u2502", "[/", "[code", "[quote", "{code", "{noformat", "{{{", "</", "<pre>")
 _FENCE = (
@@ -29,7 +31,7 @@ _TABLE_RULE = r"[-|:+ \t]+"
 
 
 def looks_like_html(text: str) -> bool:
-    return ("<" in text or "&" in text) and bool(re.search(_HTML_SIGN, text))
+    return ("<" in text or "&" in text) and any(re.search(f"(?im){sign}", f"\n{text}") for sign in _HTML_SIGNS)
 
 
 def decode_email(lines: list[Line]) -> list[Line]:

@@ -11,6 +11,8 @@ from typing import NamedTuple
 # The number in the user's file, and the text.
 Line = tuple[int, str]
 
+ELISION = "..."
+
 _WIDE_GAP = re.compile("  +")
 # One character for one, so that offsets in `text` and `folded` agree.
 _FOLD = str.maketrans(string.ascii_uppercase + "\t\n", string.ascii_lowercase + "  ")

@@ -4,12 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
-from clparse.paste.page import Line
+from clparse.paste.page import ELISION, Line
 
 _NORMAL_HUNK = r"\d+(?:,\d+)?[acd]\d+(?:,\d+)?\s*$"
 _NORMAL_LINE = rf"{_NORMAL_HUNK}|[<>](?:\s|$)|---\s*$|\\ No newline"
 _UNIFIED_HEADER = r"@@ |--- |\+\+\+ |\\ No newline"
-_ELISION = "..."
 
 
 def split_patches(lines: list[Line], starts_with_label: Callable[[str], bool]) -> Iterator[list[Line]]:
@@ -49,8 +48,8 @@ def _side(block: list[Line], kept: str, dropped: str) -> list[Line]:
     side = []
     for number, text in block:
         if re.match(_NORMAL_HUNK, text) or text.startswith("@@ "):
-            side.append((number, _ELISION))
+            side.append((number, ELISION))
         elif not (text.startswith(dropped) or text.rstrip() == "---" or re.match(_UNIFIED_HEADER, text)):
             side.append((number, text.removeprefix(kept)))
     # Whatever follows the last hunk is not shown.
-    return [*side, (block[-1][0], _ELISION), (block[-1][0], "")]
+    return [*side, (block[-1][0], ELISION), (block[-1][0], "")]
