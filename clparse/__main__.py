@@ -14,21 +14,45 @@ def main() -> None:
     for heavy in ("numpy", "pandas", "polars", "pydantic"):
         sys.modules.setdefault(heavy, None)  # type: ignore[arg-type]
     gc.set_threshold(200_000)
+    _prepare_streams()
     # Unwinding, and not dying on the spot, is what stops the children and removes half-written files.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for name in ("SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
+    status = _status()
+    # Files are closed and children stopped by now; taking the interpreter apart would only add a twentieth.
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(status)
+
+
+def _prepare_streams() -> None:
+    """A closed stream becomes the null device, or the next file to be opened would take its place."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+
+
+def _status() -> int:
+    """Python and typer give 1 for an accident. Here it means a regression, so only a command may return it."""
     try:
         from clparse.cli import run
 
-        status = run(sys.argv[1:])
+        return run(sys.argv[1:])
     except KeyboardInterrupt:
-        status = 130
-    # Files are closed and children stopped by now; taking the interpreter apart would only add a twentieth.
-    with suppress(OSError):
-        sys.stdout.flush()
-        sys.stderr.flush()
-    os._exit(status)
+        return 130
+    except SystemExit as stop:
+        return stop.code if isinstance(stop.code, int) and stop.code != 1 else 2
+    except MemoryError:
+        message = "out of memory"
+    except BaseException as error:
+        message = f"internal error, please report it with the input: {error!r}"[:500]
+    with suppress(Exception):
+        print("clparse:", message, file=sys.stderr)
+    return 2
 
 
 if __name__ == "__main__":

@@ -1,11 +1,14 @@
 """Loads the Lark grammars."""
 
 import sys
+import zlib
 from contextlib import suppress
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 from typing import Any, Literal
 
+import lark
 from lark import Lark, Token, Tree
 from lark.parsers.lalr_interactive_parser import InteractiveParser
 from platformdirs import user_cache_path
@@ -23,11 +26,20 @@ def declared_terminals(stem: str) -> set[str]:
 
 @cache
 def grammar(stem: str, lexer: Literal["basic", "contextual"] = "basic") -> Lark:
-    # Building the tables is a tenth of a diff's time. cache=True would unpickle them from the shared temporary folder.
+    """Building the tables is a tenth of a diff's time. Lark's own cache has no checksum, which zlib gives."""
+    source = _source(stem)
     tables = user_cache_path("clparse") / f"{stem}.{sys.implementation.cache_tag}.tables"
+    key = f"{lark.__version__} {lexer} {source}\0".encode()
+    with suppress(OSError, zlib.error):
+        stored = BytesIO(zlib.decompress(tables.read_bytes()))
+        if stored.read(len(key)) == key:
+            return Lark.load(stored)
+    parser = Lark(source, parser="lalr", lexer=lexer)
+    parser.save(saved := BytesIO())
     with suppress(OSError):
         tables.parent.mkdir(parents=True, exist_ok=True)
-    return Lark(_source(stem), parser="lalr", lexer=lexer, cache=str(tables))
+        tables.write_bytes(zlib.compress(key + saved.getvalue()))
+    return parser
 
 
 def finish(parser: InteractiveParser) -> Tree[Any]:

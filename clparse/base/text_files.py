@@ -6,13 +6,14 @@ import sys
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from charset_normalizer import from_bytes
 
 from clparse.base.errors import ClparseError
 
 INPUT_LIMIT = 64 << 20
+_PIECE = 1 << 18
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open}
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 
@@ -25,10 +26,10 @@ def read_text(path: str | os.PathLike[str]) -> str:
     name = display_name(path)
     try:
         if name == "-":
-            data = sys.stdin.buffer.read(INPUT_LIMIT + 1)
+            data = _read(sys.stdin.buffer)
         else:
             with _OPENERS.get(Path(path).suffix, open)(path, "rb") as file:
-                data = file.read(INPUT_LIMIT + 1)
+                data = _read(file)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ClparseError(f"{name}: is not a whole gzip file") from error
     except OSError as error:
@@ -41,3 +42,11 @@ def read_text(path: str | os.PathLike[str]) -> str:
             data, steps=1, chunk_size=32, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False
         ).best()
     )
+
+
+def _read(file: BinaryIO) -> bytes:
+    """To the end or past the limit. One `read` would ask for all the memory that the limit allows."""
+    pieces = [file.read(_PIECE)]
+    while len(pieces[-1]) == _PIECE and len(pieces) * _PIECE <= INPUT_LIMIT:
+        pieces.append(file.read(_PIECE))
+    return b"".join(pieces)

@@ -43,5 +43,5 @@ def _check_names(value: Any, expected: msgspec.inspect.Type) -> None:
         case msgspec.inspect.DictType() if isinstance(value, dict):
             for item in value.values():
                 _check_names(item, expected.value_type)
-        case msgspec.inspect.LiteralType() if isinstance(value, str) and value not in expected.values:
+        case msgspec.inspect.LiteralType(values=[str(), *_]) if isinstance(value, str) and value not in expected.values:
             raise ValueError(unknown_name("value", value, map(str, expected.values)))

@@ -58,11 +58,11 @@ def _before_any_command(
 
 
 def run(arguments: list[str]) -> int:
-    """The exit status. No failure of clparse's own may give 1, which means a regression."""
+    """The exit status. Bad input or usage is 2, with a message."""
     try:
         app = build_app(COMMANDS.keys() & arguments[:1] or COMMANDS)
         return int(app(arguments, prog_name="clparse", standalone_mode=False) or 0)
-    except (KeyboardInterrupt, typer.Abort):
+    except typer.Abort:
         return 130
     except ClparseError as error:
         warn(str(error))
@@ -70,6 +70,4 @@ def run(arguments: list[str]) -> int:
         warn(f"{' '.join(error.format_message().split())} (see --help)")
     except OSError as error:
         warn(f"{error.filename or 'system'}: {error.strerror}")
-    except Exception as error:
-        warn(f"internal error, please report it with the input: {error!r}"[:500])
     return 2

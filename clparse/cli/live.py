@@ -8,7 +8,7 @@ import typer
 
 from clparse.cli import options
 from clparse.cli.live_options import Anonymous, LiveOptions, takes_live_options
-from clparse.cli.output import check_target, print_pieces, warn, write_pieces
+from clparse.cli.output import check_target, print_aside, print_pieces, warn, write_pieces
 from clparse.cli.show import overview
 from clparse.model import Report
 
@@ -51,7 +51,7 @@ def live(
     if report.devices and is_for_a_person:
         print_pieces([_summary(report)])
     elif report.devices and output and str(output) != "-":
-        typer.echo(_summary(report), nl=False, err=True, color=False)
+        print_aside(_summary(report))
     problems = [message.text for message in report.messages] + [
         f"{device.name}: {name}: {line}"
         for device in report.devices

@@ -4,9 +4,9 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 import typer
 
@@ -18,9 +18,16 @@ if TYPE_CHECKING:
 
 
 def warn(message: str) -> None:
+    from clparse.render.terminal import inert
     from clparse.render.views import printable
 
-    typer.echo("clparse: " + "\n".join(map(printable, message.split("\n"))), err=True)
+    print_aside("".join(f"{inert(printable(line))}\n" for line in f"clparse: {message}".split("\n")))
+
+
+def print_aside(text: str) -> None:
+    """On stderr, whose loss changes no result."""
+    with suppress(OSError):
+        typer.echo(text, nl=False, err=True, color=False)
 
 
 def print_pieces(pieces: Iterable[str]) -> None:
@@ -29,8 +36,6 @@ def print_pieces(pieces: Iterable[str]) -> None:
         for piece in pieces:
             typer.echo(piece, nl=False, color=colour)
     except OSError as error:
-        # Python would try to flush again on its way out, and complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if not isinstance(error, BrokenPipeError):
             raise ClparseError(f"stdout: {(error.strerror or 'cannot be written').lower()}") from error
 
@@ -52,23 +57,47 @@ def write_pieces(pieces: Iterable[str], path: Path | None) -> None:
     if path is None or str(path) == "-":
         print_pieces(pieces)
         return
-    # /dev/null and pipes cannot be replaced, and have nothing to lose.
-    is_special = path.exists() and not path.is_file()
-    target = path if is_special else path.resolve()
-    draft = target if is_special else target.with_name(f".{target.name[:100]}.{os.getpid()}.tmp")
     try:
-        with draft.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
+        with _opened(path) as file:
             for piece in pieces:
                 typer.echo(piece, file, nl=False, color=False)
-        if not is_special:
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
+    except BrokenPipeError:
+        return
     except OSError as error:
         raise ClparseError(f"{path}: {(error.strerror or 'cannot be written').lower()}") from error
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[TextIO]:
+    descriptor = _descriptor(path)
+    # /dev/null and pipes cannot be replaced, and have nothing to lose.
+    if descriptor is not None or (path.exists() and not path.is_file()):
+        with _text_file(path if descriptor is None else os.dup(descriptor)) as file:
+            yield file
+        return
+    target = path.resolve()
+    draft = target.with_name(f".{target.name[:100]}.{os.getpid()}.tmp")
+    try:
+        with _text_file(draft) as file:
+            yield file
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
     finally:
-        if not is_special:
-            draft.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
+
+
+def _text_file(target: Path | int) -> TextIO:
+    return open(target, "w", encoding="utf-8", errors="replace", newline="\n")
+
+
+def _descriptor(path: Path) -> int | None:
+    """Of a file that the shell has opened, as /dev/stdout may be. Replacing it would lose all else that it holds."""
+    if not path.exists():
+        return None
+    if path.parent.resolve() == Path("/dev/fd").resolve():
+        return int(path.name)
+    return next((number for number in (1, 2) if os.path.samestat(path.stat(), os.fstat(number))), None)
 
 
 class Outputs(NamedTuple):

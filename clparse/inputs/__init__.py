@@ -11,9 +11,10 @@ from clparse.fleet import may_be_a_fleet
 from clparse.inputs.nodes import Node, Output
 from clparse.model import Report
 from clparse.parse import find_reports
+from clparse.paste.markup import unfenced
 from clparse.trust.facts import Extent, Machine
 
-_SNAPSHOT = re.compile(r'\s*+\{\s*+"(?:schema_version|reports)"\s*+:')
+_SNAPSHOT = re.compile(r'\s*+(?:```\w*+\s*+)?\{\s*+"(?:schema_version|reports)"\s*+:')
 _SIDE_BY_SIDE = r"\n {1,4}(Max compute units|Max work group size):?\s{1,60}+\d{1,9}[ |]{0,80}+\t[\t |]{1,80}+\1"
 # Programs whose output was not read, by a sign of each.
 _UNREAD = {
@@ -67,7 +68,7 @@ def _logs_in(text: str, name: str) -> list[Report]:
     if is_snapshot(text):
         from clparse.model.document import read_document
 
-        return read_document(text, name).reports
+        return read_document(unfenced(text), name).reports
     if text.startswith("{\\rtf"):
         raise ClparseError(f"{name}: is a rich text (RTF) file; save it as plain text")
     if "\t" in text and re.search(_SIDE_BY_SIDE, text):
@@ -78,7 +79,7 @@ def _logs_in(text: str, name: str) -> list[Report]:
 def _stored_nodes(text: str, name: str) -> list[Node]:
     from clparse.model.document import read_document  # msgspec is not needed to compare two logs
 
-    document = read_document(text, name)
+    document = read_document(unfenced(text), name)
     by_host: dict[tuple[str, str | None], list[Report]] = {}
     for report in document.reports:
         host = report.source.host

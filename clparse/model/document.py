@@ -1,5 +1,6 @@
 """The JSON form of reports: writing it, reading it back, and its JSON Schema."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, is_dataclass
 from typing import Annotated, Any, Literal
@@ -47,11 +48,14 @@ def plain(value: Any) -> Any:
 
 # The bulk of a report, with no dataclass inside.
 _FLAT = ("properties", "lines")
+# JSON allows these as they are, and a terminal or a CI runner would act on them.
+_ACTIVE = re.compile(r"[#\x7f-\x9f\u2028-\u202e\u2066-\u2069](?:(?<!#)|(?=#(?:vso)?\[))")
 
 
 def encode(value: Any, indent: int = 2) -> str:
     data = msgspec.json.encode(plain(value))
-    return (msgspec.json.format(data, indent=indent) if indent else data).decode()
+    text = (msgspec.json.format(data, indent=indent) if indent else data).decode()
+    return _ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def write_document(reports: Iterable[Report], lost: Sequence[LostNode] = ()) -> Iterator[str]:

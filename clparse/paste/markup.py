@@ -66,6 +66,12 @@ def split_fences(lines: list[Line]) -> Iterator[Line]:
                 yield number, piece
 
 
+def unfenced(text: str) -> str:
+    """Without a Markdown fence around the whole."""
+    opening = re.match(r"\s*+```\w*+", text)
+    return text[opening.end() :].rstrip().removesuffix(FENCE) if opening else text
+
+
 def _strip_inline(text: str) -> str:
     text = re.sub(_EMPHASIS, "", text)
     bare = text.strip()

@@ -1,6 +1,5 @@
 """For programs."""
 
-import re
 from typing import TYPE_CHECKING
 
 from clparse.model.document import SCHEMA_VERSION, encode, plain
@@ -11,13 +10,10 @@ if TYPE_CHECKING:
 
 # Present even when null, so that a caller need not test for the key.
 _FINDING_KEYS = dict.fromkeys(("rule", "kind", "severity", "device", "property", "item", "old", "new"))
-# JSON allows these as they are, and a terminal or a CI runner would act on them.
-_ACTIVE = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]|#(?=#(?:vso)?\[)")
 
 
 def _document(fields: dict[str, object]) -> str:
-    text = encode({"schema_version": SCHEMA_VERSION, **fields})
-    return _ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", text) + "\n"
+    return encode({"schema_version": SCHEMA_VERSION, **fields}) + "\n"
 
 
 def outcome(view: Outcome) -> str:
