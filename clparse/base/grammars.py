@@ -28,7 +28,7 @@ def declared_terminals(stem: str) -> set[str]:
 def grammar(stem: str, lexer: Literal["basic", "contextual"] = "basic") -> Lark:
     """Building the tables is a tenth of a diff's time. Lark's own cache has no checksum, which zlib gives."""
     source = _source(stem)
-    tables = user_cache_path("clparse") / f"{stem}.{sys.implementation.cache_tag}.tables"
+    tables = user_cache_path("clparse") / f"{stem}.{sys.implementation.cache_tag}.tables.zlib"
     key = f"{lark.__version__} {lexer} {source}\0".encode()
     with suppress(OSError, zlib.error):
         stored = BytesIO(zlib.decompress(tables.read_bytes()))
