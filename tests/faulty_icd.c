@@ -1,6 +1,7 @@
 // An OpenCL driver that hands everything to the one in $REAL_ICD, except for the fault in $FAULT.
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_icd.h>
+#include <assert.h>
 #include <dlfcn.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -39,6 +40,14 @@ static cl_kernel create_kernel(cl_program program, const char *name, cl_int *sta
             pause();
     }
     return real.clCreateKernel(program, name, status);
+}
+
+static cl_program create_program(cl_context context, cl_uint count, const char **texts, const size_t *lengths,
+                                 cl_int *status)
+{
+    int has_cross3 = strstr(texts[0], "cross(((__global const float3") != NULL;
+    assert(!(fault_is("crash-on-cross3") && has_cross3));
+    return real.clCreateProgramWithSource(context, count, texts, lengths, status);
 }
 
 static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
@@ -83,6 +92,7 @@ static cl_int get_platforms(cl_uint room, cl_platform_id *platforms, cl_uint *co
         real = *table;
         table->clGetDeviceInfo = get_device_info;
         table->clCreateKernel = create_kernel;
+        table->clCreateProgramWithSource = create_program;
         table->clEnqueueReadBuffer = read_buffer;
         table->clEnqueueReadImage = read_image;
     }

@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import IO, Any, Literal
 
 from clparse.base.errors import ClparseError
+from clparse.live.last_words import last_words
 from clparse.live.loader import pyopencl_libraries
 
 # Loading Python, numpy and pyopencl is not the driver's time.
 _START_UP_SECONDS = 120
-_LLVM_CLASH = "registered more than once"
 
 
 class DriverFault(Exception):
@@ -39,30 +39,32 @@ class Child:
     """Starts a worker when asked a question, and a new one after each fault. An empty variable is unset."""
 
     def __init__(self, scratch: Path, timeout: float, variables: Mapping[str, str] | None = None) -> None:
-        self._scratch, self._timeout = scratch, timeout
+        self._scratch, self.timeout = scratch, timeout
         settings = _pyopencl_settings() | _no_caches(scratch) | dict(variables or {})
         self._environment = {name: value for name, value in (os.environ | settings).items() if settings.get(name) != ""}
-        self._chatter = scratch
+        self._chatter, self._heard = scratch, 0
         self._process: subprocess.Popen[bytes] | None = None
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
-    def ask(self, task: str, **arguments: Any) -> Any:
-        *_, last = self.converse(task, **arguments)
+    def ask(self, task: str, seconds: float | None = None, /, **arguments: Any) -> Any:
+        *_, last = self.converse(task, seconds, **arguments)
         return last["result"]
 
-    def converse(self, task: str, **arguments: Any) -> Iterator[dict[str, Any]]:
+    def converse(self, task: str, seconds: float | None = None, /, **arguments: Any) -> Iterator[dict[str, Any]]:
         """The worker's messages about one task, of which the last holds its result."""
         process = self._process or self._start()
         assert process.stdin
+        self._heard = self._chatter.stat().st_size
         # If the worker has died, the missing reply says so.
         with contextlib.suppress(OSError):
             process.stdin.write(json.dumps({"task": task, **arguments}).encode() + b"\n")
-        deadline = time.monotonic() + self._timeout
+        seconds = seconds or self.timeout
+        deadline = time.monotonic() + seconds
         while True:
             message = self._receive(deadline)
             if "preparing" in message:
                 self._await_readiness()
-                deadline = time.monotonic() + self._timeout
+                deadline = time.monotonic() + seconds
                 continue
             yield message
             if "result" in message:
@@ -86,7 +88,7 @@ class Child:
 
     def _start(self) -> subprocess.Popen[bytes]:
         with tempfile.NamedTemporaryFile(dir=self._scratch, delete=False) as chatter:
-            self._chatter = Path(chatter.name)
+            self._chatter, self._heard = Path(chatter.name), 0
             self._process = process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "clparse.live.worker"],
                 stdin=subprocess.PIPE,
@@ -116,7 +118,7 @@ class Child:
             line = self._replies.get(timeout=max(deadline - time.monotonic(), 0))
         except queue.Empty:
             self.close()
-            raise DriverFault("timeout", f"no answer in {self._timeout:g} s") from None
+            raise DriverFault("timeout", f"no answer in {self.timeout:g} s") from None
         if not line.endswith(b"\n"):
             raise DriverFault("crash", self._cause_of_death())
         message: dict[str, Any] = json.loads(line)
@@ -134,8 +136,9 @@ class Child:
         self.close()
         status = process.returncode or 0
         cause = f"the driver ended the process with {signal.strsignal(-status) if status < 0 else f'status {status}'}"
-        clashed = _LLVM_CLASH.encode() in self._chatter.read_bytes()
-        return f"{cause}: LLVM options {_LLVM_CLASH}" if clashed else cause
+        # What it said during earlier tasks is no cause of this one's end.
+        said = last_words(self._chatter.read_bytes()[self._heard :].decode(errors="replace"))
+        return f"{cause}: {said}" if said else cause
 
 
 def _forward(stream: IO[bytes], replies: queue.SimpleQueue[bytes]) -> None:

@@ -12,7 +12,7 @@ from clparse.base.errors import ClparseError
 from clparse.live.child import Child, DriverFault, WorkerError
 from clparse.live.options import Options
 from clparse.live.own import OwnCheck
-from clparse.live.validation import run_check
+from clparse.live.validation import Validator
 from clparse.model import IMAGE_FORMATS, Device, ImageFormats, Remark, Validation
 from clparse.model.programs import LIMITS
 from clparse.properties import KERNEL_MULTIPLE
@@ -82,10 +82,11 @@ class Examiner:
 
     def _validation(self, child: Child, device: Device, job: dict[str, Any]) -> dict[str, Validation]:
         advertised, validation = self._listed("advertised", device.properties), {}
+        validator = Validator(child, job)
         for number, name in enumerate(self._chosen, 1):
             self._progress(f"{device.name}: {name} ({number} of {len(self._chosen)})")
             own = self._own.get(name)
-            validation[name] = own.validate(child, job) if own else run_check(child, name, advertised[name], job)
+            validation[name] = own.validate(child, job) if own else validator.run(name, advertised[name])
         return validation
 
     def _reproduce_failures(self, child: Child, device: Device, stem: Path, job: dict[str, Any]) -> None:

@@ -61,7 +61,7 @@ def _record(rig: Rig, request: dict[str, Any]) -> str:
         if "own" in request:
             carry_out(recording, request["own"])
         else:
-            yield from CHECKS[request["check"]].run(recording)
+            yield from CHECKS[request["check"]].outcomes(recording, request.get("cases", ()))
 
     return record(rig, Path(request["steps"]), again)
 
@@ -69,7 +69,8 @@ def _record(rig: Rig, request: dict[str, Any]) -> str:
 _TASKS: dict[str, Callable[[Rig, dict[str, Any]], Any]] = {
     "kernel-multiple": lambda rig, _: _kernel_multiple(rig),
     "image-formats": lambda rig, _: _image_formats(rig),
-    "check": lambda rig, request: asdict(validate(request["check"], rig)),
+    "batches": lambda rig, request: CHECKS[request["check"]].batches(rig.device),
+    "check": lambda rig, request: asdict(validate(request["check"], rig, request.get("cases", ()))),
     "own": lambda rig, request: try_own(rig, request["own"]),
     "record": _record,
     "bench": lambda rig, _: measure(rig),

@@ -1,7 +1,7 @@
 """The validation kernels: one row for each, saying when its feature counts as advertised."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -10,6 +10,7 @@ import pyopencl as cl
 
 from clparse.hardware.capabilities import (
     FEATURES,
+    doubles,
     has_fp16,
     has_fp64,
     has_images,
@@ -17,7 +18,7 @@ from clparse.hardware.capabilities import (
     has_svm,
     opencl_version,
 )
-from clparse.live.checks import floats, groups, integers, language, memory, programs, timer, workloads
+from clparse.live.checks import builtins, floats, groups, integers, language, memory, programs, timer, workloads
 from clparse.live.checks.expectation import Expectation, Note
 from clparse.live.rig import BuildError, Rig, describe_error
 from clparse.model import Validation
@@ -31,10 +32,15 @@ Hidden = Literal["skip", "try", "optional"]
 
 
 class Check(NamedTuple):
-    run: Callable[[Rig], Iterator[Expectation | Note]]
+    run: Callable[..., Iterator[Expectation | Note]]
     advertised: Advertised = lambda _: True
     hidden: Hidden = "skip"
     thorough: bool = False
+    # Only for a check of many cases, whose `run` also takes some of their names.
+    batches: Callable[[DeviceFacts], list[dict[str, str]]] = lambda _: []
+
+    def outcomes(self, rig: Rig, cases: Sequence[str]) -> Iterator[Expectation | Note]:
+        return self.run(rig, cases) if cases else self.run(rig)
 
 
 _thorough = partial(Check, thorough=True)
@@ -97,6 +103,16 @@ def _float_checks(precision: floats.Precision, supported: Advertised) -> dict[st
     }
 
 
+def _sweep(prefix: str, families: Sequence[str], supported: Advertised = lambda _: True) -> dict[str, Check]:
+    def is_testable(device: DeviceFacts) -> bool | None:
+        return bool(integers.advertised_standards(device)) and supported(device)
+
+    return {
+        name: _thorough(partial(builtins.run, name), is_testable, batches=partial(builtins.batches, name))
+        for name in (f"{prefix}builtins-{family}" for family in families)
+    }
+
+
 _INT32_ATOMICS = (
     "cl_khr_global_int32_base_atomics",
     "cl_khr_global_int32_extended_atomics",
@@ -155,6 +171,10 @@ CHECKS = {
     "program-binary": _thorough(programs.binary),
     "blank-source": _thorough(programs.blank_source),
     "spir-v": _thorough(programs.spirv, _since((2, 1), lambda device: bool(programs.spirv_versions(device)))),
+    **_sweep("", ("integer", "conversion")),
+    **_sweep("fp32-", ("common", "conversion", "math")),
+    **_sweep("fp64-", ("common", "conversion", "math"), lambda device: doubles(device) == "khr"),
+    **_sweep("fp16-", ("common", "conversion", "math"), has_fp16),
 }
 
 
@@ -162,26 +182,30 @@ def is_advertised(name: str, device: DeviceFacts) -> bool:
     return bool(device.number("CL_DEVICE_COMPILER_AVAILABLE") and CHECKS[name].advertised(device))
 
 
-def validate(name: str, rig: Rig) -> Validation:
+def validate(name: str, rig: Rig, cases: Sequence[str] = ()) -> Validation:
     check, advertised = CHECKS[name], is_advertised(name, rig.device)
     if not rig.device.number("CL_DEVICE_COMPILER_AVAILABLE"):
         return Validation(status="unsupported", advertised=False, detail="the device has no compiler")
     if not advertised and check.hidden == "skip":
         return Validation(status="unsupported", advertised=False)
     violations, notes = [], []
+    failures: dict[str, str] = {}
     try:
         with np.errstate(all="ignore"):
-            for outcome in check.run(rig):
+            for outcome in check.outcomes(rig, cases):
                 if isinstance(outcome, Note):
                     notes.append(outcome.text)
                 elif violation := outcome.violation():
                     violations.append(violation)
+                    failures |= {outcome.what: violation} if outcome.finding else {}
     except (BuildError, cl.Error) as error:
         detail = f"does not build: {error}" if isinstance(error, BuildError) else describe_error(error)
         return Validation(status="fail" if advertised else "unsupported", advertised=advertised, detail=detail)
     if not violations:
         return Validation(status="pass", advertised=advertised, detail="; ".join(notes))
-    is_failure = advertised or check.hidden == "try"
     return Validation(
-        status="fail" if is_failure else "unsupported", advertised=advertised, detail="; ".join(violations[:4])
+        status="fail" if advertised or check.hidden == "try" else "unsupported",
+        advertised=advertised,
+        detail="; ".join(violations[:4]),
+        failures=failures or None,
     )

@@ -16,15 +16,22 @@ class Wrong(NamedTuple):
 
 
 class Expectation(NamedTuple):
-    """Exact, unless it has a limit in units in the last place, or an absolute one."""
+    """Exact, unless it has a limit in units in the last place, or an absolute one.
+
+    A check of many cases compares for itself. For each case that fails, it yields the case's name as `what`, the one
+    wrong element as `got`, and a `finding` that says what is wrong with it.
+    """
 
     what: str
     got: Array
     want: Array
     ulps: float | None = None
     within: float | Array | None = None
+    finding: str | None = None
 
     def violation(self) -> str | None:
+        if self.finding:
+            return self.finding
         if not (first := self.first_wrong()):
             return None
         if self.ulps is not None:
@@ -43,6 +50,8 @@ class Expectation(NamedTuple):
         return Wrong(position, want, float(slack))
 
     def _wrong(self) -> Array:
+        if self.finding:
+            return np.ones(self.got.shape, bool)
         if self.ulps is not None:
             return self._ulps_off() > self.ulps
         if self.within is not None:

@@ -1,0 +1,26 @@
+"""Picks the line that says most from what a driver printed before it died."""
+
+import re
+import tempfile
+
+_LLVM_CLASH = "registered more than once"
+# Best first.
+_TELLING = (r"assert|panicked|unreachable|fatal|LLVM ERROR|what\(\)", r"\berror\b", r"\w")
+_IDLE = re.compile(r"warning|^\d+ errors? generated|^#?\d+[.:]?\s|^note:|^Stack dump|^PLEASE submit", re.IGNORECASE)
+_MOST_CHARACTERS = 300
+
+
+def last_words(chatter: str) -> str:
+    """Without the paths, addresses and thread numbers that differ from run to run."""
+    if _LLVM_CLASH in chatter:
+        return f"LLVM options {_LLVM_CLASH}"
+    # Rust puts a panic's message on the line after its place.
+    chatter = re.sub(r"(panicked at \S+:)\r?\n", r"\1 ", chatter)
+    lines = [line for line in (" ".join(each.split()) for each in chatter.splitlines()) if not _IDLE.search(line)]
+    found = (line for telling in _TELLING for line in reversed(lines) if re.search(telling, line, re.IGNORECASE))
+    line = re.sub(r"^\S*python[\d.]*: |(?<=') \(\d+\)(?= panicked)", "", next(found, ""))
+    # An assertion names its function in full, which for a template is longer than all the rest.
+    line = re.sub(r"^(?:\S*/)?(\S+:\d+): .*: (?=Assertion )", r"\1: ", line)
+    line = re.sub(rf"({re.escape(tempfile.gettempdir())}|/tmp)[/\\][^\s:'\"]*", "(temporary file)", line)
+    line = re.sub(r"0x[0-9a-f]{6,}", "(address)", line)
+    return "".join(filter(str.isprintable, line))[:_MOST_CHARACTERS]

@@ -1,0 +1,127 @@
+"""Runs cases of one width as one program, and judges what it wrote."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from clparse.live.checks.expectation import Expectation
+from clparse.live.checks.integers import standard_option
+from clparse.live.rig import Array, Rig
+from clparse.live.sweep.cases import Case, Operand
+from clparse.live.sweep.scalars import DOUBLE, HALF, Real, Scalar, is_finite
+from clparse.live.sweep.target import Target
+from clparse.live.sweep.trials import LANES, Trials, trials
+from clparse.live.sweep.verdicts import Allowed
+
+# Without -cl-std, a compiler takes the newest version up to this one.
+_DEFAULT_STANDARD = (1, 2)
+_EXTENSIONS = {HALF: "cl_khr_fp16", DOUBLE: "cl_khr_fp64"}
+_LARGEST_TYPE = 128
+_UNWRITTEN = 0xA5
+# The time of some compilers grows with the square of a kernel's length.
+_LANES_IN_A_KERNEL = 128
+
+Place = tuple[Operand, int]
+
+
+def build_options(case: Case, target: Target) -> tuple[str, ...]:
+    return (standard_option(target.standard),) if case.row.since > _DEFAULT_STANDARD else ()
+
+
+class _Layout:
+    """Arrays of operands, one after the other in a buffer of bytes."""
+
+    def __init__(self, operands: Sequence[Sequence[Operand]], items: int) -> None:
+        self._items, self.size = items, 0
+        self.places = [[(operand, self._reserve(operand)) for operand in of_case] for of_case in operands]
+
+    def _reserve(self, operand: Operand) -> int:
+        start = self.size
+        self.size += -(-self._items * operand.stride * operand.type.bits // 8 // _LARGEST_TYPE) * _LARGEST_TYPE
+        return start
+
+    def view(self, buffer: Array, operand: Operand, start: int) -> Array:
+        """Bit patterns, in a row for each work-item."""
+        patterns = buffer[start:].view(f"uint{operand.type.bits}")[: self._items * operand.stride]
+        return patterns.reshape(self._items, operand.stride)[:, : operand.width]
+
+
+def run_batch(rig: Rig, cases: Sequence[Case], target: Target) -> Iterator[Expectation]:
+    """Yields the cases that gave a wrong result."""
+    items = LANES // cases[0].width
+    inputs, outputs = _Layout([case.arguments for case in cases], items), _Layout([c.results for c in cases], items)
+    statements = list(map(_statement, cases, inputs.places, outputs.places))
+    length = _LANES_IN_A_KERNEL // cases[0].width
+    kernels = {f"builtins_{start}": statements[start : start + length] for start in range(0, len(cases), length)}
+    program = rig.program(_source(cases, kernels), build_options(cases[0], target))
+    every_trial, given = [trials(case, target) for case in cases], np.zeros(inputs.size, np.uint8)
+    for trial, places in zip(every_trial, inputs.places, strict=True):
+        for lanes, place in zip(trial.arguments, places, strict=True):
+            view = inputs.view(given, *place)
+            view[:] = np.array(lanes, view.dtype).reshape(view.shape)
+    blank = np.full(outputs.size, _UNWRITTEN, np.uint8)
+    buffers = rig.buffer(blank), rig.buffer(given)
+    for name in kernels:
+        # In groups of one, a CPU driver spends no time on vectorising the kernel.
+        rig.launch(rig.kernel(program, name), (items,), *buffers, group=(1,))
+    written = rig.read(buffers[0], blank)
+    for case, trial, places in zip(cases, every_trial, outputs.places, strict=True):
+        if finding := _finding(case, trial, [outputs.view(written, *place) for place in places]):
+            yield finding
+
+
+def _statement(case: Case, arguments: Sequence[Place], results: Sequence[Place]) -> str:
+    """Through pointer casts, since vload and vstore have faults of their own."""
+    given = ", ".join(f"((__global const {operand} *)(in + {start}))[i]" for operand, start in arguments)
+    first, *second = (f"((__global {operand} *)(out + {start}))[i]" for operand, start in results)
+    if second:
+        return f"{{ {case.results[1]} stored; {first} = {case.function}({given}, &stored); {second[0]} = stored; }}"
+    return f"{first} = {case.function}({given});"
+
+
+def _source(cases: Sequence[Case], kernels: dict[str, list[str]]) -> str:
+    used = set().union(*(case.types for case in cases))
+    lines = [f"#pragma OPENCL EXTENSION {name} : enable" for kind, name in _EXTENSIONS.items() if kind in used]
+    for name, statements in kernels.items():
+        lines += [f"__kernel void {name}(__global uchar *out, __global const uchar *in)", "{"]
+        lines += [*(f"    {statement}" for statement in ["size_t i = get_global_id(0);", *statements]), "}"]
+    return "\n".join([*lines, ""])
+
+
+def _finding(case: Case, trial: Trials, results: Sequence[Array]) -> Expectation | None:
+    """The first wrong lane, and how many there are."""
+    for verb, operand, got, every_allowed in zip(("is", "stores"), case.results, results, trial.allowed, strict=False):
+        kind, patterns = operand.type, got.ravel().tolist()
+        judged = [(lane, allowed) for lane, allowed in enumerate(every_allowed) if allowed]
+        wrong = [(lane, each) for lane, each in judged if not each.low <= kind.rank(patterns[lane]) <= each.high]
+        if wrong:
+            lane, allowed = wrong[0]
+            item, column = divmod(lane, operand.width)
+            call = f"{case.name} of {_show_arguments(case, trial, item, column)}"
+            where = f" in lane {column}" if operand.width > 1 else ""
+            text = f"{call} {verb} {kind.show(patterns[lane])}{where}, not {kind.show(allowed.want)} ({allowed.limit})"
+            element = got[item, column : column + 1]
+            return _expectation(case, f"{text}; {len(wrong)} of {len(judged)} wrong", kind, element, allowed)
+    return None
+
+
+def _show_arguments(case: Case, trial: Trials, item: int, column: int) -> str:
+    shown = []
+    for operand, lanes in zip(case.arguments, trial.arguments, strict=True):
+        vector = [operand.type.show(each) for each in lanes[item * operand.width :][: operand.width]]
+        is_whole = case.row.across_lanes and operand.width > 1
+        shown.append(f"({', '.join(vector)})" if is_whole else vector[column % operand.width])
+    return ", ".join(shown)
+
+
+def _expectation(case: Case, finding: str, kind: Scalar, element: Array, allowed: Allowed) -> Expectation:
+    """With a tolerance that is just as strict on the side where the result lies."""
+    pattern, slack = int(element[0]), None
+    # Two zeros differ only as bits.
+    dtype = element.dtype if kind.decode(pattern) == kind.decode(allowed.want) else np.dtype(kind.dtype)
+    if isinstance(kind, Real) and allowed.low < allowed.high:
+        rank = allowed.low if kind.rank(pattern) < allowed.low else allowed.high
+        distance = abs(kind.decode(rank if rank >= 0 else ~rank | kind.sign_bit) - kind.decode(allowed.want))
+        slack = float(distance) if is_finite(distance) else None
+    want = np.array([allowed.want], element.dtype).view(dtype)
+    return Expectation(case.name, element.view(dtype), want, within=slack, finding=finding)

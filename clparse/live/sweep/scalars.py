@@ -1,0 +1,159 @@
+"""OpenCL C's scalar types, as bit patterns and exact values.
+
+No value passes through the host's floating point, whose width varies and which a driver may have told to flush
+denormals. A Python float here is only ever an infinity or a NaN.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Context
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+# An int, a Fraction, or a float that is not finite. Zero has no sign.
+Value = Any
+ROUNDINGS: dict[str, Callable[[Value], int]] = {"rte": round, "rtz": math.trunc, "rtp": math.ceil, "rtn": math.floor}
+
+
+def is_finite(value: Value) -> bool:
+    return not isinstance(value, float)
+
+
+def is_nan(value: Value) -> bool:
+    return bool(value != value)
+
+
+def power_of_two(exponent: int) -> Fraction:
+    return Fraction(1 << exponent) if exponent >= 0 else Fraction(1, 1 << -exponent)
+
+
+def exponent_of(value: Value) -> int:
+    """floor(log2 |value|)."""
+    top, bottom = abs(value.numerator), value.denominator
+    guess: int = top.bit_length() - bottom.bit_length()
+    is_below = top < bottom << guess if guess >= 0 else top << -guess < bottom
+    return guess - 1 if is_below else guess
+
+
+@dataclass(frozen=True, eq=False)
+class Integer:
+    name: str
+    bits: int
+    signed: bool
+
+    @cached_property
+    def least(self) -> int:
+        return -(1 << self.bits - 1) if self.signed else 0
+
+    @cached_property
+    def most(self) -> int:
+        return self.least + (1 << self.bits) - 1
+
+    @property
+    def dtype(self) -> str:
+        return f"{'int' if self.signed else 'uint'}{self.bits}"
+
+    def encode(self, value: Value) -> int:
+        return int(value) % (1 << self.bits)
+
+    def decode(self, pattern: int) -> int:
+        return pattern - (1 << self.bits) if pattern > self.most else pattern
+
+    rank = decode
+
+    def show(self, pattern: int) -> str:
+        return str(self.decode(pattern))
+
+
+@dataclass(frozen=True, eq=False)
+class Real:
+    name: str
+    bits: int
+    fraction_bits: int
+
+    @cached_property
+    def sign_bit(self) -> int:
+        return 1 << self.bits - 1
+
+    @cached_property
+    def infinity(self) -> int:
+        return self.sign_bit - (1 << self.fraction_bits)
+
+    @cached_property
+    def max_exponent(self) -> int:
+        return (1 << self.bits - self.fraction_bits - 2) - 1
+
+    @cached_property
+    def smallest_normal(self) -> Fraction:
+        return power_of_two(1 - self.max_exponent)
+
+    @cached_property
+    def most(self) -> Value:
+        return self.decode(self.infinity - 1)
+
+    @property
+    def epsilon(self) -> Fraction:
+        return power_of_two(-self.fraction_bits)
+
+    @property
+    def dtype(self) -> str:
+        return f"float{self.bits}"
+
+    def _binade(self, value: Value) -> int:
+        return max(exponent_of(value), 1 - self.max_exponent) if value else 1 - self.max_exponent
+
+    def ulp(self, value: Value) -> Fraction:
+        return power_of_two(min(self._binade(value), self.max_exponent) - self.fraction_bits)
+
+    def encode(self, value: Value, rounding: str = "rte") -> int:
+        if is_nan(value):
+            return self.infinity | 1 << self.fraction_bits - 1
+        is_negative: bool = value < 0
+        if not is_finite(value):
+            return self.sign_bit * is_negative | self.infinity
+        binade = self._binade(value)
+        steps = abs(ROUNDINGS[rounding](value * power_of_two(self.fraction_bits - binade)))
+        magnitude = (binade + self.max_exponent - 1 << self.fraction_bits) + steps
+        may_overflow = rounding in ("rte", "rtn" if is_negative else "rtp")
+        return self.sign_bit * is_negative | min(magnitude, self.infinity if may_overflow else self.infinity - 1)
+
+    def decode(self, pattern: int) -> Value:
+        sign, magnitude = -1 if pattern & self.sign_bit else 1, pattern % self.sign_bit
+        if magnitude >= self.infinity:
+            return sign * math.inf if magnitude == self.infinity else math.nan
+        biased = max(magnitude >> self.fraction_bits, 1)
+        steps = magnitude - (biased - 1 << self.fraction_bits)
+        return sign * steps * power_of_two(biased - self.max_exponent - self.fraction_bits)
+
+    def rank(self, pattern: int) -> int:
+        """Neighbouring values have neighbouring ranks: -0 is -1 and +0 is 0. All NaNs share one, above infinity."""
+        magnitude = pattern % self.sign_bit
+        if magnitude > self.infinity:
+            return self.sign_bit
+        return ~magnitude if pattern & self.sign_bit else magnitude
+
+    def show(self, pattern: int) -> str:
+        """With the fewest digits that tell it from its neighbours."""
+        value = self.decode(pattern)
+        if not value or not is_finite(value):
+            return "-0" if pattern == self.sign_bit else str(value)
+        decimals = (Context(prec=digits).divide(value.numerator, value.denominator) for digits in range(1, 18))
+        shortest = next(each for each in decimals if self.encode(Fraction(each)) == pattern)
+        return f"{shortest:f}" if -5 < shortest.adjusted() < 6 else f"{shortest:e}"
+
+
+Scalar = Integer | Real
+
+INTEGERS = tuple(
+    Integer(prefix + name, bits, not prefix)
+    for name, bits in (("char", 8), ("short", 16), ("int", 32), ("long", 64))
+    for prefix in ("", "u")
+)
+REALS = HALF, FLOAT, DOUBLE = Real("half", 16, 10), Real("float", 32, 23), Real("double", 64, 52)
+SCALARS: dict[str, Scalar] = {each.name: each for each in INTEGERS} | {each.name: each for each in REALS}
+
+
+def integer(bits: int, signed: bool) -> Integer:
+    return next(each for each in INTEGERS if (each.bits, each.signed) == (bits, signed))

@@ -1,0 +1,40 @@
+"""What a device promises of its built-ins."""
+
+from typing import NamedTuple
+
+from clparse.hardware.capabilities import doubles, has_fp16
+from clparse.live.checks.integers import advertised_standards
+from clparse.live.sweep.scalars import DOUBLE, FLOAT, HALF, INTEGERS, Real, Scalar
+from clparse.properties import EXTENSIONS
+from clparse.trust.facts import DeviceFacts
+
+_CONFIGS = {HALF: "CL_DEVICE_HALF_FP_CONFIG", FLOAT: "CL_DEVICE_SINGLE_FP_CONFIG", DOUBLE: "CL_DEVICE_DOUBLE_FP_CONFIG"}
+
+
+class Target(NamedTuple):
+    standard: tuple[int, int]  # the newest version of OpenCL C
+    embedded: bool
+    types: frozenset[Scalar]
+    with_denormals: frozenset[Real]
+    with_infinities: frozenset[Real]
+    rounding_to_nearest: frozenset[Real]
+
+
+def target_of(device: DeviceFacts) -> Target:
+    def flagged(flag: str) -> frozenset[Real]:
+        return frozenset(kind for kind, config in _CONFIGS.items() if device.has(config, flag))
+
+    embedded = device.text("CL_DEVICE_PROFILE") != "FULL_PROFILE"
+    has_long = not embedded or device.has(EXTENSIONS, "cles_khr_int64")
+    # cl_amd_fp64 promises neither all the built-ins nor their accuracy.
+    optional = {HALF: has_fp16(device), DOUBLE: doubles(device) == "khr"}
+    return Target(
+        standard=max(advertised_standards(device), default=(1, 0)),
+        embedded=embedded,
+        types=frozenset(
+            [FLOAT, *filter(optional.get, optional), *(each for each in INTEGERS if has_long or each.bits < 64)]
+        ),
+        with_denormals=flagged("CL_FP_DENORM"),
+        with_infinities=flagged("CL_FP_INF_NAN"),
+        rounding_to_nearest=flagged("CL_FP_ROUND_TO_NEAREST"),
+    )

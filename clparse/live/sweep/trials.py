@@ -1,0 +1,70 @@
+"""The inputs of a case, and what is allowed for each."""
+
+from functools import cache
+from itertools import cycle, islice
+from random import Random
+from typing import NamedTuple
+
+from clparse.live.sweep.cases import Case, Operand
+from clparse.live.sweep.rows import Region
+from clparse.live.sweep.target import Target
+from clparse.live.sweep.verdicts import Allowed, Judge
+
+# Of each argument of each case. Every width divides it.
+LANES = 192
+_CHANCES = 3
+
+
+class Trials(NamedTuple):
+    """A flat list of lanes for each argument, and one for each result."""
+
+    arguments: list[list[int]]
+    allowed: list[list[Allowed | None]]
+
+
+def trials(case: Case, target: Target) -> Trials:
+    if case.row.across_lanes:
+        judge, samples = _samples(case, target)
+        width = case.width
+        arguments = [
+            [lane for sample in samples for lane in sample[start : start + width]]
+            for start in range(0, len(samples[0]), width)
+        ]
+        return Trials(arguments, [[allowed for sample in samples for allowed in judge(sample)]])
+    judge, samples = _samples(_lane_of(case), target)
+    steps = [case.width // operand.width for operand in case.arguments]
+    if max(steps) > 1:
+        # A scalar argument meets the lanes of other samples, which must not be edges: the reference knows none.
+        samples = list(islice(cycle(samples[len(judge.edges) :]), LANES))
+    columns = [list(column[::step]) for column, step in zip(zip(*samples, strict=True), steps, strict=True)]
+    spread = [[lane for lane in column for _ in range(step)] for column, step in zip(columns, steps, strict=True)]
+    verdicts = map(judge, zip(*spread, strict=True))
+    return Trials(columns, [list(column) for column in zip(*verdicts, strict=True)])
+
+
+def _lane_of(case: Case) -> Case:
+    """All widths share their samples, and so the cost of the reference."""
+    arguments, results = (tuple(Operand(each.type, 1) for each in side) for side in (case.arguments, case.results))
+    return Case(case.row, case.type, 1, arguments, results)
+
+
+@cache
+def _samples(case: Case, target: Target) -> tuple[Judge, list[tuple[int, ...]]]:
+    """The edges, and then draws from each region in turn. A draw whose result is open gets a few more chances."""
+    judge, random = Judge(case, target), Random(case.name)
+
+    def draw(region: Region) -> tuple[int, ...]:
+        domains = region if isinstance(region, tuple) else (region,) * len(case.arguments)
+        return tuple(
+            domain(random, operand.type)
+            for domain, operand in zip(domains, case.arguments, strict=True)
+            for _ in range(case.width)
+        )
+
+    samples = list(judge.edges)
+    for region in islice(cycle(case.row.regions), LANES // case.width - len(samples)):
+        for _ in range(_CHANCES):
+            if any(judge(sample := draw(region))):
+                break
+        samples.append(sample)
+    return judge, samples
