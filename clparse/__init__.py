@@ -103,11 +103,16 @@ def diagnose(
 def triage(text: str, *, name: str = "<text>") -> Result:
     """The faults and causes that a whole bug report shows. Raises `ClparseError` if it shows nothing of OpenCL."""
     from clparse.causes.reading import read_post
+    from clparse.inputs import is_fleet, nodes_in
+    from clparse.inputs.fleets import told_apart
     from clparse.policy import Policy
+    from clparse.policy.fleet_check import check_fleet
     from clparse.policy.gate import run_check
 
-    policy = Policy()
-    _, chosen, evidence = read_post(text, name, policy.view)
+    policy, nodes = Policy(), nodes_in(text, name)
+    if is_fleet(nodes):
+        return check_fleet(told_apart(nodes), policy).result
+    chosen, evidence = read_post(nodes[0], policy.view)
     return run_check([policy.view(report) for report in chosen], policy, evidence)
 
 

@@ -85,7 +85,8 @@ REQUIREMENT_CASES = {
 
 def test_every_rule_has_a_case():
     of_whole_posts = ("logs-disagree", "setup-broken", "setup-in-doubt", "call-failed", "gpu-not-offered")
-    assert {*CASES, *REQUIREMENT_CASES, *of_whole_posts} == set(RULES)
+    of_fleets = ("node-lost", "node-cut")
+    assert {*CASES, *REQUIREMENT_CASES, *of_whole_posts, *of_fleets} == set(RULES)
 
 
 @pytest.mark.parametrize("rule", CASES)

@@ -49,7 +49,7 @@ def test_bad_input_is_one_line_that_names_the_file_and_the_cause(kind):
     ("arguments", "cause"),
     [
         (["show", "missing.txt"], "missing.txt: no such file"),
-        (["show", "."], ".: is a directory"),
+        (["show", "."], ".: is an empty folder"),
         (["show", "/dev/zero"], "limit of 64 MiB"),
         (["show"], "give a FILE"),
         (["diff"], "Missing argument"),
@@ -171,7 +171,7 @@ def test_the_public_api_keeps_its_promise():
         "compare": "old new pairs require profiles policy gate",
         "diagnose": "report require profiles policy",
         "triage": "text name",
-        "Cause": "id certainty message fix source evidence",
+        "Cause": "id certainty message fix source evidence host",
         "probe": "validate bench timeout",
         "Report": "source complete platform_count platforms loader aborted messages notes environment agents",
         "Platform": "properties failed ambiguous assumed at_least lines device_count devices",
@@ -182,10 +182,10 @@ def test_the_public_api_keeps_its_promise():
         "Environment": "host time system variables links",
         "Link": "step subject status text",
         "Result": "verdict findings pairs causes next",
-        "Pairing": "old new old_number new_number by",
+        "Pairing": "old new old_number new_number by host",
         "Location": "file line",
         "Finding": "rule kind severity device property item old new message why advice source location old_location "
-        "details waived fails",
+        "details waived fails host",
     }
     assert set(clparse.__all__) == {*promised, "ClparseError"}
     for name, parameters in promised.items():

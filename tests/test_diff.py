@@ -116,7 +116,8 @@ CASES = {
 
 
 def test_every_rule_has_a_case():
-    assert {*CASES, "requirement-broken", "setup-changed"} == set(RULES)
+    of_fleets = ("node-lost", "node-absent", "node-added")
+    assert {*CASES, *of_fleets, "requirement-broken", "setup-changed"} == set(RULES)
 
 
 @pytest.mark.parametrize("rule", CASES)

@@ -1,36 +1,33 @@
 """A file as `check` takes it: its logs, if it has any, and the evidence around them."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from clparse.causes.cards import Card
 from clparse.causes.evidence import Evidence
 from clparse.causes.post import Post
 from clparse.causes.ranking import matches
-from clparse.inputs import Input, NoLogError, is_snapshot, reports_in
+from clparse.inputs import Input, is_snapshot, no_log_error
 from clparse.inputs.choice import choose_each
+from clparse.inputs.nodes import Node
 from clparse.model import Report
 from clparse.trust.facts import Machine
 
 
-class Reading(NamedTuple):
-    reports: list[Report]
-    chosen: list[Report]
-    evidence: Evidence
+def read_post(node: Node, view: Callable[[Report], Machine]) -> tuple[list[Report], Evidence]:
+    """The logs to judge. A text without one is refused only if it shows neither a failure nor a device."""
+    text, reports = node.output.text, node.output.reports
+    if not reports:
+        if node.log is None and (evidence := evidence_without_a_log(node)):
+            return [], evidence
+        raise no_log_error([node])
+    chosen = choose_each(reports, node.file, node.log)
+    machines = [view(report) for report in (chosen if node.log else reports)]
+    return chosen, evidence_around(machines, Input(node.file, text, reports))
 
 
-def read_post(text: str, name: str, view: Callable[[Report], Machine], log: int | None = None) -> Reading:
-    """A text without a log is refused only if it shows neither a failure nor a device."""
-    try:
-        reports = reports_in(text, name)
-    except NoLogError:
-        evidence = Evidence(Post.of(text, name), [])
-        if log is None and (evidence.symptoms or evidence.gpus.has_devices or matches(evidence)):
-            return Reading([], [], evidence)
-        raise
-    chosen = choose_each(reports, name, log)
-    machines = [view(report) for report in (chosen if log else reports)]
-    return Reading(reports, chosen, evidence_around(machines, Input(name, text, reports)))
+def evidence_without_a_log(node: Node) -> Evidence | None:
+    evidence = Evidence(Post.of(node.output.text, node.file), [])
+    return evidence if evidence.symptoms or evidence.gpus.has_devices or matches(evidence) else None
 
 
 def evidence_around(machines: Sequence[Machine], source: Input | None, lost: Sequence[Card] = ()) -> Evidence:

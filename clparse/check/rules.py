@@ -206,6 +206,20 @@ _RULES = [
         "Run `clparse live` to see what the device really does.",
         _SPEC,
     ),
+    Rule(
+        "node-lost",
+        "error",
+        "A node of a fleet was named, and gave no log.",
+        "Nothing is known of its devices.",
+        "Run clinfo on that node by itself. If the node is known to be down, waive it by its name, as `item`.",
+    ),
+    Rule(
+        "node-cut",
+        "warning",
+        "A node's log stops before its end. The verdict is inconclusive.",
+        "The run timed out or was killed, the connection broke, or the file is cut. The rest may hold a fault.",
+        "Run clinfo on that node by itself.",
+    ),
     Rule("requirement-met", "note", "A device meets every requirement.", ""),
     Rule(
         "requirement-unmet", "error", "No device meets every requirement.", "The message names what each device lacks."

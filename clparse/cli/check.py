@@ -12,7 +12,12 @@ from clparse.cli.output import plan_outputs
 
 @takes_live_options
 def check(
-    file: options.File = None,
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="FILE...", help="A log, a post, a snapshot or - for stdin; or a fleet's output, files or folder."
+        ),
+    ] = None,
     live: options.Live = False,
     require: options.Require = None,
     profiles: options.Profiles = None,
@@ -28,24 +33,32 @@ def check(
     *,
     probing: LiveOptions,
 ) -> None:
-    """Diagnose a log or a whole bug report: name the cause and the fix, and test requirements.
+    """Diagnose a log, a bug report or a fleet: name the cause and the fix, and test requirements.
 
     Exit status: 0 no error, 1 an error or an unmet requirement, 2 bad input, 3 cannot tell.
     """
-    from clparse.base.text_files import display_name, read_text
-    from clparse.causes.reading import read_post
+    from clparse.causes.reading import evidence_without_a_log, read_post
+    from clparse.inputs import is_fleet
     from clparse.policy.gate import run_check
     from clparse.render.views import Outcome
 
     policy = options.policy_from(config, no_config, require, profiles)
-    outputs = plan_outputs("outcome", format_name, output, write or (), [file or "", policy.file, *(profiles or ())])
-    if file is None or live:
-        chosen = options.subject_reports(file, log, live, probing, policy.kernels)
-        evidence = None
+    policy = replace(policy, check_fail_on=fail_on or policy.check_fail_on)
+    inputs = [*options.every_file(files or ()), policy.file, *(profiles or ())]
+    outputs = plan_outputs("outcome", format_name, output, write or (), inputs)
+    if report := options.live_report(bool(files), live, probing, policy.kernels):
+        chosen, evidence = [report], None
     else:
-        reports, chosen, evidence = read_post(read_text(file), display_name(file), policy.view, log)
-        options.mention_passed_over(reports, chosen, log, "--log N")
+        nodes, unreadable = options.chosen_nodes(files or (), log, "--log", evidence_without_a_log)
+        if is_fleet(nodes):
+            from clparse.policy.fleet_check import check_fleet
+
+            fleet = check_fleet(nodes, policy)
+            outputs.write(Outcome.of_fleet("check", fleet, policy))
+            raise typer.Exit(2 if unreadable else options.EXIT_STATUS[fleet.result.verdict])
+        chosen, evidence = read_post(nodes[0], policy.view)
+        options.mention_passed_over(nodes[0], chosen, "--log N")
     machines = [policy.view(report) for report in chosen]
-    result = run_check(machines, replace(policy, check_fail_on=fail_on or policy.check_fail_on), evidence)
+    result = run_check(machines, policy, evidence)
     outputs.write(Outcome("check", result, machines, policy.file))
     raise typer.Exit(options.EXIT_STATUS[result.verdict])

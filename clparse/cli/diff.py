@@ -2,23 +2,21 @@
 
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from clparse.base.errors import ClparseError
 from clparse.cli import options
 from clparse.cli.live_options import LiveOptions, takes_live_options
-from clparse.cli.output import plan_outputs, warn
-from clparse.model import Report
-
-if TYPE_CHECKING:
-    from clparse.inputs import Input
+from clparse.cli.output import plan_outputs
 
 
 @takes_live_options
 def diff(
-    old: Annotated[str, typer.Argument(metavar="OLD", help="The earlier log or snapshot, or a thread with both logs.")],
+    old: Annotated[
+        str, typer.Argument(metavar="OLD", help="The earlier log, snapshot or fleet, or a thread with both.")
+    ],
     new: Annotated[str | None, typer.Argument(metavar="NEW", help="The later one. - is stdin.")] = None,
     live: options.Live = False,
     format_name: Annotated[str, options.format_option("outcome")] = "text",
@@ -53,8 +51,7 @@ def diff(
 
     Exit status: 0 no regression, 1 regression, 2 bad input, 3 cannot tell.
     """
-    from clparse.inputs import read_input
-    from clparse.inputs.choice import choose_two
+    from clparse.cli.diff_sides import Sides
     from clparse.policy.gate import run_diff
     from clparse.render.views import Outcome
 
@@ -66,38 +63,25 @@ def diff(
     policy = replace(policy, fail_on=fail_on or policy.fail_on, gate=gate or policy.gate)
     if bench_tolerance is not None:
         policy = replace(policy, tolerances=replace(policy.tolerances, benchmark=bench_tolerance))
-    inputs = [old, new or "", policy.file, *(profiles or ())]
+    inputs = [*options.every_file([old, new or ""]), policy.file, *(profiles or ())]
     outputs = plan_outputs("outcome", format_name, output, write or (), inputs)
     by_hand = dict(map(_parse_pair, pair or ()))
+    sides = Sides(old, new, old_log, new_log)
+    if not live and (pairs := sides.node_pairs()):
+        from clparse.policy.fleet_diff import diff_fleet
+
+        fleet = diff_fleet(pairs, policy, by_hand)
+        outputs.write(Outcome.of_fleet("diff", fleet, policy, verbose))
+        raise typer.Exit(2 if sides.has_bad_input else options.EXIT_STATUS[fleet.result.verdict])
     around = None
     if live:
-        before, _ = _one_report(old, old_log, "--old-log N")
-        before, after = probing.beside(before, policy.kernels)
-    elif new is None:
-        around = read_input(old)
-        before, after = choose_two(around.reports, around.name, old_log, new_log)
-        if old_log is None:
-            warn("the first log is taken as the old one; --old-log N --new-log N choose otherwise")
+        before, after = probing.beside(sides.baseline(), policy.kernels)
     else:
-        before, _ = _one_report(old, old_log, "--old-log N")
-        after, around = _one_report(new, new_log, "--new-log N")
+        before, after, around = sides.two_reports()
     machines = policy.view(before), policy.view(after)
     result = run_diff(*machines, policy, by_hand, around)
     outputs.write(Outcome("diff", result, machines, policy.file, verbose, policy.gate))
-    raise typer.Exit(options.EXIT_STATUS[result.verdict])
-
-
-def _one_report(file: str, number: int | None, option: str) -> tuple[Report, "Input"]:
-    from clparse.inputs import read_input
-    from clparse.inputs.choice import choose_one
-
-    source = read_input(file)
-    chosen = choose_one(source.reports, source.name, number, option)
-    options.mention_passed_over(source.reports, [chosen], number, option)
-    if chosen.environment:
-        # Every live snapshot records the same name.
-        chosen = replace(chosen, source=replace(chosen.source, name=source.name))
-    return chosen, source
+    raise typer.Exit(2 if sides.has_bad_input else options.EXIT_STATUS[result.verdict])
 
 
 def _parse_pair(text: str) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """The options that several commands share, and the settings that they stand for."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -14,6 +15,7 @@ from clparse.model import Report
 from clparse.render import FORMATS
 
 if TYPE_CHECKING:
+    from clparse.inputs.nodes import Fleet, Node
     from clparse.policy import Policy
     from clparse.user_kernels import KernelFile
 
@@ -34,13 +36,17 @@ def _profile_names() -> list[str]:
 
 
 File = Annotated[
-    str | None, typer.Argument(metavar="FILE", help="A log, a page with a log in it, a snapshot, or - for stdin.")
+    str | None,
+    typer.Argument(metavar="FILE", help="A log, a page with a log in it, a snapshot, a fleet, or - for stdin."),
 ]
 Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file, not stdout.")]
 Write = Annotated[
     list[str] | None, typer.Option(metavar="FORMAT=FILE", help="Also write this format to a file. Repeatable.")
 ]
-Log = Annotated[int | None, typer.Option(metavar="N", help="Which of the file's logs to use, from 1.")]
+Log = Annotated[
+    str | None,
+    typer.Option(metavar="N|NODE", help="Which of the file's logs to use, from 1, or which nodes of a fleet."),
+]
 Live = Annotated[bool, typer.Option("--live", help="Use this machine's drivers in place of a file.")]
 Require = Annotated[
     list[str] | None,
@@ -98,31 +104,46 @@ def policy_from(
     return replace(policy, tolerances=policy.tolerances.with_default(tolerance))
 
 
-def subject_reports(
-    file: str | None, log: int | None, live: bool, probing: LiveOptions, kernels: Sequence["KernelFile"] = ()
-) -> list[Report]:
-    """What `show` and `check` look at."""
-    from clparse.base.text_files import display_name
-    from clparse.inputs import read_reports
-    from clparse.inputs.choice import choose_each
+def live_report(has_file: bool, live: bool, probing: LiveOptions, kernels: Sequence["KernelFile"]) -> Report | None:
+    """This machine, if `show` or `check` is to look at that and not at a file."""
     from clparse.trust.facts import Extent, Machine
 
-    if live == (file is not None):
+    if live == has_file:
         raise ClparseError("give a FILE (- for stdin) or --live" + ", not both" * live)
-    if file is None:
-        report = probing.report(kernels)
-        if probing.is_filtered and not (report.devices or Machine(report).extent is Extent.WHOLE):
-            raise ClparseError("no device matches --platform and --device")
-        return [report]
-    reports = read_reports(file)
-    chosen = choose_each(reports, display_name(file), log)
-    mention_passed_over(reports, chosen, log, "--log N")
-    return chosen
+    if has_file:
+        return None
+    report = probing.report(kernels)
+    if probing.is_filtered and not (report.devices or Machine(report).extent is Extent.WHOLE):
+        raise ClparseError("no device matches --platform and --device")
+    return report
 
 
-def mention_passed_over(reports: list[Report], chosen: list[Report], number: int | None, option: str) -> None:
+def every_file(paths: Sequence[str]) -> list[str]:
+    """Those that an output must not replace."""
+    if not any(map(os.path.isdir, paths)):
+        return list(paths)
+    from clparse.inputs.fleets import files_in
+
+    return files_in(paths)
+
+
+def chosen_nodes(
+    paths: Sequence[str], log: str | None, option: str, is_telling: Callable[["Node"], object] = lambda _: False
+) -> "Fleet":
+    from clparse.inputs import read_nodes
+    from clparse.inputs.picking import pick
+
+    fleet = read_nodes(paths, is_telling)
+    for problem in fleet.unreadable:
+        warn(problem)
+    if not fleet.nodes:
+        raise typer.Exit(2)
+    return fleet._replace(nodes=pick(fleet.nodes, log, option))
+
+
+def mention_passed_over(node: "Node", chosen: list[Report], option: str) -> None:
     from clparse.inputs.choice import passed_over
 
-    if number is None and (others := passed_over(reports, chosen)):
+    if node.log is None and (others := passed_over(node.output.reports, chosen)):
         lines = ", ".join(f"{report.source.first_line}-{report.source.last_line}" for report in others[:5])
         warn(f"{others[0].source.name}: passed over an incomplete run at lines {lines}; {option} chooses a log")

@@ -1,20 +1,25 @@
 """`clparse parse` and `clparse schema`"""
 
+import os
 from collections.abc import Iterator
 from itertools import chain
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from clparse.base.errors import ClparseError
 from clparse.cli import options
 from clparse.cli.output import check_target, print_pieces, warn, write_pieces
-from clparse.model import Report
+from clparse.model import LostNode, Report
+
+if TYPE_CHECKING:
+    from clparse.inputs.nodes import Node
 
 
 def parse(
     files: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help="Logs, pages with logs in them, snapshots, or - for stdin.")
+        list[str],
+        typer.Argument(metavar="FILE...", help="Logs, pages with logs in them, snapshots, fleets, or - for stdin."),
     ],
     format_name: Annotated[
         Literal["json", "jsonl"], typer.Option("--format", "-f", help="jsonl streams one device a line.")
@@ -29,31 +34,55 @@ def parse(
     Exit status: 0, or 2 if a file cannot be read. The other files are still printed.
     """
     from clparse.base.text_files import display_name, read_text
-    from clparse.inputs import reports_in
+    from clparse.inputs import each_report, is_fleet, no_log_error, nodes_in, read_nodes
     from clparse.model.document import write_device_lines, write_document
     from clparse.render.reading import annotated_lines
 
     if output:
-        check_target(output, files)
-    unreadable = []
+        check_target(output, options.every_file(files))
+    unreadable: list[str] = []
+    lost: list[LostNode] = []
 
-    def readable() -> Iterator[tuple[str, list[Report]]]:
-        for file in files:
+    def read(path: str) -> tuple[str, list["Node"]]:
+        if os.path.isdir(path):
+            nodes, problems = read_nodes([path])
+            unreadable.extend(problems)
+            for problem in problems:
+                warn(problem)
+            return "", nodes
+        text = read_text(path)
+        nodes = nodes_in(text, display_name(path))
+        if not (is_fleet(nodes) or nodes[0].output.reports):
+            raise no_log_error(nodes)
+        return text, nodes
+
+    def readable() -> Iterator[tuple[str, Iterator[Report]]]:
+        for path in options.every_file(files) if show_lines else files:
             try:
-                yield (text := read_text(file)), reports_in(text, display_name(file))
+                text, nodes = read(path)
             except ClparseError as error:
-                unreadable.append(file)
+                unreadable.append(path)
                 warn(str(error))
+                continue
+            lost.extend(filter(None, (node.as_lost for node in nodes)))
+            if nodes:
+                yield text, each_report(nodes)
 
     # With nothing to say, an existing output file is left as it is.
     parsed = readable()
     if first := next(parsed, None):
         parsed = chain([first], parsed)
+        every_report = (report for _, reports in parsed for report in reports)
         if show_lines:
-            write_pieces((line for text, reports in parsed for line in annotated_lines(text, reports)), output)
+            write_pieces((line for text, reports in parsed for line in annotated_lines(text, list(reports))), output)
+        elif format_name == "jsonl":
+            write_pieces(write_device_lines(every_report), output)
         else:
-            write = write_device_lines if format_name == "jsonl" else write_document
-            write_pieces(write(report for _, reports in parsed for report in reports), output)
+            write_pieces(write_document(every_report, lost), output)
+    if lost:
+        from clparse.fleet.names import fold
+
+        warn(f"no log from {fold(node.host for node in lost)}")
     raise typer.Exit(2 if unreadable else 0)
 
 

@@ -1,5 +1,6 @@
 """`clparse show` and `clparse explain`"""
 
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -9,7 +10,9 @@ from clparse.cli.live_options import LiveOptions, takes_live_options
 from clparse.cli.output import plan_outputs, print_pieces
 
 if TYPE_CHECKING:
+    from clparse.inputs.nodes import Node
     from clparse.render.views import Overview
+    from clparse.show.fleet import Describe
     from clparse.trust.facts import Machine
 
 
@@ -45,20 +48,38 @@ def show(
     probing: LiveOptions,
 ) -> None:
     """Summarise each device: driver, cores, memory, doubles, images and faults."""
+    from clparse.inputs import is_fleet, reports_of
+    from clparse.inputs.choice import choose_each
     from clparse.properties import canonical_name
     from clparse.render.views import Overview
-    from clparse.show.summary import list_properties
+    from clparse.show.summary import list_properties, summarise
     from clparse.trust.facts import Machine
 
-    outputs = plan_outputs("summaries", format_name, output, (), [file or ""])
+    paths = [] if file is None else [file]
+    outputs = plan_outputs("summaries", format_name, output, (), options.every_file(paths))
     wanted = [canonical_name(name) for name in names or ()]
+    describe = partial(list_properties, names=wanted) if everything or wanted else summarise
     kernels = options.policy_from(config, no_config).kernels if live else ()
-    reports = options.subject_reports(file, log, live, probing, kernels)
-    machines = [Machine(report) for report in reports]
-    if everything or wanted:
-        outputs.write(Overview(list_properties(machines, wanted), [], machines))
+    if report := options.live_report(bool(paths), live, probing, kernels):
+        reports = [report]
     else:
-        outputs.write(overview(machines))
+        nodes, unreadable = options.chosen_nodes(paths, log, "--log")
+        if is_fleet(nodes):
+            outputs.write(_fleet_overview(nodes, describe))
+            raise typer.Exit(2 if unreadable else 0)
+        reports = choose_each(reports_of(nodes), nodes[0].file, nodes[0].log)
+        options.mention_passed_over(nodes[0], reports, "--log N")
+    machines = [Machine(report) for report in reports]
+    outputs.write(Overview(describe(machines), [], machines) if everything or wanted else overview(machines))
+
+
+def _fleet_overview(nodes: list["Node"], describe: "Describe") -> "Overview":
+    from clparse.fleet.grouping import grouped_findings
+    from clparse.render.views import Overview
+    from clparse.show.fleet import grouped_devices, summarise_nodes
+
+    devices, faults = summarise_nodes(nodes, describe)
+    return Overview(grouped_devices(devices), grouped_findings(faults), [], by_node=(devices, faults))
 
 
 def overview(machines: list["Machine"]) -> "Overview":

@@ -226,6 +226,21 @@ _RULES = [
         "Run `clparse check` on each log.",
     ),
     Rule(
+        "node-lost",
+        "error",
+        "A node of the new fleet was named, and gave no log. The verdict is inconclusive.",
+        "It may be switched off, or the upgrade may have broken it.",
+        "Run clinfo on that node by itself. If the node is known to be down, waive it by its name, as `item`.",
+    ),
+    Rule(
+        "node-absent",
+        "error",
+        "A node of the old fleet is not named in the new one. The verdict is inconclusive.",
+        "It was not asked, or its error went to stderr and was not saved.",
+        "Save the run with `2>&1`. If the node is retired, waive it by its name, as `item`.",
+    ),
+    Rule("node-added", "note", "A node has a log only on the new side.", "It was compared with nothing."),
+    Rule(
         "requirement-broken",
         "error",
         "A device met an application's profile or a requirement, and no longer does.",

@@ -34,6 +34,7 @@ class Printout(NamedTuple):
     numbers: Sequence[int]
     named_at: int
     reason: str  # why it gave no log, should it have given none
+    complaint: str = ""
 
 
 class Transcript(NamedTuple):
@@ -49,7 +50,7 @@ def split(text: str, name: str) -> Transcript | None:
     if text.startswith("{") and (result := ansible.json_result(text)):
         host, own = PurePath(name).name.removesuffix(".json"), "".join(f"{line}\n" for line in result.lines)
         reason = _reason(result.lines, [result.complaint])
-        return Transcript([Printout(host, own, [1] * len(result.lines), 1, reason)], "")
+        return Transcript([Printout(host, own, [1] * len(result.lines), 1, reason, result.complaint)], "")
     try:
         return _Roll(Voices(_lines(text))).transcript(is_cut=not text.endswith("\n"))
     except ClparseError as error:
@@ -103,7 +104,14 @@ class _Roll:
             is_open = is_cut and joined.numbers and joined.numbers[-1] == last_line
             text = "\n".join(joined.lines) + "\n" * (bool(joined.lines) and not is_open)
             reason = _reason(joined.lines, joined.complaints)
-            return Printout("", texts.setdefault(text, text), joined.numbers, joined.first_line, reason)
+            return Printout(
+                "",
+                texts.setdefault(text, text),
+                joined.numbers,
+                joined.first_line,
+                reason,
+                "; ".join(joined.complaints)[:_LONGEST_REASON],
+            )
 
         printouts = [printout(tuple(own))._replace(name=name) for name, own in labels_of.items()]
         printouts += self._silent(labels_of)

@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from clparse.base.errors import ClparseError
 from clparse.base.text_files import display_name, read_text
 from clparse.fleet import may_be_a_fleet
-from clparse.inputs.nodes import Node, Output
+from clparse.inputs.nodes import Fleet, Node, Output
 from clparse.model import Report
 from clparse.parse import find_reports
 from clparse.paste.markup import unfenced
@@ -85,7 +86,7 @@ def _stored_nodes(text: str, name: str) -> list[Node]:
         host = report.source.host
         by_host.setdefault((report.source.name if host else name, host), []).append(report)
     nodes = [
-        Node(name=host or name, host=host, file=file, output=Output("" if host else text, reports))
+        Node(name=host or name, host=host, file=file, output=Output(text, reports))
         for (file, host), reports in by_host.items()
     ]
     nodes += map(Node.of_lost, document.lost or ())
@@ -98,17 +99,18 @@ def _remote_nodes(text: str, name: str, outputs: Outputs) -> list[Node]:
     if not (transcript := split(text, name)):
         return []
     nodes = []
-    for host, own, numbers, named_at, reason in transcript.printouts:
+    for host, own, numbers, named_at, reason, complaint in transcript.printouts:
         output = outputs[own] = outputs.get(own) or _remote_output(own)
-        lost = None if output.reports else reason
-        nodes.append(
-            Node(name=host, host=host, file=name, output=output, numbers=numbers, named_at=named_at, lost=lost)
-        )
-    if not (others := find_reports(transcript.rest, name)):
-        return nodes
-    # A post may quote a failed pdsh beside one machine's log.
-    is_a_fleet = any(node.output.reports for node in nodes)
-    return [*nodes, Node(name=name, file=name, output=Output(transcript.rest, others))] if is_a_fleet else []
+        node = Node(name=host, host=host, file=name, output=output, numbers=numbers, named_at=named_at)
+        nodes.append(replace(node, lost=None if output.reports else reason, complaint=complaint))
+    has_logs = any(node.output.reports for node in nodes)
+    if others := find_reports(transcript.rest, name):
+        # A post may quote a pdsh that failed, beside one machine's log.
+        return [*nodes, Node(name=name, file=name, output=Output(transcript.rest, others))] if has_logs else []
+    if len(nodes) == 1 and has_logs and transcript.rest.strip():
+        # All that a post says is about its only machine.
+        return [replace(nodes[0], output=Output(text, nodes[0].reports), numbers=None)]
+    return nodes
 
 
 def _remote_output(text: str) -> Output:
@@ -122,13 +124,31 @@ def _remote_output(text: str) -> Output:
     return Output(text, reports)
 
 
+def is_fleet(nodes: Sequence[Node]) -> bool:
+    return any(node.host for node in nodes)
+
+
+def in_text_order(nodes: Sequence[Node]) -> list[tuple[Node, int]]:
+    """Each report, as its node and its index there. Listings come last, so that they renumber no log."""
+    logs = [(node, index) for node in nodes for index in range(len(node.output.reports))]
+
+    def place(log: tuple[Node, int]) -> tuple[bool, int]:
+        node, report = log[0], log[0].output.reports[log[1]]
+        return Machine(report).is_listing, node.line(report.source.first_line) or 0
+
+    is_one_transcript = len({node.file for node in nodes}) == 1 and any(node.numbers for node in nodes)
+    return sorted(logs, key=place) if is_one_transcript else logs
+
+
+def each_report(nodes: Sequence[Node]) -> Iterator[Report]:
+    return (node.placed(node.output.reports[index]) for node, index in in_text_order(nodes))
+
+
 def reports_of(nodes: Sequence[Node]) -> list[Report]:
-    """In the order of the text. Never none."""
-    if not (reports := [report for node in nodes for report in node.reports]):
+    """Never none."""
+    if not (reports := list(each_report(nodes))):
         raise no_log_error(nodes)
-    if all(node.numbers is None for node in nodes):
-        return reports
-    return sorted(reports, key=lambda report: report.source.first_line or 0)
+    return reports
 
 
 def no_log_error(nodes: Sequence[Node]) -> NoLogError:
@@ -142,13 +162,23 @@ def reports_in(text: str, name: str) -> list[Report]:
     return reports_of(nodes_in(text, name))
 
 
-def read_input(path: str | os.PathLike[str]) -> Input:
-    text, name = read_text(path), display_name(path)
-    return Input(name, text, reports_in(text, name))
-
-
 def read_reports(path: str | os.PathLike[str]) -> list[Report]:
-    return read_input(path).reports
+    return reports_in(read_text(path), display_name(path))
+
+
+def read_nodes(paths: Sequence[str], is_telling: Callable[[Node], object] = lambda _: False) -> Fleet:
+    """One file is a fleet if it names hosts. Several files, or a folder, are one always."""
+    if len(paths) == 1 and not os.path.isdir(paths[0]):
+        nodes = nodes_in(read_text(paths[0]), display_name(paths[0]))
+        if not is_fleet(nodes):
+            return Fleet(nodes, [])
+        from clparse.inputs.fleets import told_apart
+
+        return Fleet(told_apart(nodes), [])
+    from clparse.inputs.fleets import files_in, read_fleet
+
+    nodes, unreadable = read_fleet(files_in(paths), is_telling=is_telling)
+    return Fleet([replace(node, host=node.host or node.name) for node in nodes], unreadable)
 
 
 def _why_no_log(text: str) -> str:

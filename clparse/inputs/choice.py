@@ -107,6 +107,7 @@ def _list(reports: Sequence[Report]) -> str:
     for number, machine in enumerate(map(Machine, reports[:_MOST_LISTED]), 1):
         source = machine.source
         place = source.name if source.first_line is None else f"lines {source.first_line}-{source.last_line}"
+        place = f"{source.host}, {place}" if source.host else place
         drivers = ", ".join(dict.fromkeys(filter(None, map(driver_version, machine.devices)))) or "unknown"
         devices = ", ".join(device.name for device in (*machine.devices, *machine.agents)) or "no device"
         state = "" if machine.extent is Extent.WHOLE else " (incomplete)"

@@ -5,21 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from clparse.base.errors import ClparseError
 from clparse.base.text_files import display_name, read_text
 from clparse.fleet.names import natural_order
 from clparse.fleet.tools import is_failure
 from clparse.inputs import Outputs, no_log_error, nodes_in
-from clparse.inputs.nodes import Node
-
-
-class Fleet(NamedTuple):
-    """No two nodes have the same name. `unreadable` has a message for each file that is bad input."""
-
-    nodes: list[Node]
-    unreadable: list[str]
+from clparse.inputs.nodes import Fleet, Node
 
 
 def files_in(paths: Iterable[str]) -> list[str]:
@@ -38,8 +30,15 @@ def _folder_files(folder: Path) -> list[str]:
     return sorted(files, key=natural_order)
 
 
-def read_fleet(files: Sequence[str], show: Callable[[str], None] = lambda _: None) -> Fleet:
-    """A file that names no host is one node, named after the file. `show` is told of the progress."""
+def read_fleet(
+    files: Sequence[str],
+    show: Callable[[str], None] = lambda _: None,
+    is_telling: Callable[[Node], object] = lambda _: False,
+) -> Fleet:
+    """A file that names no host is one node, named after the file. `show` is told of the progress.
+
+    A file without a log is bad input, unless `is_telling` finds something else in it.
+    """
     outputs: Outputs = {}
     found: list[Node] = []
     unreadable = []
@@ -51,10 +50,11 @@ def read_fleet(files: Sequence[str], show: Callable[[str], None] = lambda _: Non
             unreadable.append(str(error))
             continue
         if not (nodes[0].host or nodes[0].output.reports):
-            unreadable.append(str(no_log_error(nodes)))
-            nodes = _failed_run(nodes[0])
+            is_good_input = is_telling(nodes[0])
+            unreadable += [] if is_good_input else [str(no_log_error(nodes))]
+            nodes = _failed_run(nodes[0]) or (nodes if is_good_input else [])
         found += [node if node.host else replace(node, name=stem) for node in nodes]
-    return Fleet(_told_apart(found), unreadable)
+    return Fleet(told_apart(found), unreadable)
 
 
 def _failed_run(node: Node) -> list[Node]:
@@ -64,7 +64,7 @@ def _failed_run(node: Node) -> list[Node]:
     return [replace(node, lost=reason.strip()[:200])] if reason else []
 
 
-def _told_apart(found: list[Node]) -> list[Node]:
+def told_apart(found: list[Node]) -> list[Node]:
     """A host that several files name is FILE/HOST in each."""
     counts = Counter(node.name for node in found)
     files = list(dict.fromkeys(node.file for node in found))

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from clparse.model import Device, LostNode, Queries, Remark, Report
+from clparse.model import Device, LostNode, Queries, Remark, Report, Source
+from clparse.model.findings import Finding, Location
 
 Block = TypeVar("Block", bound=Queries)
 
@@ -32,6 +33,8 @@ class Node:
     numbers: Sequence[int] | None = None
     named_at: int | None = None
     lost: str | None = None  # why it gave no log
+    complaint: str = ""  # what the remote shell says of its run
+    log: int | None = None  # the one of its reports that the user chose, from 1
 
     @classmethod
     def of_lost(cls, lost: LostNode) -> "Node":
@@ -59,6 +62,10 @@ class Node:
             else None
         )
 
+    @property
+    def location(self) -> Location:
+        return Location(file=self.file, line=self.named_at)
+
     def line(self, own: int | None) -> int | None:
         """The file's number for a line of the output."""
         if own is None or self.numbers is None:
@@ -68,11 +75,10 @@ class Node:
     def placed(self, report: Report) -> Report:
         """One of the output's reports, as this node's."""
         if self.numbers is None:
-            return report
-        first, last = self.line(report.source.first_line), self.line(report.source.last_line)
+            return replace(report, source=self.source(report.source)) if self.host else report
         return replace(
             report,
-            source=replace(report.source, name=self.file, host=self.host, first_line=first, last_line=last),
+            source=self.source(report.source),
             platforms=[
                 replace(self._block(platform), devices=list(map(self._block, platform.devices)))
                 for platform in report.platforms
@@ -81,6 +87,27 @@ class Node:
             aborted=report.aborted and self.remark(report.aborted),
             messages=list(map(self.remark, report.messages)),
             notes=list(map(self._sentence, report.notes)),
+        )
+
+    def source(self, own: Source) -> Source:
+        if self.numbers is None:
+            return replace(own, host=self.host or own.host)
+        first, last = self.line(own.first_line), self.line(own.last_line)
+        return replace(own, name=self.file, host=self.host, first_line=first, last_line=last)
+
+    def place(self, own: Location) -> Location:
+        return own if self.numbers is None else Location(file=self.file, line=self.line(own.line or 0))
+
+    def finding(self, own: Finding, old: "Node | None" = None) -> Finding:
+        """A finding about the output, as this node's. `old` is the node that it was compared with."""
+        location = own.location and self.place(own.location)
+        return replace(
+            own,
+            host=self.name,
+            message=own.message.replace(f"({own.location})", f"({location})"),
+            location=location,
+            old_location=old.place(own.old_location) if old and own.old_location else own.old_location,
+            details=[self.finding(detail, old) for detail in own.details],
         )
 
     def remark(self, remark: Remark) -> Remark:
@@ -94,3 +121,10 @@ class Node:
 
     def _sentence(self, note: str) -> str:
         return re.sub(r"(?<=\bline )\d+", lambda own: str(self.line(int(own[0]))), note)
+
+
+class Fleet(NamedTuple):
+    """No two nodes have the same name. `unreadable` has a message for each file that is bad input."""
+
+    nodes: list[Node]
+    unreadable: list[str]

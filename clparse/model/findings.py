@@ -54,6 +54,7 @@ class Finding:
     details: list["Finding"] = field(default_factory=list)
     waived: str | None = None
     fails: bool = False
+    host: str | None = None  # the node, in a fleet
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +66,7 @@ class Pairing:
     old_number: int
     new_number: int
     by: str
+    host: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,6 +79,7 @@ class Cause:
     fix: str
     source: str
     evidence: list[Remark]
+    host: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,9 +11,9 @@ from clparse.diff import Comparison
 from clparse.diff.rules import RULES as DIFF_RULES
 from clparse.diff.setups import setup_changes
 from clparse.inputs import Input
-from clparse.model.findings import SEVERITIES, Cause, Finding, Pairing, Result, Verdict
+from clparse.model.findings import SEVERITIES, Cause, Finding, Pairing, Result, Rule, Verdict
 from clparse.model.programs import OWN_KERNEL
-from clparse.policy import Policy
+from clparse.policy import Bar, Policy
 from clparse.policy.upgrade import Upgrade
 from clparse.trust.facts import Extent, Machine
 
@@ -28,11 +28,13 @@ _INCONCLUSIVE = (
     "requirement-unknown",
     "logs-disagree",
     "setup-in-doubt",
+    "node-cut",
 )
 _HAVE_CAUSES = ("device-removed", "platform-removed", "kernel-build-failed")
 _KINDS = ("regression", "diagnosis", "unknown", "policy", "improvement", "change")
 # Within one severity, what takes most with it comes first.
 _GRAVEST = (
+    "node-lost",
     "platform-removed",
     "device-removed",
     "kernel-build-failed",
@@ -62,8 +64,9 @@ def run_diff(
         from clparse.policy.losses import explain_losses  # most diffs have no use for the catalogue
 
         findings, causes = explain_losses(comparison, findings, around)
-    judged = policy.apply(findings, policy.fail_on, DIFF_RULES)
-    result = _result(judged, lambda found: not only_needs or upgrades[0].bears_on(found))
+    result = judged(
+        findings, policy, policy.fail_on, DIFF_RULES, lambda found: not only_needs or upgrades[0].bears_on(found)
+    )
     devices = [(first.device, second.device, by) for first, second, by in comparison.matching.pairs]
     pairs = [
         Pairing(old=first.name, new=second.name, old_number=first.ordinal, new_number=second.ordinal, by=by.value)
@@ -93,7 +96,7 @@ def run_check(machines: Sequence[Machine], policy: Policy, evidence: "Evidence |
     )
     for group in _judged_together(machines) if policy.profiles else ():
         findings += requirement_findings(group, policy.profiles)
-    result = _result(policy.apply(findings, policy.check_fail_on, CHECK_RULES))
+    result = judged(findings, policy, policy.check_fail_on, CHECK_RULES)
     return replace(result, causes=triage.causes, next=triage.next_steps(findings))
 
 
@@ -104,14 +107,21 @@ def _judged_together(machines: Sequence[Machine]) -> Iterator[list[Machine]]:
         yield fragments
 
 
-def _result(findings: list[Finding], counts: Callable[[Finding], bool] = lambda _: True) -> Result:
+def judged(
+    findings: Sequence[Finding],
+    policy: Policy,
+    bar: Bar,
+    rules: Mapping[str, Rule],
+    counts: Callable[[Finding], bool] = lambda _: True,
+) -> Result:
+    findings = policy.apply(findings, bar, rules)
     findings = [replace(found, fails=False) if found.fails and not counts(found) else found for found in findings]
     verdict: Verdict = "pass"
     if any(found.fails for found in findings):
         verdict = "fail"
     elif any(leaves_doubt(found) and counts(found) for found in findings):
         verdict = "inconclusive"
-    return Result(verdict=verdict, findings=sorted(findings, key=_gravity))
+    return Result(verdict=verdict, findings=sorted(findings, key=gravity))
 
 
 def leaves_doubt(found: Finding) -> bool:
@@ -119,6 +129,6 @@ def leaves_doubt(found: Finding) -> bool:
     return not found.waived and (found.rule in _INCONCLUSIVE or (found.kind == "unknown" and found.severity == "error"))
 
 
-def _gravity(found: Finding) -> tuple[int, ...]:
+def gravity(found: Finding) -> tuple[int, ...]:
     place = _GRAVEST.index(found.rule) if found.rule in _GRAVEST else len(_GRAVEST)
     return _KINDS.index(found.kind), not found.fails, bool(found.waived), SEVERITIES.index(found.severity), place

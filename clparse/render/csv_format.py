@@ -24,7 +24,8 @@ def _table(rows: Iterable[Sequence[object]]) -> str:
 
 
 def outcome(view: Outcome) -> str:
-    columns = ("rule", "kind", "severity", "device", "property", "item", "message", "location", "waived", "fails")
+    columns = ["rule", "kind", "severity", "device", "property", "item", "message", "location", "waived", "fails"]
+    columns += ["host"] * bool(view.fleet)
     return _table([columns, *([getattr(found, column) for column in columns] for found in view.result.findings)])
 
 

@@ -7,7 +7,7 @@ from clparse.render.views import Outcome, printable
 
 
 def outcome(view: Outcome) -> str:
-    is_diff = view.command == "diff"
+    is_diff = view.command == "diff" and not view.fleet
     table = (
         before_and_after(view.machines[0], view.machines[1], view.result)
         if is_diff

@@ -17,14 +17,18 @@ def _document(fields: dict[str, object]) -> str:
 
 
 def outcome(view: Outcome) -> str:
-    result = plain(view.result)
+    fleet = view.fleet
+    result = plain(fleet.result if fleet else view.result)
     findings = [_FINDING_KEYS | found for found in result["findings"]]
     chain = {"links": view.chain} if view.command == "doctor" else {}
-    return _document(result | {"findings": findings, "sources": [machine.source for machine in view.machines]} | chain)
+    sources = fleet.sources if fleet else [machine.source for machine in view.machines]
+    nodes = {"nodes": [{"name": name, "verdict": each} for name, each in fleet.verdicts.items()]} if fleet else {}
+    return _document(result | {"findings": findings, "sources": sources} | chain | nodes)
 
 
 def summaries(view: Overview) -> str:
-    return _document({"devices": [vars(device) for device in view.devices], "findings": view.findings})
+    devices, findings = view.by_node or (view.devices, view.findings)
+    return _document({"devices": [vars(device) for device in devices], "findings": findings})
 
 
 def matrix(view: "Matrix") -> str:

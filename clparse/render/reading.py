@@ -17,7 +17,8 @@ def annotated_lines(text: str, reports: Sequence[Report]) -> Iterator[str]:
         machine, source = Machine(report), report.source
         first, last = source.first_line or 1, source.last_line or 0
         state = head_count(machine) + (", complete" if machine.extent is Extent.WHOLE else ", incomplete")
-        heading = f"log {number}: {source.dialect}, lines {first}-{last}, {state}"
+        whose = f" of {printable(source.host)}" if source.host else ""
+        heading = f"log {number}{whose}: {source.dialect}, lines {first}-{last}, {state}"
         above.setdefault(first, []).extend([heading, *machine.gaps])
         status = dict.fromkeys(range(first, last + 1), "used") | status
         for block in (*machine.platforms, *machine.devices, *machine.agents):

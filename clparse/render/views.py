@@ -14,6 +14,8 @@ from clparse.properties.values import counted
 from clparse.trust.facts import DeviceFacts, Extent, Machine
 
 if TYPE_CHECKING:
+    from clparse.policy import Policy
+    from clparse.policy.fleet import FleetResult
     from clparse.show.summary import DeviceSummary
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -49,6 +51,14 @@ class Outcome(NamedTuple):
     policy_file: str = ""
     verbose: bool = False
     gate: str = "all"
+    fleet: "FleetResult | None" = None  # node by node, where `result` says once what is equal on many
+
+    @classmethod
+    def of_fleet(cls, command: str, fleet: "FleetResult", policy: "Policy", verbose: bool = False) -> "Outcome":
+        from clparse.fleet.grouping import grouped
+
+        gate = policy.gate if command == "diff" else "all"
+        return cls(command, grouped(fleet.result), [], policy.file, verbose, gate, fleet)
 
     @property
     def tally(self) -> str:
@@ -82,7 +92,9 @@ class Outcome(NamedTuple):
     @property
     def context(self) -> list[str]:
         """What was compared, starting with the change of driver."""
-        if self.command == "doctor":
+        if self.fleet:
+            lines = self.fleet.context
+        elif self.command == "doctor":
             lines = [f"{link.step}, {link.status}: {link.text}" for link in self.chain]
         elif self.command != "diff":
             lines = [_described(machine) for machine in self.machines[:10]]
@@ -132,6 +144,7 @@ class Overview(NamedTuple):
     devices: list["DeviceSummary"]
     findings: list[Finding]
     machines: Sequence[Machine]
+    by_node: tuple[list["DeviceSummary"], list[Finding]] | None = None  # of a fleet, before equal ones were grouped
 
 
 def _kernel_link(device: DeviceFacts) -> Link:

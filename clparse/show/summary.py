@@ -40,6 +40,7 @@ class DeviceSummary:
     location: Location
     rows: dict[str, str]
     findings: list[Finding]
+    host: str | None = None
 
 
 def summarise(machines: Sequence[Machine]) -> list[DeviceSummary]:

@@ -1,0 +1,26 @@
+"""What is wrong with a node's output as a whole."""
+
+from collections.abc import Sequence
+
+from clparse.check.rules import diagnosis
+from clparse.inputs.nodes import Node
+from clparse.model.findings import Finding, Location
+from clparse.trust.facts import Extent, Machine
+
+
+def node_faults(node: Node, machines: Sequence[Machine]) -> list[Finding]:
+    """`machines` are of the node's output, and the findings have the file's lines."""
+    if node.lost:
+        message = f"no log from {node.name}: {node.lost}"
+        return [diagnosis("node-lost", message, item=node.name, host=node.name, location=node.location)]
+    if not (cut := next(filter(_just_stops, machines), None)):
+        return []
+    message = f"the log of {node.name} stops early" + f": {node.complaint}" * bool(node.complaint)
+    location = Location(file=node.file, line=node.line(cut.source.last_line))
+    return [diagnosis("node-cut", message, kind="unknown", item=node.name, host=node.name, location=location)]
+
+
+def _just_stops(machine: Machine) -> bool:
+    """No filter explains it, and no error that is a finding already."""
+    is_explained = machine.gaps or machine.aborted or machine.stopped_at_its_kernel()
+    return machine.extent is Extent.STARTED and not is_explained

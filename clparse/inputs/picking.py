@@ -1,0 +1,36 @@
+"""Which nodes `--log` means."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from clparse.base.errors import ClparseError, unknown_name
+from clparse.inputs import in_text_order, is_fleet
+from clparse.inputs.nodes import Node
+from clparse.properties.values import counted
+
+
+def pick(nodes: Sequence[Node], choice: str | None, option: str) -> list[Node]:
+    """By a log's number from 1, or by a name or a list of names."""
+    if choice is None:
+        return list(nodes)
+    file, is_a_number = nodes[0].file, bool(re.fullmatch(r"[+-]?[0-9]{1,12}", choice))
+    if not is_fleet(nodes):
+        if not is_a_number:
+            raise ClparseError(f"{file}: names no nodes, so {option} takes a log's number, not {choice!r}")
+        return [replace(nodes[0], log=int(choice))]
+    by_name = {node.name: node for node in nodes}
+    if choice in by_name:
+        return [by_name[choice]]
+    if is_a_number:
+        logs = in_text_order(nodes)
+        if not 1 <= int(choice) <= len(logs):
+            raise ClparseError(f"{file}: there is no log {choice}; it holds {counted(len(logs), 'log')}")
+        node, index = logs[int(choice) - 1]
+        return [replace(node, log=index + 1)]
+    from clparse.fleet.names import expand
+
+    names = dict.fromkeys(expand(choice) or [choice])
+    if missing := next((name for name in names if name not in by_name), None):
+        raise ClparseError(f"{option}: {unknown_name('node', missing, by_name)}")
+    return [by_name[name] for name in names]
