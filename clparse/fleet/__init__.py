@@ -12,11 +12,11 @@ LOG_LINE = (
 )
 _SIGNS = (
     rf"(?m)^(?:[>\[\d].{{0,40}}? )?\S++(?:(?<=:) |(?<!:)\t){LOG_LINE}",
-    r"---------------\n",
+    r"---------------\n.*\n.{0,40}?---------------\n",
     r" \| (?:CHANGED|SUCCESS|FAILED|UNREACHABLE)",
     r"pdsh@",
     r"clush: ",
-    r"ssh: ",
+    r"ssh: (?:connect to host|Could not resolve)",
     r"clinfo: (?:command )?not found",
     r'\A\{\s*"(?:ansible_facts|changed|unreachable|failed|msg|exception)":',
 )

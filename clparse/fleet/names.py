@@ -71,8 +71,8 @@ def natural_order(name: str) -> str:
 
 
 def shape(name: str) -> str:
-    """What the names of one rack have in common."""
-    return re.sub(r"\d+", "0", short(name))
+    """What the names of one rack, and lists of them, have in common."""
+    return short(re.sub(r"(?:\[.*?\]|\d)+", "0", name.rpartition("@")[2]))
 
 
 def short(name: str) -> str:

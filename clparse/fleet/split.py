@@ -2,7 +2,8 @@
 
 import re
 from array import array
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from heapq import merge
 from pathlib import PurePath
@@ -19,8 +20,8 @@ from clparse.paste.page import Line
 # What else stands before a log's lines: streams, levels, programs, grep's file names, line numbers and times.
 _NO_HOST = re.compile(
     r"(?i)std(?:out|err)|out(?:put)?|err(?:or)?|info|debug|trace|warn(?:ing)?|note|fatal|remote|old|new|before|after"
-    r"|good|bad|expected|actual|(?:ba|z|c|tc|da|s)?sh|sudo|clinfo|real|user|sys|pdsh@.*|[\d:,-]+|[\d:]+\.\d+"
-    r"|\d{4}-\d\d-\d\d.*|(?:device|platform)\W?\d*|.*\.(?:txt|log|out|err|json|md|old|new)(?:[:-]\d+)?|.*\[\d+\]"
+    r"|good|bad|expected|actual|(?:ba|z|c|tc|da|s)?sh|sudo|clinfo|real|user|sys|pdsh@.*|[\d:,-]+|[\d:]+(?:\.\d+){1,2}"
+    r"|\d{4}-\d\d-\d\d.*|(?:device|platform|card)\W?\d*|(?-i:[CG]PU)\d|\w+:\d+|.*\.(?:txt|log|out|err|json|md|old|new)(?:[:-]\d+)?|.*\[\d+\]"
 )
 _STARTS_AS_A_LOG = re.compile(LOG_LINE)
 _LONGEST_REASON = 200
@@ -71,9 +72,11 @@ class _Roll:
         self._possible = {
             label: voice for label, voice in voices.by_label.items() if voice.is_sure or not _NO_HOST.fullmatch(label)
         }
-        self._with_logs = {
-            label for label, voice in self._possible.items() if any(map(_STARTS_AS_A_LOG.match, voice.lines))
+        openings = {
+            label: next(filter(None, map(_STARTS_AS_A_LOG.match, voice.lines)), None)
+            for label, voice in self._possible.items()
         }
+        self._with_logs = {label: found[0].strip() for label, found in openings.items() if found}
         self._failed = {
             label
             for label, voice in self._possible.items()
@@ -84,24 +87,13 @@ class _Roll:
         if not self._is_a_fleet():
             return None
         labels = self._node_labels()
-        labels_of: dict[str, list[str]] = {}
-        for label in labels:
-            for name in expand(label):
-                labels_of.setdefault(name, []).append(label)
-            if len(labels_of) > MOST_NODES:
-                raise ClparseError(f"names more than {MOST_NODES:,} nodes")
-        for name in self._aliases(labels_of):
-            labels_of[short(name)] += labels_of.pop(name)
-        voices = [self._possible[label] for label in labels]
-        last_line = max(
-            [*(voice.numbers[-1] for voice in voices if voice.numbers), *(at for at, _ in self._rest([]))] or [0]
-        )
+        labels_of = self._labels_by_name(labels)
         texts: dict[str, str] = {}
 
         @cache
         def printout(own: tuple[str, ...]) -> Printout:
             joined = _joined([self._possible[label] for label in own])
-            is_open = is_cut and joined.numbers and joined.numbers[-1] == last_line
+            is_open = is_cut and joined.numbers and joined.numbers[-1] == self._voices.last_line
             text = "\n".join(joined.lines) + "\n" * (bool(joined.lines) and not is_open)
             reason = _reason(joined.lines, joined.complaints)
             return Printout(
@@ -127,7 +119,13 @@ class _Roll:
             return True
         speakers = [label for label in self._with_logs if self._is_like_a_host(label)]
         speakers += [label for label in self._failed if self._possible[label].lines and re.search(r"\d", label)]
-        return len(speakers) > 1 or any(re.search(r"[\[,]", label) for label in speakers)
+        return self._logs_start_alike() and (len(speakers) > 1 or any("[" in label for label in speakers))
+
+    def _logs_start_alike(self) -> bool:
+        """Nodes ran one program. A counter or a hash before each line of one log makes labels that start anywhere."""
+        most = max(Counter(self._with_logs.values()).values(), default=0)
+        are_single_lines = all(len(self._possible[label].lines) == 1 for label in self._with_logs)
+        return not self._with_logs or most * 2 >= len(self._with_logs) + are_single_lines
 
     def _is_like_a_host(self, label: str) -> bool:
         """A word before one line may be a person in a chat, and a capital word above a log a title."""
@@ -137,18 +135,29 @@ class _Roll:
 
     def _node_labels(self) -> dict[str, None]:
         """Those with a log or a failure, and those that are named like them, in the command or in a heading."""
-        sure = {label for label, voice in self._possible.items() if voice.is_sure} | self._with_logs
+        sure = {label for label, voice in self._possible.items() if voice.is_sure} | set(self._with_logs)
         named = {short(name) for _, command in self._voices.commands for name in command.names}
-        shapes = {shape(re.sub(r"\[.*?\]", "0", label)) for label in sure}
+        shapes = {shape(label) for label in sure}
         return {
             label: None
             for label in self._possible
             if label in sure
             or label in self._voices.headed
             or short(label) in named
-            or shape(re.sub(r"\[.*?\]", "0", label)) in shapes
-            or (label in self._failed and not label.istitle())
+            or shape(label) in shapes
+            or label in self._failed
         }
+
+    def _labels_by_name(self, labels: Iterable[str]) -> dict[str, list[str]]:
+        labels_of: dict[str, list[str]] = {}
+        memberships = ((name, each) for each in labels for name in expand(each))
+        for count, (name, label) in enumerate(memberships):
+            labels_of.setdefault(name, []).append(label)
+            if len(labels_of) > MOST_NODES or count > 10 * MOST_NODES:
+                raise ClparseError(f"names more than {MOST_NODES:,} nodes")
+        for name in self._aliases(labels_of):
+            labels_of[short(name)] += labels_of.pop(name)
+        return labels_of
 
     def _aliases(self, labels_of: dict[str, list[str]]) -> list[str]:
         """ssh may complain of gpu06.example.org, where pdsh says gpu06."""

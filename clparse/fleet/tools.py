@@ -20,13 +20,15 @@ _COMPLAINTS = [
 ]
 _ASIDE = re.compile(r"pdsh@[\w.-]+: |clush: |parallel: |\[(?:DEPRECATION )?(?:WARNING|ERROR)\]: |Warning: Caught keyb")
 _FAILURE = re.compile(
-    r"ssh: |ssh_exchange_id|kex_exchange_id|Permission denied(?: \(|, please)|Host key verification failed"
-    r"|Connection (?:closed|reset|refused|timed out|to \S+ closed by)|No route to host|not found$|command not found"
-    r"|error while loading shared|pam_slurm|Access denied|Authentication failed|System is booting up|^sudo: "
-    r"|(?:clinfo|deviceQuery)\W*: (?:No such file|Permission denied)"
+    r"\bssh: |(?:ssh|kex)_exchange_id|Permission denied(?: \((?:publickey|gssapi|password)|, please)"
+    r"|Host key verification|^Connection (?:closed by|reset by|timed out during|to \S+ closed by)"
+    r"|pam_slurm|^Access denied|System is booting up"
+    r"|^\S+: .*(?:not found\.?$|command not found|error while loading shared)|^sudo: .*(?:password|terminal|tty)"
+    r"|^\S+: .*(?:clinfo|deviceQuery)\W*: (?:No such file|Permission denied)"
 )
 _PROMPT = rf"(?:{SHELL_PROMPT}|\S{{0,60}}[$#%\u276f]|\+)"
 _COMMAND = re.compile(rf"(?:{_PROMPT} ?)?(?:(?:sudo|time|\w+=\S*) )*(?:\S*/)?(pdsh|clush|parallel|ansible) +(?=\S)")
+_END = re.compile(rf"{SHELL_PROMPT}|\$(?!\S)|```")
 _WORD = r"""(?:'[^']*'|"[^"]*"|[^\s'"])++"""
 _OPTION = re.compile(rf"(?:-[A-Za-z]*?([wxlutfRgXoOMSj])|--(nodes|exclude|sshlogin)[= ])\s*({_WORD})\s*|-\S+\s*")
 # pdsh and clush take no value after -S, and parallel none after -u.
@@ -53,6 +55,11 @@ def complaint_in(line: str) -> Complaint | None:
 def is_aside(line: str) -> bool:
     """The tool speaks, of no node in particular."""
     return bool(_ASIDE.match(line))
+
+
+def ends_output(line: str) -> bool:
+    """A prompt or a code fence."""
+    return bool(_END.match(line[:400]))
 
 
 def is_failure(line: str) -> bool:

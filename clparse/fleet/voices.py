@@ -4,19 +4,22 @@ import re
 from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from clparse.fleet import LOG_LINE, ansible, tools
 from clparse.fleet.names import NAMES, shape
 from clparse.paste.page import Line
 from clparse.paste.prefixes import TIMESTAMP
-from clparse.paste.voices import is_prompt
 
 _MARGIN = re.compile(rf"(?:> ?)*+(?:{TIMESTAMP} )?")
 _PREFIXED = re.compile(rf"({NAMES})(?:: |:$|\t)")
 _RULE = re.compile(r"-{15,16}")
 _HEADING = re.compile(rf"({NAMES})(?: \(\d+\))?")
 _ELISION = re.compile(r"\s*[\[(<]?(?:\.{3,}|\u2026|snip|--)[\])>]?\s*")
+_LATER_NUMBERS = re.compile(r"(?<=\D)\d+")
+_STARTS_AS_A_LOG = re.compile(LOG_LINE)
 _NARROWEST_WINDOW = 60
+_LONGEST_WORD = 45
 
 
 @dataclass
@@ -28,7 +31,6 @@ class Voice:
     lines: list[str] = field(default_factory=list)
     numbers: "array[int]" = field(default_factory=lambda: array("I"))
     complaints: list[str] = field(default_factory=list)
-    marks_seen: int = 0
 
 
 class Voices:
@@ -39,16 +41,19 @@ class Voices:
         self.commands: list[tuple[int, tools.Command]] = []
         self.rest: list[Line] = []
         self.headed: set[str] = set()
-        self._marks: list[Line] = []  # commands and elisions, which bear on every node
+        self.last_line = 0
+        self._marks: dict[str, Line] = {}  # the last command and the last elision, which bear on every node
         self._shapes: set[str] = set()
         self._texts: dict[str, str] = {}  # ten thousand nodes print the same few lines
         self._section = ""
         self._json: list[Line] = []
+        self._one_line: tuple[str, int] | None = None
         self._held: list[Line] = []  # what may turn out to be a heading between two rules
         self._above: tuple[Voice, str] | None = None
         for number, line in lines:
             margin = _MARGIN.match(line) if line[:1] in ">[012" else None
             self._read(number, line[margin.end() :] if margin else line)
+            self.last_line = number
         self._release()
         self._leave_section()
 
@@ -92,9 +97,9 @@ class Voices:
         elif self._section:
             self._say(self.by_label[self._section], number, ansible.FAILURE_SUFFIX.sub("", line))
         elif _ELISION.fullmatch(line):
-            self._marks.append((number, "..."))
+            self._marks["elision"] = number, "..."
             self.rest.append((number, line))
-        elif above and len(above[1]) >= _NARROWEST_WINDOW and 0 < len(line) <= len(above[1]) + 30:
+        elif above and _runs_on(above[1], line):
             self._take_wrapped(above[0], line)
         else:
             self.rest.append((number, line))
@@ -103,36 +108,43 @@ class Voices:
         if heading := ansible.HEADING.fullmatch(line):
             self._enter_ansible_section(heading, number)
             return True
-        is_the_nodes_own = self._section and line.startswith(("ssh: ", "Connection to "))
+        is_the_nodes_own = self._section and not tools.is_aside(line) and not line.startswith("Keyboard")
         if not is_the_nodes_own and (complaint := tools.complaint_in(line)):
-            voice = self._voice(complaint.names, number, is_sure=tools.is_aside(line))
+            voice = self._voice(complaint.names, number, is_sure=not tools.is_failure(line))
             voice.complaints.append(complaint.reason)
         elif command := tools.command_in(line):
             self.commands.append((number, command))
-            self._marks.append((number, f"$ {command.remote}"))
-        elif not (tools.is_aside(line) or line.startswith("```") or is_prompt(line)):
+            self._marks = {"command": (number, f"$ {command.remote}")}
+        elif tools.ends_output(line):
+            self._marks = {} if line[0] != "`" else self._marks
+            self.rest.append((number, line))
+        elif not tools.is_aside(line):
             return False
         self._leave_section()
-        self.rest.append((number, line))
         return True
 
     def _take_prefixed(self, number: int, prefixed: re.Match[str]) -> None:
         label, line = prefixed[1], prefixed.string
         voice, text = self._voice(label, number), line[prefixed.end() :]
-        if ": " in text and (at := self._start_of_anothers(label, text)) is not None:
+        separator = "\t" if prefixed[0][-1] == "\t" else ": "
+        if (separator in text or ": " in text) and (at := self._start_of_anothers(label, separator, text)):
             self._say(voice, number, f"{text[:at]}\u2026")
             self._take(number, text[at:])
         else:
             self._say(voice, number, text)
             self._above = voice, line
 
-    def _start_of_anothers(self, label: str, text: str) -> int | None:
-        """pdsh does not end the line in which a node's output stops, so the next node's runs on from it."""
-        stem = label.rstrip("0123456789")
-        for found in re.finditer(rf"pdsh@[\w.-]+: |({re.escape(stem)}\d*): (?=({LOG_LINE})?)", text[:5000]):
-            if not found[1] or (found[1] != label and (found[1] in self.by_label or (found[2] and stem != label))):
-                return found.start() or None
-        return None
+    def _start_of_anothers(self, label: str, separator: str, text: str) -> int | None:
+        """pdsh and parallel do not end the line in which a node's output stops, so the next node's runs on from it."""
+        in_a_log = text[0].isspace() or _STARTS_AS_A_LOG.match(text)
+        for found in _prefix_like(_LATER_NUMBERS.sub("\0", label), separator).finditer(text, 1, 5000):
+            is_a_node = in_a_log and (len(label.strip("0123456789")) > 1 or found[1] in self.by_label)
+            if not found[1] or (found[1] != label and (is_a_node or _STARTS_AS_A_LOG.match(text, found.end()))):
+                return found.start()
+        # Names without numbers have nothing in common.
+        before = text.partition(separator)[0] if separator in text and in_a_log else ""
+        starts = range(max(1, len(before) - 40), len(before) - 2)
+        return next((at for at in starts if before[at:] in self.by_label and before[at:].islower()), None)
 
     def _take_wrapped(self, voice: Voice, line: str) -> None:
         """The window's width is not known, so the line that was broken is marked as lacking its end."""
@@ -146,6 +158,9 @@ class Voices:
         self._voice(label, number)
 
     def _enter_ansible_section(self, heading: re.Match[str], number: int) -> None:
+        if self._one_line == (heading["name"], number - 1) and heading["json"]:
+            return  # --one-line says a failure twice
+        self._one_line = (heading["name"], number) if heading["escaped"] is not None else None
         self._enter_section(heading["name"], number)
         voice = self._voice(self._section, number, is_sure=True)
         self._record(voice, number, ansible.heading_result(heading))
@@ -171,15 +186,28 @@ class Voices:
     def _voice(self, label: str, number: int, is_sure: bool = False) -> Voice:
         if label not in self.by_label:
             self.by_label[label] = Voice(number)
-            self._shapes.add(shape(re.sub(r"\[.*?\]", "0", label)))
+            self._shapes.add(shape(label))
         self.by_label[label].is_sure |= is_sure
         return self.by_label[label]
 
     def _say(self, voice: Voice, number: int, text: str) -> None:
-        if voice.marks_seen < len(self._marks):
-            for at, mark in self._marks[max(voice.marks_seen, len(self._marks) - 2) :]:
+        for at, mark in self._marks.values():
+            is_new = at > voice.numbers[-1] if voice.numbers else mark != "..."
+            if is_new:
                 voice.lines.append(mark)
                 voice.numbers.append(at)
-            voice.marks_seen = len(self._marks)
         voice.lines.append(self._texts.setdefault(text, text))
         voice.numbers.append(number)
+
+
+@lru_cache(maxsize=64)
+def _prefix_like(label: str, separator: str) -> re.Pattern[str]:
+    """The tool's own prefix, or a label with any number where this has a NUL."""
+    like = r"\d+".join(map(re.escape, label.split("\0")))
+    return re.compile(rf"pdsh@[\w.-]+: |parallel: Warning: |({like}){separator}")
+
+
+def _runs_on(above: str, line: str) -> bool:
+    """A line without a label may be the rest of one that a window broke."""
+    is_in_the_window = len(above) >= _NARROWEST_WINDOW and 0 < len(line) <= len(above) + _LONGEST_WORD
+    return is_in_the_window and not _STARTS_AS_A_LOG.match(line)

@@ -118,9 +118,13 @@ def _remote_output(text: str) -> Output:
         reports = _logs_in(text, "")
     except ClparseError:
         return Output(text, [])
-    if reports and Machine(reports[-1]).extent is Extent.STARTED:
+    if reports and (machine := Machine(reports[-1])).extent is Extent.STARTED and machine.devices and not machine.gaps:
         # Remote shells end the line in which a node's output stopped, which hides that it may be cut.
-        reports = _logs_in(text.rstrip("\n"), "")
+        last = max(
+            device.locate(name).line or 0 for device in machine.devices[-1:] for name in (None, *device.mentioned)
+        )
+        lines = [f"{line}\u2026" if at == last else line for at, line in enumerate(text.split("\n"), 1)]
+        reports = _logs_in("\n".join(lines), "")
     return Output(text, reports)
 
 

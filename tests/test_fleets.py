@@ -1,0 +1,384 @@
+"""Every node keeps its name, none goes missing, and each is judged by its own lines."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from remote_shells import SHELLS, ansible, ansible_tree, clush, dshbak, parallel, pdsh
+from support import H100, H100_AMD, POCL, edited, report, run, run_json, text_of, values, write
+
+import clparse
+from clparse.fleet.grouping import grouped
+from clparse.fleet.names import expand, fold
+from clparse.inputs import is_fleet, nodes_in, read_nodes
+from clparse.policy import build_policy
+from clparse.policy.fleet_check import check_fleet
+from clparse.policy.fleet_diff import diff_fleet, paired_by_name
+
+GOOD = text_of(H100)
+SMALL = edited(H100, {"Max work group size": 256})
+NO_PLATFORM = text_of("no-platform/clinfo.txt")
+CUT = GOOD[: re.search(r"Max compute units +13", GOOD).end()]
+NOT_FOUND = "bash: line 1: clinfo: command not found"
+UNITS = "CL_DEVICE_MAX_COMPUTE_UNITS"
+
+
+def ran(text):
+    return text, "", 0
+
+
+def down(name):
+    return "", f"ssh: connect to host {name} port 22: No route to host\n", 255
+
+
+def all_ran(names, text=GOOD):
+    return dict.fromkeys(expand(names), ran(text))
+
+
+FLEET = all_ran("gpu[01-02]") | {
+    "gpu03": ran(SMALL),
+    "gpu04": ran(NO_PLATFORM),
+    "gpu05": ("", f"{NOT_FOUND}\n", 127),
+    "gpu06": down("gpu06"),
+}
+
+
+def read(text):
+    return {node.name: node for node in nodes_in(text, "fleet.txt")}
+
+
+def checked(text, *require, policy=None):
+    return check_fleet(nodes_in(text, "fleet.txt"), build_policy(policy, require, ()))
+
+
+def compared(old, new, *require, gate=None, policy=None):
+    pairs = paired_by_name(nodes_in(pdsh(old), "old.txt"), nodes_in(pdsh(new), "new.txt"))
+    return diff_fleet(pairs, build_policy(policy, require, (), gate))
+
+
+def hosts_by_rule(findings):
+    return {(found.rule, found.host) for found in findings}
+
+
+def assert_is_the_fleet(nodes):
+    assert list(nodes) == list(FLEET)
+    for name in expand("gpu[01-04]"):
+        (own,) = nodes[name].reports
+        assert (own.source.host, own.complete) == (name, True)
+        assert values([own]) == values([report(FLEET[name][0])])
+    assert nodes["gpu05"].lost == NOT_FOUND
+    assert nodes["gpu06"].lost.endswith("gpu06 port 22: No route to host")
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+def test_each_shell(shell):
+    assert_is_the_fleet(read(shell(FLEET)))
+
+
+def test_ansibles_tree():
+    nodes, unreadable = read_nodes([ansible_tree(FLEET, "tree")])
+    assert_is_the_fleet({node.name: node for node in nodes})
+    assert not unreadable
+
+
+@pytest.mark.parametrize("shell", [pdsh, dshbak, ansible])
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: re.sub(r"(?m)^(\S+ ?)", "\x1b[94m\\1\x1b[0m", text),
+        lambda text: re.sub(r"(?m)^(?=.)", "2026-03-01T10:20:30.1234567Z ", text),
+        lambda text: re.sub(r"(?m)^", "> ", text),
+        lambda text: f"Note: this is what I got.\npython3: command not found\n```\n{text}```\nAny idea?\n",
+    ],
+)
+def test_as_people_save_it(shell, saved):
+    assert_is_the_fleet(read(saved(shell(FLEET))))
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+@pytest.mark.parametrize("names", ["10.0.0.[9-11]", "n[1-3].dc2.example.org", "alpha,beta,gamma", "fe80::[1-3]"])
+def test_kinds_of_names(shell, names):
+    *up, last = expand(names)
+    nodes = read(shell({up[0]: ran(GOOD), up[1]: ran(text_of(H100_AMD)), last: down(last)}))
+    assert {name: bool(node.lost) for name, node in nodes.items()} == {up[0]: False, up[1]: False, last: True}
+
+
+def test_lines_are_the_files():
+    text = pdsh(FLEET)
+    for each in clparse.loads(text)[:3]:
+        line = text.split("\n")[each.devices[0].lines[UNITS] - 1]
+        assert re.fullmatch(rf"{each.source.host}: +Max compute units +132", line)
+
+
+def test_equal_texts_are_parsed_once():
+    assert len({node.output for node in read(pdsh(all_ran("gpu[01-20]"))).values()}) == 1
+
+
+@pytest.mark.parametrize(
+    ("command", "silent"),
+    [
+        ("admin@login:~$ pdsh -w 'gpu[01-04]' clinfo", "gpu[03-04]"),
+        ("$ pdsh -S -l root -w ssh:gpu[01-04] -x gpu03 clinfo | dshbak -c", "gpu04"),
+        ("$ pdsh -w root@gpu[01-03].example.org clinfo", "gpu03.example.org"),
+        ("# clush -bw gpu01,gpu02,login1 clinfo", "login1"),
+        ("$ parallel --tag ssh {} clinfo ::: gpu{01..03} > out.txt", "gpu03"),
+        ("$ parallel --tag --nonall -S 4/gpu01,gpu02,gpu09 clinfo", "gpu09"),
+        ("$ clush -w @gpu clinfo", ""),
+        ("$ pdsh -w ^hosts.txt clinfo", ""),
+        ("$ pdsh -w gpu[01-09] modprobe nvidia\n$ pdsh -w gpu[01-02] clinfo", ""),
+    ],
+)
+def test_a_command_names_nodes_that_say_nothing(command, silent):
+    nodes = read(f"{command}\n{pdsh(all_ran('gpu[01-02]'))}")
+    assert fold(name for name, node in nodes.items() if node.lost) == silent
+    assert nodes["gpu01"].reports[0].complete
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("pdsh@login: gpu03: command timeout", "command timeout"),
+        ('pdsh@login: gethostbyname("gpu03") failed', 'gethostbyname("gpu03") failed'),
+        ("clush: gpu[03] (1): exited with exit code 1", "exited with exit code 1"),
+        ("Keyboard interrupt (gpu03 did not complete).", "Keyboard interrupt"),
+        ("ssh: Could not resolve hostname gpu03: Name or service not known", None),
+        ("gpu03: root@gpu03: Permission denied (publickey).", "root@gpu03: Permission denied (publickey)."),
+        ("gpu03: Host key verification failed.", "Host key verification failed."),
+        ("gpu03 | SKIPPED", "Ansible skipped it"),
+    ],
+)
+def test_a_lost_node_has_the_texts_reason(line, reason):
+    assert read(f"{pdsh(all_ran('gpu[01-02]'))}{line}\n")["gpu03"].lost == (reason or line)
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+@pytest.mark.parametrize("last_words", ["", "Killed\n"])
+def test_a_node_that_stops_in_a_number_is_cut(shell, last_words):
+    text = shell({"gpu01": (f"{CUT}\n", last_words, 137), "gpu02": ran(GOOD)})
+    (own,) = read(text)["gpu01"].reports
+    assert not own.complete
+    assert UNITS not in own.devices[0].properties
+    assert checked(text).verdicts["gpu01"] != "pass"
+
+
+@pytest.mark.parametrize("shell", [pdsh, parallel])
+@pytest.mark.parametrize("following", [ran(GOOD), down("gpu02")])
+def test_the_next_node_runs_on_from_a_cut_line(shell, following):
+    nodes = read(shell({"gpu01": ran(CUT)}).removesuffix("\n") + shell({"gpu02": following}))
+    assert UNITS not in nodes["gpu01"].reports[0].devices[0].properties
+    assert values(nodes["gpu02"].reports) == (values([report(GOOD)]) if following[0] else [])
+
+
+def test_a_filter_an_elision_and_a_wrap_reach_the_nodes():
+    whole = pdsh(all_ran("gpu[01-02]"))
+    lines = whole.splitlines(keepends=True)
+    damaged = [
+        "$ pdsh -w gpu[01-02] clinfo | grep -v fp64\n" + "".join(line for line in lines if "fp64" not in line),
+        "".join([*lines[:380], "...\n", *lines[400:]]),
+        re.sub(r"(.{120})(?=.)", "\\1\n", whole),
+    ]
+    for text in damaged:
+        pairs = paired_by_name(nodes_in(whole, "old.txt"), nodes_in(text, "new.txt"))
+        result = diff_fleet(pairs, build_policy(None, (), ()))
+        assert set(result.verdicts) == {"gpu01", "gpu02"}
+        assert not [found.message for found in result.result.findings if found.kind == "regression"]
+
+
+def prefixed(text, prefix):
+    return "".join(f"{prefix(number)}{line}\n" for number, line in enumerate(text.splitlines(), 1))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        prefixed(GOOD, lambda _: "gpu01: "),
+        prefixed(GOOD, lambda _: "INFO: ") + prefixed(SMALL, lambda _: "DEBUG: "),
+        prefixed(GOOD, lambda _: "old: ") + prefixed(SMALL, lambda _: "new: "),
+        prefixed(GOOD, lambda _: "a1.txt: ") + prefixed(SMALL, lambda _: "a2.txt: "),
+        prefixed(GOOD, lambda number: f"{number}\t"),
+        prefixed(GOOD, lambda number: f"L{number}: "),
+        prefixed(GOOD, lambda number: f"clinfo[{number // 100}]: "),
+        "Ann: Number of platforms 0\nbob: Number of platforms 1\n",
+        "GPU0: Device Name  A\nGPU1: Device Name  B\n",
+        f"----------------\nBefore\n----------------\n{GOOD}----------------\nAfter\n----------------\n{SMALL}",
+        f"$ pdsh -w gpu[01-04] clinfo\npdsh@login: gpu01: ssh exited with exit code 255\nSo on my laptop:\n\n{GOOD}",
+        "python3: command not found\npip3: command not found\nbash: clinfo: command not found\n",
+        f"ssh: connect to host example.org port 22: Connection refused\n{GOOD}",
+    ],
+    ids=lambda text: text[:20],
+)
+def test_other_prefixes_make_no_fleet(text):
+    assert not is_fleet(nodes_in(text, "post.txt"))
+
+
+def test_a_log_beside_a_fleet_is_kept():
+    assert [each.source.host for each in clparse.loads(pdsh(all_ran("n[1-2]")) + text_of(POCL))] == ["n1", "n2", None]
+
+
+def test_folding():
+    assert fold(["gpu07", "login", "gpu02", "gpu01"]) == "gpu[01-02,07],login"
+    assert fold(["n1.dc2.org", "n2.dc2.org", "a b", "x[1"]) == "a b,n[1-2].dc2.org,x[1"
+    assert expand("root@r[1-2]n[09-10],b") == ["r1n09", "r1n10", "r2n09", "r2n10", "b"]
+
+
+@given(st.sets(st.from_regex(r"[ab][0-9]{0,3}(-[0-9]{1,2})?", fullmatch=True), min_size=1))
+def test_folding_loses_no_name(names):
+    assert sorted(expand(fold(names))) == sorted(names)
+
+
+@pytest.mark.parametrize("names", ["gpu[1-999999999]", "r[1-9999]n[1-9999]"])
+def test_a_huge_list_is_refused(names):
+    with pytest.raises(clparse.ClparseError, match=r"big\.txt: .* names more than 100,000 nodes"):
+        clparse.loads(f"---------------\n{names}\n---------------\n{GOOD}", name="big.txt")
+
+
+def test_a_snapshot_keeps_names_and_lost_nodes():
+    done = run("parse", write("fleet.txt", pdsh(FLEET)))
+    assert (done.returncode, done.stderr) == (0, "clparse: no log from gpu[05-06]\n")
+    assert_is_the_fleet(read(done.stdout))
+    assert checked(done.stdout).result.findings == checked(pdsh(FLEET)).result.findings
+
+
+def test_a_folder_of_logs_is_a_fleet():
+    Path("logs").mkdir()
+    for name, text in {"n1": GOOD, "n2": NO_PLATFORM, "n3": down("n3")[1]}.items():
+        write(f"logs/{name}.txt", text)
+    done = run("check", "logs", "-f", "json")
+    assert (done.returncode, done.stderr.count("n3.txt")) == (2, 1)
+    assert [each["verdict"] for each in json.loads(done.stdout)["nodes"]] == ["pass", "fail", "fail"]
+    nodes = read(run("parse", "logs").stdout)
+    assert {name: bool(node.lost) for name, node in nodes.items()} == {"n1": False, "n2": False, "n3": True}
+
+
+def test_a_host_in_two_files_is_two_nodes():
+    nodes, _ = read_nodes([write("a.txt", pdsh(all_ran("n[1-2]"))), write("b.txt", pdsh(all_ran("n[2-3]")))])
+    assert [node.name for node in nodes] == ["n1", "a/n2", "b/n2", "n3"]
+
+
+def test_check_judges_each_node():
+    fleet = checked(clush(FLEET), "CL_DEVICE_MAX_WORK_GROUP_SIZE>=1024")
+    assert fold(name for name, verdict in fleet.verdicts.items() if verdict == "pass") == "gpu[01-02]"
+    assert hosts_by_rule(found for found in fleet.result.findings if found.fails) == {
+        ("requirement-unmet", "gpu03"),
+        ("requirement-unmet", "gpu04"),
+        ("no-platforms", "gpu04"),
+        ("node-lost", "gpu05"),
+        ("node-lost", "gpu06"),
+    }
+
+
+def test_a_nodes_causes_are_its_own():
+    denied = "Unable to open /dev/kfd read-write: Permission denied\n"
+    text = pdsh({"n1": ran(NO_PLATFORM), "n2": (NO_PLATFORM, denied, 0)})
+    result = clparse.triage(text)
+    (cause,) = result.causes
+    assert (cause.host, cause.id) == ("n2", "permission-denied")
+    assert text.split("\n")[cause.evidence[0].line - 1] == f"n2: {denied.strip()}"
+    assert [found.host for found in result.findings if found.advice == cause.fix] == ["n2"]
+
+
+def test_a_waiver_names_a_node_and_is_stale_only_for_the_whole_fleet():
+    waiver = '[[waivers]]\nrule = "node-lost"\nitem = "{}"\nreason = "in repair"\n'
+    policy = write("policy.toml", waiver.format("n2") + waiver.format("n9"))
+    result = checked(pdsh({"n1": ran(GOOD), "n2": down("n2")}), policy=policy).result
+    assert result.verdict == "pass"
+    assert [found.message for found in result.findings if found.kind == "policy"] == [
+        "the waiver for node-lost n9 matches nothing"
+    ]
+
+
+@pytest.mark.parametrize("format_name", ["text", "markdown", "github", "junit", "html", "csv"])
+def test_equal_findings_are_said_once(format_name):
+    nodes = (
+        all_ran("gpu[01-16]", text_of(POCL)) | all_ran("gpu[17-24]") | {f"gpu{n}": down(f"gpu{n}") for n in (25, 26)}
+    )
+    done = run(
+        "check", write("fleet.txt", pdsh(nodes)), "--require", "CL_DEVICE_MAX_WORK_GROUP_SIZE>2000", "-f", format_name
+    )
+    said = " ".join(done.stdout.replace("\\", "").split())
+    assert done.returncode == 1
+    assert "on gpu[17-24]" in said
+    assert "no log from gpu[25-26]" in said
+    assert "gpu18" not in said
+
+
+def test_show():
+    write("fleet.txt", dshbak(FLEET))
+    assert [each["host"] for each in run_json("show", "fleet.txt", "-f", "json")["devices"]] == expand("gpu[01-03]")
+    shown = run("show", "fleet.txt").stdout
+    assert re.findall(r"HBM3 on (\S+)", shown) == ["gpu[01-02]", "gpu03"]
+    assert "no log from gpu05" in shown
+
+
+def test_diff_pairs_nodes_by_name_and_groups_changes():
+    old = all_ran("gpu[01-03]") | all_ran("cpu1", text_of(POCL))
+    new = all_ran("cpu1.example.org", text_of(POCL)) | all_ran("gpu[02-03]", SMALL) | all_ran("gpu01")
+    fleet = compared(old, new, "CL_DEVICE_MAX_WORK_GROUP_SIZE>=1024")
+    assert fleet.verdicts == {"cpu1.example.org": "pass", "gpu01": "pass", "gpu02": "fail", "gpu03": "fail"}
+    assert [found.message.rpartition(" on ")[2] for found in grouped(fleet.result).findings] == ["gpu[02-03]"] * 2
+    before, after = (nodes_in(pdsh(side), name)[3].reports[0] for side, name in ((old, "old.txt"), (new, "new.txt")))
+    alone = clparse.compare(before, after, require=["CL_DEVICE_MAX_WORK_GROUP_SIZE>=1024"]).findings
+    assert [(each.message, each.location, each.old_location) for each in alone] == [
+        (each.message, each.location, each.old_location) for each in fleet.result.findings if each.host == "gpu03"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "rule", "verdict"),
+    [
+        (ran(GOOD), down("n3"), "node-lost", "inconclusive"),
+        (down("n3"), down("n3"), "node-lost", "inconclusive"),
+        (None, down("n3"), "node-lost", "inconclusive"),
+        (ran(GOOD), None, "node-absent", "inconclusive"),
+        (ran(GOOD), ran(f"{CUT}\n"), "log-incomplete", "inconclusive"),
+        (ran(GOOD), ran(GOOD + SMALL), "nothing-compared", "inconclusive"),
+        (None, ran(GOOD), "node-added", "pass"),
+        (down("n3"), ran(GOOD), "node-added", "pass"),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_a_node_that_cannot_be_compared(old, new, rule, verdict):
+    result = compared(*(all_ran("n[1-2]") | ({"n3": side} if side else {}) for side in (old, new))).result
+    assert result.verdict == verdict
+    assert (rule, "n3") in hosts_by_rule(result.findings)
+
+
+def test_nothing_compared_is_no_pass():
+    assert compared({name: down(name) for name in ("n1", "n2")}, all_ran("n[1-2]")).result.verdict == "inconclusive"
+
+
+def test_the_gate_on_needs_holds_a_new_node_to_them():
+    new = all_ran("n[1-2]") | all_ran("n3", SMALL)
+    fleet = compared(all_ran("n[1-2]"), new, "CL_DEVICE_MAX_WORK_GROUP_SIZE>=1024", gate="needs")
+    assert fleet.verdicts == {"n1": "pass", "n2": "pass", "n3": "fail"}
+
+
+def verdicts(*arguments):
+    return {each["name"]: each["verdict"] for each in run_json(*arguments, "-f", "json")["nodes"]}
+
+
+def test_one_baseline_against_a_fleet():
+    other_card = edited(H100, {"Device UUID": "aaaaaaaa-2222-3333-4444-555555555555"})
+    write("fleet.txt", pdsh({"n1": ran(GOOD), "n2": ran(other_card), "n3": ran(SMALL), "n4": down("n4")}))
+    others = {"n2": "pass", "n3": "fail", "n4": "inconclusive"}
+    assert verdicts("diff", write("good.txt", GOOD), "fleet.txt") == {"n1": "pass", **others}
+    assert verdicts("diff", "fleet.txt", "--old-log", "n1") == others
+    assert "--old-log NODE" in run("diff", "fleet.txt").stderr
+
+
+def test_log_picks_nodes():
+    write("fleet.txt", pdsh(FLEET))
+    assert verdicts("check", "fleet.txt", "--log", "gpu[02,05]") == {"gpu02": "pass", "gpu05": "fail"}
+    assert verdicts("check", "fleet.txt", "--log", "4") == {"gpu04": "fail"}
+    assert verdicts("diff", "fleet.txt", "fleet.txt", "--new-log", "gpu03") == {"gpu03": "pass"}
+    assert "unknown node 'gpu3'; the nearest is 'gpu03'" in run("show", "fleet.txt", "--log", "gpu3").stderr
+
+
+def test_two_runs_of_a_fleet_in_one_file():
+    after = {"n1": ran(GOOD), "n2": ran(SMALL), "n3": down("n3")}
+    text = f"$ pdsh -w n[1-3] clinfo\n{pdsh(all_ran('n[1-3]'))}$ pdsh -w n[1-3] clinfo\n{pdsh(after)}"
+    assert verdicts("diff", write("thread.txt", text)) == {"n1": "pass", "n2": "fail", "n3": "inconclusive"}
