@@ -17,6 +17,7 @@ LOGS = sorted(
     if path.parent.name != "snapshots" and not path.name.endswith(".expected.json")
 )
 POCL, H100, H100_AMD = "pocl-3.1/clinfo.txt", "nvidia-h100/clinfo.txt", "nvidia-h100/amd.txt"
+HOSTILE = "=1+1 <script>document.title='run'</script> [a](b) *c* _d_ e|f %0A ::error::g ##[error]h @team &amp;"
 COMMAND = [sys.executable, "-m", "clparse"]
 
 

@@ -6,18 +6,15 @@ import json
 import os
 import pty
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 from junitparser import Error, Failure, JUnitXml
 from markdown_it import MarkdownIt
-from support import COMMAND, FIXTURES, POCL, edited, gpu, machine, run, run_json, text_of, write
+from support import COMMAND, FIXTURES, HOSTILE, POCL, edited, gpu, machine, run, run_json, text_of, write
 
 import clparse
-
-HOSTILE = "=1+1 <script>document.title='run'</script> [a](b) *c* _d_ e|f %0A ::error::g ##[error]h @team &amp;"
 
 
 @pytest.fixture
@@ -114,36 +111,3 @@ def test_one_run_prints_text_and_writes_other_formats(logs):
     done = run("diff", *logs, "--write", "junit=a.xml", "--write", "text=a.txt")
     assert (done.returncode, Path("a.txt").read_text()) == (1, done.stdout)
     assert Path("a.xml").read_text().startswith("<?xml")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or pytest.skip("needs Chromium")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
-
-
-@pytest.mark.parametrize("command", ["diff", "matrix"])
-def test_html_page(browser, logs, command):
-    run(command, *logs, "--format", "html", "--output", "page.html")
-    page, requests = browser.new_page(), []
-    page.on("request", lambda request: requests.append(request.url))
-    page.goto(Path("page.html").resolve().as_uri())
-    rows = page.locator("tr.row:visible")
-    assert [row.split() for row in rows.all_inner_texts()] == [["work-group", "size", "4096", "256"]]
-    assert HOSTILE in page.locator("tr.device").inner_text()
-    page.uncheck("#differences")
-    assert rows.count() > 100
-    page.fill("#filter", "khr_fp64")
-    assert [row.split() for row in rows.all_inner_texts()] == [["extension", "cl_khr_fp64", "yes", "yes"]]
-    assert page.title().startswith("clparse")
-    assert (page.locator("script").count(), len(requests)) == (1, 1)
-
-
-def test_html_of_check_has_a_column_for_each_device(browser):
-    run("check", FIXTURES / "multi-platform/amd.txt", "--format", "html", "--output", "page.html")
-    page = browser.new_page()
-    page.goto(Path("page.html").resolve().as_uri())
-    assert page.locator("thead th").count() == 5

@@ -14,8 +14,8 @@ from support import report, text_of
 
 import clparse
 from clparse.dialects import dialects
+from clparse.inputs.nodes import Node, Output
 from clparse.matrix import build_matrix
-from clparse.policy import Policy
 from clparse.show.summary import summarise
 from clparse.trust.facts import Machine
 
@@ -80,8 +80,10 @@ def show_faults(whole, damaged):
 
 
 def matrix_faults(whole, damaged):
-    machines = [Machine(whole), Machine(whole), Machine(damaged)]
-    fleet, history = (build_matrix(["a", "b", "c"], machines, [], Policy(), is_history, False) for is_history in (0, 1))
+    reports = {"a": whole, "b": whole, "c": damaged}
+    nodes = [Node(name=name, file=name, output=Output("", [each])) for name, each in reports.items()]
+    fleet, history = (build_matrix(nodes, history=is_history) for is_history in (False, True))
+    yield from (f"matrix: {node.reason}" for node in fleet.nodes if node.status == "differs")
     yield from (f"matrix: {row.title}" for row in fleet.table.rows if row.property != "complete")
     yield from (f"history: {event.message}" for event in history.events if event.kind != "unknown")
 

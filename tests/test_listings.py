@@ -155,7 +155,8 @@ def test_commands_judge_clinfo_and_not_the_listing_beside_it():
 
 def test_listings_of_unlike_machines_are_no_group_in_a_matrix():
     logs = [write(f"{name}.txt", text_of(log)) for name, log in (("a", ROCMINFO), ("b", HASHCAT), ("c", CAPTURES[0]))]
-    assert [group["members"] for group in run_json("matrix", *logs, "-f", "json")["groups"]] == [["a"], ["b"], ["c"]]
+    groups = run_json("matrix", *logs, "-f", "json")["groups"]
+    assert sorted(group["members"] for group in groups) == [["a"], ["b"], ["c"]]
 
 
 def test_an_applications_listing_is_chosen_before_rocminfo():

@@ -1,8 +1,15 @@
 """Fleets and histories."""
 
+import csv
+import io
 from pathlib import Path
 
+import pytest
 from support import FIXTURES, H100, POCL, edited, run, run_json, text_of, write
+
+from clparse.inputs.fleets import files_in, read_fleet
+from clparse.matrix import build_matrix
+from clparse.render import render
 
 TWINS = "pocl-3.1-twin-devices/clinfo.txt"
 
@@ -12,6 +19,23 @@ def fleet(logs):
     for name, text in logs.items():
         write(f"fleet/{name}.txt", text)
     return "fleet"
+
+
+def matrix_of(logs, **options):
+    return build_matrix(read_fleet(files_in([fleet(logs)])).nodes, **options)
+
+
+def statuses(matrix):
+    return {node.name: node.status for node in matrix.nodes}
+
+
+def row(matrix, name, item=None):
+    (only,) = [each for each in matrix.table.rows if (each.property, each.item) == (name, item)]
+    return only
+
+
+def words(text):
+    return [" ".join(line.split()) for line in text.splitlines()]
 
 
 def test_three_odd_nodes_among_a_thousand():
@@ -35,7 +59,7 @@ def test_one_configuration_in_many_dialects_is_one_group():
     logs = {
         name: text_of(f"pocl-3.1/{name}") for name in ("clinfo.txt", "amd.txt", "raw.txt", "clinfo.json", "simleb.txt")
     }
-    assert run("matrix", fleet(logs)).stdout == "5 nodes alike\n"
+    assert matrix_of(logs).summary == ["5 nodes alike"]
 
 
 def test_a_cut_log_is_not_taken_for_a_healthy_node():
@@ -71,11 +95,11 @@ def test_the_common_denominator_is_met_by_all_and_not_by_less():
     assert [run("check", log, "--profile", "common.toml").returncode for log in (*logs, lesser)] == [0, 0, 1]
 
 
-def test_a_narrow_table_crops_no_cell():
+def test_a_history_in_a_terminal_marks_each_step_against_the_one_before():
     logs = [FIXTURES / name / "clinfo.txt" for name in ("pocl-3.1", "pocl-3.1-wg256", "pocl-5.0")]
-    lines = run("matrix", "--history", *logs).stdout.splitlines()
-    assert max(map(len, lines)) <= 80
-    assert "work-item sizes 4096x4096x4096 256x256x256 4096x4096x4096" in [" ".join(line.split()) for line in lines]
+    printed = run("matrix", "--history", *logs).stdout
+    assert max(map(len, printed.splitlines())) <= 80
+    assert "work-item sizes 4096x4096x4096 ▼256x256x256 ▲4096x4096x4096" in words(printed)
 
 
 def test_a_cut_log_is_not_the_reference():
@@ -91,3 +115,139 @@ def test_small_steps_add_up_in_a_history():
     logs = {str(step): edited(H100, {"Max clock frequency": f"{1000 - 60 * step}MHz"}) for step in range(3)}
     (event,) = run_json("matrix", fleet(logs), "--history", "--format", "json")["events"]
     assert (event["log"], event["kind"]) == ("2", "regression")
+
+
+@pytest.fixture
+def pdsh():
+    logs = {"gpu01": text_of(H100), "gpu02": text_of(H100), "gpu07": text_of(H100)}
+    logs["gpu03"] = edited(H100, {"Driver Version": "570.1"})
+    logs["gpu04"] = text_of(H100).partition("  Image support")[0]
+    logs |= {name: f"ssh: connect to host {name} port 22: No route to host" for name in ("gpu05", "gpu06")}
+    return write("pdsh.txt", "".join(f"{name}: {line}\n" for name, log in logs.items() for line in log.splitlines()))
+
+
+def test_every_node_has_a_status_and_a_reason(pdsh):
+    nodes = run_json("matrix", pdsh, "-f", "json")["nodes"]
+    assert {node["name"]: (node["status"], node.get("reason")) for node in nodes} == {
+        **dict.fromkeys(("gpu01", "gpu02", "gpu07"), ("alike", None)),
+        "gpu03": ("differs", "has driver version 570.1, not 580.178.04"),
+        "gpu04": ("unknown", "has an incomplete log"),
+        **{name: ("lost", f"ssh: connect to host {name} port 22: No route to host") for name in ("gpu05", "gpu06")},
+    }
+
+
+@pytest.mark.parametrize("format_name", ["text", "markdown", "html", "csv"])
+def test_lost_nodes_come_before_all_else(pdsh, format_name):
+    printed = render(build_matrix(read_fleet([pdsh]).nodes), format_name).replace("\\", "")
+    assert printed.index("No route to host") < printed.index("570.1")
+    names = ("gpu05 gpu06", "gpu01 gpu02 gpu07") if format_name == "csv" else ("gpu[05-06]", "gpu[01-02,07]")
+    assert all(name in printed for name in names)
+
+
+@pytest.mark.parametrize(
+    ("other", "status"),
+    [
+        (text_of(H100), 0),
+        (edited(H100, {"Max work group size": 256}), 1),
+        (text_of(H100).partition("  Image support")[0], 3),
+    ],
+    ids=["alike", "differs", "cut"],
+)
+def test_strict_gates(other, status):
+    folder = fleet({"a": text_of(H100), "b": other})
+    assert (run("matrix", folder, "--strict").returncode, run("matrix", folder).returncode) == (status, 0)
+
+
+def test_a_lost_node_alone_fails():
+    lines = [f"a1: {line}\n" for line in text_of(H100).splitlines()]
+    text = "".join([*lines, "a2: bash: clinfo: command not found\n", "pdsh@login: a2: ssh exited with exit code 127\n"])
+    assert run("matrix", write("pdsh.txt", text), "--strict").returncode == 1
+
+
+def test_a_cut_log_keeps_its_gaps():
+    whole = text_of(H100)
+    logs = {"a": whole, "short": whole.partition("  Max clock")[0], "longer": whole.partition("  Image support")[0]}
+    matrix = matrix_of(logs, everything=True)
+    assert statuses(matrix) == {"a": "alike", "short": "unknown", "longer": "unknown"}
+    clocks = dict(zip(matrix.table.columns, row(matrix, "CL_DEVICE_MAX_CLOCK_FREQUENCY").values, strict=True))
+    assert clocks == {"a": 1980, "longer": 1980, "short": None}
+
+
+def test_logs_that_all_stop_are_not_alike():
+    cut = text_of(H100).partition("  Image support")[0]
+    matrix = matrix_of({"a": cut, "b": cut})
+    assert (set(statuses(matrix).values()), matrix.verdict) == ({"unknown"}, "inconclusive")
+
+
+def test_a_cut_log_that_shows_a_difference_differs():
+    cut = edited(H100, {"Max compute units": 114}).partition("  Image support")[0]
+    assert statuses(matrix_of({"a": text_of(H100), "b": cut}))["b"] == "differs"
+
+
+def test_a_failed_query_is_not_alike():
+    failed = edited(
+        H100, {"Max clock frequency": "<printDeviceInfo:22: get CL_DEVICE_MAX_CLOCK_FREQUENCY : error -30>"}
+    )
+    matrix = matrix_of({"a": failed, "b": text_of(H100)})
+    assert statuses(matrix) == {"a": "unknown", "b": "alike"}
+    assert matrix.nodes[0].reason == "cannot be compared in clock: its query failed"
+    assert row(matrix, "CL_DEVICE_MAX_CLOCK_FREQUENCY").cells == ["1980 MHz", "failed"]
+
+
+def test_a_list_of_names_is_too_little_to_be_alike():
+    matrix = matrix_of({"a": text_of("pocl-3.1/list.txt"), "b": text_of(POCL)})
+    assert statuses(matrix) == {"a": "unknown", "b": "alike"}
+
+
+def test_values_within_the_tolerance_are_each_node_s_own():
+    sizes = {"a": 80_000_000_000, "b": 80_100_000_000, "c": 80_200_000_000}
+    logs = {name: edited(H100, {"Global memory size": size}) for name, size in sizes.items()}
+    logs["c"] = edited(H100, {"Max work group size": 256}, logs["c"])
+    matrix = matrix_of(logs, everything=True)
+    memory = row(matrix, "CL_DEVICE_GLOBAL_MEM_SIZE")
+    assert (memory.values, memory.most) == ([sizes["a"], sizes["c"]], [sizes["b"], sizes["c"]])
+    assert (memory.cells, memory.differs) == (["74.51 GiB to 74.6 GiB", "74.69 GiB"], False)
+    assert ["80000000000 to 80100000000", "80200000000"] in [
+        line[3:] for line in csv.reader(io.StringIO(render(matrix, "csv")))
+    ]
+
+
+def test_a_value_that_only_some_of_a_group_state_says_so():
+    matrix = matrix_of({"a": text_of(H100), "b": text_of("nvidia-h100/amd.txt")}, everything=True)
+    assert row(matrix, "CL_DEVICE_REGISTERS_PER_BLOCK_NV").cells == ["65536 (1 of 2)"]
+
+
+DRIVERS = ("pocl-3.1", "pocl-5.0", "clover-22.3.6", "rusticl-22.3.6", "pocl-3.1-wg256", "nvidia-h100")
+
+
+@pytest.fixture
+def drivers():
+    logs = [write(f"{name}.txt", text_of(f"{name}/clinfo.txt")) for name in DRIVERS]
+    return build_matrix(read_fleet(logs).nodes)
+
+
+def test_different_devices_share_one_row(drivers):
+    assert drivers.table.columns == list(DRIVERS)
+    assert row(drivers, "fp64").values == [True, True, True, False, True, True]
+    assert row(drivers, "CL_DEVICE_MAX_WORK_GROUP_SIZE").values == [4096, 4096, 1024, 1024, 256, 1024]
+    assert row(drivers, "CL_DEVICE_MAX_NUM_SUB_GROUPS").cells[2] == "n/a"
+
+
+def test_six_drivers_fit_eighty_columns_with_their_names_whole(drivers):
+    printed = render(drivers)
+    assert max(map(len, printed.splitlines())) <= 80
+    assert "double precision yes yes yes *no yes yes" in words(printed)
+    assert "F nvidia-h100: NVIDIA H100 80GB HBM3; 580.178.04, NVIDIA CUDA" in words(printed)
+    assert "cl_nv_device_attribute_query" in words(printed)
+
+
+def test_a_sentence_names_the_node_s_own_device():
+    odd = edited(TWINS, {"Max work group size": 256}).replace("pthread-", "cpu-")
+    reasons = matrix_of({"a": text_of(TWINS), "b": odd}).groups[1].differences
+    assert "has work-group size 256, not 4096 on cpu-skylake-avx512-AMD EPYC #1" in reasons
+
+
+def test_a_history_follows_a_device_that_goes_and_returns():
+    logs = {"1": text_of(H100), "2": text_of("no-platform/clinfo.txt"), "3": text_of(H100)}
+    matrix = matrix_of(logs, history=True)
+    assert (row(matrix, "present").values, matrix.verdict) == ([True, False, True], "fail")

@@ -200,9 +200,9 @@ def match_agents(old: Machine, new: Machine) -> Matching:
     return _Matcher(*([Slot(agent) for agent in machine.agents] for machine in (old, new))).finish(old, new)
 
 
-def match_slots(seats: list[Slot], arrivals: list[Slot], machine: Machine) -> Matching:
-    """Pairs one machine's devices with those that others have shown."""
-    return _Matcher(seats, arrivals).finish(machine)
+def match_slots(old: list[Slot], new: list[Slot], *machines: Machine) -> Matching:
+    """For a caller that has its own idea of the devices' traits."""
+    return _Matcher(old, new).finish(*machines)
 
 
 def _numbered(number: int, machine: Machine, free: dict[Slot, None], whose: str) -> Slot:

@@ -2,66 +2,133 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from clparse.matrix.cells import Seating
-from clparse.matrix.fleet import Group, group_alike
-from clparse.matrix.history import Event, events
+from clparse.fleet.names import fold
+from clparse.inputs.nodes import Node
+from clparse.matrix.columns import Columns, Side
+from clparse.matrix.fleet import Status, fleet_columns, standings
+from clparse.matrix.history import Event, history_of
+from clparse.matrix.roll import Roll, roll_of
+from clparse.matrix.steps import step_columns
 from clparse.matrix.table import Table, tabulate
+from clparse.model.findings import Verdict
 from clparse.policy import Policy
-from clparse.trust.facts import Machine
+from clparse.policy.gate import leaves_doubt
+from clparse.trust.facts import Extent
 
 _MOST_PHRASES = 4
+_LONGEST_LABEL = 40
+
+
+@dataclass(frozen=True, kw_only=True)
+class NodeStatus:
+    name: str
+    status: Status
+    reason: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Group:
+    """`differences` are from the first group, which is the largest of whole logs."""
+
+    members: list[str]
+    status: Status
+    differences: list[str]
+
+    @property
+    def reason(self) -> str:
+        more = len(self.differences[_MOST_PHRASES:])
+        return "; ".join(self.differences[:_MOST_PHRASES]) + f"; and {more} more" * bool(more)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Matrix:
-    """A fleet has `groups`, a history `events`. `summary` says either in sentences."""
+    """A fleet has `nodes` and `groups`, a history `events`. `summary` says either in sentences.
 
+    The verdict is `fail` where a node differs or is lost, or a step of a history fails.
+    """
+
+    verdict: Verdict
     summary: list[str]
+    nodes: list[NodeStatus] | None = None
     groups: list[Group] | None = None
     events: list[Event] | None = None
-    table: Table
     unreadable: list[str]
+    comparison: Columns
+    everything: bool
+
+    @cached_property
+    def table(self) -> Table:
+        return tabulate(self.comparison, self.everything)
 
 
 def build_matrix(
-    names: list[str],
-    machines: Sequence[Machine],
-    unreadable: list[str],
-    policy: Policy,
-    history: bool,
-    everything: bool,
+    nodes: Sequence[Node],
+    policy: Policy | None = None,
+    *,
+    history: bool = False,
+    everything: bool = False,
+    unreadable: Sequence[str] = (),
 ) -> Matrix:
-    seating = Seating(machines)
-    cells = [seating.cells(machine) for machine in machines]
-    if history:
-        happened = list(events(names, machines, policy))
-        summary = [f"{event.place()}: {event.message}" for event in happened]
-        table = tabulate(names, cells, seating.names(), everything)
-        return Matrix(
-            summary=summary or ["nothing was lost or gained"], events=happened, table=table, unreadable=unreadable
+    """With `history`, the nodes are one machine, oldest first. With `everything`, tables list equal rows too."""
+    policy = policy or Policy()
+    return (_history if history else _fleet)(roll_of(nodes, policy), policy, everything, list(unreadable))
+
+
+def _fleet(roll: Roll, policy: Policy, everything: bool, unreadable: list[str]) -> Matrix:
+    found = standings(roll.logs, policy.tolerances)
+    groups, sides = [], []
+    for kind, _, status, reasons in found:
+        members = [roll.names[place] for place in sorted(kind.nodes)]
+        groups.append(Group(members=members, status=status, differences=reasons))
+        sides.append(Side(_label(members), members, status, kind.is_whole))
+    for reason, members in roll.lost_by_reason().items():
+        groups.append(Group(members=members, status="lost", differences=[f"gave no log: {reason}"]))
+        sides.append(Side(_label(members), members, "lost", lost=reason))
+    group_of = {name: group for group in groups for name in group.members}
+    nodes = [
+        NodeStatus(
+            name=name, status=group_of[name].status, reason=roll.lost.get(place) or group_of[name].reason or None
         )
-    groups, shared = group_alike(names, cells, seating, policy.tolerances)
-    columns = [
-        group.members[0] + (f" and {len(group.members) - 1} more" if group.members[1:] else "") for group in groups
+        for place, name in enumerate(roll.names)
     ]
-    summary = [_sentence(group, is_usual=group is groups[0]) for group in groups]
+    statuses = {group.status for group in groups}
+    in_order = [*groups[:1], *sorted(groups[1:], key=lambda group: group.status != "lost")]
     return Matrix(
-        summary=summary,
+        verdict="fail" if statuses & {"differs", "lost"} else "pass" if statuses == {"alike"} else "inconclusive",
+        summary=list(map(_sentence, in_order)),
+        nodes=nodes,
         groups=groups,
-        table=tabulate(columns, shared, seating.names(), everything),
         unreadable=unreadable,
+        comparison=Columns(sides, list(fleet_columns(found)) if found else []),
+        everything=everything,
     )
 
 
-def _sentence(group: Group, is_usual: bool) -> str:
-    members, differences = group.members, group.differences
-    if is_usual:
+def _label(members: list[str]) -> str:
+    folded = fold(members)
+    return folded if len(folded) <= _LONGEST_LABEL or not members[1:] else f"{members[0]} and {len(members) - 1} more"
+
+
+def _sentence(group: Group) -> str:
+    members = group.members
+    if group.status == "alike":
         return f"{len(members)} nodes alike" if members[1:] else f"{members[0]} is the reference"
-    who = (
-        members[0]
-        if len(members) == 1
-        else f"each of {', '.join(members[:5])}" + (f" and {len(members) - 5} more" * (len(members) > 5))
+    return f"{'each of ' * (len(members) > 1)}{_label(members)} {group.reason}"
+
+
+def _history(roll: Roll, policy: Policy, everything: bool, unreadable: list[str]) -> Matrix:
+    steps, events = history_of(roll, policy)
+    whole = {place for place, machine in roll.logs.items() if machine.extent is Extent.WHOLE}
+    sides = [Side(name, [name], "", place in whole, roll.lost.get(place)) for place, name in enumerate(roll.names)]
+    findings = [found for step in steps for found in step.findings]
+    is_failed = bool(roll.lost) or any(found.fails for found in findings)
+    return Matrix(
+        verdict="fail" if is_failed else "inconclusive" if any(map(leaves_doubt, findings)) else "pass",
+        summary=[f"{event.place()}: {event.message}" for event in events] or ["nothing was lost or gained"],
+        events=events,
+        unreadable=unreadable,
+        comparison=step_columns(sides, steps),
+        everything=everything,
     )
-    more = f"; and {len(differences) - _MOST_PHRASES} more differences" * (len(differences) > _MOST_PHRASES)
-    return f"{who} {'; '.join(differences[:_MOST_PHRASES]) or 'differs in what the reference does not show'}{more}"

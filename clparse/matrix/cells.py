@@ -1,106 +1,146 @@
-"""Lines many reports' devices up in seats, and flattens each report to cells that can be compared."""
+"""Flattens a device to cells that can be compared."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator
+from enum import Enum
+from functools import cache, lru_cache
+from typing import NamedTuple
 
-from clparse.diff.pairing import match_slots
-from clparse.diff.presence import sees
-from clparse.diff.slots import Slot
-from clparse.hardware.capabilities import builds_kernels
-from clparse.hardware.placeholders import placeholders
-from clparse.properties import PROPERTIES, Property, describe
+from clparse.hardware.capabilities import CAPABILITIES, Capability, builds_kernels, opencl_version
+from clparse.properties import EXTENSIONS, KERNEL_MULTIPLE, PROPERTIES, Property, describe
 from clparse.properties.values import format_value, members, versions_of
-from clparse.trust.facts import DeviceFacts, Extent, Known, Machine
+from clparse.trust.facts import DeviceFacts
 
-# A seat, a property and, for a flag or a validation check, its name.
-Key = tuple[int, str, str]
+# A property and, for a flag, a set's member or a validation check, its name.
+Key = tuple[str, str]
+# A whole set is one cell. Of a set that may go on, each member that is shown is one.
 Cells = dict[Key, Hashable]
 
-NO_SEAT = -1
-COMPLETE, PRESENT, BUILDS, VALIDATION = "complete", "present", "kernel-builds", "validation"
-_OWN = {
-    COMPLETE: Property(COMPLETE, kind="boolean", severity="error", title="whole log"),
-    PRESENT: Property(PRESENT, kind="boolean", severity="error", title="device present"),
-    BUILDS: Property(BUILDS, kind="boolean", severity="error", title="a working compiler"),
-    VALIDATION: Property(VALIDATION, severity="error", title="validation"),
+
+class Failure(Enum):
+    FAILED = "failed"
+
+
+FAILED = Failure.FAILED
+
+
+class Span(NamedTuple):
+    """The values of nodes that are alike within the tolerance."""
+
+    least: int
+    most: int
+
+
+PRESENT, OPENCL, BUILDS, VALIDATION = "present", "opencl", "kernel-builds", "validation"
+# What a comparison leads with.
+HEADLINES = {
+    prop.name: prop
+    for prop in (
+        Property(PRESENT, kind="boolean", title="device present"),
+        Property(OPENCL, topic="version", title="OpenCL"),
+        Property(BUILDS, kind="boolean", topic="compiler", title="a working compiler"),
+        *(Property(each.topic, kind="boolean", topic=each.topic, title=each.title) for each in CAPABILITIES),
+    )
 }
+OF_THE_PLATFORM = ("CL_PLATFORM_NAME", "CL_PLATFORM_VERSION")
 _LEFT_OUT = {name for name, prop in PROPERTIES.items() if prop.better in ("identity", "ignore", "mirror")}
 
 
+@cache
 def row_of(name: str) -> Property:
-    prop = _OWN.get(name) or describe(name)
+    if name == VALIDATION:
+        return Property(VALIDATION, severity="error", title="validation")
+    prop = HEADLINES.get(name) or describe(name)
     return prop._replace(kind="text") if prop.better == "revisions" or prop.is_numbers else prop
 
 
-class Seating:
-    """A seat is one device across all the reports, whatever each driver calls it."""
-
-    def __init__(self, machines: Sequence[Machine]) -> None:
-        self.seats: list[Slot] = []
-        by_roster: dict[Hashable, list[int]] = {}
-        self._taken: dict[Machine, list[int]] = {}
-        # Whole logs take their seats first, so that no fragment stands for a device.
-        for machine in sorted(machines, key=lambda machine: machine.extent is not Extent.WHOLE):
-            roster = tuple(
-                (device.platform.name, device.name, device.number("CL_DEVICE_MAX_COMPUTE_UNITS"))
-                for device in machine.devices
-            )
-            if roster not in by_roster or machine.extent is not Extent.WHOLE:
-                by_roster[roster] = self._seat(machine)
-            self._taken[machine] = by_roster[roster]
-
-    def _seat(self, machine: Machine) -> list[int]:
-        arrivals = [Slot(device) for device in machine.devices]
-        for slot in arrivals:
-            # Addresses tell one machine's cards apart, and mean nothing between machines.
-            slot.addresses = {}
-        matching = match_slots(self.seats, arrivals, machine)
-        self.seats += matching.only_new
-        numbers = {slot: number for number, slot in enumerate(self.seats)}
-        numbers |= {pair.new: numbers[pair.old] for pair in matching.pairs}
-        return [numbers[slot] for slot in arrivals]
-
-    def names(self) -> list[str]:
-        names = [slot.device.name for slot in self.seats]
-        return [f"{name} #{number}" if names.count(name) > 1 else name for number, name in enumerate(names, 1)]
-
-    def cells(self, machine: Machine) -> Cells:
-        found: Cells = {(NO_SEAT, COMPLETE, ""): machine.extent is Extent.WHOLE}
-        taken = self._taken[machine]
-        # A seat that a vague device opened, or that one may belong in, is not surely empty.
-        if isinstance(machine.device_list(), Known) and not any(self.seats[seat].is_vague for seat in taken):
-            seen = (seat for seat, slot in enumerate(self.seats) if sees(machine, slot) and not slot.is_vague)
-            found |= {(seat, PRESENT, ""): False for seat in seen}
-        for seat, device in zip(taken, machine.devices, strict=True):
-            found |= device_cells(seat, device)
-            if self.seats[seat].is_vague:
-                del found[seat, PRESENT, ""]
-        return found
+def at(cells: Cells, key: Key) -> Hashable:
+    """A row's value, or None where it is unknown."""
+    value = cells.get(key)
+    if value is not None or not key[1]:
+        return value
+    whole = cells.get((key[0], ""))
+    return key[1] in whole if isinstance(whole, frozenset) else whole
 
 
-def device_cells(seat: int, device: DeviceFacts) -> Cells:
-    found: Cells = {(seat, PRESENT, ""): True}
-    meaningless = placeholders(device)
-    for name, value in device.known.items():
+def device_cells(device: DeviceFacts) -> Cells:
+    found: Cells = {_key(name): value for name, value in _headlines(device) if value is not None}
+    platform = {name: text for name in OF_THE_PLATFORM if (text := device.platform.text(name))}
+    for name, value in (device.known | platform).items():
         prop = describe(name)
-        if name in _LEFT_OUT or name in meaningless:
+        if name in _LEFT_OUT:
             continue
         if prop.better == "revisions":
-            found |= {(seat, name, member): version for member, version in versions_of(value).items()}
+            found |= {_key(name, member): version for member, version in versions_of(value).items()}
         elif prop.is_numbers:
-            found[seat, name, ""] = format_value(prop, value)
+            found[_key(name)] = format_value(prop, value)
         elif prop.is_set:
-            found[seat, name, ""] = frozenset(members(prop, value))
+            found[_key(name)] = _shared(frozenset(members(prop, value)))
         elif isinstance(value, dict):
-            for flag, on in value.items():
-                found[seat, name, flag] = on
+            found |= {_key(name, flag): on for flag, on in value.items()}
         else:
-            found[seat, name, ""] = tuple(map(_hashable, value)) if isinstance(value, list) else value
-    if (builds := builds_kernels(device)) is not None:
-        found[seat, BUILDS, ""] = builds
-    for check, outcome in device.validation.items():
-        found[seat, VALIDATION, check] = outcome.status
-    return found
+            found[_key(name)] = tuple(map(_hashable, value)) if isinstance(value, list) else value
+    for name, part in device.partial.items():
+        if row_of(name).is_set and name not in _LEFT_OUT:
+            found |= {_key(name, member): True for member in members(describe(name), part)}
+    found |= {_key(name): FAILED for name in device.mentioned if name not in device.known and _has_failed(device, name)}
+    return found | {_key(VALIDATION, check): outcome.status for check, outcome in device.validation.items()}
+
+
+@cache
+def _key(name: str, item: str = "") -> Key:
+    """One object for all devices, of which there may be thousands."""
+    return name, item
+
+
+@lru_cache(maxsize=256)
+def _shared(names: frozenset[str]) -> frozenset[str]:
+    return names
 
 
 def _hashable(member: object) -> Hashable:
     return member if isinstance(member, int | str) else repr(member)
+
+
+def _headlines(device: DeviceFacts) -> Iterator[tuple[str, Hashable]]:
+    version = opencl_version(device)
+    yield PRESENT, True
+    yield OPENCL, version and "{}.{}".format(*version)
+    yield BUILDS, builds_kernels(device)
+    yield from ((capability.topic, _supports(device, capability)) for capability in CAPABILITIES)
+
+
+def _supports(device: DeviceFacts, capability: Capability) -> bool | None:
+    """A device of OpenCL 1.2 has no pipes, though no query says so."""
+    supported = capability.supported(device)
+    if supported is None and all(
+        _predates(device, prop) for prop in PROPERTIES.values() if prop.topic == capability.topic
+    ):
+        return False
+    return supported
+
+
+def _has_failed(device: DeviceFacts, name: str) -> bool:
+    error = device.failure(name)
+    if error is None or name in _LEFT_OUT or does_not_apply(device, describe(name)):
+        return False
+    # A kernel that does not build has a row of its own, and the other is a fault of clinfo 1.2.14.
+    return name != KERNEL_MULTIPLE or not (builds_kernels(device) is False or "detection failed" in error)
+
+
+def does_not_apply(device: DeviceFacts, prop: Property) -> bool:
+    """The device surely lacks the version, the extension or the capability that the query is about."""
+    if prop.topic == "cache" and device.text("CL_DEVICE_GLOBAL_MEM_CACHE_TYPE") == "CL_NONE":
+        return True
+    return _predates(device, prop) or any(
+        each.topic == prop.topic and each.supported(device) is False for each in CAPABILITIES
+    )
+
+
+def _predates(device: DeviceFacts, prop: Property) -> bool:
+    def lacks(source: str) -> bool:
+        if not source[0].isdigit():
+            return device.has(EXTENSIONS, source.partition("@")[0]) is False
+        version = opencl_version(device)
+        return version is not None and "{}.{}".format(*version) < source
+
+    return bool(prop.applies) and all(map(lacks, prop.applies.split()))

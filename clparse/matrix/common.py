@@ -8,21 +8,25 @@ from clparse.base.errors import ClparseError
 from clparse.hardware.capabilities import opencl_version
 from clparse.hardware.identity import device_type
 from clparse.hardware.placeholders import placeholders
+from clparse.inputs.nodes import Node
+from clparse.matrix.roll import roll_of
+from clparse.policy import Policy
 from clparse.properties import CONSTANTS, EXTENSIONS, PROPERTIES, Property
 from clparse.properties.values import counted, members
-from clparse.trust.facts import DeviceFacts, Machine
+from clparse.trust.facts import DeviceFacts
 
 
-def common_profile(machines: Sequence[Machine]) -> str:
+def common_profile(nodes: Sequence[Node], policy: Policy) -> str:
     """A profile is met by one device, so each machine is represented by its main one."""
-    for machine in machines:
+    roll = roll_of(nodes, policy)
+    for place, machine in roll.logs.items():
         if not machine.devices:
-            raise ClparseError(f"{machine.source.name}: shows no device, so the logs have nothing in common")
-    devices = [max(machine.devices, key=_importance) for machine in machines]
-    needs = list(_common_needs(devices))
+            raise ClparseError(f"{roll.names[place]}: shows no device, so the logs have nothing in common")
+    devices = [max(machine.devices, key=_importance) for machine in dict.fromkeys(roll.logs.values())]
+    needs = list(_common_needs(devices)) if devices else []
     if not needs:
         raise ClparseError("the logs show no limit or feature in common")
-    header = tomli_w.dumps({"format": 1, "name": f"the common denominator of {counted(len(machines), 'log')}"})
+    header = tomli_w.dumps({"format": 1, "name": f"the common denominator of {counted(len(roll.logs), 'log')}"})
     return header + "".join(f"\n[[requirements]]\n{tomli_w.dumps({'need': need})}" for need in needs)
 
 

@@ -1,117 +1,167 @@
-"""Groups machines that are alike, and says how the others differ from most."""
+"""Groups machines that are alike, and lines the groups' devices up against the largest."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from bisect import bisect_left, insort
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Mapping
+from typing import Literal, NamedTuple
 
 from clparse.diff.judge import Tolerances
-from clparse.matrix.cells import COMPLETE, NO_SEAT, PRESENT, Cells, Key, Seating, row_of
-from clparse.properties.values import format_pair
+from clparse.diff.slots import Slot
+from clparse.matrix.cells import FAILED, PRESENT, Cells, Key, device_cells, row_of
+from clparse.matrix.columns import ABSENT, Column, fingerprint, levels_of
+from clparse.matrix.likeness import VITAL, Kind, Likeness, contradictions
+from clparse.properties import PROPERTIES
+from clparse.trust.facts import Machine
+
+Status = Literal["alike", "differs", "unknown", "lost"]
 
 # Logs of one configuration in different dialects are looked for among this many of the largest groups.
 _MERGE_CANDIDATES = 20
-_NUMBER_WORDS = {1: "one", 2: "two", 3: "three"}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Group:
-    """`differences` are from the largest group of whole logs, which has none."""
+class Standing(NamedTuple):
+    """A kind of node against the reference, which is the first. `reasons` are its differences, then the doubts."""
 
-    members: list[str]
-    differences: list[str]
-
-
-def group_alike(
-    names: Sequence[str], cells: list[Cells], seating: Seating, tolerances: Tolerances
-) -> tuple[list[Group], list[Cells]]:
-    _even_out(cells, tolerances)
-    identical: dict[Hashable, tuple[Cells, list[int]]] = {}
-    for index, own in enumerate(cells):
-        identical.setdefault(frozenset(own.items()), (own, []))[1].append(index)
-    merged: list[tuple[Cells, list[int]]] = []
-    for own, indexes in sorted(identical.values(), key=lambda group: -len(group[1])):
-        for known, others in merged[:_MERGE_CANDIDATES]:
-            if _are_alike(known, own):
-                known.update(own)
-                others += indexes
-                break
-        else:
-            merged.append((dict(own), indexes))
-    # A cut log would hide, as the reference, whatever it does not show.
-    merged.sort(key=lambda group: (not group[0][NO_SEAT, COMPLETE, ""], -len(group[1])))
-    groups = [
-        Group(
-            members=[names[index] for index in sorted(indexes)],
-            differences=list(_differences(own, merged[0][0], seating)),
-        )
-        for own, indexes in merged
-    ]
-    return groups, [own for own, _ in merged]
+    kind: Kind
+    likeness: Likeness | None
+    status: Status
+    reasons: list[str]
 
 
-def _are_alike(known: Cells, own: Cells) -> bool:
-    """Logs that may leave devices out contradict nothing, so they must also show the same ones."""
-    shown = [{key for key, value in cells.items() if key[1] == PRESENT and value} for cells in (known, own)]
-    is_whole = bool(own[NO_SEAT, COMPLETE, ""])
-    return (is_whole or shown[0] == shown[1]) and all(known.get(key, value) == value for key, value in own.items())
+class _Reading(NamedTuple):
+    """Nodes whose devices have exactly the same values."""
+
+    machine: Machine
+    cells: list[Cells]
+    nodes: list[int]
 
 
-def _even_out(cells: list[Cells], tolerances: Tolerances) -> None:
-    """Sizes and clocks within the tolerance of a more common value become that value."""
-    for key in {key for own in cells for key in own}:
-        share = tolerances.of(row_of(key[1])) / 100
-        if not share:
-            continue
-        counts: Counter[Any] = Counter(own[key] for own in cells if key in own)
-        if len(counts) == 1:
-            continue
+def standings(machines: Mapping[int, Machine], tolerances: Tolerances) -> list[Standing]:
+    """`machines` are by their places in the fleet."""
+    if not machines:
+        return []
+    usual, *others = sorted(_merged(_kinds(_readings(machines), tolerances)), key=_claim_to_be_the_reference)
+    found = []
+    for kind in others:
+        likeness = Likeness(kind, usual)
+        reasons = [*likeness.differences, *likeness.doubts]
+        status: Status = "differs" if likeness.differences else "unknown" if reasons else "alike"
+        found.append(Standing(kind, likeness, status, reasons))
+    found.sort(key=lambda each: (each.status == "unknown", -len(each.kind.nodes), min(each.kind.nodes)))
+    if usual.is_whole:
+        return [Standing(usual, None, "alike", []), *found]
+    return [Standing(usual, None, "unknown", ["has an incomplete log"]), *found]
+
+
+def _claim_to_be_the_reference(kind: Kind) -> tuple[object, ...]:
+    """A cut log would hide, as the reference, whatever it does not show. So would, among equals, a thinner one."""
+    levels = kind.levels.values()
+    gaps = sum((name, "") not in cells for cells in levels for name in VITAL)
+    failures = sum(value is FAILED for cells in levels for value in cells.values())
+    return not kind.is_whole, -len(kind.nodes), not kind.slots, gaps, failures, min(kind.nodes)
+
+
+def _outline(machine: Machine) -> Hashable:
+    return (
+        machine.extent,
+        type(machine.device_list()).__name__,
+        machine.scope,
+        tuple(each.name for each in machine.agents),
+    )
+
+
+def _readings(machines: Mapping[int, Machine]) -> list[_Reading]:
+    readings: dict[Hashable, _Reading] = {}
+    seen: dict[Machine, _Reading] = {}
+    for place, machine in machines.items():
+        if machine not in seen:
+            cells = [device_cells(device) for device in machine.devices]
+            identity = _outline(machine), *map(fingerprint, cells)
+            seen[machine] = readings.setdefault(identity, _Reading(machine, cells, []))
+        seen[machine].nodes.append(place)
+    return list(readings.values())
+
+
+def _kinds(readings: list[_Reading], tolerances: Tolerances) -> list[Kind]:
+    evened = _evened(readings, tolerances)
+    kinds: dict[Hashable, Kind] = {}
+    for machine, cells, nodes in readings:
+        levels = [levels_of(machine, device, own) for device, own in zip(machine.devices, cells, strict=True)]
+        for own in levels:
+            own |= {key: usual[own[key]] for key, usual in evened.items() if own.get(key) in usual}
+        identity = _outline(machine), *map(fingerprint, levels)
+        kind = kinds.get(identity) or kinds.setdefault(identity, Kind(machine, levels))
+        kind.nodes += nodes
+        for slot, own in zip(kind.slots, cells, strict=True):
+            kind.readings[slot].append((own, len(nodes)))
+    return list(kinds.values())
+
+
+def _evened(readings: list[_Reading], tolerances: Tolerances) -> dict[Key, dict[Hashable, int]]:
+    """For each size and clock, the more common value within whose tolerance it lies."""
+    shares = {(name, ""): share / 100 for name in PROPERTIES if (share := tolerances.of(row_of(name)))}
+    counts: dict[Key, Counter[int]] = defaultdict(Counter)
+    for reading in readings:
+        for cells in reading.cells:
+            for key in shares:
+                if isinstance(value := cells.get(key), int):
+                    counts[key][value] += len(reading.nodes)
+    evened: dict[Key, dict[Hashable, int]] = defaultdict(dict)
+    for key, seen in counts.items():
         usual: list[int] = []
-        stands_for = {}
-        for value, _ in counts.most_common():
-            stands_for[value] = next((other for other in usual if abs(value - other) < other * share), value)
-            if stands_for[value] == value:
-                usual.append(value)
-        for own in cells:
-            if key in own:
-                own[key] = stands_for[own[key]]
+        for value, _ in seen.most_common():
+            place = bisect_left(usual, value)
+            near = [other for other in usual[max(place - 1, 0) : place + 1] if abs(value - other) < other * shares[key]]
+            if near:
+                evened[key][value] = max(near, key=seen.__getitem__)
+            else:
+                insort(usual, value)
+    return evened
 
 
-def _differences(own: Cells, usual: Cells, seating: Seating) -> Iterator[str]:
-    odd = [key for key, value in own.items() if usual.get(key, value) != value]
-    yield from _head_count([key for key in odd if key[1] == PRESENT], own, seating)
-    names = seating.names() if odd else []
-    said: dict[str, list[str]] = {}
-    for key in sorted(odd, key=lambda key: (row_of(key[1]).severity != "error", not row_of(key[1]).is_set)):
-        if key[1] == COMPLETE:
-            yield "has a whole log" if own[key] else "has an incomplete log"
-        elif key[1] != PRESENT:
-            for phrase in _phrases(key, own[key], usual[key]):
-                said.setdefault(phrase, []).append(names[key[0]])
-    devices = sum(key[1] == PRESENT and value is True for key, value in own.items())
-    for phrase, where in said.items():
-        yield phrase if len(where) == devices else f"{phrase} on {', '.join(where)}"
+def _merged(kinds: list[Kind]) -> list[Kind]:
+    """Whole logs that list their devices in another order, or in another dialect, are of one kind."""
+    merged: list[Kind] = []
+    for kind in sorted(kinds, key=_claim_to_be_the_reference):
+        for known in merged[:_MERGE_CANDIDATES] if kind.is_whole else ():
+            if _may_be_alike(kind, known):
+                likeness = Likeness(kind, known)
+                if likeness.is_alike:
+                    known.absorb(kind, likeness.partners)
+                    break
+        else:
+            merged.append(kind)
+    return merged
 
 
-def _head_count(keys: list[Key], own: Cells, seating: Seating) -> Iterator[str]:
-    gone = [seating.seats[key[0]] for key in keys if not own[key]]
-    extra = [seating.seats[key[0]] for key in keys if own[key]]
-    if gone and extra:
-        yield "has {} in place of {}".format(*(", ".join(slot.device.name for slot in side) for side in (extra, gone)))
-        return
-    for kind, count in Counter(slot.type or "device" for slot in gone or extra).items():
-        yield f"has {_NUMBER_WORDS.get(count, count)} {kind}{'s' * (count > 1)} {'fewer' if gone else 'more'}"
+def _may_be_alike(kind: Kind, known: Kind) -> bool:
+    """Far cheaper than pairing their devices."""
+    return len(kind.slots) == len(known.slots) and all(
+        any(not any(contradictions(own, usual)) for usual in known.levels.values()) for own in kind.levels.values()
+    )
 
 
-def _phrases(key: Key, value: Any, usual: Any) -> Iterator[str]:
-    prop = row_of(key[1])
-    title = f"{prop.title} {key[2]}".strip()
-    if isinstance(value, frozenset):
-        lead = "" if prop.kind == "extensions" else f"{title} "
-        yield from (f"lacks {lead}{member}" for member in sorted(usual - value))
-        yield from (f"also has {lead}{member}" for member in sorted(value - usual))
-    elif isinstance(value, bool):
-        yield f"{'also has' if value else 'lacks'} {title}"
-    else:
-        shown = format_pair(prop, *(list(each) if isinstance(each, tuple) else each for each in (value, usual)))
-        yield "has {} {}, not {}".format(title, *shown)
+def fleet_columns(found: list[Standing]) -> Iterator[Column]:
+    """The reference's devices give the seats. Devices that it lacks share further ones, so seats stay few."""
+    usual = found[0].kind
+    seats = {slot: seat for seat, slot in enumerate(usual.slots)}
+    yield from (_column(usual, slot, 0, seat) for slot, seat in seats.items())
+    beyond: set[int] = set()
+    for side, (kind, likeness, *_) in enumerate(found):
+        if likeness is None:
+            continue
+        seated = likeness.partners | likeness.replacements
+        yield from (_column(kind, slot, side, seats[theirs]) for slot, theirs in seated.items())
+        for slot in seats.keys() - seated.values():
+            cells = ABSENT if slot in likeness.gone else {}
+            yield Column(side=side, seat=seats[slot], cells=cells, levels=cells)
+        for seat, slot in enumerate((slot for slot in kind.slots if slot not in seated), len(seats)):
+            yield _column(kind, slot, side, seat, may_be_anothers=slot not in likeness.extra)
+            beyond |= {seat} if slot in likeness.extra else set()
+    yield from (Column(side=0, seat=seat, cells=ABSENT, levels=ABSENT) for seat in beyond)
+
+
+def _column(kind: Kind, slot: Slot, side: int, seat: int, may_be_anothers: bool = False) -> Column:
+    levels = kind.levels[slot] | {(PRESENT, ""): None} if may_be_anothers else kind.levels[slot]
+    cells, shown_by = kind.cells[slot], kind.shown_by(slot)
+    return Column(side=side, seat=seat, device=slot.device, cells=cells, levels=levels, shown_by=shown_by)

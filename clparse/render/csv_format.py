@@ -2,13 +2,14 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from clparse.render.views import Outcome, printable
 
 if TYPE_CHECKING:
     from clparse.matrix import Matrix
+    from clparse.matrix.table import Row
 
 
 def _cell(value: object) -> str:
@@ -31,17 +32,11 @@ def outcome(view: Outcome) -> str:
 
 def matrix(view: "Matrix") -> str:
     """Numbers are exact and without units, so that they sort. An empty cell is unknown."""
-    columns = [" ".join(group.members) for group in view.groups] if view.groups else view.table.columns
-    rows = [
-        [
-            row.device,
-            row.property,
-            row.item,
-            *(
-                cell if isinstance(value, list | bool) else value
-                for value, cell in zip(row.values, row.cells, strict=True)
-            ),
-        ]
-        for row in view.table.rows
-    ]
+    columns = [" ".join(side.members) for side in view.comparison.sides]
+    rows = [[row.device, row.property, row.item, *_figures(row)] for row in view.table.rows]
     return _table([["device", "property", "item", *columns], *rows])
+
+
+def _figures(row: "Row") -> Iterator[object]:
+    for value, most, cell in zip(row.values, row.most or row.values, row.cells, strict=True):
+        yield cell if isinstance(value, list | bool) else value if value == most else f"{value} to {most}"

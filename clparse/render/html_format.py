@@ -1,20 +1,81 @@
-"""One self-contained page."""
+"""One self-contained page. Its table travels as data, which a script draws a few columns at a time."""
+
+import re
+from collections.abc import Callable
+from itertools import chain, groupby
+from urllib.parse import urlencode
+
+from markupsafe import Markup
 
 from clparse.matrix import Matrix
-from clparse.matrix.table import before_and_after, devices_side_by_side
+from clparse.matrix.cells import Key, row_of
+from clparse.matrix.columns import Columns, devices_side_by_side
+from clparse.matrix.sections import words_for
+from clparse.matrix.sheet import Cell, Line, Sheet, spread
+from clparse.matrix.steps import before_and_after, row_about
+from clparse.render.matrix_view import MatrixView
 from clparse.render.templating import fill
 from clparse.render.views import Outcome, printable
 
 
 def outcome(view: Outcome) -> str:
-    is_diff = view.command == "diff" and not view.fleet
-    table = (
+    is_pair = view.command == "diff" and not view.fleet
+    comparison = (
         before_and_after(view.machines[0], view.machines[1], view.result)
-        if is_diff
+        if is_pair
         else devices_side_by_side(view.machines)
     )
-    return fill("outcome.html", printable, view=view, table=table, differences_only=is_diff)
+    return _page("outcome.html", comparison, is_pair, view=view, row_about=row_about)
 
 
 def matrix(view: Matrix) -> str:
-    return fill("matrix.html", printable, view=view, table=view.table, differences_only=len(view.table.columns) > 1)
+    return _page("matrix.html", view.comparison, not view.everything, view=MatrixView(view))
+
+
+def _page(template: str, comparison: Columns, differences_only: bool, **values: object) -> str:
+    sheet = spread(comparison, everything=True)
+    data = {
+        "sides": [
+            [printable(side.label), side.role, list(map(printable, side.members)), printable(side.lost or "")]
+            for side in comparison.sides
+        ],
+        "columns": [[each.place, each.seat, printable(each.device), printable(each.driver)] for each in sheet.headings],
+        "rows": list(map(_row, sheet.lines)),
+        "differencesOnly": differences_only and any(line.differs for line in sheet.lines),
+    }
+    return fill(template, _text, sheet=sheet, data=data, row_link=_linker(sheet), is_address=_is_address, **values)
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, Markup) else printable(value)
+
+
+def _is_address(source: str) -> bool:
+    return bool(re.fullmatch(r"https?://\S+", source))
+
+
+def _linker(sheet: Sheet) -> Callable[[Key | None, str], str]:
+    keys = {line.key for line in sheet.lines}
+
+    def link(key: Key | None, log: str = "") -> str:
+        """To a row of the table, if it has that row."""
+        if key is None or key not in keys:
+            return ""
+        return "#" + urlencode({"row": printable(" ".join(key).strip())} | ({"log": printable(log)} if log else {}))
+
+    return link
+
+
+def _row(line: Line) -> list[object]:
+    """Each distinct cell once, and then runs of them: a cell's number, and how many columns have it."""
+    distinct = {cell: number for number, cell in enumerate(dict.fromkeys(line.cells))}
+    runs = [(distinct[cell], len(list(run))) for cell, run in groupby(line.cells)]
+    name, item = map(printable, line.key)
+    title = printable(row_of(line.key[0]).title)
+    cells = [[printable(cell.text), _style(cell), printable(cell.note)] for cell in distinct]
+    return [line.section, title, name, item, words_for(line.key), line.differs, cells, list(chain(*runs))]
+
+
+def _style(cell: Cell) -> str:
+    kind = "blank" if cell.value is None else "yes" if cell.value is True else "no" if cell.value is False else ""
+    return f"{kind} {cell.mark}".strip()

@@ -32,4 +32,5 @@ def summaries(view: Overview) -> str:
 
 
 def matrix(view: "Matrix") -> str:
-    return _document(plain(view))
+    keys = ("verdict", "summary", "nodes", "groups", "events", "table", "unreadable")
+    return _document({key: value for key in keys if (value := getattr(view, key)) is not None})

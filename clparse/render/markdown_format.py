@@ -15,6 +15,7 @@ _ACTIVE = re.compile(r"[\\`*\[\]<>|&~$#!]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\
 # GitHub links mentions, issue numbers and addresses even through a backslash; a word joiner stops it.
 _AUTOLINK = re.compile(r"(?<=[@#])(?=\w)|(?<=\w)(?=://)|(?<=GH)(?=-\d)|(?<=www)(?=\.)")
 _ISSUE = r"https://github\.com(?=/\S+/(?:issues|pull)/\d)"
+_MOST_COLUMNS = 30
 
 
 class _Markdown(str):
@@ -48,4 +49,6 @@ def summaries(view: Overview) -> str:
 
 
 def matrix(view: "Matrix") -> str:
-    return fill("matrix.md", _escape, view=view)
+    from clparse.render.matrix_view import MatrixView  # a diff has no use for the matrix
+
+    return fill("matrix.md", _escape, view=MatrixView(view), most=_MOST_COLUMNS)

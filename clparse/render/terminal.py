@@ -53,6 +53,10 @@ class Screen:
             body = typer.style(inert(line), fg=None if label else colour, bold=bold or None, dim=dim or None)
             self._lines.append(lead + body if line else "")
 
+    def verbatim(self, line: str) -> None:
+        """A line that is laid out already, and safe."""
+        self._lines.append(line)
+
     def rows(self, rows: dict[str, str], indent: int = 2) -> None:
         width = min(max(map(len, rows), default=0) + 2, terminal_width() // 2 + 4)
         for title, text in rows.items():

@@ -156,6 +156,6 @@ def _flags(screen: Screen, findings: list[Finding]) -> None:
 
 
 def matrix(view: "Matrix") -> str:
-    from clparse.render.text_matrix import matrix_text  # rich's tables are slow to load
+    from clparse.render.text_matrix import matrix_text  # a diff has no use for the matrix
 
     return matrix_text(view)

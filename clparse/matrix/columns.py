@@ -1,0 +1,88 @@
+"""What a comparison is made of: a column for each device."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from clparse.diff.slots import Slot
+from clparse.hardware.placeholders import placeholders
+from clparse.matrix.cells import OF_THE_PLATFORM, PRESENT, Cells, Key, device_cells
+from clparse.model.findings import Finding
+from clparse.trust.facts import DeviceFacts, Known, Machine
+
+ABSENT: Cells = {(PRESENT, ""): False}
+
+
+class Side(NamedTuple):
+    """Whose devices they are: a group of nodes, or one log. `lost` says why there is no log."""
+
+    label: str
+    members: Sequence[str]
+    role: str = ""
+    is_whole: bool = True
+    lost: str | None = None
+
+    @classmethod
+    def of(cls, machine: Machine, role: str = "") -> "Side":
+        name = machine.source.host or machine.source.name
+        return cls(name, [name], role)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Column:
+    """Columns of one `seat` are compared with each other. One without a `device` says that it is gone, or nothing.
+
+    `cells` are shown and `levels` compared. `shown_by` counts the nodes that state a value, where not all do.
+    """
+
+    side: int
+    seat: int
+    device: DeviceFacts | None = None
+    cells: Cells
+    levels: Cells
+    shown_by: Mapping[Key, int] = field(default_factory=dict)
+    findings: Mapping[Key, Finding] = field(default_factory=dict)
+
+
+class Columns(NamedTuple):
+    """In steps, a cell is compared with the one before it, and otherwise with its seat's first."""
+
+    sides: list[Side]
+    columns: list[Column]
+    in_steps: bool = False
+
+
+def column_of(machine: Machine, device: DeviceFacts, side: int, seat: int) -> Column:
+    cells = device_cells(device)
+    return Column(side=side, seat=seat, device=device, cells=cells, levels=levels_of(machine, device, cells))
+
+
+def levels_of(machine: Machine, device: DeviceFacts, cells: Cells) -> Cells:
+    """Without the figures that mean nothing, or a platform that no count of devices bears out."""
+    idle = {*placeholders(device), *(() if isinstance(machine.device_list(), Known) else OF_THE_PLATFORM)}
+    return {key: value for key, value in cells.items() if key[0] not in idle}
+
+
+def stand_ins(arrived: Iterable[Slot], gone: Iterable[Slot]) -> dict[Slot, Slot]:
+    """A device that came takes the seat of one that went, of its own type if there is one."""
+    free, newcomers = list(gone), list(arrived)
+    taken: dict[Slot, Slot] = {}
+    for is_choosy in (True, False):
+        for slot in newcomers:
+            fitting = (other for other in free if other.type == slot.type or not is_choosy)
+            if slot not in taken and (other := next(fitting, None)):
+                free.remove(other)
+                taken[slot] = other
+    return taken
+
+
+def fingerprint(cells: Cells) -> Hashable:
+    return tuple(cells), tuple(cells.values())
+
+
+def devices_side_by_side(machines: Sequence[Machine]) -> Columns:
+    sides = [Side.of(machine) for machine in machines]
+    columns = [
+        column_of(machine, device, side, 0) for side, machine in enumerate(machines) for device in machine.devices
+    ]
+    return Columns(sides, columns)

@@ -1,0 +1,113 @@
+"""Columns for logs that follow one another, with each finding of `diff` on the cell that it is about."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from clparse.diff.slots import Slot
+from clparse.hardware.capabilities import CAPABILITIES
+from clparse.matrix.cells import BUILDS, OPENCL, PRESENT, VALIDATION, Key
+from clparse.matrix.columns import ABSENT, Column, Columns, Side, column_of, stand_ins
+from clparse.model.findings import Finding, Pairing, Result
+from clparse.properties import describe
+from clparse.trust.facts import DeviceFacts, Machine
+
+# Rows that show the same thing as another.
+_ECHOES = {"CL_DEVICE_VERSION": OPENCL, PRESENT: "CL_DEVICE_NAME"}
+
+
+class Step(NamedTuple):
+    """One log, with how its devices pair with those of the log before and what it lost and gained."""
+
+    side: int
+    machine: Machine
+    pairs: Sequence[Pairing] = ()
+    findings: Sequence[Finding] = ()
+
+
+def row_about(found: Finding) -> Key | None:
+    for capability in CAPABILITIES:
+        if found.rule == f"{capability.topic}-lost" or found.message == f"{capability.title} gained":
+            return capability.topic, ""
+    if found.rule in ("device-removed", "device-added"):
+        return PRESENT, ""
+    if found.rule.startswith("kernel-build-"):
+        return BUILDS, ""
+    if found.property:
+        return found.property, "" if describe(found.property).is_numbers else found.item or ""
+    return (VALIDATION, found.item) if found.item and found.rule.startswith("validation-") else None
+
+
+def before_and_after(old: Machine, new: Machine, result: Result) -> Columns:
+    sides = [Side.of(old, "old"), Side.of(new, "new")]
+    return step_columns(sides, [Step(0, old), Step(1, new, result.pairs, result.findings)])
+
+
+def step_columns(sides: list[Side], steps: Sequence[Step]) -> Columns:
+    """A device is absent from a log only where a finding says so."""
+    columns: dict[tuple[int, int], Column] = {}
+    latest: list[Slot] = []
+    before: dict[int, int] = {}
+    for earlier, step in zip([None, *steps], steps, strict=False):
+        slots = [Slot(device) for device in step.machine.devices]
+        seats = _seats(step, slots, before, latest)
+        for seat, slot in enumerate(latest):
+            if seat not in seats.values() and (went := _move(step, slot.device, "regression")):
+                marks = {(PRESENT, ""): went}
+                columns[seat, step.side] = Column(
+                    side=step.side, seat=seat, cells=ABSENT, levels=ABSENT, findings=marks
+                )
+            elif seat not in seats.values() and seat in before.values():
+                columns[seat, step.side] = Column(side=step.side, seat=seat, cells={}, levels={})
+        for slot in slots:
+            seat = seats.setdefault(slot, len(latest))
+            marks = dict(_marks(step, slot.device, *(each.device for each in latest[seat : seat + 1])))
+            columns[seat, step.side] = replace(column_of(step.machine, slot.device, step.side, seat), findings=marks)
+            if earlier and seat not in before.values() and _move(step, slot.device, "improvement"):
+                absent = Column(side=earlier.side, seat=seat, cells=ABSENT, levels=ABSENT)
+                columns.setdefault((seat, earlier.side), absent)
+            latest[seat : seat + 1] = [slot]
+        before = {slot.device.ordinal: seat for slot, seat in seats.items()}
+    return Columns(sides, list(columns.values()), in_steps=True)
+
+
+def _seats(step: Step, slots: list[Slot], before: dict[int, int], latest: list[Slot]) -> dict[Slot, int]:
+    """Its partner's, or the one that it had some logs ago, or that of a device that went."""
+    partners = {pair.new_number: before[pair.old_number] for pair in step.pairs}
+    seats = {slot: partners[slot.device.ordinal] for slot in slots if slot.device.ordinal in partners}
+    idle = {seat: slot for seat, slot in enumerate(latest) if seat not in before.values()}
+    for slot in slots:
+        own = [
+            seat
+            for seat, other in idle.items()
+            if slot.name and (other.name, other.runtime) == (slot.name, slot.runtime)
+        ]
+        if own and slot not in seats:
+            seats[slot] = own[0]
+            del idle[own[0]]
+    free = [latest[seat] for seat in before.values() if seat not in seats.values()]
+    gone = [slot for slot in free if _move(step, slot.device, "regression")]
+    arrived = [slot for slot in slots if slot not in seats and _move(step, slot.device, "improvement")]
+    return seats | {slot: latest.index(other) for slot, other in stand_ins(arrived, gone).items()}
+
+
+def labels_of(device: DeviceFacts) -> tuple[str, str]:
+    """What a finding may call it."""
+    return device.name, f"{device.name} #{device.ordinal}"
+
+
+def _move(step: Step, device: DeviceFacts, kind: str) -> Finding | None:
+    moves = (found for found in step.findings if found.rule in ("device-removed", "device-added"))
+    return next((found for found in moves if found.kind == kind and found.device in labels_of(device)), None)
+
+
+def _marks(step: Step, device: DeviceFacts, *predecessors: DeviceFacts) -> Iterator[tuple[Key, Finding]]:
+    """Losses come last, so that they win where a row has several findings."""
+    own = [found for found in step.findings if found.device in (None, *labels_of(device))]
+    own += filter(None, (_move(step, each, "regression") for each in predecessors))
+    for found in sorted(own, key=lambda found: found.kind == "regression"):
+        for each in (found, *found.details):
+            if key := row_about(each):
+                yield key, each
+                if key[0] in _ECHOES:
+                    yield (_ECHOES[key[0]], ""), each
