@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import filterfalse, pairwise
+from operator import itemgetter
 from pathlib import Path
 
 Row = dict[str, str]
@@ -22,7 +24,7 @@ def one_of(*values: str) -> Check:
 
 
 def words_of(values: Collection[str]) -> Check:
-    return lambda cell: all(word in values for word in cell.split())
+    return lambda cell: all(map(values.__contains__, cell.split()))
 
 
 def like(pattern: str) -> Check:
@@ -34,19 +36,30 @@ def read_table(path: Path, columns: Mapping[str, Check], key: Sequence[str]) -> 
 
     Cells left off the end of a row are empty.
     """
-    numbered = enumerate(path.read_text(encoding="utf-8").splitlines(), 1)
-    (_, header), *body = ((number, line) for number, line in numbered if line and line[:2] not in ("# ", "#"))
-    if header.split("|") != list(columns):
+    header, *body = _cells(path)
+    if header != list(columns):
         raise TableError(f"{path}: the columns must be {'|'.join(columns)}")
-    rows: dict[tuple[str, ...], Row] = {}
-    for number, line in body:
-        cells = line.split("|")
-        if len(cells) > len(columns):
-            raise TableError(f"{path}:{number}: too many cells")
-        row = dict(zip(columns, cells + [""] * len(columns), strict=False))
-        for column, is_valid in columns.items():
-            if not is_valid(row[column]):
-                raise TableError(f"{path}:{number}: {column} cannot be {row[column]!r}")
-        if rows.setdefault(tuple([row[column] for column in key]), row) is not row:
-            raise TableError(f"{path}:{number}: repeats the {' and '.join(key)} of another row")
-    return [rows[identity] for identity in sorted(rows)]
+    for cells in body:
+        if len(cells) > len(header):
+            raise TableError(f"{path}: too many cells in {'|'.join(cells)}")
+        cells += [""] * (len(header) - len(cells))
+    for (column, is_valid), values in zip(columns.items(), zip(*body, strict=True), strict=False):
+        for value in filterfalse(is_valid, dict.fromkeys(values)):
+            raise TableError(f"{path}: {column} cannot be {value!r}")
+    identity = itemgetter(*map(header.index, key))
+    body.sort(key=identity)
+    for first, second in pairwise(map(identity, body)):
+        if first == second:
+            raise TableError(f"{path}: a row repeats the {' and '.join(key)} of another: {first}")
+    return [dict(zip(header, cells, strict=True)) for cells in body]
+
+
+def read_column(path: Path, column: str) -> list[str]:
+    """Unchecked, for an index of a table that may never be needed."""
+    header, *body = _cells(path)
+    return list(map(itemgetter(header.index(column)), body))
+
+
+def _cells(path: Path) -> list[list[str]]:
+    lines = path.read_text(encoding="utf-8").splitlines()
+    return [line.split("|") for line in lines if line[:2] not in ("", "# ", "#")]

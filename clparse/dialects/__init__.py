@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 
 from clparse.base.grammars import declared_terminals
-from clparse.base.tables import Check, Row, TableError, anything, like, one_of, read_table, words_of
+from clparse.base.tables import Check, Row, TableError, anything, like, one_of, read_column, read_table, words_of
 from clparse.dialects.quirks import QUIRKS
 from clparse.dialects.shapes import SHAPES, Shape, default_shape
 from clparse.properties import ALIASES, CONSTANTS, KINDS, PROPERTIES
@@ -96,12 +96,34 @@ class Dialect:
         if unknown := {label.token for label in labels} - {"IGNORED", *declared_terminals(self.labels_of)}:
             raise TableError(f"{self.labels_of}.lark declares no terminal {', '.join(unknown)}")
         listed = {label.text for label in labels}
-        for text in (*PROPERTIES, *ALIASES) if "khronos-labels" in self.style else ():
-            name = ALIASES.get(text, text)
-            has_unknown_unit = "rounded-sizes" in self.style and PROPERTIES[name].of == "bytes"
-            if text.startswith("CL_") and text not in listed and not has_unknown_unit:
-                labels.append(Label(self, text, (name,), _field_token(name)))
-        return labels
+        unlisted = ((text, name) for text, name in self._khronos_labels().items() if text not in listed)
+        return labels + [Label(self, text, (name,), _field_token(name)) for text, name in unlisted]
+
+    @cached_property
+    def by_text(self) -> dict[str, list[Label]]:
+        """The rows of each label, in lower case."""
+        rows: dict[str, list[Label]] = {}
+        for label in self.labels:
+            rows.setdefault(label.text.lower(), []).append(label)
+        return rows
+
+    @cached_property
+    def by_head(self) -> dict[str, Label]:
+        """The first row of each label, by what the tool prints before the value's column."""
+        colon = ":" if "colons" in self.style else ""
+        return {rows[0].text + colon: rows[0] for text, rows in self.by_text.items() if not text.startswith("~")}
+
+    @property
+    def label_texts(self) -> set[str]:
+        """The keys of `by_text`, at a fraction of its cost."""
+        listed = read_column(FOLDER / self.labels_of / "labels.table", "label")
+        return set(map(str.lower, (*listed, *self._khronos_labels())))
+
+    def _khronos_labels(self) -> dict[str, str]:
+        names = dict(zip(PROPERTIES, PROPERTIES, strict=True)) | ALIASES if "khronos-labels" in self.style else {}
+        # Where sizes are rounded, their unit is unknown.
+        unit = "bytes" if "rounded-sizes" in self.style else None
+        return {text: name for text, name in names.items() if text.startswith("CL_") and PROPERTIES[name].of != unit}
 
     @cached_property
     def mandatory(self) -> list[Label]:

@@ -88,8 +88,8 @@ def _hand_out_other_lines(log: Log, layout: Layout, page: Page) -> Iterator[Rema
 
 def _unread_properties(text: str, log: Log, block: Block) -> Iterator[str]:
     """Of a known label whose value is not of its kind."""
-    for label in vocabulary(log.dialect).leading(text):
-        if label.dialect is log.dialect and label.token != "FLAG" and (label.printed or label.evidence != "weak"):
+    for label in log.dialect.by_text.get(vocabulary(log.dialect).leading(text), ()):
+        if label.token != "FLAG" and (label.printed or label.evidence != "weak"):
             own = (name for name in label.properties if name.startswith("CL_PLATFORM_") != block.is_device)
             yield from (name for name in own if name not in block.lines and not name.startswith(("CLINFO", "ROUNDED")))
 

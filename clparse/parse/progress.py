@@ -6,6 +6,7 @@ from clparse.parse.entry import Entry
 DEVICE_OPENERS = ("DEVICE_NAME", "DEVICE_TYPE", "DEVICE_HEADING", "DEVICE", "FIRST_DEVICE", "LAST_DEVICE")
 _PLATFORM_OPENERS = ("PLATFORM_NAME", "PLATFORM_PROFILE")
 _MEMBERS = ("FIELD", "HEADING", "PLATFORM_FIELD", "SHARED_FIELD")
+_OF_A_DEVICE = ("FIELD", "HEADING", *DEVICE_OPENERS)
 _SHORT_FRAGMENT = 12
 
 
@@ -33,7 +34,7 @@ class Progress:
             self._platforms_due, self._devices_due = self._platforms_due - 1, entry.count or 0
         elif entry.type in DEVICE_OPENERS:
             self._devices_due -= 1
-        self._in_device |= entry.type in ("FIELD", "HEADING", *DEVICE_OPENERS)
+        self._in_device |= entry.type in _OF_A_DEVICE
         self._seen.add(entry.label)
         self._last, self._order = entry, entry.label.order or self._order
 

@@ -38,24 +38,38 @@ class Scanner:
         self._in_columns = False
 
     def entries(self) -> Iterator[Entry]:
-        page, position, row, anchored = self._page, 0, 0, True
-        while found := _TOKEN.search(self._folded, position):
-            start = found.start()
-            if start >= page.starts[row + 1]:
-                row, anchored = page.row_at(start), True
-            entry = self._entry_at(start, found[0])
-            if entry and (anchored or self._stands_in_mid_line(entry)):
-                entry.anchored, entry.row = anchored, row
-                entry.last_row = row = row if entry.end < page.starts[row + 1] else page.row_at(entry.end)
-                if entry.label.evidence != "weak":
-                    self._dialect = entry.label.dialect
-                self._in_columns = entry.wide
-                if entry.type in ("PLATFORM_NAME", "DEVICE_NAME") and self._is_echo(entry):
-                    entry.type = "ECHO"
-                position, anchored = max(entry.end, found.end()), entry.clean
-                yield entry
+        page, starts, position, row, anchored = self._page, self._page.starts, 0, 0, True
+        while position < len(self._text):
+            if position + 1 == starts[row + 1] and (entry := self._entry_in_columns(row + 1)):
+                row, anchored = row + 1, True
+            elif found := _TOKEN.search(self._folded, position):
+                start, position = found.span()
+                if start >= starts[row + 1]:
+                    row, anchored = page.row_at(start), True
+                entry = self._entry_at(start, found[0])
+                if not (entry and (anchored or self._stands_in_mid_line(entry))):
+                    anchored = anchored and not found[0].isalnum()
+                    continue
             else:
-                position, anchored = found.end(), anchored and not found[0].isalnum()
+                return
+            entry.anchored, entry.row = anchored, row
+            entry.last_row = row = row if entry.end < starts[row + 1] else page.row_at(entry.end)
+            if entry.label.evidence != "weak":
+                self._dialect = entry.label.dialect
+            self._in_columns = entry.wide
+            if entry.type in ("PLATFORM_NAME", "DEVICE_NAME") and self._is_echo(entry):
+                entry.type = "ECHO"
+            position, anchored = max(entry.end, position), entry.clean
+            yield entry
+
+    def _entry_in_columns(self, row: int) -> Entry | None:
+        """A line as the tool of the lines before prints it, as most are. It needs no search."""
+        head, _, value = self._page.lines[row].partition("\t")
+        if not (self._dialect and (label := self._dialect.by_head.get(head))) or value[:1] in ":|":
+            return None
+        start = self._page.starts[row]
+        at = start + len(head) + 1
+        return self._read(Entry(label.token, label, start, at, at, wide=True), "\t")
 
     def _is_echo(self, entry: Entry) -> bool:
         """A name that the tool repeats further in, which only the width of its column gives away."""
@@ -69,20 +83,23 @@ class Scanner:
         is_text = entry.label.shape.tail == "text"
         return not is_text or entry.wide or self._text[entry.end : entry.end + 1] in (" ", "\t")
 
-    def _candidates(self, start: int, word: str) -> list[tuple[Label, int, str]]:
+    def _candidates(self, start: int, word: str, only: Dialect | None = None) -> Iterator[tuple[Label, int, str]]:
         """Each label that may stand at `start`, with where its value begins and the gap before that."""
-        found = []
-        end, labels = self._vocabulary.fixed(self._folded, start, word, self._text.find("\t", start, start + 60))
-        if labels and (separator := _SEPARATOR.match(self._text, end)):
-            colon = separator[1] is not None
-            if len(labels) > 1 and labels[0].dialect is not self._dialect:
-                labels = sorted(labels, key=lambda label: not self._is_likely(label.dialect, start))
-            for label in labels:
-                if ("colons" in label.dialect.style) == colon:
-                    found.append((label, separator.end(), "\t" if "|" in separator[0] else separator[2] or ""))
-        for label in self._vocabulary.patterned(word):
-            found.append((label, start, ""))
-        return found
+        text, dialects = self._vocabulary.fixed(self._folded, start, word, self._text.find("\t", start, start + 60))
+        if dialects and (separator := _SEPARATOR.match(self._text, start + len(text))):
+            colon, gap = separator[1] is not None, "\t" if "|" in separator[0] else separator[2] or ""
+            if len(dialects) > 1 and dialects[0] is not self._dialect:
+                dialects = sorted(dialects, key=lambda dialect: not self._is_likely(dialect, start))
+            for dialect in dialects:
+                if ("colons" in dialect.style) == colon and only in (None, dialect):
+                    for label in dialect.by_text[text]:
+                        yield label, separator.end(), gap
+        text, dialects = self._vocabulary.patterned(word)
+        for dialect in dialects:
+            if only in (None, dialect):
+                for label in dialect.by_text[text]:
+                    if label.shape.regex.match(self._text, start):
+                        yield label, start, ""
 
     def _is_likely(self, dialect: Dialect, start: int) -> bool:
         """Of several that have a label: the dialect of the lines before, or failing any the one whose column fits."""
@@ -116,19 +133,14 @@ class Scanner:
             return True
         if word[0] not in self._vocabulary.first_words and not word[0].isdigit():
             return False
-        return any(
-            label.dialect is dialect
-            and (
-                label.shape.regex.match(self._text, at)
-                or (at > start and (len(label.text) > 12 or label.shape.empty is not None))
-            )
-            for label, at, _ in self._candidates(start, word[0])
-        )
+        for label, at, _ in self._candidates(start, word[0], dialect):
+            if len(label.text) > 12 or label.shape.empty is not None or label.shape.regex.match(self._text, at):
+                return True
+        return False
 
     def _ends_cleanly(self, end: int, dialect: Dialect) -> bool:
-        if self._text[end : end + 1] in "\n":
-            return True
-        return self._text[end] in " \t" and self._entry_starts(end + 1, dialect)
+        following = self._text[end : end + 1]
+        return following in "\n" or (following in " \t" and self._entry_starts(end + 1, dialect))
 
     def _read(self, entry: Entry, gap: str) -> Entry | None:
         """Completes an entry whose `end` is where its value begins. None: no value of the right kind is there."""

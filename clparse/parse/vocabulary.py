@@ -1,9 +1,10 @@
-"""The labels of some dialects, found by longest match."""
+"""The labels of some dialects, found by longest match. Only their texts are read until a dialect is met."""
 
 import re
+from collections.abc import Sequence
 from functools import cache, cached_property
 
-from clparse.dialects import Dialect, Label, text_dialects
+from clparse.dialects import Dialect, text_dialects
 from clparse.parse.sieve import Sieve
 from clparse.paste.page import fold
 
@@ -13,43 +14,40 @@ WORD = re.compile(r"[a-z]+|\d+|[(\[#+`-]")
 class Vocabulary:
     def __init__(self, dialects: list[Dialect]) -> None:
         self._dialects = dialects
-        self._by_text: dict[str, list[Label]] = {}
-        self._by_first_word: dict[str, list[Label]] = {}
+        self._by_text: dict[str, list[Dialect]] = {}
         for dialect in dialects:
-            for label in dialect.labels:
-                if label.text.startswith("~"):
-                    self._by_first_word.setdefault(label.text[1:], []).append(label)
-                else:
-                    self._by_text.setdefault(label.text.lower(), []).append(label)
-        self._lengths: dict[str, list[int]] = {}
-        for text in sorted(self._by_text, key=len, reverse=True):
-            lengths = self._lengths.setdefault(_first_word(text), [])
-            if len(text) not in lengths:
-                lengths.append(len(text))
+            for text in dialect.label_texts:
+                self._by_text.setdefault(text, []).append(dialect)
+        lengths: dict[str, set[int]] = {}
+        for text in self._by_text:
+            lengths.setdefault(_first_word(text.removeprefix("~")), set()).add(len(text))
+        self._lengths = {word: sorted(each, reverse=True) for word, each in lengths.items()}
         self._tag = re.compile("|".join(rf"(?:{each.tag})\s" for each in text_dialects() if each.tag))
-        self.first_words = self._lengths.keys() | self._by_first_word.keys()
+        self.first_words = self._lengths.keys()
 
-    def fixed(self, folded: str, start: int, word: str, gap: int = -1) -> tuple[int, list[Label]]:
-        """The longest label at `start`: where it ends, and its row in each dialect that has it.
+    def fixed(self, folded: str, start: int, word: str, gap: int = -1) -> tuple[str, Sequence[Dialect]]:
+        """The longest label at `start`, and the dialects that have it.
 
         In a clean log the label ends at the next wide `gap`, which spares the search.
         """
-        if gap > 0 and (labels := self._by_text.get(folded[start:gap])):
-            return gap, labels
+        if gap > 0 and (dialects := self._by_text.get(text := folded[start:gap])):
+            return text, dialects
         for length in self._lengths.get(word, ()):
             end = start + length
-            if (labels := self._by_text.get(folded[start:end])) and folded[end : end + 1] in " :":
-                return start + len(labels[0].text), labels
-        return start, []
+            if (dialects := self._by_text.get(text := folded[start:end])) and folded[end : end + 1] in " :":
+                return text, dialects
+        return "", ()
 
-    def patterned(self, word: str) -> list[Label]:
-        return self._by_first_word.get("0" if word.isdigit() else word, [])
+    def patterned(self, word: str) -> tuple[str, Sequence[Dialect]]:
+        """The same for the labels that are patterns, which go by their first word."""
+        text = "~0" if word.isdigit() else f"~{word}"
+        return text, self._by_text.get(text, ())
 
-    def leading(self, text: str) -> list[Label]:
-        """The rows of the label that a line starts with."""
+    def leading(self, text: str) -> str:
+        """The label that a line starts with, if any."""
         text = " ".join(text.lstrip()[:150].split())
         folded = fold(text[tag.end() :] if (tag := self._tag.match(text)) else text)
-        return self.fixed(folded, 0, _first_word(folded))[1]
+        return self.fixed(folded, 0, _first_word(folded))[0]
 
     def starts_with_label(self, text: str) -> bool:
         return bool(self.leading(text))
