@@ -144,7 +144,6 @@ def test_ctrl_c_ends_quietly():
     [
         (["--help"], "deepdiff pyopencl lark"),
         (["parse", GOOD], "deepdiff pyopencl"),
-        (["diff", GOOD, SMALLER], "pyopencl numpy.linalg"),
     ],
 )
 def test_heavy_imports_stay_out(arguments, unwanted):

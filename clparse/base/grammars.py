@@ -1,6 +1,5 @@
 """Loads the Lark grammars."""
 
-import sys
 import zlib
 from contextlib import suppress
 from functools import cache
@@ -28,17 +27,15 @@ def declared_terminals(stem: str) -> set[str]:
 def grammar(stem: str, lexer: Literal["basic", "contextual"] = "basic") -> Lark:
     """Building the tables is a tenth of a diff's time. Lark's own cache has no checksum, which zlib gives."""
     source = _source(stem)
-    tables = user_cache_path("clparse") / f"{stem}.{sys.implementation.cache_tag}.tables.zlib"
-    key = f"{lark.__version__} {lexer} {source}\0".encode()
+    version = zlib.crc32(f"{lark.__version__} {lexer} {source}".encode())
+    tables = user_cache_path("clparse") / f"{stem}.{version:08x}.tables"
     with suppress(OSError, zlib.error):
-        stored = BytesIO(zlib.decompress(tables.read_bytes()))
-        if stored.read(len(key)) == key:
-            return Lark.load(stored)
+        return Lark.load(BytesIO(zlib.decompress(tables.read_bytes())))
     parser = Lark(source, parser="lalr", lexer=lexer)
     parser.save(saved := BytesIO())
     with suppress(OSError):
         tables.parent.mkdir(parents=True, exist_ok=True)
-        tables.write_bytes(zlib.compress(key + saved.getvalue()))
+        tables.write_bytes(zlib.compress(saved.getvalue()))
     return parser
 
 

@@ -8,7 +8,6 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from clparse.check.needs import Profile, bare_requirements
 from clparse.diff.judge import Tolerances
 from clparse.model import Report
 from clparse.model.findings import SEVERITIES, Finding, Kind, Location, Rule, Severity
@@ -17,6 +16,7 @@ from clparse.properties.values import numbers_in
 from clparse.trust.facts import Machine
 
 if TYPE_CHECKING:
+    from clparse.check.needs import Profile
     from clparse.user_kernels import KernelFile
 
 Bar = Literal["error", "warning", "note", "never"]
@@ -76,7 +76,7 @@ class Policy:
     severities: Mapping[str, Severity | Literal["ignore"]] = field(default_factory=dict)
     tolerances: Tolerances = field(default_factory=Tolerances)
     ignored_devices: Sequence[str] = ()
-    profiles: Sequence[Profile] = ()
+    profiles: Sequence["Profile"] = ()
     waivers: Sequence[Waiver] = ()
     kernels: Sequence["KernelFile"] = ()
 
@@ -138,8 +138,12 @@ def build_policy(
     gate: Gate | None = None,
 ) -> Policy:
     """Requirements and profiles given here take the place of the file's."""
-    # The TOML readers are slow to load, and most runs have no file.
-    policy, wanted = Policy(), bare_requirements(require)
+    # Requirements and the TOML readers are slow to load, and most runs have no use for them.
+    policy, wanted = Policy(), []
+    if require:
+        from clparse.check.needs import bare_requirements
+
+        wanted = bare_requirements(require)
     if file is not None:
         from clparse.policy.file import load_policy
 

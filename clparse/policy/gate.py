@@ -5,8 +5,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from clparse.base.errors import ClparseError
-from clparse.check.needs import requirement_findings
-from clparse.check.rules import RULES as CHECK_RULES
 from clparse.diff import Comparison
 from clparse.diff.rules import RULES as DIFF_RULES
 from clparse.diff.setups import setup_changes
@@ -14,7 +12,6 @@ from clparse.inputs import Input
 from clparse.model.findings import SEVERITIES, Cause, Finding, Pairing, Result, Rule, Verdict
 from clparse.model.programs import OWN_KERNEL
 from clparse.policy import Bar, Policy
-from clparse.policy.upgrade import Upgrade
 from clparse.trust.facts import Extent, Machine
 
 if TYPE_CHECKING:
@@ -56,7 +53,11 @@ def run_diff(
             "the gate is on needs, and none is named; give --require, --profile, or kernels on both sides"
         )
     comparison = Comparison(old, new, by_hand)
-    upgrades = [Upgrade(comparison, each) for each in ([policy.profiles] if only_needs else zip(policy.profiles))]
+    upgrades = []
+    if only_needs or policy.profiles:
+        from clparse.policy.upgrade import Upgrade
+
+        upgrades = [Upgrade(comparison, each) for each in ([policy.profiles] if only_needs else zip(policy.profiles))]
     findings = [*comparison.findings(policy.tolerances), *setup_changes(old, new)]
     findings += [found for upgrade in upgrades for found in upgrade.findings(is_the_gate=only_needs)]
     causes: list[Cause] = []
@@ -84,6 +85,8 @@ def run_check(machines: Sequence[Machine], policy: Policy, evidence: "Evidence |
     # A diff has no use for these.
     from clparse.causes.evidence import Evidence
     from clparse.check.diagnosis import diagnose_machine, disagreement
+    from clparse.check.needs import requirement_findings
+    from clparse.check.rules import RULES as CHECK_RULES
     from clparse.check.triage import Triage
 
     triage = Triage(evidence or Evidence.of_logs(machines))

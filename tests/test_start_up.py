@@ -1,0 +1,20 @@
+"""Start-up is most of a run, so a plain diff loads nothing that it does not use."""
+
+from support import FIXTURES, POCL, edited, run, write
+
+UNUSED_BY_A_PLAIN_DIFF = """
+    jinja2 msgspec numpy pydantic pyopencl rich tomllib tomli_w yaml csv html xml
+    clparse.causes clparse.check clparse.host clparse.live clparse.matrix clparse.show clparse.user_kernels
+    clparse.cli.check clparse.cli.matrix clparse.fleet.split clparse.model.document
+    clparse.parse.capsviewer clparse.parse.clinfo_json clparse.paste.html
+    clparse.policy.file clparse.policy.losses clparse.policy.upgrade clparse.render.templating
+    clparse.dialects.amd clparse.dialects.devicequery clparse.dialects.list clparse.dialects.simleb
+"""
+
+
+def test_a_plain_diff_imports_only_what_it_uses():
+    smaller = write("smaller.txt", edited(POCL, {"Max compute units": 1}))
+    done = run("diff", FIXTURES / POCL, smaller, env={"PYTHONVERBOSE": "1"})
+    imported = {line.split("'")[1] for line in done.stderr.splitlines() if line.startswith("import '")}
+    assert done.returncode == 1 and {"deepdiff", "clparse.dialects.column"} <= imported
+    assert not imported & set(UNUSED_BY_A_PLAIN_DIFF.split())
