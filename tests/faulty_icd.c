@@ -23,14 +23,48 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t s
     if (fault_is("chatter"))
         dprintf(STDOUT_FILENO, "{\"chatter\": %u}\n", name);
     cl_int status = real.clGetDeviceInfo(device, name, size, value, written);
-    if (fault_is("lie") && name == CL_DEVICE_MAX_WORK_GROUP_SIZE && value)
+    if ((fault_is("lie") || fault_is("high-ceiling")) && name == CL_DEVICE_MAX_WORK_GROUP_SIZE && value)
         *(size_t *)value *= 2;
+    return status;
+}
+
+static cl_int get_kernel_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name, size_t size,
+                              void *value, size_t *written)
+{
+    char called[64] = "";
+    real.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof called, called, NULL);
+    cl_int status = real.clGetKernelWorkGroupInfo(kernel, device, name, size, value, written);
+    int is_greedy = fault_is("greedy-saxpy") && !strcmp(called, "saxpy");
+    if (value && name == CL_KERNEL_WORK_GROUP_SIZE)
+        *(size_t *)value *= fault_is("lie") ? 2 : is_greedy ? 0.5 : 1;
+    if (value && name == CL_KERNEL_PRIVATE_MEM_SIZE && (is_greedy || fault_is("counts-more")))
+        *(cl_ulong *)value += 512;
+    return status;
+}
+
+static cl_int get_profiling_info(cl_event event, cl_profiling_info name, size_t size, void *value, size_t *written)
+{
+    cl_int status = real.clGetEventProfilingInfo(event, name, size, value, written);
+    if (fault_is("slow-timer") && value)
+        *(cl_ulong *)value /= 1000;
+    return status;
+}
+
+static cl_int get_image_formats(cl_context context, cl_mem_flags flags, cl_mem_object_type type, cl_uint room,
+                                cl_image_format *formats, cl_uint *count)
+{
+    if (fault_is("failed-formats"))
+        return CL_OUT_OF_RESOURCES;
+    cl_int status = real.clGetSupportedImageFormats(context, flags, type, room, formats, count);
+    for (cl_uint i = 0; fault_is("no-half-writes") && flags == CL_MEM_WRITE_ONLY && formats && i < room; i++)
+        if (formats[i].image_channel_data_type == CL_HALF_FLOAT)
+            formats[i].image_channel_data_type = CL_FLOAT;
     return status;
 }
 
 static cl_kernel create_kernel(cl_program program, const char *name, cl_int *status)
 {
-    if (fault_is("crash") && !strcmp(name, "test_integers"))
+    if (fault_is("crash") && (!strcmp(name, "test_integers") || !strcmp(name, "saxpy")))
         abort();
     if (fault_is("hang") && !strcmp(name, "test_vectors")) {
         FILE *note = fopen("hanging.pid", "w");
@@ -91,6 +125,9 @@ static cl_int get_platforms(cl_uint room, cl_platform_id *platforms, cl_uint *co
         mprotect((void *)page, (uintptr_t)(table + 1) - page, PROT_READ | PROT_WRITE);
         real = *table;
         table->clGetDeviceInfo = get_device_info;
+        table->clGetKernelWorkGroupInfo = get_kernel_info;
+        table->clGetEventProfilingInfo = get_profiling_info;
+        table->clGetSupportedImageFormats = get_image_formats;
         table->clCreateKernel = create_kernel;
         table->clCreateProgramWithSource = create_program;
         table->clEnqueueReadBuffer = read_buffer;

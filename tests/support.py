@@ -19,6 +19,8 @@ LOGS = sorted(
 POCL, H100, H100_AMD = "pocl-3.1/clinfo.txt", "nvidia-h100/clinfo.txt", "nvidia-h100/amd.txt"
 HOSTILE = "=1+1 <script>document.title='run'</script> [a](b) *c* _d_ e|f %0A ::error::g ##[error]h @team &amp;"
 COMMAND = [sys.executable, "-m", "clparse"]
+# conda environments that each hold a driver; docs/live.md says how to make them.
+CONDA_RUNTIMES = [Path(each) for each in os.environ.get("CLPARSE_CONDA_RUNTIMES", "").split(os.pathsep) if each]
 
 
 def text_of(name):
@@ -36,13 +38,13 @@ def edited(name, changes=(), text=None):
 
 
 def report(text, name="log.txt"):
-    (only,) = clparse.loads(text, name=name)
-    return only
+    (single,) = clparse.loads(text, name=name)
+    return single
 
 
 def device(text):
-    (only,) = report(text).devices
-    return only
+    (single,) = report(text).devices
+    return single
 
 
 def column(fields):
@@ -99,3 +101,16 @@ def run(*arguments, env=None, stdin=""):
 
 def run_json(*arguments, **options):
     return json.loads(run(*arguments, **options).stdout)
+
+
+def live(variables, *arguments):
+    done = run("live", *arguments, env=variables)
+    return done.returncode, clparse.loads(done.stdout)[0]
+
+
+def statuses(report):
+    return {name: outcome.status for name, outcome in report.devices[0].validation.items()}
+
+
+def only(*checks):
+    return [word for check in checks for word in ("--only", check)]

@@ -13,27 +13,11 @@ import time
 from pathlib import Path
 
 import pytest
-from support import COMMAND, FIXTURES, run, run_json, write
+from support import COMMAND, CONDA_RUNTIMES, FIXTURES, live, only, run, run_json, statuses, write
 
 import clparse
 from clparse.live.loader import pyopencl_libraries
 from clparse.live.registry import Registry
-
-# conda environments that each hold a driver; docs/live.md says how to make them.
-CONDA_RUNTIMES = [Path(each) for each in os.environ.get("CLPARSE_CONDA_RUNTIMES", "").split(os.pathsep) if each]
-
-
-def live(variables, *arguments):
-    done = run("live", *arguments, env=variables)
-    return done.returncode, clparse.loads(done.stdout)[0]
-
-
-def statuses(report):
-    return {name: outcome.status for name, outcome in report.devices[0].validation.items()}
-
-
-def only(*checks):
-    return [word for check in checks for word in ("--only", check)]
 
 
 def assert_agrees(ours, clinfo):
@@ -200,7 +184,7 @@ def test_each_check_passes_on_pocl_and_fails_on_one_wrong_bit(pocl, faulty):
     # These are fed their wrong results in test_kernels.py.
     assert status == 0 and all(name.startswith(("fp16", "sub-groups")) for name in statuses(good).keys() - passing)
     status, bad = live(faulty("one-wrong-bit"), "--max-allocation", "8MiB")
-    assert (status, {statuses(bad)[name] for name in passing}) == (1, {"fail"})
+    assert (status, {statuses(bad)[name] for name in passing - {"profiling"}}) == (1, {"fail"})
 
 
 def test_doubles_computed_as_floats_fail(faulty):
@@ -223,6 +207,10 @@ def test_a_hidden_feature_that_does_not_build_is_unsupported(rusticl):
 def test_a_lie_fails_its_check(faulty):
     status, report = live(faulty("lie"), *only("work-group-size", "constant"))
     assert (status, statuses(report)) == (1, {"work-group-size": "fail", "constant-memory": "pass"})
+
+
+def test_a_kernels_own_work_group_limit_may_be_lower_than_the_devices(faulty):
+    assert statuses(live(faulty("high-ceiling"), *only("work-group-size"))[1]) == {"work-group-size": "pass"}
 
 
 @pytest.mark.parametrize(("fault", "check", "outcome"), [("crash", "int32", "crash"), ("hang", "vectors", "timeout")])

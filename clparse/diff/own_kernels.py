@@ -83,7 +83,7 @@ class _FileComparison:
     def _results(self) -> Iterator[Finding]:
         for run, outputs in self._new.runs.items():
             for before, after in zip(self._old.runs.get(run, ()), outputs, strict=False):
-                if not (how := _difference(before, after)):
+                if not (how := how_outputs_differ(before, after)):
                     continue
                 message = f"{self._name}: {run}: other results in argument {after.argument}: {how}"
                 if before.repeats:
@@ -129,7 +129,7 @@ def _narrowed(outcome: Validation, cases: set[str]) -> Validation:
     )
 
 
-def _difference(before: Output, after: Output) -> str | None:
+def how_outputs_differ(before: Output, after: Output) -> str | None:
     if before.digest == after.digest:
         return None
     if before.special != after.special:

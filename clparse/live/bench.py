@@ -6,12 +6,11 @@ import numpy as np
 import pyopencl as cl
 
 from clparse.hardware.capabilities import has_fp64
-from clparse.live.checks.timer import timer_share
+from clparse.live.checks.timer import AGREEMENT, timer_share
 from clparse.live.rig import BuildError, Rig
 
 _LONG_ENOUGH_SECONDS = 0.05
 _REPEATS = 5
-_TIMER_TOLERANCE = 0.2
 # bench_flops.cl: eight chains of four lanes, each a multiply and an add.
 _FLOPS_A_ROUND = 8 * 4 * 2
 
@@ -31,7 +30,7 @@ def measure(rig: Rig) -> dict[str, Any]:
 class _Bench:
     def __init__(self, rig: Rig) -> None:
         self._rig = rig
-        self.by_host = bool(abs(timer_share(rig)[0] - 1) > _TIMER_TOLERANCE)
+        self.by_host = bool(abs(timer_share(rig)[0] - 1) > AGREEMENT)
 
     def _seconds(self, kernel: cl.Kernel, items: int, *arguments: Any) -> float:
         self._rig.set_arguments(kernel, arguments)

@@ -6,7 +6,7 @@ import re
 import tempfile
 import time
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -16,13 +16,13 @@ import numpy as np
 import pyopencl as cl
 from numpy.typing import NDArray
 
+from clparse.live.loader import library
 from clparse.trust.facts import DeviceFacts
 
 Array = NDArray[Any]
 Size = tuple[int, ...]
 
 _KERNELS = Path(__file__).with_name("kernels")
-_link: Callable[[cl.Context, Sequence[cl.Program]], cl.Program] = cl.link_program
 
 
 class BuildError(Exception):
@@ -92,14 +92,14 @@ class Rig:
 
     def link(self, units: Sequence[cl.Program]) -> cl.Program:
         with _building():
-            return _link(self.context, units)
+            return cast(cl.Program, cl.link_program(self.context, units))  # type: ignore[no-untyped-call]
 
     def can_link(self, units: Sequence[cl.Program]) -> Array:
-        try:
-            _link(self.context, units)
-        except cl.Error:
-            return np.zeros(1, np.int32)
-        return np.ones(1, np.int32)
+        """Straight through the loader: pyopencl's handling of a refusal crashes on Intel's runtime."""
+        status, handles = ctypes.c_int(), (ctypes.c_void_p * len(units))(*(unit.int_ptr for unit in units))
+        context = ctypes.c_void_p(self.context.int_ptr)
+        library().clLinkProgram(context, 0, None, b"", len(units), handles, None, None, ctypes.byref(status))
+        return np.array([status.value == 0], np.int32)
 
     def _unbuilt(self, source: str) -> cl.Program:
         # The comment defeats any cache that cannot be switched off.

@@ -7,21 +7,24 @@ import numpy as np
 from clparse.live.checks.expectation import Described, Expectation
 from clparse.live.rig import Array, Rig
 
-_LONG_ENOUGH_SECONDS = 0.03
-_MOST_ROUNDS = 1 << 26
-_TRIES = 5
+AGREEMENT = 0.2
+# A launch may wait for the compiler or for another program, so only long ones can show a timer to be wrong.
+_SECONDS_TO_AGREE, _SECONDS_TO_DISAGREE = 0.01, 0.25
+_ITEMS = 256
+# llvmpipe leaves any loop after 65535 rounds, so further work comes as more items.
+_MOST_ROUNDS = 1 << 14
 
 
 def timer_share(rig: Rig) -> Array:
     """Of a long kernel's time on the host's clock, the share that the device's timer gives it, in the best try."""
-    kernel, items = rig.build("spin"), min(rig.limit("CL_DEVICE_MAX_COMPUTE_UNITS"), 256) * 256
-    out, rounds = rig.buffer(np.zeros(items, np.uint32)), 1
-    while True:
-        rig.set_arguments(kernel, [out, np.int32(rounds)])
-        # One slow launch may be the compiler's time, or another program's.
-        if rounds >= _MOST_ROUNDS or all(rig.time(kernel, items)[1] >= _LONG_ENOUGH_SECONDS for _ in range(3)):
-            return min((rig.time(kernel, items)[:1] for _ in range(_TRIES)), key=lambda share: abs(share[0] - 1))
-        rounds *= 4
+    kernel, out = rig.build("spin"), rig.buffer(np.zeros(_ITEMS, np.uint32))
+    for work in (4**power for power in range(18)):
+        rig.set_arguments(kernel, [out, np.int32(min(work, _MOST_ROUNDS))])
+        tries = [rig.time(kernel, _ITEMS * max(work // _MOST_ROUNDS, 1)) for _ in range(3)]
+        best, seconds = min(tries, key=lambda each: abs(each[0] - 1))[:1], min(each[1] for each in tries)
+        if seconds >= (_SECONDS_TO_AGREE if abs(best[0] - 1) <= AGREEMENT else _SECONDS_TO_DISAGREE):
+            break
+    return best
 
 
 def profiling(rig: Rig) -> Iterator[Expectation]:
