@@ -136,7 +136,14 @@ static cl_int get_platforms(cl_uint room, cl_platform_id *platforms, cl_uint *co
     return status;
 }
 
+static cl_int get_platform_info(cl_platform_id platform, cl_platform_info name, size_t size, void *value, size_t *written)
+{
+    return (*(cl_icd_dispatch **)platform)->clGetPlatformInfo(platform, name, size, value, written);
+}
+
 void *clGetExtensionFunctionAddress(const char *name)
 {
+    if (!strcmp(name, "clGetPlatformInfo"))
+        return (void *)get_platform_info;
     return strcmp(name, "clIcdGetPlatformIDsKHR") ? real_function(name) : (void *)get_platforms;
 }

@@ -124,7 +124,13 @@ def test_lost_image_formats_are_named_together(pocl, faulty):
         return [(each.kind, each.message) for each in clparse.compare(*reports).findings if "format" in each.message]
 
     uses = "(write 1D, 1D array, 1D buffer, 2D, 2D array, 3D)"
-    assert told(old, new) == [("regression", f"2 image formats lost {uses}: CL_A, CL_RGBA with CL_HALF_FLOAT")]
+    assert told(old, new) == [("regression", f"3 image formats lost {uses}: CL_A, CL_R, CL_RGBA with CL_HALF_FLOAT")]
     assert [kind for kind, _ in told(new, old)] == ["improvement"]
     assert [kind for kind, _ in told(old, unknown)] == ["unknown"]
     assert not told(old, clparse.load(FIXTURES / "pocl-3.1/clinfo.txt"))
+
+
+def test_a_case_that_the_baseline_did_not_reach_is_no_regression():
+    partial = Validation(status="pass", advertised=True, untested=["tan"])
+    old, *new = (with_device(validation={"sweep": each}) for each in (partial, failing("tan"), failing("sin")))
+    assert [clparse.compare(old, each).verdict for each in new] == ["pass", "fail"]

@@ -52,7 +52,7 @@ def baseline(pocl, snapshots):
 
 def gate(variables, *arguments):
     done = run("diff", "old.json", "--live", *OWN, "--format", "json", *arguments, env=variables)
-    found = [each for each in json.loads(done.stdout)["findings"] if each.get("item", "").startswith("kernel:")]
+    found = [each for each in json.loads(done.stdout)["findings"] if (each["item"] or "").startswith("kernel:")]
     return (
         done.returncode,
         [(each["item"], each["rule"]) for each in found],
@@ -134,7 +134,7 @@ def test_a_kernel_that_the_baseline_lacks_is_no_regression(baseline, pocl):
 @pytest.mark.parametrize("driver", ["pocl", "rusticl", "clover"])
 def test_errors_are_annotated_at_the_users_file_and_line(driver, request):
     Path("include").mkdir()
-    write("include/part.h", "\n\nint first = 1 +;\n")
+    write("include/part.h", "\n\n#error first\n")
     write(
         "my kernels/main.cl",
         '#include "scale.h"\n#include "part.h"\nkernel void k(global int *x) {\n  *x = second;\n}\n',

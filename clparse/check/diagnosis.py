@@ -13,7 +13,7 @@ from clparse.trust.facts import DeviceFacts, Machine
 
 def diagnose_device(machine: Machine, device: DeviceFacts) -> Iterator[Finding]:
     for found in (*device_faults(machine, device), *implausible_values(device), *departures(device)):
-        yield replace(found, device=device.name, location=device.locate(found.property))
+        yield replace(found, device=device.name, location=found.location or device.locate(found.property))
 
 
 def diagnose_machine(machine: Machine) -> Iterator[Finding]:

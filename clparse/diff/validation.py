@@ -18,7 +18,7 @@ def check_findings(name: str, before: Validation | None, after: Validation) -> I
             yield finding("value-changed", "change", message, item=name, new=after.status)
         return
     fields: dict[str, Any] = {"item": name, "old": before.status, "new": after.status}
-    if before.failures and after.failures and after.advertised:
+    if (before.failures or before.untested) and after.failures and after.advertised:
         yield from _cases(name, before, after, fields)
     elif after.status == before.status:
         yield from _language_standards(name, before, after)
