@@ -5,11 +5,14 @@ The names in `__all__` are the public API. The modules beneath are not.
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from clparse.base.errors import ClparseError
 from clparse.model import Device, Environment, Link, Platform, Remark, Report, Source, Validation
 from clparse.model.findings import Cause, Finding, Location, Pairing, Result
+
+if TYPE_CHECKING:
+    from clparse.matrix import Matrix
 
 __version__ = "0.1.0"
 __all__ = [
@@ -20,6 +23,7 @@ __all__ = [
     "Finding",
     "Link",
     "Location",
+    "Matrix",
     "Pairing",
     "Platform",
     "Remark",
@@ -28,6 +32,7 @@ __all__ = [
     "Source",
     "Validation",
     "compare",
+    "compare_all",
     "diagnose",
     "dumps",
     "load",
@@ -38,20 +43,26 @@ __all__ = [
 ]
 
 _Path = str | os.PathLike[str]
+_Logs = Report | _Path | Sequence[Report] | Sequence[_Path]
+_Strings = str | Sequence[str]
+_Paths = _Path | Sequence[_Path]
 
 
 def loads(text: str, *, name: str = "<text>") -> list[Report]:
     """Every report in a log, a page or a snapshot. Raises `ClparseError` if there is none."""
     from clparse.inputs import reports_in
+    from clparse.library.arguments import as_text
 
-    return reports_in(text, name)
+    with as_text(text):
+        return reports_in(text, name)
 
 
 def load_all(path: _Path) -> list[Report]:
     """Every report in a file. Raises `ClparseError` if there is none."""
     from clparse.inputs import read_reports
+    from clparse.library.arguments import path_of
 
-    return read_reports(path)
+    return read_reports(path_of(path))
 
 
 def load(path: _Path, *, log: int | None = None) -> Report:
@@ -61,59 +72,62 @@ def load(path: _Path, *, log: int | None = None) -> Report:
     return choose_one(load_all(path), os.fspath(path), log, "log=N")
 
 
-def dumps(reports: Iterable[Report]) -> str:
+def dumps(reports: Report | Iterable[Report]) -> str:
     """The JSON document, which `loads` reads back unchanged."""
     from clparse.model.document import write_document
 
-    return "".join(write_document(reports))
+    return "".join(write_document([reports] if isinstance(reports, Report) else reports))
 
 
 def compare(
-    old: Report,
-    new: Report,
+    old: _Logs,
+    new: _Logs,
     *,
     pairs: Mapping[int, int] | None = None,
-    require: Sequence[str] = (),
-    profiles: Sequence[_Path] = (),
+    require: _Strings = (),
+    profiles: _Paths = (),
     policy: _Path | None = None,
     gate: Literal["all", "needs"] | None = None,
 ) -> Result:
-    """What `new` lost, gained and changed. `pairs` maps old device numbers to new ones, from 1.
+    """What `new` lost, gained and changed. A string is a path. `pairs` maps old device numbers to new ones, from 1.
 
     With `gate="needs"`, only the requirements and profiles can fail.
     """
-    from clparse.policy import build_policy
-    from clparse.policy.gate import run_diff
+    from clparse.library import runs
 
-    rules = build_policy(policy, require, profiles, gate)
-    return run_diff(rules.view(old), rules.view(new), rules, pairs)
+    return runs.diff(old, new, runs.policy_of(policy, require, profiles, gate), pairs)
 
 
-def diagnose(
-    report: Report, *, require: Sequence[str] = (), profiles: Sequence[_Path] = (), policy: _Path | None = None
+def diagnose(report: _Logs, *, require: _Strings = (), profiles: _Paths = (), policy: _Path | None = None) -> Result:
+    """The faults and their causes, and whether a device meets the requirements.
+
+    A string is a path, and its file may be a whole bug report.
+    """
+    from clparse.library import runs
+
+    return runs.check(report, runs.policy_of(policy, require, profiles))
+
+
+def triage(
+    text: str, *, name: str = "<text>", require: _Strings = (), profiles: _Paths = (), policy: _Path | None = None
 ) -> Result:
-    """The report's faults, and whether one of its devices meets the requirements."""
+    """As `diagnose`, for the text of a bug report. Raises `ClparseError` if it shows nothing of OpenCL."""
+    from clparse.library import runs
+    from clparse.library.arguments import as_text
+
+    with as_text(text):
+        return runs.check_text(text, name, runs.policy_of(policy, require, profiles))
+
+
+def compare_all(
+    logs: _Logs, *, history: bool = False, everything: bool = False, policy: _Path | None = None
+) -> "Matrix":
+    """Many machines side by side or, with `history`, one machine's logs from the oldest on. A string is a path."""
+    from clparse.library.arguments import machines_of
+    from clparse.matrix import build_matrix
     from clparse.policy import build_policy
-    from clparse.policy.gate import run_check
 
-    rules = build_policy(policy, require, profiles)
-    return run_check([rules.view(report)], rules)
-
-
-def triage(text: str, *, name: str = "<text>") -> Result:
-    """The faults and causes that a whole bug report shows. Raises `ClparseError` if it shows nothing of OpenCL."""
-    from clparse.causes.reading import read_post
-    from clparse.inputs import is_fleet, nodes_in
-    from clparse.inputs.fleets import told_apart
-    from clparse.policy import Policy
-    from clparse.policy.fleet_check import check_fleet
-    from clparse.policy.gate import run_check
-
-    policy, nodes = Policy(), nodes_in(text, name)
-    if is_fleet(nodes):
-        return check_fleet(told_apart(nodes), policy).result
-    chosen, evidence = read_post(nodes[0], policy.view)
-    return run_check([policy.view(report) for report in chosen], policy, evidence)
+    return build_matrix(machines_of(logs), build_policy(policy, (), ()), history=history, everything=everything)
 
 
 def probe(
@@ -122,7 +136,7 @@ def probe(
     thorough: bool = False,
     bench: bool = False,
     timeout: float = 60,
-    kernels: Sequence[_Path] | _Path = (),
+    kernels: _Paths = (),
     build_options: str = "",
     policy: _Path | None = None,
 ) -> Report:
@@ -130,11 +144,22 @@ def probe(
 
     `kernels` are your own `.cl` files or folders, and take the place of those in the `policy` file.
     """
+    from clparse.library.arguments import listed
     from clparse.live import probe_machine
     from clparse.live.options import Options
     from clparse.policy import build_policy
     from clparse.user_kernels import kernel_files
 
-    paths = [kernels] if isinstance(kernels, str | os.PathLike) else kernels
-    own = kernel_files(paths, build_policy(policy, (), ()).kernels, build_options)
+    own = kernel_files(listed(kernels), build_policy(policy, (), ()).kernels, build_options)
     return probe_machine(Options(validate=validate, thorough=thorough, bench=bench, timeout=timeout, kernels=own))
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> type:
+        """`Matrix` brings the whole of diff with it, so it is loaded when it is asked for."""
+        if name != "Matrix":
+            raise AttributeError(f"module 'clparse' has no attribute {name!r}")
+        from clparse.matrix import Matrix
+
+        return Matrix

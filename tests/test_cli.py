@@ -169,7 +169,8 @@ def test_the_public_api_keeps_its_promise():
         "dumps": "reports",
         "compare": "old new pairs require profiles policy gate",
         "diagnose": "report require profiles policy",
-        "triage": "text name",
+        "triage": "text name require profiles policy",
+        "compare_all": "logs history everything policy",
         "Cause": "id certainty message fix source evidence host",
         "probe": "validate bench timeout",
         "Report": "source complete platform_count platforms loader aborted messages notes environment agents",
@@ -179,13 +180,13 @@ def test_the_public_api_keeps_its_promise():
         "Remark": "line text",
         "Validation": "status advertised detail",
         "Environment": "host time system variables links",
-        "Link": "step subject status text",
+        "Link": "step subject status text path release platforms versions",
         "Result": "verdict findings pairs causes next",
         "Pairing": "old new old_number new_number by host",
         "Location": "file line",
         "Finding": "rule kind severity device property item old new message why advice source location old_location "
-        "details waived fails host",
+        "details waived fails platform host",
     }
-    assert set(clparse.__all__) == {*promised, "ClparseError"}
+    assert set(clparse.__all__) == {*promised, "ClparseError", "Matrix"}
     for name, parameters in promised.items():
         assert list(inspect.signature(getattr(clparse, name)).parameters) == parameters.split()

@@ -32,7 +32,7 @@ def evidence_without_a_log(node: Node) -> Evidence | None:
 
 def evidence_around(machines: Sequence[Machine], source: Input | None, lost: Sequence[Card] = ()) -> Evidence:
     """For some of the logs in a file: the text from the log before them to the log after them."""
-    if source is None or is_snapshot(source.text):
+    if source is None or not source.text or is_snapshot(source.text):
         return Evidence.of_logs(machines, lost)
     first = min(each.source.first_line or 0 for each in machines)
     last = max(each.source.last_line or 0 for each in machines)

@@ -9,7 +9,6 @@ import typer
 from clparse.cli import options
 from clparse.cli.live_options import Anonymous, LiveOptions, takes_live_options
 from clparse.cli.output import check_target, print_aside, print_pieces, warn, write_pieces
-from clparse.cli.show import overview
 from clparse.model import Report
 
 
@@ -76,6 +75,7 @@ def live(
 
 def _summary(report: Report) -> str:
     from clparse.render import render
+    from clparse.render.overview import overview
     from clparse.trust.facts import Machine
 
     return render(overview([Machine(report)]), colour=True)

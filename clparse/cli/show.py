@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from clparse.inputs.nodes import Node
     from clparse.render.views import Overview
     from clparse.show.fleet import Describe
-    from clparse.trust.facts import Machine
 
 
 def _property_names() -> list[str]:
@@ -51,6 +50,7 @@ def show(
     from clparse.inputs import is_fleet, reports_of
     from clparse.inputs.choice import choose_each
     from clparse.properties import canonical_name
+    from clparse.render.overview import overview
     from clparse.render.views import Overview
     from clparse.show.summary import list_properties, summarise
     from clparse.trust.facts import Machine
@@ -80,15 +80,6 @@ def _fleet_overview(nodes: list["Node"], describe: "Describe") -> "Overview":
 
     devices, faults = summarise_nodes(nodes, describe)
     return Overview(grouped_devices(devices), grouped_findings(faults), [], by_node=(devices, faults))
-
-
-def overview(machines: list["Machine"]) -> "Overview":
-    from clparse.check.setup import setup_faults
-    from clparse.render.views import Overview
-    from clparse.show.summary import summarise
-
-    faults = [found for machine in machines for found in setup_faults(machine)]
-    return Overview(summarise(machines), faults, machines)
 
 
 def explain(

@@ -13,8 +13,10 @@ from clparse.matrix.roll import Roll, roll_of
 from clparse.matrix.steps import step_columns
 from clparse.matrix.table import Table, tabulate
 from clparse.model.findings import Verdict
+from clparse.model.shown import Shown
 from clparse.policy import Policy
 from clparse.policy.gate import leaves_doubt
+from clparse.properties.values import counted
 from clparse.trust.facts import Extent
 
 _MOST_PHRASES = 4
@@ -43,7 +45,7 @@ class Group:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Matrix:
+class Matrix(Shown):
     """A fleet has `nodes` and `groups`, a history `events`. `summary` says either in sentences.
 
     The verdict is `fail` where a node differs or is lost, or a step of a history fails.
@@ -57,6 +59,10 @@ class Matrix:
     unreadable: list[str]
     comparison: Columns
     everything: bool
+
+    def __repr__(self) -> str:
+        size = counted(len(self.events), "event") if self.events is not None else counted(len(self.nodes or ()), "node")
+        return f"<Matrix {self.verdict}: {size}>"
 
     @cached_property
     def table(self) -> Table:

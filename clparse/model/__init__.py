@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 from clparse.model.programs import Program
+from clparse.model.shown import Shown
 from clparse.properties import Value
+from clparse.properties.values import counted
 
 Status = Literal["pass", "fail", "crash", "timeout", "unsupported"]
 # Its key in `failed`.
@@ -118,6 +120,9 @@ class Device(Queries):
         names = ("CL_DEVICE_NAME", "HSA_AGENT_NAME", "CL_DEVICE_BOARD_NAME_AMD")
         return next(filter(None, map(self.text, names)), "unnamed device")
 
+    def __repr__(self) -> str:
+        return f"<Device {self.name!r}: {len(self.properties)} properties>"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Platform(Queries):
@@ -129,6 +134,9 @@ class Platform(Queries):
     @property
     def name(self) -> str:
         return self.text("CL_PLATFORM_NAME")
+
+    def __repr__(self) -> str:
+        return f"<Platform {self.name!r}: {counted(len(self.devices), 'device')}>"
 
 
 LinkStatus = Literal["ok", "warning", "fault", "skipped"]
@@ -164,7 +172,7 @@ class Environment:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Report:
+class Report(Shown):
     """One run of a tool, or one look at a live machine."""
 
     source: Source
@@ -182,3 +190,7 @@ class Report:
     @property
     def devices(self) -> list[Device]:
         return [device for platform in self.platforms for device in platform.devices]
+
+    def __repr__(self) -> str:
+        name, state = self.source.host or self.source.name, "" if self.complete else ", incomplete"
+        return f"<Report {name!r}: {counted(len(self.devices), 'device')}{state}>"

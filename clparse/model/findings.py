@@ -4,7 +4,9 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from clparse.model import Remark, Validation
+from clparse.model.shown import Shown
 from clparse.properties import Value
+from clparse.properties.values import counted
 
 Severity = Literal["error", "warning", "note"]
 Verdict = Literal["pass", "fail", "inconclusive"]
@@ -39,7 +41,6 @@ class Finding:
     rule: str
     kind: Kind
     severity: Severity
-    platform: str | None = None  # of a finding about one that came or went
     device: str | None = None
     property: str | None = None
     item: str | None = None
@@ -54,6 +55,7 @@ class Finding:
     details: list["Finding"] = field(default_factory=list)
     waived: str | None = None
     fails: bool = False
+    platform: str | None = None  # of a finding about one that came or went
     host: str | None = None  # the node, in a fleet
 
 
@@ -83,7 +85,7 @@ class Cause:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result:
+class Result(Shown):
     """The outcome of a comparison or a diagnosis, with the worst finding and the best cause first.
 
     `next` lists commands whose output would settle the cause.
@@ -94,6 +96,11 @@ class Result:
     pairs: list[Pairing] = field(default_factory=list)
     causes: list[Cause] = field(default_factory=list)
     next: list[str] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        first = f", first {self.findings[0].rule}" if self.findings else ""
+        cause = f"; cause {self.causes[0].id}" if self.causes else ""
+        return f"<Result {self.verdict}: {counted(len(self.findings), 'finding')}{first}{cause}>"
 
 
 def steps_as_advice(commands: list[str]) -> str:

@@ -1,0 +1,1 @@
+"""What stands behind the public API: its arguments, and the showing of its results."""

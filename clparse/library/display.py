@@ -1,0 +1,61 @@
+"""A result in a format, and in a notebook."""
+
+import html
+import io
+from typing import TYPE_CHECKING
+
+from clparse.model import Report
+from clparse.model.findings import Result
+from clparse.model.shown import Shown
+from clparse.render import render
+from clparse.render.views import Outcome
+
+if TYPE_CHECKING:
+    from clparse.render import Subject
+
+# These can be read on a light notebook and on a dark one.
+_GREY = (128, 128, 128)
+_ANSI_COLOURS = [_GREY, (225, 70, 70), (40, 155, 80), (185, 130, 0), _GREY, _GREY, (50, 135, 220), _GREY]
+# Without allow-same-origin, the page's script cannot reach the notebook.
+_FRAME = (
+    '<details><summary>Side by side</summary><iframe sandbox="allow-scripts" title="clparse" width="100%" height="600" '
+    'srcdoc="{}"></iframe></details>'
+)
+
+
+def with_its_context(view: Outcome) -> Result:
+    """The formats also say what was compared, which is none of a result's fields."""
+    result = view.fleet.result if view.fleet else view.result
+    object.__setattr__(result, "_view", view)
+    return result
+
+
+def rendered(shown: Shown, format_name: str) -> str:
+    return render(_subject(shown), format_name)
+
+
+def for_a_notebook(shown: Shown) -> str:
+    """The terminal's text, coloured by attributes alone. The page, with its styles and script, stays in a frame."""
+    from rich.console import Console
+    from rich.terminal_theme import TerminalTheme
+    from rich.text import Text
+
+    subject = _subject(shown)
+    theme = TerminalTheme(_GREY, _GREY, _ANSI_COLOURS)
+    console = Console(file=io.StringIO(), record=True, force_jupyter=False)
+    console.print(Text.from_ansi(render(subject, colour=True)), soft_wrap=True, end="")
+    text = console.export_html(code_format="<pre>{code}</pre>", inline_styles=True, theme=theme)
+    frame = "" if isinstance(shown, Report) else _FRAME.format(html.escape(render(subject, "html")))
+    # Notebooks would typeset what stands between two dollar signs.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{text}{frame}</div>'
+
+
+def _subject(shown: Shown) -> "Subject":
+    if isinstance(shown, Report):
+        from clparse.render.overview import overview
+        from clparse.trust.facts import Machine
+
+        return overview([Machine(shown)])
+    if isinstance(shown, Result):
+        return getattr(shown, "_view", None) or Outcome("check", shown, [])
+    return shown  # type: ignore[return-value]

@@ -1,0 +1,149 @@
+"""The public API gives what the commands give, for the arguments that people write."""
+
+import dataclasses
+import json
+import pickle
+import subprocess
+import sys
+from html.parser import HTMLParser
+from pathlib import Path
+
+import pytest
+from support import FIXTURES, H100, POCL, edited, rules, run, text_of, write
+
+import clparse
+from clparse.render import FORMATS
+
+GOOD, SMALLER = FIXTURES / POCL, FIXTURES / "pocl-3.1-wg256/clinfo.txt"
+POST = "$ rocminfo\nUnable to open /dev/kfd read-write: Permission denied\n"
+
+
+@pytest.mark.parametrize("form", [str, Path, clparse.load, clparse.load_all])
+def test_a_log_may_be_a_path_a_report_or_a_list_of_one(form):
+    assert clparse.compare(form(GOOD), form(SMALLER)) == clparse.compare(clparse.load(GOOD), clparse.load(SMALLER))
+    assert clparse.diagnose(form(GOOD), require="CL_DEVICE_MAX_WORK_GROUP_SIZE>9999").verdict == "fail"
+
+
+def test_a_lone_value_is_a_list_of_one():
+    profile = FIXTURES / "snapshots/v1-profile.toml"
+    for name, value in (("require", "fp16"), ("profiles", "darktable"), ("profiles", profile)):
+        lone, wrapped = (clparse.diagnose(GOOD, **{name: each}) for each in (value, [value]))
+        assert lone == wrapped != clparse.diagnose(GOOD)
+    assert clparse.compare(GOOD, SMALLER, require="fp64", gate="needs").verdict == "pass"
+    assert clparse.triage(text_of(POCL), require="fp16").verdict == "fail"
+    assert clparse.dumps(clparse.load(GOOD)) == clparse.dumps(clparse.load_all(GOOD))
+
+
+@pytest.mark.parametrize(
+    ("call", "hint"),
+    [
+        (lambda: clparse.compare(text_of(POCL), GOOD), "`loads` and `triage` take text"),
+        (lambda: clparse.diagnose(POST), "`loads` and `triage` take text"),
+        (lambda: clparse.load(text_of(POCL)), "`loads` and `triage` take text"),
+        (lambda: clparse.compare_all([text_of(POCL)]), "`loads` and `triage` take text"),
+        (lambda: clparse.loads(str(GOOD)), "take a path"),
+        (lambda: clparse.triage(str(GOOD)), "take a path"),
+        (lambda: clparse.triage(GOOD), "take a path"),
+        (lambda: clparse.compare("gone.txt", GOOD), "gone.txt: no such file"),
+        (lambda: clparse.compare(FIXTURES / "written/thread.txt", GOOD), "load(path, log=N)"),
+        (lambda: clparse.compare(None, GOOD), "expected paths or reports"),
+        (lambda: clparse.compare(GOOD, GOOD, gate="need"), "nearest is 'needs'"),
+        (lambda: clparse.compare_all([]), "expected paths or reports"),
+        (lambda: clparse.diagnose(GOOD).render("htm"), "nearest is 'html'"),
+    ],
+)
+def test_a_mistake_is_named_and_nothing_is_guessed(call, hint):
+    with pytest.raises(clparse.ClparseError) as raised:
+        call()
+    assert hint in str(raised.value) and len(str(raised.value)) < 500
+
+
+def test_text_is_read_as_text_even_where_a_file_has_that_name():
+    assert clparse.loads(write("Number of platforms  0", text_of(POCL)))[0].devices == []
+
+
+def test_a_path_brings_the_lines_around_its_log():
+    assert clparse.diagnose(write("post.txt", POST)) == clparse.triage(POST, name="post.txt")
+    gone = write("new.txt", "$ clinfo\nNumber of platforms  0\n$ nvidia-smi\nNVRM: API mismatch\n")
+    assert [cause.id for cause in clparse.compare(FIXTURES / H100, gone).causes] == ["kernel-driver-mismatch"]
+
+
+def fleet(name, *logs):
+    lines = (f"gpu{number}: {line}\n" for number, log in enumerate(logs, 1) for line in log.read_text().splitlines())
+    return write(name, "".join(lines))
+
+
+CALLS = {
+    "diff": ("outcome", clparse.compare, lambda: (GOOD, SMALLER)),
+    "diff of fleets": ("outcome", clparse.compare, lambda: (fleet("a", GOOD, GOOD), fleet("b", GOOD, SMALLER))),
+    "check": ("outcome", clparse.diagnose, lambda: (write("post.txt", POST),)),
+    "check of a fleet": ("outcome", clparse.diagnose, lambda: (fleet("a", GOOD, FIXTURES / "no-platform/clinfo.txt"),)),
+    "show": ("summaries", clparse.load, lambda: (GOOD,)),
+    "matrix": ("matrix", clparse.compare_all, lambda: (fleet("a", GOOD, GOOD, SMALLER),)),
+}
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_every_format_is_what_the_command_prints(name):
+    what, function, make = CALLS[name]
+    paths, formats = make(), FORMATS[what]
+    result = function(*paths)
+    if name == "show":
+        printed = [run("show", *paths, "-f", each).stdout for each in formats]
+    else:
+        run(name.split()[0], *paths, *(f"--write={each}=out.{each}" for each in formats))
+        printed = [Path(f"out.{each}").read_bytes().decode() for each in formats]
+    assert [result.render(each) for each in formats] == printed
+    assert len(repr(result)) < 150
+
+
+def test_a_matrix_of_reports_and_a_history():
+    reports = [
+        clparse.loads(log.read_text(), name=name)[0] for name, log in {"a": GOOD, "b": GOOD, "c": SMALLER}.items()
+    ]
+    matrix = clparse.compare_all(reports)
+    assert isinstance(matrix, clparse.Matrix) and matrix.verdict == "fail"
+    assert [(node.name, node.status) for node in matrix.nodes] == [("a", "alike"), ("b", "alike"), ("c", "differs")]
+    assert [clparse.compare_all(logs, history=True).verdict for logs in ([GOOD, SMALLER], [SMALLER, GOOD])] == [
+        "fail",
+        "pass",
+    ]
+    with pytest.raises(clparse.ClparseError, match=r"gone\.txt"):
+        clparse.compare_all([GOOD, "gone.txt"])
+
+
+def test_a_result_is_still_plain_data_and_a_copy_of_it_renders():
+    result = clparse.compare(GOOD, SMALLER)
+    assert list(vars(result)) == list(dataclasses.asdict(result))
+    for copy in (pickle.loads(pickle.dumps(result)), dataclasses.replace(result)):
+        assert copy == result
+        assert all("256" in copy.render(each) for each in FORMATS["outcome"])
+        assert [found["rule"] for found in json.loads(copy.render("json"))["findings"]] == rules(result)
+
+
+class Elements(HTMLParser):
+    def __init__(self, page):
+        super().__init__()
+        self.found, self.text = {}, ""
+        self.feed(page)
+
+    def handle_starttag(self, tag, attributes):
+        self.found[tag] = dict(attributes)
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.mark.parametrize("function", [clparse.load, lambda log: clparse.compare(log, SMALLER), clparse.compare_all])
+def test_a_notebook_gets_no_style_sheet_and_no_script(function):
+    hostile = '"></pre><script>x</script>'
+    page = Elements(function(write("log.txt", edited(POCL, {"Device Name": hostile})))._repr_html_())
+    assert page.found.keys() <= {"div", "pre", "span", "details", "summary", "iframe"}
+    assert hostile in page.text + Elements(page.found.get("iframe", {}).get("srcdoc", "")).text
+    assert function is clparse.load or page.found["iframe"]["sandbox"] == "allow-scripts"
+
+
+def test_importing_the_package_loads_no_library():
+    loaded = subprocess.check_output([sys.executable, "-c", "import clparse, sys; print(*sys.modules)"], text=True)
+    heavy = {"typer", "rich", "lark", "deepdiff", "msgspec", "jinja2", "clparse.matrix", "clparse.library"}
+    assert not heavy & set(loaded.split())
