@@ -18,7 +18,7 @@ _GREY = (128, 128, 128)
 _ANSI_COLOURS = [_GREY, (225, 70, 70), (40, 155, 80), (185, 130, 0), _GREY, _GREY, (50, 135, 220), _GREY]
 # Without allow-same-origin, the page's script cannot reach the notebook.
 _FRAME = (
-    '<details><summary>Side by side</summary><iframe sandbox="allow-scripts" title="clparse" width="100%" height="600" '
+    '<details><summary>The whole page</summary><iframe sandbox="allow-scripts" title="clparse" width="100%" height="600" '
     'srcdoc="{}"></iframe></details>'
 )
 
@@ -45,9 +45,14 @@ def for_a_notebook(shown: Shown) -> str:
     console = Console(file=io.StringIO(), record=True, force_jupyter=False)
     console.print(Text.from_ansi(render(subject, colour=True)), soft_wrap=True, end="")
     text = console.export_html(code_format="<pre>{code}</pre>", inline_styles=True, theme=theme)
-    frame = "" if isinstance(shown, Report) else _FRAME.format(html.escape(render(subject, "html")))
+    frame = "" if isinstance(shown, Report) else _framed(render(subject, "html"))
     # Notebooks would typeset what stands between two dollar signs.
     return f'<div class="tex2jax_ignore mathjax_ignore">{text}{frame}</div>'
+
+
+def _framed(page: str) -> str:
+    """Without a base of its own, a link within the page would load the notebook into the frame."""
+    return _FRAME.format(html.escape(page.replace("<head>", '<head><base href="about:srcdoc">', 1)))
 
 
 def _subject(shown: Shown) -> "Subject":
