@@ -2,13 +2,18 @@
 
 import csv
 import io
+import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from support import FIXTURES, H100, POCL, edited, run, run_json, text_of, write
+from support import FIXTURES, H100, POCL, edited, gpu, machine, run, run_json, text_of, write
 
+import clparse
 from clparse.inputs.fleets import files_in, read_fleet
+from clparse.inputs.nodes import Node, Output
 from clparse.matrix import build_matrix
+from clparse.model import ImageFormats
 from clparse.render import render
 
 TWINS = "pocl-3.1-twin-devices/clinfo.txt"
@@ -251,3 +256,42 @@ def test_a_history_follows_a_device_that_goes_and_returns():
     logs = {"1": text_of(H100), "2": text_of("no-platform/clinfo.txt"), "3": text_of(H100)}
     matrix = matrix_of(logs, history=True)
     assert (row(matrix, "present").values, matrix.verdict) == ([True, False, True], "fail")
+
+
+def test_a_node_with_fewer_image_formats_differs():
+    def snapshot(*formats):
+        report = machine(("P", [gpu("Card")]))
+        devices = report.platforms[0].devices
+        devices[0] = replace(devices[0], image_formats=[ImageFormats(uses=["read 2D"], formats=list(formats))])
+        return clparse.dumps([report])
+
+    matrix = matrix_of({"a": snapshot("CL_R CL_FLOAT", "CL_RG CL_FLOAT"), "b": snapshot("CL_R CL_FLOAT")})
+    assert matrix.groups[1].differences == [
+        "lacks image format CL_RG CL_FLOAT",
+        "has image formats to read 2D 1, not 2",
+    ]
+
+
+def test_identical_cards_share_a_column_and_an_odd_one_has_its_own():
+    def node(*units):
+        return clparse.dumps([machine(("P", [gpu("Card", MAX_COMPUTE_UNITS=each) for each in units]))])
+
+    logs = {"a": node(8, 8, 8, 8), "b": node(8, 8, 8, 8), "c": node(8, 4, 8, 8)}
+    printed = words(render(matrix_of(logs, everything=True)))
+    assert "differs c has compute units 4, not 8 on Card #2" in printed
+    assert {"A a,b: 3 x Card; P", "D c: Card; P", "compute units 8 8 8 *4"} <= set(printed)
+
+
+def test_the_cost_grows_in_proportion_to_the_number_of_different_nodes():
+    def seconds(count):
+        limits = {f"LIMIT_{number}": number for number in range(60)}
+        outputs = [Output("", [machine(("P", [gpu(f"Card {number}", **limits)]))]) for number in range(count)]
+        nodes = [Node(name=f"gpu{number}", file="", output=output) for number, output in enumerate(outputs)]
+        start = time.process_time()
+        matrix = build_matrix(nodes)
+        for format_name in ("text", "html", "json"):
+            render(matrix, format_name)
+        return time.process_time() - start
+
+    seconds(2)
+    assert seconds(1500) < 25 * seconds(150)

@@ -145,7 +145,8 @@ def test_many_devices_make_a_small_page_whose_headings_stay(visit):
     assert seen == [1500, 1500, "col", "row"]
     page.click("#later")
     page.click("#later")
-    assert (texts(page, "thead strong")[-1], page.get_attribute("#later", "href")) == ("node59", None)
+    assert texts(page, "thead strong") == ["node0", *(f"node{n}" for n in range(48, 60))]
+    assert page.get_attribute("#later", "href") is None
     page.fill("#filter", "node7")
     assert rows(page)["device name"] == ["NVIDIA H107 80GB HBM3"]
 

@@ -1,11 +1,13 @@
 """Flattens a device to cells that can be compared."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from enum import Enum
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from clparse.hardware.capabilities import CAPABILITIES, Capability, builds_kernels, opencl_version
+from clparse.model import IMAGE_FORMATS
 from clparse.properties import EXTENSIONS, KERNEL_MULTIPLE, PROPERTIES, Property, describe
 from clparse.properties.values import format_value, members, versions_of
 from clparse.trust.facts import DeviceFacts
@@ -31,6 +33,7 @@ class Span(NamedTuple):
 
 
 PRESENT, OPENCL, BUILDS, VALIDATION = "present", "opencl", "kernel-builds", "validation"
+FORMATS, FORMAT_COUNTS = "image-formats", "image-format-counts"
 # What a comparison leads with.
 HEADLINES = {
     prop.name: prop
@@ -41,15 +44,19 @@ HEADLINES = {
         *(Property(each.topic, kind="boolean", topic=each.topic, title=each.title) for each in CAPABILITIES),
     )
 }
+_MEASURED = {
+    VALIDATION: Property(VALIDATION, severity="error", title="validation"),
+    FORMATS: Property(FORMATS, kind="strings", topic="images", title="image format"),
+    FORMAT_COUNTS: Property(FORMAT_COUNTS, kind="number", topic="images", title="image formats to"),
+}
 OF_THE_PLATFORM = ("CL_PLATFORM_NAME", "CL_PLATFORM_VERSION")
+_QUERIES = {each.topic: [prop for prop in PROPERTIES.values() if prop.topic == each.topic] for each in CAPABILITIES}
 _LEFT_OUT = {name for name, prop in PROPERTIES.items() if prop.better in ("identity", "ignore", "mirror")}
 
 
 @cache
 def row_of(name: str) -> Property:
-    if name == VALIDATION:
-        return Property(VALIDATION, severity="error", title="validation")
-    prop = HEADLINES.get(name) or describe(name)
+    prop = HEADLINES.get(name) or _MEASURED.get(name) or describe(name)
     return prop._replace(kind="text") if prop.better == "revisions" or prop.is_numbers else prop
 
 
@@ -82,8 +89,19 @@ def device_cells(device: DeviceFacts) -> Cells:
     for name, part in device.partial.items():
         if row_of(name).is_set and name not in _LEFT_OUT:
             found |= {_key(name, member): True for member in members(describe(name), part)}
-    found |= {_key(name): FAILED for name in device.mentioned if name not in device.known and _has_failed(device, name)}
-    return found | {_key(VALIDATION, check): outcome.status for check, outcome in device.validation.items()}
+    for name in device.mentioned:
+        if name not in device.known and _has_failed(device, name):
+            found[_key(FORMATS if name == IMAGE_FORMATS else name)] = FAILED
+    return found | dict(_measured(device))
+
+
+def _measured(device: DeviceFacts) -> Iterator[tuple[Key, Hashable]]:
+    """What only a live report has."""
+    yield from ((_key(VALIDATION, check), outcome.status) for check, outcome in device.validation.items())
+    if device.image_formats is not None:
+        yield _key(FORMATS), _shared(frozenset(name for each in device.image_formats for name in each.formats))
+        counts = Counter(use for each in device.image_formats for use in each.uses for _ in each.formats)
+        yield from ((_key(FORMAT_COUNTS, use), count) for use, count in counts.items())
 
 
 @cache
@@ -112,9 +130,7 @@ def _headlines(device: DeviceFacts) -> Iterator[tuple[str, Hashable]]:
 def _supports(device: DeviceFacts, capability: Capability) -> bool | None:
     """A device of OpenCL 1.2 has no pipes, though no query says so."""
     supported = capability.supported(device)
-    if supported is None and all(
-        _predates(device, prop) for prop in PROPERTIES.values() if prop.topic == capability.topic
-    ):
+    if supported is None and all(_predates(device, prop) for prop in _QUERIES[capability.topic]):
         return False
     return supported
 

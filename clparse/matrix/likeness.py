@@ -138,7 +138,7 @@ class Likeness:
     def _head_count(self) -> Iterator[str]:
         if self.gone and self.extra:
             yield f"has {_listed(self.extra)} in place of {_listed(self.gone)}"
-        elif self.extra and self._unsure:
+        elif self.extra and (self._unsure or not self._usual.slots):
             yield f"also has {_listed(self.extra)}"
         elif self.gone and self._unsure:
             yield f"lacks {_listed(self.gone)}"

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 from clparse.hardware.releases import driver_release
-from clparse.matrix.cells import FAILED, HEADLINES, PRESENT, Key, Span, at, does_not_apply, row_of
+from clparse.matrix.cells import FAILED, FORMATS, HEADLINES, PRESENT, Key, Span, at, does_not_apply, row_of
 from clparse.matrix.columns import Column, Columns, Side, fingerprint
 from clparse.matrix.sections import place_of, section_of
 from clparse.properties import Property
@@ -48,7 +48,8 @@ class Heading(NamedTuple):
     place: int
     seat: int
     device: str
-    driver: str
+    driver: str = ""
+    has_device: bool = False
 
 
 class Sheet(NamedTuple):
@@ -59,16 +60,15 @@ class Sheet(NamedTuple):
 
 def spread(comparison: Columns, everything: bool) -> Sheet:
     """Twins share a column. Without `everything`, it has only the rows and seats in which something differs."""
-    seats = Counter[Hashable]()
-    firsts: dict[Hashable, list[Column]] = {}
+    twins: dict[Hashable, list[list[Column]]] = {}
     for columns in by_seat(comparison.columns):
-        identity = tuple((each.side, fingerprint(each.cells)) for each in columns)
         if everything or any(_marks(key, columns, comparison) for key in _keys(columns)):
-            firsts.setdefault(identity, columns)
-            seats[identity] += 1
-    shown = [(column, seats[identity]) for identity, columns in firsts.items() for column in columns]
+            identity = tuple((each.side, fingerprint(each.cells), tuple(each.findings)) for each in columns)
+            twins.setdefault(identity, []).append(columns)
+    shown = [(column, len(seats)) for seats in twins.values() for column in seats[0]]
     headings = [_heading(column, count, comparison.sides[column.side]) for column, count in shown]
-    return Sheet(headings, list(lines([column for column, _ in shown], comparison, everything)), comparison.in_steps)
+    found = lines([column for column, _ in shown], comparison, everything)
+    return Sheet(headings, [line for line in found if line.differs or line.key[0] != PRESENT], comparison.in_steps)
 
 
 def by_seat(columns: Sequence[Column]) -> list[list[Column]]:
@@ -81,9 +81,9 @@ def by_seat(columns: Sequence[Column]) -> list[list[Column]]:
 def _heading(column: Column, count: int, side: Side) -> Heading:
     device = column.device
     if device is None:
-        return Heading(side, column.side, column.seat, "no such device" if column.cells else "not shown", "")
+        return Heading(side, column.side, column.seat, "no such device" if column.cells else "not shown")
     driver = ", ".join(filter(None, (driver_release(device), device.platform.name)))
-    return Heading(side, column.side, column.seat, f"{count} x " * (count > 1) + device.name, driver)
+    return Heading(side, column.side, column.seat, f"{count} x " * (count > 1) + device.name, driver, True)
 
 
 def lines(columns: Sequence[Column], comparison: Columns, everything: bool) -> Iterator[Line]:
@@ -133,10 +133,10 @@ def _marks(key: Key, columns: Sequence[Column], comparison: Columns) -> dict[int
 
 
 def _direction(key: Key, column: Column, level: Hashable) -> Mark:
-    """As `diff` says. It has no finding for a capability that came or went with the OpenCL version."""
+    """As the finding says. There is none for one image format, or a capability that goes with the version."""
     if found := column.findings.get(key):
         return _MARKS.get(found.kind, "differs")
-    return ("gain" if level else "loss") if key[0] in HEADLINES and isinstance(level, bool) else "differs"
+    return ("gain" if level else "loss") if key[0] in (*HEADLINES, FORMATS) and isinstance(level, bool) else "differs"
 
 
 def _texts(prop: Property, values: list[Hashable]) -> dict[Hashable, str]:

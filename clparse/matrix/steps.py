@@ -35,7 +35,7 @@ def row_about(found: Finding) -> Key | None:
         return BUILDS, ""
     if found.property:
         return found.property, "" if describe(found.property).is_numbers else found.item or ""
-    return (VALIDATION, found.item) if found.item and found.rule.startswith("validation-") else None
+    return (VALIDATION, found.item) if found.item and found.rule.startswith(("validation-", "kernel-")) else None
 
 
 def before_and_after(old: Machine, new: Machine, result: Result) -> Columns:

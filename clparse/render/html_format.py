@@ -39,8 +39,12 @@ def _page(template: str, comparison: Columns, differences_only: bool, **values: 
             [printable(side.label), side.role, list(map(printable, side.members)), printable(side.lost or "")]
             for side in comparison.sides
         ],
-        "columns": [[each.place, each.seat, printable(each.device), printable(each.driver)] for each in sheet.headings],
+        "columns": [
+            [each.place, each.seat, printable(each.device), printable(each.driver), each.has_device]
+            for each in sheet.headings
+        ],
         "rows": list(map(_row, sheet.lines)),
+        "inSteps": sheet.in_steps,
         "differencesOnly": differences_only and any(line.differs for line in sheet.lines),
     }
     return fill(template, _text, sheet=sheet, data=data, row_link=_linker(sheet), is_address=_is_address, **values)

@@ -66,7 +66,7 @@ def _answer(screen: Screen, view: Outcome) -> None:
         screen.add()
         screen.add(REQUEST, bold=True)
         for command in view.result.next:
-            screen.add(command, 2)
+            screen.verbatim(f"  {command}")  # wrapped, it could not be pasted
 
 
 def _by_device(findings: Iterable[Finding]) -> dict[str | None, list[Finding]]:

@@ -95,7 +95,7 @@ class Outcome(NamedTuple):
         if self.fleet:
             lines = self.fleet.context
         elif self.command == "doctor":
-            lines = [f"{link.step}, {link.status}: {link.text}" for link in self.chain]
+            lines = []
         elif self.command != "diff":
             lines = [_described(machine) for machine in self.machines[:10]]
         else:

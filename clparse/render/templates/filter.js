@@ -6,8 +6,8 @@ const squash = text => text.toLowerCase().replace(/[-_]/g, "");
 const sides = data.sides.map(([label, role, members, lost]) => ({
   label, role, members, lost, names: [label, ...members].map(name => name.toLowerCase()),
 }));
-const columns = data.columns.map(([side, seat, device, driver], index) => ({
-  side: sides[side], seat, device, driver, index, text: squash(`${device} ${driver}`),
+const columns = data.columns.map(([side, seat, device, driver, hasDevice], index) => ({
+  side: sides[side], seat, device, driver, hasDevice, index, text: squash(`${device} ${driver}`),
 }));
 const rows = data.rows.map(([section, title, name, item, words, differs, cells, runs]) => ({
   section, title, name, item, differs, runs,
@@ -27,7 +27,8 @@ function meaningOf(word) {
   const plain = squash(word), stem = plain.replace(/(?<=...)s$/, "");
   const ofSides = test => {
     const found = sides.filter(side => side.names.some(test));
-    return found.length && { columns: columns.filter(column => found.includes(column.side)), lost: found.filter(side => side.lost) };
+    const wanted = new Set(found);
+    return found.length && { columns: columns.filter(column => wanted.has(column.side)), lost: found.filter(side => side.lost) };
   };
   const ofRows = test => rows.some(test) && { test };
   const inText = row => row.text.includes(stem);

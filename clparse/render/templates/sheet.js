@@ -60,6 +60,12 @@ function address(changes) {
   return `#${new URLSearchParams(next)}`;
 }
 
+// A later page starts with the column that its marks are against.
+function baselineOf(column, before) {
+  const rivals = before.filter(other => other.seat === column.seat && other.hasDevice);
+  return data.inSteps ? rivals.slice(-1) : rivals.slice(0, 1);
+}
+
 function draw() {
   const { q = "", show, row: target, log, page: asked } = view();
   const found = select(q), odd = new Set(differing(found));
@@ -71,9 +77,10 @@ function draw() {
   const last = Math.ceil(found.columns.length / COLUMNS_A_PAGE);
   const page = Math.max(Math.min(Number.parseInt(asked) || Math.floor(place / COLUMNS_A_PAGE) + 1, last), 1);
   const first = (page - 1) * COLUMNS_A_PAGE;
+  const own = found.columns.slice(first, first + COLUMNS_A_PAGE);
   drawn = {
     rows: found.columns.length ? found.rows.filter(row => !isBrief || odd.has(row) || row.id === target) : [],
-    columns: found.columns.slice(first, first + COLUMNS_A_PAGE),
+    columns: [...baselineOf(own[0], found.columns.slice(0, first)), ...own],
   };
   scroll.hidden = !drawn.rows.length;
   scroll.replaceChildren(table(drawn.rows, drawn.columns, target));
@@ -83,7 +90,7 @@ function draw() {
   for (const [link, to] of [[earlier, page - 1], [later, page + 1]]) {
     if (to >= 1 && to <= last) link.href = address({ page: to }); else link.removeAttribute("href");
   }
-  const which = last > 1 ? `, columns ${first + 1}\u2013${first + drawn.columns.length} of ${found.columns.length}`
+  const which = last > 1 ? `, columns ${first + 1}\u2013${first + own.length} of ${found.columns.length}`
     : found.columns.length < columns.length ? `, ${found.columns.length} of ${columns.length} columns` : "";
   const equal = found.namesRows && found.columns.length ? found.rows.length - drawn.rows.length : 0;
   count.replaceChildren(
