@@ -50,7 +50,7 @@ def test_bad_input_is_one_line_that_names_the_file_and_the_cause(kind):
     [
         (["show", "missing.txt"], "missing.txt: no such file"),
         (["show", "."], ".: is an empty folder"),
-        (["show", "/dev/zero"], "limit of 64 MiB"),
+        (["show", "/dev/zero"], "limit of 256 MiB"),
         (["show"], "give a FILE"),
         (["diff"], "Missing argument"),
         (["diff", GOOD], "only one log"),

@@ -12,7 +12,7 @@ from charset_normalizer import from_bytes
 
 from clparse.base.errors import ClparseError
 
-INPUT_LIMIT = 64 << 20
+INPUT_LIMIT = 256 << 20  # ten thousand nodes in one file
 _PIECE = 1 << 16
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open}
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
