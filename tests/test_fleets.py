@@ -114,8 +114,23 @@ def test_lines_are_the_files():
         assert re.fullmatch(rf"{each.source.host}: +Max compute units +132", line)
 
 
+def card(number, text=GOOD):
+    return ran(edited(H100, {"Device UUID": f"{number:08x}-2222-3333-4444-555555555555"}, text))
+
+
 def test_equal_texts_are_parsed_once():
     assert len({node.output for node in read(pdsh(all_ran("gpu[01-20]"))).values()}) == 1
+
+
+def test_so_are_texts_that_differ_in_their_uuids_which_each_node_keeps():
+    fleet = {f"n{number}": card(number) for number in (1, 2, 3)}
+    nodes = read(pdsh(fleet))
+    assert len({node.output.form for node in nodes.values()}) == 1
+    assert [values(node.reports) for node in nodes.values()] == [values([report(run[0])]) for run in fleet.values()]
+    swapped = compared(fleet, fleet | {"n2": card(8), "n3": card(9)}).result.findings
+    assert [(found.host, found.old[7], found.new[7]) for found in swapped] == [("n2", "2", "8"), ("n3", "3", "9")]
+    wanted = checked(pdsh(fleet), 'CL_DEVICE_UUID_KHR=="00000002-2222-3333-4444-555555555555"')
+    assert wanted.verdicts == {"n1": "fail", "n2": "pass", "n3": "fail"}
 
 
 @pytest.mark.parametrize(
@@ -362,11 +377,11 @@ def verdicts(*arguments):
 
 
 def test_one_baseline_against_a_fleet():
-    other_card = edited(H100, {"Device UUID": "aaaaaaaa-2222-3333-4444-555555555555"})
-    write("fleet.txt", pdsh({"n1": ran(GOOD), "n2": ran(other_card), "n3": ran(SMALL), "n4": down("n4")}))
+    write("fleet.txt", pdsh({"n1": ran(GOOD), "n2": card(2), "n3": ran(SMALL), "n4": down("n4")}))
     others = {"n2": "pass", "n3": "fail", "n4": "inconclusive"}
     assert verdicts("diff", write("good.txt", GOOD), "fleet.txt") == {"n1": "pass", **others}
     assert verdicts("diff", "fleet.txt", "--old-log", "n1") == others
+    assert "UUID:" not in run("diff", "good.txt", "fleet.txt", "-v").stdout
     assert "--old-log NODE" in run("diff", "fleet.txt").stderr
 
 

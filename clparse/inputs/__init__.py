@@ -1,4 +1,4 @@
-"""Files to reports."""
+"""Files to nodes and reports."""
 
 import os
 import re
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from clparse.base.errors import ClparseError
 from clparse.base.text_files import display_name, read_text
 from clparse.fleet import may_be_a_fleet
-from clparse.inputs.nodes import Fleet, Node, Output
+from clparse.inputs.nodes import Fleet, Node, Output, Outputs
 from clparse.model import Report
 from clparse.parse import find_reports
 from clparse.paste.markup import unfenced
@@ -35,8 +35,6 @@ _UNREAD = {
     r'"enumvalue"\s?:': "an OpenCL Caps Viewer report that is too damaged to read",
 }
 
-Outputs = dict[str, Output]
-
 
 class Input(NamedTuple):
     name: str
@@ -60,12 +58,16 @@ def nodes_in(text: str, name: str, outputs: Outputs | None = None) -> list[Node]
     text, outputs = text.removeprefix("\ufeff"), {} if outputs is None else outputs
     if is_snapshot(text):
         return _stored_nodes(text, name)
-    if may_be_a_fleet(text) and (nodes := _remote_nodes(text, name, outputs)):
-        return nodes
-    return [Node(name=name, file=name, output=Output(text, _logs_in(text, name)))]
+    if may_be_a_fleet(text):
+        from clparse.inputs.remote import remote_nodes
+
+        if nodes := remote_nodes(text, name, outputs):
+            return nodes
+    return [Node(name=name, file=name, output=Output(text, logs_in(text, name)))]
 
 
-def _logs_in(text: str, name: str) -> list[Report]:
+def logs_in(text: str, name: str) -> list[Report]:
+    """Of one machine's text. There may be none."""
     if is_snapshot(text):
         from clparse.model.document import read_document
 
@@ -91,41 +93,6 @@ def _stored_nodes(text: str, name: str) -> list[Node]:
     ]
     nodes += map(Node.of_lost, document.lost or ())
     return nodes or [Node(name=name, file=name, output=Output(text, []))]
-
-
-def _remote_nodes(text: str, name: str, outputs: Outputs) -> list[Node]:
-    from clparse.fleet.split import split
-
-    if not (transcript := split(text, name)):
-        return []
-    nodes = []
-    for host, own, numbers, named_at, reason, complaint in transcript.printouts:
-        output = outputs[own] = outputs.get(own) or _remote_output(own)
-        node = Node(name=host, host=host, file=name, output=output, numbers=numbers, named_at=named_at)
-        nodes.append(replace(node, lost=None if output.reports else reason, complaint=complaint))
-    has_logs = any(node.output.reports for node in nodes)
-    if others := find_reports(transcript.rest, name):
-        # A post may quote a pdsh that failed, beside one machine's log.
-        return [*nodes, Node(name=name, file=name, output=Output(transcript.rest, others))] if has_logs else []
-    if len(nodes) == 1 and has_logs and transcript.rest.strip():
-        # All that a post says is about its only machine.
-        return [replace(nodes[0], output=Output(text, nodes[0].reports), numbers=None)]
-    return nodes
-
-
-def _remote_output(text: str) -> Output:
-    try:
-        reports = _logs_in(text, "")
-    except ClparseError:
-        return Output(text, [])
-    if reports and (machine := Machine(reports[-1])).extent is Extent.STARTED and machine.devices and not machine.gaps:
-        # Remote shells end the line in which a node's output stopped, which hides that it may be cut.
-        last = max(
-            device.locate(name).line or 0 for device in machine.devices[-1:] for name in (None, *device.mentioned)
-        )
-        lines = [f"{line}\u2026" if at == last else line for at, line in enumerate(text.split("\n"), 1)]
-        reports = _logs_in("\n".join(lines), "")
-    return Output(text, reports)
 
 
 def is_fleet(nodes: Sequence[Node]) -> bool:

@@ -10,8 +10,8 @@ from clparse.base.errors import ClparseError
 from clparse.base.text_files import display_name, read_text
 from clparse.fleet.names import natural_order
 from clparse.fleet.tools import is_failure
-from clparse.inputs import Outputs, no_log_error, nodes_in
-from clparse.inputs.nodes import Fleet, Node
+from clparse.inputs import no_log_error, nodes_in
+from clparse.inputs.nodes import Fleet, Node, Outputs
 
 
 def files_in(paths: Iterable[str]) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 from clparse.model import Device, LostNode, Queries, Remark, Report, Source
 from clparse.model.findings import Finding, Location
 
+CARD_UUID = "CL_DEVICE_UUID_KHR"
 Block = TypeVar("Block", bound=Queries)
 
 
@@ -17,6 +18,16 @@ class Output:
 
     text: str
     reports: list[Report]
+    uuids: tuple[str, ...] = ()  # of its cards, where it has a twin or may become one
+    twin: "Output | None" = None  # an earlier one that differs only in those
+
+    @property
+    def form(self) -> "Output":
+        """The same for all outputs that differ only in their cards' UUIDs."""
+        return self.twin or self
+
+
+Outputs = dict[str, Output]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,6 +9,7 @@ from clparse.fleet.names import fold
 from clparse.inputs.nodes import Node
 from clparse.model import Source
 from clparse.model.findings import Finding, Result, Verdict
+from clparse.policy import Policy
 from clparse.policy.gate import gravity
 from clparse.properties.values import counted
 
@@ -22,6 +23,11 @@ class FleetResult(NamedTuple):
     verdicts: dict[str, Verdict]
     sources: list[Source]
     context: list[str]
+
+
+def asks_for_a_uuid(policy: Policy) -> bool:
+    """If not, outputs of one form are judged alike."""
+    return any("uuid" in need.requirement.text.lower() for profile in policy.profiles for need in profile.needs)
 
 
 def placed(result: Result, node: Node, old: Node | None = None) -> Result:

@@ -10,7 +10,7 @@ from clparse.inputs.nodes import Node
 from clparse.model import Source
 from clparse.model.findings import Result
 from clparse.policy import Policy
-from clparse.policy.fleet import FleetResult, joined, placed, roll_call
+from clparse.policy.fleet import FleetResult, asks_for_a_uuid, joined, placed, roll_call
 from clparse.policy.gate import judged, run_check
 from clparse.trust.facts import Machine
 
@@ -19,8 +19,9 @@ def check_fleet(nodes: Sequence[Node], policy: Policy) -> FleetResult:
     results: dict[str, Result] = {}
     sources: list[Source] = []
     done: dict[object, tuple[Result, list[Machine]]] = {}
+    by_uuid = asks_for_a_uuid(policy)
     for node in nodes:
-        key = node.output, node.log, bool(node.lost)
+        key = node.output if by_uuid else node.output.form, node.log, bool(node.lost)
         result, machines = done[key] = done.get(key) or _check_output(node, policy)
         result = placed(result, node)
         if faults := node_faults(node, machines):

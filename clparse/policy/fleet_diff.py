@@ -11,11 +11,11 @@ from clparse.fleet.names import fold, short
 from clparse.hardware.releases import driver_release
 from clparse.inputs import Input
 from clparse.inputs.choice import choose_one, every_run, main_reports
-from clparse.inputs.nodes import Node
+from clparse.inputs.nodes import CARD_UUID, Node
 from clparse.model import Source
 from clparse.model.findings import Finding, Kind, Result
 from clparse.policy import Policy
-from clparse.policy.fleet import FleetResult, joined, placed, roll_call
+from clparse.policy.fleet import FleetResult, asks_for_a_uuid, joined, placed, roll_call
 from clparse.policy.gate import judged, run_diff
 from clparse.properties.values import counted
 from clparse.trust.facts import Machine
@@ -73,10 +73,16 @@ def diff_fleet(pairs: Sequence[NodePair], policy: Policy, by_hand: Mapping[int, 
     sources: dict[Source, None] = {}
     drivers: dict[str, list[str]] = {}
     done: dict[object, _Compared | None] = {}
+    by_uuid = asks_for_a_uuid(policy)
     for name, old, new in pairs:
         compared = None
         if old and new and not (old.lost or new.lost):
-            key = old.output, old.log, new.output, new.log
+            key = (
+                old.log,
+                new.log,
+                (old.output, new.output) if by_uuid else _likeness(old, new),
+                _is_one_machine(old, new),
+            )
             compared = done[key] = done[key] if key in done else _compare(old, new, policy, by_hand)
         if old and new and compared:
             results[name] = placed(compared.result, new, old)
@@ -93,6 +99,23 @@ def diff_fleet(pairs: Sequence[NodePair], policy: Policy, by_hand: Mapping[int, 
     return FleetResult(joined(parts), verdicts, list(sources), context)
 
 
+def _is_one_machine(old: Node, new: Node) -> bool:
+    """And not a node and the baseline for all."""
+    return old.host is not None and short(old.name) == short(new.name)
+
+
+def _likeness(old: Node, new: Node) -> object:
+    """Equal for pairs that compare alike. UUIDs pair cards, and one that is replaced is named in a finding."""
+    before, after = _uuids(old), _uuids(new)
+    if before != after and _is_one_machine(old, new):
+        return old.output, new.output
+    return old.output.form, new.output.form, tuple(before.index(uuid) if uuid in before else None for uuid in after)
+
+
+def _uuids(node: Node) -> list[str]:
+    return [device.text(CARD_UUID) for report in node.output.reports for device in report.devices]
+
+
 def _machine(node: Node, policy: Policy) -> Machine | None:
     """None, if the node has several different logs."""
     reports = node.output.reports
@@ -105,6 +128,9 @@ def _compare(old: Node, new: Node, policy: Policy, by_hand: Mapping[int, int] | 
     before, after = _machine(old, policy), _machine(new, policy)
     if not (before and after):
         return None
+    if not _is_one_machine(old, new):
+        # Of course another machine has other cards.
+        policy = replace(policy, severities={**policy.severities, CARD_UUID: "ignore"})
     result = run_diff(before, after, policy, by_hand, Input(new.file, new.output.text, new.output.reports))
     was, now = (", ".join(dict.fromkeys(filter(None, map(driver_release, side.devices)))) for side in (before, after))
     change = f"{was or 'unknown'} -> {now or 'unknown'}" if was != now else f"{now} (unchanged)" if now else "unknown"

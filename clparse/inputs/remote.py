@@ -1,0 +1,72 @@
+"""A remote shell's output to nodes. What many nodes print is parsed once."""
+
+import re
+from dataclasses import replace
+
+from clparse.base.errors import ClparseError
+from clparse.fleet.split import split
+from clparse.inputs import logs_in
+from clparse.inputs.nodes import CARD_UUID, Node, Output, Outputs
+from clparse.model import Device, Report
+from clparse.parse import find_reports
+from clparse.trust.facts import Extent, Machine
+
+# All zeros is no card's.
+_UUID_LINE = re.compile(
+    r"((?:Device UUID|CL_DEVICE_UUID_KHR) +)(?![0-]+\n)([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\n)"
+)
+
+
+def remote_nodes(text: str, name: str, outputs: Outputs) -> list[Node]:
+    """Empty, where the text is not a fleet's."""
+    if not (transcript := split(text, name)):
+        return []
+    nodes = []
+    for host, own, numbers, named_at, reason, complaint in transcript.printouts:
+        output = outputs[own] = outputs.get(own) or _output(own, outputs)
+        node = Node(name=host, host=host, file=name, output=output, numbers=numbers, named_at=named_at)
+        nodes.append(replace(node, lost=None if output.reports else reason, complaint=complaint))
+    has_logs = any(node.output.reports for node in nodes)
+    if others := find_reports(transcript.rest, name):
+        # A post may quote a pdsh that failed, beside one machine's log.
+        return [*nodes, Node(name=name, file=name, output=Output(transcript.rest, others))] if has_logs else []
+    if len(nodes) == 1 and has_logs and transcript.rest.strip():
+        # All that a post says is about its only machine.
+        return [replace(nodes[0], output=Output(text, nodes[0].reports), numbers=None)]
+    return nodes
+
+
+def _output(text: str, outputs: Outputs) -> Output:
+    """The nodes of a real fleet print the same but for their cards' UUIDs, so one's reports serve for the next."""
+    places: dict[str, int] = {}
+    form = _UUID_LINE.sub(lambda found: f"{found[1]}\0{places.setdefault(found[2], len(places))}", text)
+    if places and (twin := outputs.get(form)):
+        own = dict(zip(twin.uuids, places, strict=True))
+        return Output(text, [_with_uuids(report, own) for report in twin.reports], tuple(places), twin)
+    reports = _reports(text)
+    if places.keys() != {device.text(CARD_UUID) for report in reports for device in report.devices} - {""}:
+        return Output(text, reports)
+    return outputs.setdefault(form, Output(text, reports, tuple(places)))
+
+
+def _with_uuids(report: Report, uuids: dict[str, str]) -> Report:
+    def renamed(device: Device) -> Device:
+        uuid = uuids.get(device.text(CARD_UUID))
+        return replace(device, properties=device.properties | {CARD_UUID: uuid}) if uuid else device
+
+    return replace(
+        report, platforms=[replace(each, devices=[*map(renamed, each.devices)]) for each in report.platforms]
+    )
+
+
+def _reports(text: str) -> list[Report]:
+    try:
+        reports = logs_in(text, "")
+    except ClparseError:
+        return []
+    if not reports or (machine := Machine(reports[-1])).extent is not Extent.STARTED or machine.gaps:
+        return reports
+    # Remote shells end the line in which a node's output stopped, which hides that it may be cut.
+    blocks = (*machine.platforms, *machine.devices)
+    last = max((block.locate(name).line or 0 for block in blocks for name in block.mentioned), default=0)
+    return logs_in("\n".join(line + "\u2026" * (at == last) for at, line in enumerate(text.split("\n"), 1)), "")
