@@ -385,6 +385,12 @@ def test_one_baseline_against_a_fleet():
     assert "--old-log NODE" in run("diff", "fleet.txt").stderr
 
 
+@pytest.mark.parametrize("shell", [pdsh, dshbak])
+def test_the_only_node_that_still_answers_is_no_pass(shell):
+    old, new = write("old.txt", shell(all_ran("alpha,beta"))), write("new.txt", shell(all_ran("beta")))
+    assert verdicts("diff", old, new) == {"alpha": "inconclusive", "beta": "pass"}
+
+
 def test_log_picks_nodes():
     write("fleet.txt", pdsh(FLEET))
     assert verdicts("check", "fleet.txt", "--log", "gpu[02,05]") == {"gpu02": "pass", "gpu05": "fail"}

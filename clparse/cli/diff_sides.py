@@ -10,7 +10,7 @@ from clparse.cli.output import warn
 from clparse.inputs import Input, is_fleet, reports_of
 from clparse.inputs.choice import choose_one, choose_two
 from clparse.inputs.nodes import Node
-from clparse.inputs.picking import pick
+from clparse.inputs.picking import as_last_of, pick
 from clparse.model import Report
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ class Sides:
         self._is_a_thread, self._old_log, self._new_log = new is None, old_log, new_log
         first = options.chosen_nodes([old], None, "")
         second = first if new is None else options.chosen_nodes([new], None, "")
+        second = second._replace(nodes=as_last_of(first.nodes, second.nodes))
         self.has_bad_input = bool(first.unreadable or second.unreadable)
         self._paths, self._all = (old, new or old), first.nodes
         self._old, self._new = pick(first.nodes, old_log, "--old-log"), pick(second.nodes, new_log, "--new-log")

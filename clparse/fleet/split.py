@@ -119,7 +119,9 @@ class _Roll:
             return True
         speakers = [label for label in self._with_logs if self._is_like_a_host(label)]
         speakers += [label for label in self._failed if self._possible[label].lines and re.search(r"\d", label)]
-        return self._logs_start_alike() and (len(speakers) > 1 or any("[" in label for label in speakers))
+        return self._logs_start_alike() and (
+            len(speakers) > 1 or any("[" in label or "," in label for label in speakers)
+        )
 
     def _logs_start_alike(self) -> bool:
         """Nodes ran one program. A counter or a hash before each line of one log makes labels that start anywhere."""

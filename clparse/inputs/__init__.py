@@ -13,7 +13,7 @@ from clparse.inputs.nodes import Fleet, Node, Output, Outputs
 from clparse.model import Report
 from clparse.parse import find_reports
 from clparse.paste.markup import unfenced
-from clparse.trust.facts import Extent, Machine
+from clparse.trust.facts import Machine
 
 _SNAPSHOT = re.compile(r'\s*+(?:```\w*+\s*+)?\{\s*+"(?:schema_version|reports)"\s*+:')
 _SIDE_BY_SIDE = r"\n {1,4}(Max compute units|Max work group size):?\s{1,60}+\d{1,9}[ |]{0,80}+\t[\t |]{1,80}+\1"

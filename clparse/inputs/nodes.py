@@ -1,15 +1,12 @@
 """The machines that a text speaks of, each with its reports or the reason why it has none."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
-from clparse.model import Device, LostNode, Queries, Remark, Report, Source
+from clparse.model import LostNode, Remark, Report, Source
+from clparse.model.copies import renumbered
 from clparse.model.findings import Finding, Location
-
-CARD_UUID = "CL_DEVICE_UUID_KHR"
-Block = TypeVar("Block", bound=Queries)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,11 +64,9 @@ class Node:
 
     @property
     def as_lost(self) -> LostNode | None:
-        return (
-            LostNode(host=self.host, reason=self.lost, file=self.file, line=self.named_at)
-            if self.host and self.lost
-            else None
-        )
+        if not (self.host and self.lost):
+            return None
+        return LostNode(host=self.host, reason=self.lost, file=self.file, line=self.named_at)
 
     @property
     def location(self) -> Location:
@@ -85,20 +80,8 @@ class Node:
 
     def placed(self, report: Report) -> Report:
         """One of the output's reports, as this node's."""
-        if self.numbers is None:
-            return replace(report, source=self.source(report.source)) if self.host else report
-        return replace(
-            report,
-            source=self.source(report.source),
-            platforms=[
-                replace(self._block(platform), devices=list(map(self._block, platform.devices)))
-                for platform in report.platforms
-            ],
-            agents=report.agents and list(map(self._block, report.agents)),
-            aborted=report.aborted and self.remark(report.aborted),
-            messages=list(map(self.remark, report.messages)),
-            notes=list(map(self._sentence, report.notes)),
-        )
+        own = report if self.numbers is None else renumbered(report, lambda line: self.line(line) or line)
+        return replace(own, source=self.source(report.source)) if self.host else own
 
     def source(self, own: Source) -> Source:
         if self.numbers is None:
@@ -123,15 +106,6 @@ class Node:
 
     def remark(self, remark: Remark) -> Remark:
         return replace(remark, line=self.line(remark.line))
-
-    def _block(self, block: Block) -> Block:
-        changes: dict[str, Any] = {"lines": {name: self.line(own) for name, own in block.lines.items()}}
-        if isinstance(block, Device):
-            changes["unrecognized"] = list(map(self.remark, block.unrecognized))
-        return replace(block, **changes)
-
-    def _sentence(self, note: str) -> str:
-        return re.sub(r"(?<=\bline )\d+", lambda own: str(self.line(int(own[0]))), note)
 
 
 class Fleet(NamedTuple):

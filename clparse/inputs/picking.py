@@ -1,4 +1,4 @@
-"""Which nodes `--log` means."""
+"""Which nodes a command is to use."""
 
 import re
 from collections.abc import Sequence
@@ -34,3 +34,12 @@ def pick(nodes: Sequence[Node], choice: str | None, option: str) -> list[Node]:
     if missing := next((name for name in names if name not in by_name), None):
         raise ClparseError(f"{option}: {unknown_name('node', missing, by_name)}")
     return [by_name[name] for name in names]
+
+
+def as_last_of(fleet: Sequence[Node], nodes: list[Node]) -> list[Node]:
+    """One prefix makes no fleet by itself. Beside a fleet with a node of that name, it is all that still answers."""
+    if is_fleet(nodes) or not is_fleet(fleet):
+        return nodes
+    labels = set(re.findall(r"(?m)^(?:[\w.-]+@)?([\w.:-]+?)(?:: |\t|\r?$)", nodes[0].output.text))
+    name = next((node.name for node in fleet if node.host in labels), None)
+    return [replace(nodes[0], name=name, host=name)] if name else nodes

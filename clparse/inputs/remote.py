@@ -6,8 +6,9 @@ from dataclasses import replace
 from clparse.base.errors import ClparseError
 from clparse.fleet.split import split
 from clparse.inputs import logs_in
-from clparse.inputs.nodes import CARD_UUID, Node, Output, Outputs
-from clparse.model import Device, Report
+from clparse.inputs.nodes import Node, Output, Outputs
+from clparse.model import Report
+from clparse.model.copies import CARD_UUID, with_uuids
 from clparse.parse import find_reports
 from clparse.trust.facts import Extent, Machine
 
@@ -42,21 +43,11 @@ def _output(text: str, outputs: Outputs) -> Output:
     form = _UUID_LINE.sub(lambda found: f"{found[1]}\0{places.setdefault(found[2], len(places))}", text)
     if places and (twin := outputs.get(form)):
         own = dict(zip(twin.uuids, places, strict=True))
-        return Output(text, [_with_uuids(report, own) for report in twin.reports], tuple(places), twin)
+        return Output(text, [with_uuids(report, own) for report in twin.reports], tuple(places), twin)
     reports = _reports(text)
     if places.keys() != {device.text(CARD_UUID) for report in reports for device in report.devices} - {""}:
         return Output(text, reports)
     return outputs.setdefault(form, Output(text, reports, tuple(places)))
-
-
-def _with_uuids(report: Report, uuids: dict[str, str]) -> Report:
-    def renamed(device: Device) -> Device:
-        uuid = uuids.get(device.text(CARD_UUID))
-        return replace(device, properties=device.properties | {CARD_UUID: uuid}) if uuid else device
-
-    return replace(
-        report, platforms=[replace(each, devices=[*map(renamed, each.devices)]) for each in report.platforms]
-    )
 
 
 def _reports(text: str) -> list[Report]:

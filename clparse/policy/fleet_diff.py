@@ -11,8 +11,9 @@ from clparse.fleet.names import fold, short
 from clparse.hardware.releases import driver_release
 from clparse.inputs import Input
 from clparse.inputs.choice import choose_one, every_run, main_reports
-from clparse.inputs.nodes import CARD_UUID, Node
+from clparse.inputs.nodes import Node
 from clparse.model import Source
+from clparse.model.copies import CARD_UUID
 from clparse.model.findings import Finding, Kind, Result
 from clparse.policy import Policy
 from clparse.policy.fleet import FleetResult, asks_for_a_uuid, joined, placed, roll_call

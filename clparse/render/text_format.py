@@ -120,7 +120,7 @@ def _brief(screen: Screen, section: Section) -> bool:
         is_about_presence = found.rule in ("device-added", "duplicate-added", "duplicate-removed")
         text = f"{found.device}: {found.message}" if found.device and (several or is_about_presence) else found.message
         room = terminal_width() - 2
-        screen.add(text if len(text) <= room else f"{text[: room - 3]}...", 2)
+        screen.add(text if len(text) <= room or found.host else f"{text[: room - 3]}...", 2)
     if hidden := len(telling[_FEW_MINOR:]):
         screen.add(f"and {hidden} more", 2, dim=True)
     return bool(hidden)

@@ -1,0 +1,43 @@
+"""One node's report, made from that of a node that printed the same."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from clparse.model import Device, Remark, Report
+
+CARD_UUID = "CL_DEVICE_UUID_KHR"
+
+
+def renumbered(report: Report, number: Callable[[int], int]) -> Report:
+    """With other line numbers, but for those of its source."""
+
+    def lines(own: dict[str, int]) -> dict[str, int]:
+        return {name: number(line) for name, line in own.items()}
+
+    def remark(own: Remark) -> Remark:
+        return replace(own, line=own.line and number(own.line))
+
+    def device(own: Device) -> Device:
+        return replace(own, lines=lines(own.lines), unrecognized=list(map(remark, own.unrecognized)))
+
+    return replace(
+        report,
+        platforms=[
+            replace(each, lines=lines(each.lines), devices=[*map(device, each.devices)]) for each in report.platforms
+        ],
+        agents=report.agents and list(map(device, report.agents)),
+        aborted=report.aborted and remark(report.aborted),
+        messages=list(map(remark, report.messages)),
+        notes=[re.sub(r"(?<=\bline )\d+", lambda own: str(number(int(own[0]))), note) for note in report.notes],
+    )
+
+
+def with_uuids(report: Report, uuids: Mapping[str, str]) -> Report:
+    """With other cards' UUIDs."""
+
+    def device(own: Device) -> Device:
+        uuid = uuids.get(own.text(CARD_UUID))
+        return replace(own, properties=own.properties | {CARD_UUID: uuid}) if uuid else own
+
+    return replace(report, platforms=[replace(each, devices=[*map(device, each.devices)]) for each in report.platforms])
