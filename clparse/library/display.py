@@ -18,7 +18,7 @@ _GREY = (128, 128, 128)
 _ANSI_COLOURS = [_GREY, (225, 70, 70), (40, 155, 80), (185, 130, 0), _GREY, _GREY, (50, 135, 220), _GREY]
 # Without allow-same-origin, the page's script cannot reach the notebook.
 _FRAME = (
-    '<details><summary>The whole page</summary><iframe sandbox="allow-scripts" title="clparse" width="100%" height="600" '
+    '<details><summary>Whole page</summary><iframe sandbox="allow-scripts" title="clparse" width="100%" height="600" '
     'srcdoc="{}"></iframe></details>'
 )
 
