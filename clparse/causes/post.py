@@ -86,7 +86,7 @@ class Post:
     def __init__(self, name: str, lines: Iterable[Line]) -> None:
         self.name, self.rows = name, list(_Reader().rows(lines))
         self.text = "\n".join([row.text for row in self.rows])
-        self.folded = self.text.lower()
+        self.words = " ".join({*re.findall(r"\w+", self.text.lower())})
         self.starts = [0, *accumulate(len(row.text) + 1 for row in self.rows)]
         self.sightings: dict[str, list[Sighting]] = {}  # by sign, as `catalogue.seen` finds them
         self._numbers = [row.number for row in self.rows]

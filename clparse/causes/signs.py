@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from clparse.base.patterns import longest_word
+from clparse.base.patterns import may_match
 from clparse.causes.post import Post, Voice
 from clparse.causes.speech import is_printed, is_stated
 from clparse.model import Remark
@@ -41,7 +41,7 @@ def first_saying(patterns: Sequence[str], lines: Sequence[str]) -> str | None:
 
 
 def _matches(pattern: str, sign: Sign, post: Post) -> Iterator[tuple[bool, int, Sighting]]:
-    if longest_word(pattern) not in post.folded:
+    if not may_match(pattern, post.words):
         return
     for match in islice(_compiled(pattern).finditer(post.text), _MOST_MATCHES):
         index = post.index_at(match.start())

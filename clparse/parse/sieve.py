@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from clparse.base.patterns import longest_word
+from clparse.base.patterns import may_match
 from clparse.dialects import Dialect, Label
 
 _COMMANDS = ("clinfo", "devicequery")  # below which any label counts
@@ -38,6 +38,6 @@ class Sieve:
 
 def _stands_in(text: str, folded: str, label: Label) -> bool:
     if label.text.startswith("~"):
-        return longest_word(label.shape.pattern) in folded and bool(label.shape.regex.search(text))
+        return may_match(label.shape.pattern, folded) and bool(label.shape.regex.search(text))
     endings = (":", " :") if "colons" in label.dialect.style else (" ",)
     return any(label.text.lower() + ending in folded for ending in endings)
