@@ -260,6 +260,7 @@ def test_the_digest_follows_includes(source, options):
         ("error: ./scale.h:2:9 <Spelling=/usr/include/x.h:1:2>: wrong", "my kernels/scale.h:2: wrong"),
         ("saxpy.cl:4:1: warning: odd\nsaxpy.cl:5:1: fatal error: wrong", "my kernels/saxpy.cl:5: wrong"),
         ("input.cl:7:1: error: wrong", "my kernels/saxpy.cl:5: wrong"),
+        ("<kernel>:7:1: error: wrong", "my kernels/saxpy.cl:5: wrong"),
         ('"saxpy.cl", line 3: error: wrong', "my kernels/saxpy.cl:3: wrong"),
         ("/usr/include/opencl-c.h:900:1: error: wrong", "my kernels/saxpy.cl: wrong"),
     ],
@@ -297,7 +298,7 @@ def test_differences_within_the_tolerance_pass_and_larger_ones_do_not(kind, tole
     assert not differs(buffer, lambda values: values * (1 + 0.95 * tolerance))
     assert differs(buffer, lambda values: values * (1 + 10 * tolerance))
     assert differs(buffer, lambda values: values[np.arange(count) ^ 1])
-    assert differs(buffer, one_element(lambda values: values + 0.25))
+    assert differs(buffer, one_element(lambda values: values + (0.01 if count <= 1024 else 0.25)))
     assert differs(buffer, one_element(lambda _: np.nan))
 
 

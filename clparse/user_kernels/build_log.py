@@ -29,7 +29,7 @@ def compiler_errors(log: str, file: Path) -> list[CompilerError]:
 def _placed(name: str, line: int, text: str, file: Path) -> CompilerError:
     if not os.path.isabs(name) and os.path.isfile(file.parent / name):
         return CompilerError(file=shown_path(file.parent / name), line=line, text=text)
-    if name.endswith(".cl") and line > _LINES_BEFORE:
+    if name.endswith((".cl", "<kernel>", "<source>")) and line > _LINES_BEFORE:
         # This compiler ignores #line, and has a name of its own for the source.
         return CompilerError(file=shown_path(file), line=line - _LINES_BEFORE, text=text)
     return CompilerError(file=shown_path(file), text=text)
