@@ -134,7 +134,7 @@ def test_a_kernel_that_the_baseline_lacks_is_no_regression(baseline, pocl):
 @pytest.mark.parametrize("driver", ["pocl", "rusticl", "clover"])
 def test_errors_are_annotated_at_the_users_file_and_line(driver, request):
     Path("include").mkdir()
-    write("include/part.h", "\n\n#error first\n")
+    write("include/part.h", "\n\nint f(void) { return first; }\n")
     write(
         "my kernels/main.cl",
         '#include "scale.h"\n#include "part.h"\nkernel void k(global int *x) {\n  *x = second;\n}\n',
