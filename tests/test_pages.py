@@ -1,6 +1,7 @@
 """The HTML pages, used in a browser as a person would."""
 
 import shutil
+from html import escape
 from pathlib import Path
 
 import pytest
@@ -174,6 +175,17 @@ def test_a_diff_labels_its_sides_and_back_restores_the_view(visit):
     page.go_back()
     expect(page.locator("h1")).to_be_in_viewport()
     assert (page.is_checked("#differences"), rows(page)) == (True, at_first)
+
+
+def test_the_page_works_in_a_notebook_s_frame(visit):
+    page = visit(
+        f'<iframe sandbox="allow-scripts" width="900" height="600" srcdoc="{escape(page_of("diff", *UPGRADE))}">'
+    )
+    frame = page.frames[1]
+    frame.get_by_role("link", name="half precision lost").click()
+    assert texts(frame, ".target th") == ["half precision"]
+    frame.fill("#filter", "khr_fp64")
+    assert rows(frame) == {"cl_khr_fp64": ["yes", "no"]}
 
 
 def test_a_cause_has_its_evidence_its_fix_and_a_link_to_its_source(visit):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from clparse.diff.slots import Slot
 from clparse.hardware.placeholders import placeholders
+from clparse.inputs.fleets import short_names
 from clparse.matrix.cells import OF_THE_PLATFORM, PRESENT, Cells, Key, device_cells
 from clparse.model.findings import Finding
 from clparse.trust.facts import DeviceFacts, Known, Machine
@@ -21,11 +22,6 @@ class Side(NamedTuple):
     role: str = ""
     is_whole: bool = True
     lost: str | None = None
-
-    @classmethod
-    def of(cls, machine: Machine, role: str = "") -> "Side":
-        name = machine.source.host or machine.source.name
-        return cls(name, [name], role)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,8 +76,16 @@ def fingerprint(cells: Cells) -> Hashable:
     return tuple(cells), tuple(cells.values())
 
 
+def sides_of(machines: Sequence[Machine]) -> list[Side]:
+    """Under their hosts' names, or as much of their files' as tells them apart."""
+    files = list(dict.fromkeys(machine.source.name for machine in machines))
+    short = dict(zip(files, short_names(files), strict=True))
+    names = [machine.source.host or short[machine.source.name] for machine in machines]
+    return [Side(name, [name]) for name in names]
+
+
 def devices_side_by_side(machines: Sequence[Machine]) -> Columns:
-    sides = [Side.of(machine) for machine in machines]
+    sides = sides_of(machines)
     columns = [
         column_of(machine, device, side, 0) for side, machine in enumerate(machines) for device in machine.devices
     ]

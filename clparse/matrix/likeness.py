@@ -105,7 +105,7 @@ class Likeness:
             odd = contradictions(self._own.levels[slot], self._usual.levels[partner])
             odd = (key for key in odd if slot in self.partners or key[0] in HEADLINES)
             rows = {row for key in odd for row in self._rows(key, slot, partner)}
-            for key in sorted(rows, key=_weight):
+            for *_, key in sorted(_weight(key, at(self._own.levels[slot], key)) for key in rows):
                 # An extension's name says more than the capability's.
                 if not rows.intersection(_LEADS.get(key[0], ())):
                     phrase = _phrase(key, at(self._own.cells[slot], key), at(self._usual.cells[partner], key))
@@ -155,12 +155,13 @@ def _listed(slots: list[Slot]) -> str:
     return ", ".join(f"{count} x " * (count > 1) + name for name, count in counts.items())
 
 
-def _weight(key: Key) -> tuple[object, ...]:
+def _weight(key: Key, value: Hashable) -> tuple[Any, ...]:
+    """What matters most is said first, and what is lacking before what is extra."""
     prop = row_of(key[0])
     is_capability = key[0] in HEADLINES or any(key in leads for leads in _LEADS.values())
     place = _FIRST.index(key[0]) if key[0] in _FIRST else len(_FIRST)
     is_grave = prop.severity == "error" and prop.kind != "text"
-    return place, not is_capability, not is_grave, prop.severity == "note", not prop.is_set, key
+    return place, not is_capability, not is_grave, prop.severity == "note", not prop.is_set, value is True, key
 
 
 def _phrase(key: Key, value: Hashable, usual: Hashable) -> str:

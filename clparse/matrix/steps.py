@@ -7,7 +7,7 @@ from typing import NamedTuple
 from clparse.diff.slots import Slot
 from clparse.hardware.capabilities import CAPABILITIES
 from clparse.matrix.cells import BUILDS, OPENCL, PRESENT, VALIDATION, Key
-from clparse.matrix.columns import ABSENT, Column, Columns, Side, column_of, stand_ins
+from clparse.matrix.columns import ABSENT, Column, Columns, Side, column_of, sides_of, stand_ins
 from clparse.model.findings import Finding, Pairing, Result
 from clparse.properties import describe
 from clparse.trust.facts import DeviceFacts, Machine
@@ -39,7 +39,7 @@ def row_about(found: Finding) -> Key | None:
 
 
 def before_and_after(old: Machine, new: Machine, result: Result) -> Columns:
-    sides = [Side.of(old, "old"), Side.of(new, "new")]
+    sides = [side._replace(role=role) for side, role in zip(sides_of([old, new]), ("old", "new"), strict=True)]
     return step_columns(sides, [Step(0, old), Step(1, new, result.pairs, result.findings)])
 
 

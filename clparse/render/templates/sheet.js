@@ -11,8 +11,8 @@ function make(tag, properties = {}, ...children) {
   return element;
 }
 
-// Long names break after an underscore, and not in the middle of a word.
-const breakable = text => text.split(/(?<=[_/:])/).flatMap((part, at) => (at ? [make("wbr"), part] : [part]));
+// Long names break after an underscore, and 1024x1024x64 after an x: not within a word or a number.
+const breakable = text => text.split(/(?<=[_/:]|[1-9]\d*x)/).flatMap((part, at) => (at ? [make("wbr"), part] : [part]));
 
 function heading(column, className) {
   const { label, role, members } = column.side;
@@ -45,7 +45,7 @@ function table(shownRows, shown, target) {
     }
     const cells = shown.map((column, at) => {
       const { text, style, note } = cellsOf(row)[column.index];
-      const parts = text.length > 12 ? breakable(text) : [text];
+      const parts = text.length > 8 ? breakable(text) : [text];
       return make("td", { className: `${style} ${edges[at]}`.trim(), ...(note && { title: note }) }, ...parts);
     });
     body.append(make("tr", { className: row.id === target ? "row target" : "row" }, rowHeading(row), ...cells));
@@ -118,7 +118,7 @@ function arrive() {
     folds.forEach((fold, at) => { fold.open = kept.open[at]; });
     scroll.scrollTo(...kept.inner);
     window.scrollTo(...kept.outer);
-  } else if (location.hash) {
+  } else if (location.href.includes("#")) {
     sheet.scrollIntoView();
     scroll.scrollTo(0, 0);
     const at = drawn.columns.findIndex(column => column.side.label === view().log);
@@ -126,10 +126,16 @@ function arrive() {
   }
 }
 
+// The address is given whole: in a notebook's frame, a bare "#..." would mean the notebook's own.
+function go(hash, how = "pushState") {
+  history[how](null, "", location.href.split("#")[0] + hash);
+}
+
 // A run of keystrokes is one entry of the history.
 function change(changes, isTyped) {
-  if (!(isTyped && isTyping)) remember();
-  history[isTyped && isTyping ? "replaceState" : "pushState"](null, "", address(changes));
+  const goesOn = isTyped && isTyping;
+  if (!goesOn) remember();
+  go(address(changes), goesOn ? "replaceState" : "pushState");
   isTyping = isTyped;
   draw();
 }
@@ -155,11 +161,12 @@ jump.addEventListener("change", () => {
 // A phone has no pointer to rest on a cell.
 scroll.addEventListener("click", event => event.target.closest("td[title]")?.classList.toggle("explained"));
 document.addEventListener("click", event => {
-  const link = event.target.closest("a[href]");
-  if (!link) return;
-  remember();
-  // A link to the view that is open already leads to the table all the same.
-  if (link.href === location.href) history.replaceState(null, "");
+  const hash = event.target.closest("a[href]")?.getAttribute("href");
+  if (hash) remember();
+  if (!hash?.startsWith("#") || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  go(hash);
+  arrive();
 });
 addEventListener("popstate", arrive);
 addEventListener("beforeprint", () => setPrinting(true));
