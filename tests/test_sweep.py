@@ -51,7 +51,7 @@ def accepts(name, arguments, result, **traits):
     case = every_case(**traits)[name]
     patterns = tuple(bits(operand.type, value) for operand, value in zip(case.arguments, arguments, strict=True))
     allowed, kind = Judge(case, target_of(device(**traits)))(patterns)[0], case.results[0].type
-    return allowed and allowed.low <= kind.rank(bits(kind, result)) <= allowed.high
+    return allowed and not allowed.miss(kind.rank(bits(kind, result)))
 
 
 @given(st.floats(allow_nan=False) | st.floats(-7e4, 7e4), st.sampled_from(REALS))
@@ -77,7 +77,7 @@ def test_the_references_accept_the_hosts_own_library(name):
         except (ValueError, OverflowError):
             continue
         with np.errstate(over="ignore"):
-            assert allowed.low <= FLOAT.rank(bits(FLOAT, result)) <= allowed.high, patterns
+            assert not allowed.miss(FLOAT.rank(bits(FLOAT, result))), patterns
         judged += 1
     assert judged > 150
 

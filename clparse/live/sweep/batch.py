@@ -89,13 +89,13 @@ def _source(cases: Sequence[Case], kernels: dict[str, list[str]]) -> str:
 
 
 def _finding(case: Case, trial: Trials, results: Sequence[Array]) -> Expectation | None:
-    """The first wrong lane, and how many there are."""
+    """The worst lane, since the first may be a mere sign of zero, and how many are wrong."""
     for verb, operand, got, every_allowed in zip(("is", "stores"), case.results, results, trial.allowed, strict=False):
         kind, patterns = operand.type, got.ravel().tolist()
-        judged = [(lane, allowed) for lane, allowed in enumerate(every_allowed) if allowed]
-        wrong = [(lane, each) for lane, each in judged if not each.low <= kind.rank(patterns[lane]) <= each.high]
-        if wrong:
-            lane, allowed = wrong[0]
+        judged = {lane: allowed for lane, allowed in enumerate(every_allowed) if allowed}
+        misses = {lane: allowed.miss(kind.rank(patterns[lane])) for lane, allowed in judged.items()}
+        if wrong := [lane for lane in misses if misses[lane]]:
+            allowed = judged[lane := max(wrong, key=misses.__getitem__)]
             item, column = divmod(lane, operand.width)
             call = f"{case.name} of {_show_arguments(case, trial, item, column)}"
             where = f" in lane {column}" if operand.width > 1 else ""

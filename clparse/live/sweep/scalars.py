@@ -137,11 +137,11 @@ class Real:
     def show(self, pattern: int) -> str:
         """With the fewest digits that tell it from its neighbours."""
         value = self.decode(pattern)
-        if not value or not is_finite(value):
+        if not is_finite(value) or (value.denominator == 1 and abs(value) < 10**6):
             return "-0" if pattern == self.sign_bit else str(value)
         decimals = (Context(prec=digits).divide(value.numerator, value.denominator) for digits in range(1, 18))
         shortest = next(each for each in decimals if self.encode(Fraction(each)) == pattern)
-        return f"{shortest:f}" if -5 < shortest.adjusted() < 6 else f"{shortest:e}"
+        return f"{shortest:f}" if -5 < shortest.adjusted() < 7 else f"{shortest:e}"
 
 
 Scalar = Integer | Real

@@ -22,6 +22,10 @@ class Allowed(NamedTuple):
     high: int
     limit: Limit = EXACT
 
+    def miss(self, rank: int) -> int:
+        """By how many steps."""
+        return max(self.low - rank, rank - self.high, 0)
+
 
 # For each result of a call, or each lane of it. None is not judged.
 Verdict = tuple[Allowed | None, ...]
