@@ -108,6 +108,8 @@ def failing(*cases, untested=None):
         (failing("sin", "tan"), []),
         (failing("sin", untested=["cos"]), ["unknown"]),
         (failing("tan", untested=["sin"]), []),
+        (Validation(status="pass", advertised=True, untested=["sin"]), []),
+        (Validation(status="pass", advertised=True, untested=["cos"]), ["unknown", "improvement"]),
     ],
 )
 def test_a_check_that_already_failed_does_not_hide_another_failure(after, kinds):

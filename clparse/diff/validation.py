@@ -18,7 +18,8 @@ def check_findings(name: str, before: Validation | None, after: Validation) -> I
             yield finding("value-changed", "change", message, item=name, new=after.status)
         return
     fields: dict[str, Any] = {"item": name, "old": before.status, "new": after.status}
-    if (before.failures or before.untested) and after.failures and after.advertised:
+    passes_in_part = after.status == "pass" and after.untested
+    if passes_in_part or ((before.failures or before.untested) and after.failures and after.advertised):
         yield from _cases(name, before, after, fields)
     elif after.status == before.status:
         yield from _language_standards(name, before, after)

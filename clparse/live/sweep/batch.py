@@ -18,6 +18,7 @@ _DEFAULT_STANDARD = (1, 2)
 _EXTENSIONS = {HALF: "cl_khr_fp16", DOUBLE: "cl_khr_fp64"}
 _LARGEST_TYPE = 128
 _UNWRITTEN = 0xA5
+_MOST_LANES_SHOWN = 4
 # The time of some compilers grows with the square of a kernel's length.
 _LANES_IN_A_KERNEL = 128
 
@@ -106,10 +107,11 @@ def _finding(case: Case, trial: Trials, results: Sequence[Array]) -> Expectation
 
 
 def _show_arguments(case: Case, trial: Trials, item: int, column: int) -> str:
+    """A short vector is shown whole, since one lane can spoil another."""
     shown = []
     for operand, lanes in zip(case.arguments, trial.arguments, strict=True):
         vector = [operand.type.show(each) for each in lanes[item * operand.width :][: operand.width]]
-        is_whole = case.row.across_lanes and operand.width > 1
+        is_whole = 1 < operand.width <= _MOST_LANES_SHOWN
         shown.append(f"({', '.join(vector)})" if is_whole else vector[column % operand.width])
     return ", ".join(shown)
 

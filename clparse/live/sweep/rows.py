@@ -36,6 +36,7 @@ EXACT = Limit(Fraction(0))
 Accuracy = Callable[..., Limit | None]
 # One domain for all the arguments, or one for each.
 Region = Domain | tuple[Domain, ...]
+Regions = Sequence[Region]
 
 
 def exact(*_: Value) -> Limit:
@@ -64,7 +65,7 @@ class Row:
     signature: str
     reference: Callable[..., Value]
     types: Sequence[Scalar]
-    regions: Sequence[Region]
+    regions: Regions
     accuracy: Accuracy = exact
     edges: str = ""
     widths: Sequence[int] = WIDTHS

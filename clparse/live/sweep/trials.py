@@ -12,7 +12,7 @@ from clparse.live.sweep.verdicts import Allowed, Judge
 
 # Of each argument of each case. Every width divides it.
 LANES = 192
-_CHANCES = 3
+_MOST_DRAWS = 2  # for each sample
 
 
 class Trials(NamedTuple):
@@ -50,7 +50,7 @@ def _lane_of(case: Case) -> Case:
 
 @cache
 def _samples(case: Case, target: Target) -> tuple[Judge, list[tuple[int, ...]]]:
-    """The edges, and then draws from each region in turn. A draw whose result is open gets a few more chances."""
+    """The edges, and then draws from each region in turn. One with an open result might spoil other lanes."""
     judge, random = Judge(case, target), Random(case.name)
 
     def draw(region: Region) -> tuple[int, ...]:
@@ -61,10 +61,12 @@ def _samples(case: Case, target: Target) -> tuple[Judge, list[tuple[int, ...]]]:
             for _ in range(case.width)
         )
 
-    samples = list(judge.edges)
-    for region in islice(cycle(case.row.regions), LANES // case.width - len(samples)):
-        for _ in range(_CHANCES):
-            if any(judge(sample := draw(region))):
-                break
-        samples.append(sample)
-    return judge, samples
+    count = LANES // case.width - len(judge.edges)
+    kept: list[tuple[int, ...]] = []
+    dropped: list[tuple[int, ...]] = []
+    for region in islice(cycle(case.row.regions), _MOST_DRAWS * count):
+        sample = draw(region)
+        (kept if any(judge(sample)) else dropped).append(sample)
+        if len(kept) == count:
+            break
+    return judge, [*judge.edges, *islice(cycle(kept or dropped), count)]

@@ -8,7 +8,7 @@ from typing import Any
 
 from clparse.live.sweep.domains import between, one_of, sized, toward_limit
 from clparse.live.sweep.precise import mp, precisely
-from clparse.live.sweep.rows import VECTORS, Accuracy, Limit, Row, Setting, ulps
+from clparse.live.sweep.rows import VECTORS, Accuracy, Limit, Regions, Row, Setting, ulps
 from clparse.live.sweep.scalars import FLOAT, HALF, REALS, Value, is_finite, is_nan
 from clparse.live.sweep.table.integer import selections
 from clparse.live.sweep.table.mathematics import ANY, fmax, fmin, real
@@ -77,13 +77,15 @@ def _by_width(limits: Callable[[int], tuple[float, float, float]]) -> Accuracy:
 
 
 def _geometric(
-    name: str, signature: str, reference: Callable[..., Vector], regions: Any, accuracy: Accuracy, **more: Any
+    name: str, signature: str, reference: Callable[..., Vector], regions: Regions, accuracy: Accuracy, **more: Any
 ) -> Row:
     more = {"widths": (1, 2, 3, 4), "types": [FLOAT] if name.startswith("fast_") else REALS} | more
     return real(name, signature, reference, regions, accuracy, across_lanes=True, **more)
 
 
-def _relation(name: str, arguments: str, holds: Callable[..., bool], regions: Any = ANY, edges: str = "") -> list[Row]:
+def _relation(
+    name: str, arguments: str, holds: Callable[..., bool], regions: Regions = ANY, edges: str = ""
+) -> list[Row]:
     """True is 1 for a scalar, and -1 in a vector."""
     vector_edges = edges.replace(": 1", ": -1")
     return [

@@ -10,7 +10,7 @@ from typing import Any
 
 from clparse.live.sweep.domains import any_bits, beside, between, extremes, logarithms, multiples, sized, toward_limit
 from clparse.live.sweep.precise import mp, precisely
-from clparse.live.sweep.rows import Accuracy, Limit, Row, Setting, exact, ulps, unspecified
+from clparse.live.sweep.rows import Accuracy, Limit, Regions, Row, Setting, exact, ulps, unspecified
 from clparse.live.sweep.scalars import FLOAT, REALS, Value, exponent_of, is_nan, power_of_two
 
 ANY = [extremes, sized(), multiples(0.5, 4)]
@@ -44,18 +44,23 @@ _ZERO_TO_INTEGER = "±0 -3: ±inf; ±0 -2: inf; ±0 2: 0; ±0 3: ±0; "
 
 
 def real(
-    name: str, signature: str, reference: Callable[..., Value], regions: Any, accuracy: Accuracy = exact, **more: Any
+    name: str,
+    signature: str,
+    reference: Callable[..., Value],
+    regions: Regions,
+    accuracy: Accuracy = exact,
+    **more: Any,
 ) -> Row:
     """A row whose reference does not depend on the type."""
     types = more.pop("types", REALS)
     return Row(name, signature, lambda _, *values: reference(*values), types, regions, accuracy, **more)
 
 
-def _unary(name: str, function: Callable[..., Any], regions: Any, accuracy: Accuracy, edges: str) -> Row:
+def _unary(name: str, function: Callable[..., Any], regions: Regions, accuracy: Accuracy, edges: str) -> Row:
     return real(name, "T -> T", precisely(function), regions, accuracy, edges=edges)
 
 
-def _exponents(base: float) -> list[Any]:
+def _exponents(base: float) -> Regions:
     return [logarithms(base), between(-3, 3), sized(high=0)]
 
 
@@ -199,7 +204,11 @@ _FULL = [
 
 # The functions that have half_ and native_ forms.
 _QUICK = [
-    *(replace(row, regions=[between(-7, 7), sized(-12, 15)]) for row in _FULL if row.name in ("cos", "sin", "tan")),
+    *(
+        replace(row, regions=[between(-7, 7), sized(-12, 15)], edges=edges)  # they take angles up to 2 ** 16 only
+        for row in _FULL
+        if (edges := {"cos": "±0: 1", "sin": "±0: ±0", "tan": "±0: ±0"}.get(row.name))
+    ),
     *(row for row in _FULL if row.name in ("exp", "exp2", "exp10", "log", "log2", "log10", "powr", "rsqrt", "sqrt")),
     real("divide", "T T -> T", lambda x, y: x / y, [sized(-62, 61)]),
     real("recip", "T -> T", lambda x: 1 / x, [sized(-125, 125)]),
