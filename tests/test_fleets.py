@@ -92,6 +92,7 @@ def test_ansibles_tree():
         lambda text: re.sub(r"(?m)^(\S+ ?)", "\x1b[94m\\1\x1b[0m", text),
         lambda text: re.sub(r"(?m)^(?=.)", "2026-03-01T10:20:30.1234567Z ", text),
         lambda text: re.sub(r"(?m)^", "> ", text),
+        lambda text: "It says:\n\n" + re.sub(r"(?m)^(.+)", r"    \1  ", text),
         lambda text: f"Note: this is what I got.\npython3: command not found\n```\n{text}```\nAny idea?\n",
     ],
 )

@@ -10,11 +10,11 @@ LOG_LINE = (
     r"|Driver [Vv]ersion|Max (?:compute|work group|memory)|Global memory|Total amount of|CL_(?:DEVICE|PLATFORM|DRIVER)_"
     r"|#PLATFORMS|\[\w*/[*\d]+\]|[`+]-- Device #|Backend Device ID|Marketing Name|\{? *\"(?:schema_version|CL_DEV))"
 )
-_NAMED_LINE = rf"(?m)^(?:[>\[\d].{{0,40}}? )?\S++(?:(?<=:) |(?<!:)\t){LOG_LINE}"
+NAMED_LINE = rf"^(?P<indent> {{0,8}}+)(?:[>\[\d].{{0,40}}? )?\S++(?:(?<=:) |(?<!:)\t){LOG_LINE}"
 # Far quicker to look for, since `re` can skip to its first character.
 _END_OF_A_NAME = rf"(?:: |\t){LOG_LINE}"
 _SIGNS = (
-    r"---------------\n.*\n.{0,40}?---------------\n",
+    r"---------------[ \t]*+\n.*\n.{0,40}?---------------",
     r" \| (?:CHANGED|SUCCESS|FAILED|UNREACHABLE)",
     r"pdsh@",
     r"clush: ",
@@ -27,5 +27,5 @@ _SIGNS = (
 def may_be_a_fleet(text: str) -> bool:
     """A quick look, which spares most texts the splitting."""
     text = clean_characters(text)
-    has_named_lines = re.search(_END_OF_A_NAME, text) and re.search(_NAMED_LINE, text)
+    has_named_lines = re.search(_END_OF_A_NAME, text) and re.search(NAMED_LINE, text, re.MULTILINE)
     return bool(has_named_lines) or any(re.search(sign, text) for sign in _SIGNS)

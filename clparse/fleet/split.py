@@ -10,7 +10,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from clparse.base.errors import ClparseError
-from clparse.fleet import LOG_LINE, ansible, tools
+from clparse.fleet import LOG_LINE, NAMED_LINE, ansible, tools
 from clparse.fleet.names import MOST_NODES, expand, natural_order, shape, short
 from clparse.fleet.voices import Voice, Voices
 from clparse.paste.characters import clean_characters
@@ -24,6 +24,7 @@ _NO_HOST = re.compile(
     r"|\d{4}-\d\d-\d\d.*|(?:device|platform|card)\W?\d*|(?-i:[CG]PU)\d|\w+:\d+|.*\.(?:txt|log|out|err|json|md|old|new)(?:[:-]\d+)?|.*\[\d+\]"
 )
 _STARTS_AS_A_LOG = re.compile(LOG_LINE)
+_FIRST_OF_A_FLEET = re.compile(rf"{NAMED_LINE}|^(?P<above> {{0,8}}+)(?:-{{15,16}} *$|\S++ \| [A-Z]{{6}})", re.MULTILINE)
 _LONGEST_REASON = 200
 
 
@@ -59,11 +60,14 @@ def split(text: str, name: str) -> Transcript | None:
 
 
 def _lines(text: str) -> Iterator[Line]:
+    """Without the indent of a code block."""
     if looks_like_html(text):
         from clparse.paste.html import html_lines
 
         return iter(html_lines(text))
-    return enumerate((line[0].removesuffix("\n") for line in re.finditer(r".*\n|.+", text)), 1)
+    first = _FIRST_OF_A_FLEET.search(text)
+    indent = (first["indent"] or first["above"] or "") if first else ""
+    return enumerate((line[0].removeprefix(indent).removesuffix("\n") for line in re.finditer(r".*\n|.+", text)), 1)
 
 
 class _Roll:

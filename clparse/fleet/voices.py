@@ -13,8 +13,8 @@ from clparse.paste.prefixes import TIMESTAMP
 
 _MARGIN = re.compile(rf"(?:> ?)*+(?:{TIMESTAMP} )?")
 _PREFIXED = re.compile(rf"({NAMES})(?:: |:$|\t)")
-_RULE = re.compile(r"-{15,16}")
-_HEADING = re.compile(rf"({NAMES})(?: \(\d+\))?")
+_RULE = re.compile(r"-{15,16}\s*")
+_HEADING = re.compile(rf"({NAMES})(?: \(\d+\))?\s*")
 _ELISION = re.compile(r"\s*[\[(<]?(?:\.{3,}|\u2026|snip|--)[\])>]?\s*")
 _LATER_NUMBERS = re.compile(r"(?<=\D)\d+")
 _STARTS_AS_A_LOG = re.compile(LOG_LINE)
@@ -60,9 +60,9 @@ class Voices:
     def _read(self, number: int, line: str) -> None:
         if not (self._held or line.startswith("-----")):
             self._take(number, line)
-        elif len(self._held) == 2 and line == self._held[0][1]:
+        elif len(self._held) == 2 and line.rstrip() == self._held[0][1].rstrip():
             (at, heading), self._held = self._held[1], []
-            self._enter_section(heading.partition(" ")[0], at)
+            self._enter_section(heading.split()[0], at)
         elif len(self._held) == 1 and _HEADING.fullmatch(line):
             self._held.append((number, line))
         else:
