@@ -259,6 +259,19 @@ def test_a_snapshot_keeps_names_and_lost_nodes():
     assert checked(done.stdout).result.findings == checked(pdsh(FLEET)).result.findings
 
 
+def test_a_fleet_without_any_log_is_bad_input_except_to_check():
+    write("down.txt", pdsh({name: down(name) for name in ("n1", "n2")}))
+    commands = {"check": [], "parse": [], "show": [], "diff": [write("good.txt", GOOD)]}
+    done = {command: run(command, *before, "down.txt") for command, before in commands.items()}
+    assert {command: each.returncode for command, each in done.items()} == {
+        "check": 1,
+        "parse": 2,
+        "show": 2,
+        "diff": 2,
+    }
+    assert all("No route to host" in " ".join(each.stdout.split()) for each in done.values())
+
+
 def test_a_folder_of_logs_is_a_fleet():
     Path("logs").mkdir()
     for name, text in {"n1": GOOD, "n2": NO_PLATFORM, "n3": down("n3")[1]}.items():

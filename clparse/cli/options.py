@@ -128,12 +128,15 @@ def every_file(paths: Sequence[str]) -> list[str]:
 
 
 def chosen_nodes(
-    paths: Sequence[str], log: str | None, option: str, is_telling: Callable[["Node"], object] = lambda _: False
+    paths: Sequence[str], log: str | None, option: str, is_telling: Callable[["Node"], object] | None = None
 ) -> "Fleet":
-    from clparse.inputs import read_nodes
+    """`is_telling` is for a command that can use a text without a log."""
+    from clparse.inputs import all_lost, read_nodes
     from clparse.inputs.picking import pick
 
-    fleet = read_nodes(paths, is_telling)
+    fleet = read_nodes(paths, is_telling or (lambda _: False))
+    if not is_telling:
+        fleet = fleet._replace(unreadable=fleet.unreadable or all_lost(fleet.nodes))
     for problem in fleet.unreadable:
         warn(problem)
     if not fleet.nodes:

@@ -34,7 +34,7 @@ def parse(
     Exit status: 0, or 2 if a file cannot be read. The other files are still printed.
     """
     from clparse.base.text_files import display_name, read_text
-    from clparse.inputs import each_report, is_fleet, no_log_error, nodes_in, read_nodes
+    from clparse.inputs import all_lost, each_report, is_fleet, no_log_error, nodes_in, read_nodes
     from clparse.model.document import write_device_lines, write_document
     from clparse.render.reading import annotated_lines
 
@@ -64,6 +64,7 @@ def parse(
                 unreadable.append(path)
                 warn(str(error))
                 continue
+            unreadable.extend(all_lost(nodes))
             lost.extend(filter(None, (node.as_lost for node in nodes)))
             if nodes:
                 yield text, each_report(nodes)

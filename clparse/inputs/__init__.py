@@ -128,6 +128,11 @@ def no_log_error(nodes: Sequence[Node]) -> NoLogError:
     return NoLogError(f"{first.file}: {why}")
 
 
+def all_lost(nodes: Sequence[Node]) -> list[str]:
+    """A message, if no node gave a log. That is bad input, except to `check`."""
+    return [str(no_log_error(nodes))] if nodes and all(node.lost for node in nodes) else []
+
+
 def reports_in(text: str, name: str) -> list[Report]:
     """The reports in a log, a page, a fleet's output or a snapshot. Never none."""
     return reports_of(nodes_in(text, name))
