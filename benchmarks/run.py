@@ -14,6 +14,8 @@ FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
 PROGRAMS = Path(sys.executable).parent
 POCL_ICD = Path("/etc/OpenCL/vendors/pocl.icd")
 LOG = (FIXTURES / "nvidia-h100/clinfo.txt").read_text()
+BUILD_LINE = "2026-03-01T10:20:30.1234567Z [ 42%] Building CXX object src/a.dir/b.cpp.o\n"
+KERNEL_LINE = "[    2.604119] usb 1-4: new high-speed USB device number 3 using xhci_hcd\n"
 
 
 class Cost(NamedTuple):
@@ -41,6 +43,18 @@ def cost(program, *arguments, rounds=3, **variables):
 def write(name, text):
     Path(name).write_text(text)
     return name
+
+
+def with_clock(number):
+    return (FIXTURES / "pocl-3.1/clinfo.txt").read_text().replace("2596MHz", f"{1000 + number}MHz")
+
+
+def after(line, mebibytes=20):
+    """Written in pieces, since a child's peak memory is at least its parent's."""
+    with open("long.txt", "w") as file:
+        file.writelines(line * ((1 << 20) // len(line)) for _ in range(mebibytes))
+        file.write(with_clock(0))
+    return file.name
 
 
 def fleet(count):
@@ -73,7 +87,15 @@ def figures():
     yield "diff / deep diff", f"{diff / deep:.2f} ({diff:.3f} s / {deep:.3f} s)"
 
     hundred, thousand = (cost("clparse", "parse", *fleet(count)).cpu for count in (100, 1000))
-    yield "logs parsed in one deep diff", f"{deep / ((thousand - hundred) / 900):.0f}"
+    # No two logs are alike, so that none is read for another.
+    unlike = [write(f"{number}.txt", with_clock(number)) for number in range(1000)]
+    yield "logs parsed in one deep diff", f"{1000 * deep / cost('clparse', 'parse', *unlike).cpu:.0f}"
+    unit = cost("clparse", "parse", write("page.txt", "\n".join(map(with_clock, range(100))))).cpu
+    yield "log after 20 MiB of build log / 100 logs", f"{cost('clparse', 'parse', after(BUILD_LINE)).cpu / unit:.1f}"
+    short_lines = cost("clparse", "parse", after("ok\n"))
+    yield "log after 20 MiB of short lines / 100 logs", f"{short_lines.cpu / unit:.1f}"
+    yield "peak memory, 20 MiB of short lines", f"{short_lines.megabytes:.0f} MB"
+    yield "check, a megabyte of kernel log", f"{cost('clparse', 'check', after(KERNEL_LINE, mebibytes=1)).cpu:.2f} s"
     yield "1,000 files / 100 files", f"{thousand / hundred:.1f}"
     short, long = (cost("clparse", "parse", write("page.txt", LOG * count)).cpu for count in (100, 1000))
     yield "1,000 logs in a file / 100", f"{long / short:.1f}"
@@ -92,4 +114,4 @@ if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         os.chdir(scratch)
         for title, figure in figures():
-            print(f"{title:40}{figure}", flush=True)
+            print(f"{title:45}{figure}", flush=True)
