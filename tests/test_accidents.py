@@ -35,6 +35,7 @@ def shell(line, **variables):
         ('clparse diff "$A" - <&-', 2, "clparse: -: is empty\n"),
         ("clparse --help >/dev/full 2>&1", 2, ""),
         ('ulimit -v 100000; clparse show "$A"', 0, ""),
+        ("truncate -s 4G a; ulimit -v 100000; clparse show a", 2, "clparse: a: larger than the limit of 256 MiB\n"),
         ("ulimit -v 100000; head -c 60000000 /dev/zero | clparse show -", 2, "clparse: out of memory\n"),
     ],
 )

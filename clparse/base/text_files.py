@@ -5,6 +5,7 @@ import os
 import sys
 import zlib
 from collections.abc import Callable
+from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -34,7 +35,7 @@ def read_text(path: str | os.PathLike[str]) -> str:
         raise ClparseError(f"{name}: is not a whole gzip file") from error
     except OSError as error:
         raise ClparseError(f"{name}: {(error.strerror or 'cannot be read').lower()}") from error
-    if len(data) > INPUT_LIMIT:
+    if data is None:
         raise ClparseError(f"{name}: larger than the limit of {INPUT_LIMIT >> 20} MiB")
     # A log is no natural language, so how much it looks like one is given no say.
     return str(
@@ -44,9 +45,10 @@ def read_text(path: str | os.PathLike[str]) -> str:
     )
 
 
-def _read(file: BinaryIO) -> bytes:
-    """To the end or past the limit. One `read` would ask for all the memory that the limit allows."""
-    pieces = [file.read(_PIECE)]
-    while len(pieces[-1]) == _PIECE and len(pieces) * _PIECE <= INPUT_LIMIT:
-        pieces.append(file.read(_PIECE))
-    return b"".join(pieces)
+def _read(file: BinaryIO) -> bytes | None:
+    """None past the limit. One `read` would ask for all the memory that the limit allows."""
+    data = BytesIO()
+    while data.write(file.read(_PIECE)) == _PIECE and data.tell() <= INPUT_LIMIT:
+        if os.fstat(file.fileno()).st_size > INPUT_LIMIT:
+            return None
+    return data.getvalue() if data.tell() <= INPUT_LIMIT else None
