@@ -109,7 +109,7 @@ class Scanner:
         return bool(re.match(rf"(?=.{{{dialect.value_column}}}(?<= )\S) *[^:]++: +", line))
 
     def _entry_at(self, start: int, word: str) -> Entry | None:
-        if word == "[" or word.isdigit():
+        if word == "[" or (word.isdigit() and self._vocabulary.numbered.match(self._text, start)):
             for dialect, pattern in _TAGS:
                 if (tag := pattern.match(self._text, start)) and (inner := WORD.match(self._folded, tag.end())):
                     self._dialect, previous = dialect, self._dialect

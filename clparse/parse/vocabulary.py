@@ -43,6 +43,12 @@ class Vocabulary:
         text = "~0" if word.isdigit() else f"~{word}"
         return text, self._by_text.get(text, ())
 
+    @cached_property
+    def numbered(self) -> re.Pattern[str]:
+        """Every tag and pattern that starts with a number, at once: other programs' lines are full of numbers."""
+        shapes = [label.shape.pattern for each in self._by_text.get("~0", ()) for label in each.by_text["~0"]]
+        return re.compile("|".join([self._tag.pattern, *shapes]), re.IGNORECASE | re.ASCII)
+
     def leading(self, text: str) -> str:
         """The label that a line starts with, if any."""
         text = " ".join(text.lstrip()[:150].split())
