@@ -334,8 +334,48 @@ def test_a_snapshot_of_the_first_release_shows_a_loss_though_its_loader_was_pyop
     environment = clparse.Environment(host="h", time="", system="", variables={})
     old = under("ocl-icd 2.3.5", replace(machine(CPU, INTEL_GPU), environment=environment))
     assert clparse.compare(old, without_the_gpu("ocl-icd 2.3.1")).verdict == "fail"
-    ignored = without_the_gpu("ocl-icd 2.3.1", drivers={"libigdrcl.so": Answer(devices={INTEL_GPU[0]: 1})})
-    assert clparse.compare(old, ignored).verdict == "inconclusive"
+    loads_alone = {"libigdrcl.so": Answer(devices={INTEL_GPU[0]: 1})}
+    assert clparse.compare(old, without_the_gpu("ocl-icd 2.3.1", drivers=loads_alone)).verdict == "fail"
+    assert clparse.compare(old, without_the_gpu("Khronos 3.0.6", drivers=loads_alone)).verdict == "inconclusive"
+
+
+def test_a_malformed_registration_is_a_loss_under_any_loader():
+    new = under("Khronos 3.0.6", live(host(None, {"libpocl.so.2\r": None})))
+    assert clparse.compare(under("ocl-icd 2.3.2", machine(CPU)), new).verdict == "fail"
+
+
+def test_an_older_nvidia_driver_is_compared_under_any_loader():
+    def cuda(release, units):
+        report = machine(("NVIDIA CUDA", [gpu("card", MAX_COMPUTE_UNITS=units)]))
+        report.platforms[0].properties["CL_PLATFORM_VERSION"] = f"OpenCL 3.0 CUDA {release}"
+        return report
+
+    new = under("ocl-icd 2.2.14", replace(cuda("12.2.1", 4), environment=live(host(None, WITH_POCL)).environment))
+    assert "limit-lowered" in rules(clparse.compare(under("ocl-icd 2.3.2", cuda("12.8.9", 8)), new), "regression")
+
+
+def going_down(answer, *platforms):
+    """One driver takes the loader with it, and live mode reads the others alone."""
+    subject = host(None, {"libamdocl64.so": None, "libx.so": answer, **WITH_POCL}, answers={"libOpenCL.so.1": answer})
+    fault = clparse.Remark(text="loading the OpenCL drivers: it went down")
+    return replace(live(subject, *platforms), complete=False, platform_count=None, aborted=fault, messages=[fault])
+
+
+@pytest.mark.parametrize("still_listed", [[CPU], []])
+@pytest.mark.parametrize(("answer", "verb"), [(Answer(death="Aborted"), "crashes"), (Answer(is_late=True), "gives no")])
+def test_drivers_that_now_go_down_together_are_a_regression(answer, verb, still_listed):
+    new = going_down(answer, *still_listed)
+    for old in (machine(CPU), live(host(None, WITH_POCL), CPU)):
+        for options in ({}, {"require": "type == CPU", "gate": "needs"}):
+            result = clparse.compare(old, new, **options)
+            assert (result.verdict, result.findings[0].rule) == ("fail", "loading-failed")
+            assert f"libx.so {verb}" in result.causes[0].message
+
+
+def test_drivers_that_went_down_before_are_no_regression():
+    new = going_down(Answer(death="Aborted"), CPU)
+    of_the_first_release = replace(new, environment=replace(new.environment, links=None))
+    assert not any(rules(clparse.compare(old, new), "regression") for old in (new, of_the_first_release))
 
 
 @pytest.mark.parametrize(
@@ -424,5 +464,5 @@ def test_a_driver_that_hangs_is_waited_for_once_and_hides_no_other(pocl, faulty)
     start = time.monotonic()
     result = run_json("doctor", "--timeout", 8, "-f", "json", env=variables)
     assert time.monotonic() - start < 16
-    assert "hangs even when it is loaded alone" in result["causes"][0]["message"]
+    assert "no answer in time, even when it is loaded alone" in result["causes"][0]["message"]
     assert [link["status"] for link in result["links"] if link["step"] == "device"] == ["ok"]

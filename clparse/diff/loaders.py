@@ -3,7 +3,7 @@
 from collections.abc import Container, Sequence
 
 from clparse.diff.pairing import Basis, Matching
-from clparse.hardware.drivers import is_driver_of
+from clparse.hardware.drivers import has_one_installation, is_driver_of
 from clparse.hardware.identity import runtime
 from clparse.model import Link
 from clparse.properties.values import dotted
@@ -17,7 +17,7 @@ def out_of_sight(old: Machine, new: Machine) -> dict[PlatformFacts, str]:
     heirs, reasons = _heirs(old, new), {}
     for platform in (each for each in old.platforms if each.name):
         namesakes = [_version(each) for each in new.platforms if runtime(each) == runtime(platform)]
-        if namesakes and _version(platform) in ("", *namesakes):
+        if namesakes and (_version(platform) in ("", *namesakes) or has_one_installation(platform.name)):
             continue
         if path := next((each.path for each in heirs if _still_offers(each, platform, bool(namesakes))), None):
             reasons[platform] = f"{path} still offers its driver, and live mode ran under another loader"
@@ -50,18 +50,18 @@ def _still_offers(link: Link, platform: PlatformFacts, has_namesake: bool) -> bo
 def _may_be_elsewhere(platform: PlatformFacts, namesakes: Sequence[str], old: Machine, new: Machine) -> bool:
     """The old loader is not to be found, and the driver here is neither an upgrade of that one nor broken."""
     is_upgraded = any(dotted(version) >= dotted(_version(platform)) for version in namesakes)
-    is_broken = any(
-        link.step == "driver" and link.status in ("fault", "warning") and is_driver_of(link.path or "", platform.name)
-        for link in new.links
-    )
+    failing = (link for link in new.links if link.step == "driver" and link.status in ("fault", "warning"))
+    # An .icd file that cannot be read has only its own name to go by.
+    is_broken = any(is_driver_of(link.path or link.subject, platform.name) for link in failing)
     return bool(old.loader) and not (_follows(new.loader, old.loader) or is_upgraded or is_broken)
 
 
 def _heirs(old: Machine, new: Machine) -> Sequence[Link]:
     """What on the new side may be the old loader: by its file, by its release, or as an upgrade of that."""
     if old.is_live and not old.links:
-        # The first release ran under pyopencl's loader, which reads all that the system's does, and OCL_ICD_FILENAMES.
-        return new.links
+        # The first release ran under pyopencl's ocl-icd. It reads OCL_ICD_FILENAMES, and the same files as any other.
+        reads_alike = _name(new.loader) == _name(old.loader)
+        return [link for link in new.links if not (reads_alike and link.subject.endswith(".icd"))]
     loaders = [link for link in new.links if link.step == "loader" and link.subject != "folder" and link.path]
     files = [link.path for link in old.links if link.subject == "library" and (link.release or "") == old.loader]
     return (
@@ -72,5 +72,8 @@ def _heirs(old: Machine, new: Machine) -> Sequence[Link]:
 
 
 def _follows(release: str, earlier: str) -> bool:
-    (name, _, version), (earlier_name, _, earlier_version) = release.rpartition(" "), earlier.rpartition(" ")
-    return name == earlier_name and dotted(version) >= dotted(earlier_version)
+    return _name(release) == _name(earlier) and dotted(release) >= dotted(earlier)
+
+
+def _name(release: str) -> str:
+    return release.rpartition(" ")[0]

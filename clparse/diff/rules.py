@@ -136,6 +136,13 @@ _RULES = [
         "It is neither better nor worse.",
     ),
     Rule(
+        "loading-failed",
+        "error",
+        "Loading this machine's drivers now crashes or hangs.",
+        "The loader loads every registered driver, so one that goes down stops applications on any device.",
+        "Run `clparse doctor`: it loads each driver alone.",
+    ),
+    Rule(
         "kernel-build-failed",
         "error",
         "A test kernel that built before does not build now.",

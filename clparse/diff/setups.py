@@ -1,13 +1,18 @@
-"""What changed in a live set-up: the loader, variables, registered drivers and kernel modules."""
+"""What changed in a live set-up: whether it loads, its loader, variables, registered drivers and kernel modules."""
 
 from collections.abc import Iterator, Mapping
 
 from clparse.diff.rules import finding
+from clparse.hardware.drivers import ALL_TOGETHER
 from clparse.model.findings import Finding
-from clparse.trust.facts import Machine
+from clparse.trust.facts import Known, Machine
 
 
 def setup_changes(old: Machine, new: Machine) -> Iterator[Finding]:
+    # Live mode goes on to load each driver alone, so it may list devices that no application reaches.
+    if (failure := _loading_failure(new)) and _loaded(old):
+        message = "applications no longer get past loading the drivers"
+        yield finding("loading-failed", "regression", message, new=failure, location=new.locate())
     if new.is_live and old.loader and new.loader:
         yield from _changes("ICD", {"loader": old.loader}, {"loader": new.loader}, "")
     if old.is_live and new.is_live:
@@ -15,6 +20,18 @@ def setup_changes(old: Machine, new: Machine) -> Iterator[Finding]:
     # Snapshots of the first release have no links.
     for step in ("GPU", "driver") if old.links and new.links else ():
         yield from _changes(step, _by_subject(old, step), _by_subject(new, step), "absent")
+
+
+def _loading_failure(machine: Machine) -> str | None:
+    """Only if the run itself met it too."""
+    failures = (link.text.partition("\n")[0] for link in machine.links if link.text.startswith(ALL_TOGETHER))
+    return next(failures, None) if machine.aborted else None
+
+
+def _loaded(machine: Machine) -> bool:
+    """A snapshot of the first release has no links, and counts its platforms only if they loaded together."""
+    is_counted = not machine.is_live or isinstance(machine.platform_list(), Known) or machine.links
+    return bool(machine.devices and is_counted and not _loading_failure(machine))
 
 
 def _by_subject(machine: Machine, step: str) -> dict[str, str]:

@@ -1,6 +1,9 @@
-"""Which library is behind a platform."""
+"""Which library is behind a platform, and how a snapshot says that the libraries do not load."""
 
 import re
+
+# Starts the link of a loader that crashed or hung.
+ALL_TOGETHER = "with all drivers together"
 
 # By the start of the platform's name.
 _LIBRARIES = {
@@ -19,3 +22,8 @@ def is_driver_of(library: str, platform: str) -> bool:
     """By its name, for a library that cannot be asked."""
     file = library.rpartition("/")[2].lower()
     return any(re.match(name, platform) and word.lower() in file for name, word in _LIBRARIES.items())
+
+
+def has_one_installation(platform: str) -> bool:
+    """NVIDIA's library works only with its own kernel module, so no other release can be in use beside it."""
+    return platform.startswith("NVIDIA")

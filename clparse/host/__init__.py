@@ -8,11 +8,11 @@ from dataclasses import replace
 
 from clparse.base.text_files import display_name
 from clparse.host.access import Host
-from clparse.host.drivers import driver_links, hung
+from clparse.host.drivers import driver_links, hung, stopped
 from clparse.host.hardware import gpu_links, node_links, place_links
 from clparse.model import Link
 
-__all__ = ["Host", "examine", "hung"]
+__all__ = ["Host", "examine", "hung", "stopped"]
 
 
 def examine(host: Host) -> list[Link]:

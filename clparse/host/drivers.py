@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
+from clparse.hardware.drivers import ALL_TOGETHER
 from clparse.host.access import Answer, Host
 from clparse.host.loaders import LOADER, NO_ANSWER, loader_link, other_loader_links, other_loaders
 from clparse.host.releases import release_of
@@ -17,6 +18,7 @@ _MAY_HIDE = (
     *("CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "HSA_OVERRIDE_GFX_VERSION"),
     *("ZE_AFFINITY_MASK", "POCL_DEVICES"),
 )
+_CRASHES = "ends the process with"
 _MOST_LINES_SAID = 5
 _MOST_AT_ONCE = 32
 
@@ -45,6 +47,11 @@ def driver_links(host: Host) -> Iterator[Link]:
 def hung(links: Sequence[Link]) -> list[Link]:
     """The loader and the drivers that gave no answer."""
     return [link for link in links if link.text.partition("\n")[0].endswith(NO_ANSWER)]
+
+
+def stopped(links: Sequence[Link]) -> list[Link]:
+    """Those that hung, and those that crashed."""
+    return [link for link in links if link.text.startswith(ALL_TOGETHER) or _CRASHES in link.text or hung([link])]
 
 
 def _registrations(host: Host, loader: str) -> tuple[str, list[Registration]]:
@@ -94,7 +101,7 @@ def _standing(library: str, answer: Answer) -> tuple[LinkStatus, str]:
     if answer.error:
         return "fault", f"does not load: {answer.error}"
     if answer.death:
-        return "fault", f"{library} ends the process with {answer.death}"
+        return "fault", f"{library} {_CRASHES} {answer.death}"
     if answer.is_late:
         return "fault", f"{library} gave {NO_ANSWER}"
     if not answer.is_opencl:

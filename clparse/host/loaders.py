@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from clparse.hardware.drivers import ALL_TOGETHER
 from clparse.host.access import Answer, Host
 from clparse.model import Link, LinkStatus
 
@@ -30,9 +31,9 @@ def loader_link(loader: Answer, working: Mapping[str, str]) -> Link:
     if loader.error:
         text = f"applications find no loader ({loader.error.rpartition(': ')[2]}); install ocl-icd"
     elif loader.death:
-        status, text = "fault", f"with all drivers together, the process ends with {loader.death}\n{loader.said}"
+        status, text = "fault", f"{ALL_TOGETHER}, the process ends with {loader.death}\n{loader.said}"
     elif loader.is_late:
-        text = f"with all drivers together, there was {NO_ANSWER}"
+        text = f"{ALL_TOGETHER}, there was {NO_ANSWER}"
     elif lacking := sorted(working.keys() - loader.devices.keys()):
         # A loader that reads other files of the same folder has found this one too.
         is_found = loader.devices and all(working[name].endswith(".icd") for name in lacking)

@@ -27,11 +27,12 @@ _INCONCLUSIVE = (
     "setup-in-doubt",
     "node-cut",
 )
-_HAVE_CAUSES = ("device-removed", "platform-removed", "kernel-build-failed")
+_HAVE_CAUSES = ("loading-failed", "device-removed", "platform-removed", "kernel-build-failed")
 _KINDS = ("regression", "diagnosis", "unknown", "policy", "improvement", "change")
 # Within one severity, what takes most with it comes first.
 _GRAVEST = (
     "node-lost",
+    "loading-failed",
     "platform-removed",
     "device-removed",
     "kernel-build-failed",

@@ -1,4 +1,4 @@
-"""Why a device is gone or builds no kernel, where the new side shows it."""
+"""Why the drivers do not load, or a device is gone or builds no kernel, where the new side shows it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,6 +9,7 @@ from clparse.causes.ranking import Match, matches
 from clparse.causes.reading import evidence_around
 from clparse.diff import Comparison
 from clparse.hardware.drivers import is_driver_of
+from clparse.host import stopped
 from clparse.inputs import Input
 from clparse.model import Link, Remark
 from clparse.model.findings import Cause, Finding
@@ -31,6 +32,9 @@ def explain_losses(
     causes: dict[tuple[str, str], Cause] = {}
 
     def causes_of(finding: Finding, platform: str, device: DeviceFacts | None) -> Iterator[Cause]:
+        if finding.rule == "loading-failed":
+            said = {line for link in stopped(new.links) for line in link.text.split("\n")}
+            yield from (each.cause for each in found if any(line.text in said for line in each.cause.evidence))
         if finding.rule == "device-removed":
             yield from _unregistered(platform, old, new)
         card = device and card_of(device)

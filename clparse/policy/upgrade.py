@@ -58,7 +58,7 @@ class Upgrade:
     def bears_on(self, found: Finding) -> bool:
         """It is about a requirement or a user's own kernel, or about whether a device that was in use still works."""
         item = found.item or ""
-        if found.rule.startswith("requirement-") or item.startswith(OWN_KERNEL):
+        if found.rule.startswith(("requirement-", "loading-failed")) or item.startswith(OWN_KERNEL):
             return True
         if found.rule == "log-incomplete":
             return self._comparison.new.aborted is not None
