@@ -4,7 +4,7 @@ The names in `__all__` are the public API. The modules beneath are not.
 """
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Literal
 
 from clparse.base.errors import ClparseError
@@ -43,9 +43,9 @@ __all__ = [
 ]
 
 _Path = str | os.PathLike[str]
-_Logs = Report | _Path | Sequence[Report] | Sequence[_Path]
-_Strings = str | Sequence[str]
-_Paths = _Path | Sequence[_Path]
+_Paths = _Path | Iterable[_Path]
+_Logs = Report | _Path | Iterable[Report | _Path]
+_Strings = str | Iterable[str]
 
 
 def loads(text: str, *, name: str = "<text>") -> list[Report]:
@@ -124,10 +124,10 @@ def compare_all(
 ) -> "Matrix":
     """Many machines side by side or, with `history`, one machine's logs from the oldest on. A string is a path."""
     from clparse.library.arguments import machines_of
+    from clparse.library.runs import policy_of
     from clparse.matrix import build_matrix
-    from clparse.policy import build_policy
 
-    return build_matrix(machines_of(logs), build_policy(policy, (), ()), history=history, everything=everything)
+    return build_matrix(machines_of(logs), policy_of(policy), history=history, everything=everything)
 
 
 def probe(
@@ -144,13 +144,18 @@ def probe(
 
     `kernels` are your own `.cl` files or folders, and take the place of those in the `policy` file.
     """
-    from clparse.library.arguments import listed
+    from clparse.library.arguments import paths_of
+    from clparse.library.runs import policy_of
     from clparse.live import probe_machine
     from clparse.live.options import Options
-    from clparse.policy import build_policy
     from clparse.user_kernels import kernel_files
 
-    own = kernel_files(listed(kernels), build_policy(policy, (), ()).kernels, build_options)
+    files = paths_of(kernels)
+    if files and not validate:
+        raise ClparseError("`kernels` are checks, which validate=False would leave out")
+    if not timeout > 0:
+        raise ClparseError(f"timeout={timeout}: expected seconds above 0")
+    own = kernel_files(files, policy_of(policy).kernels, build_options)
     return probe_machine(Options(validate=validate, thorough=thorough, bench=bench, timeout=timeout, kernels=own))
 
 

@@ -24,6 +24,24 @@ def test_a_log_may_be_a_path_a_report_or_a_list_of_one(form):
     assert clparse.diagnose(form(GOOD), require="CL_DEVICE_MAX_WORK_GROUP_SIZE>9999").verdict == "fail"
 
 
+def test_reports_of_several_files_are_a_fleet_as_their_paths_are():
+    cut = write("cut.txt", "\n".join(SMALLER.read_text().splitlines()[:60]))
+    for paths in ([GOOD, SMALLER], [GOOD, cut]):
+        reports = list(map(clparse.load, paths))
+        assert clparse.compare(GOOD, reports) == clparse.compare(GOOD, paths)
+        by_report, by_path = (
+            clparse.diagnose(each, require="CL_DEVICE_MAX_WORK_GROUP_SIZE>=1024") for each in (reports, paths)
+        )
+        assert by_report == by_path and by_report.verdict != "pass"
+
+
+def test_a_path_may_start_at_home(monkeypatch):
+    monkeypatch.setenv("HOME", str(FIXTURES))
+    assert clparse.load(f"~/{POCL}") == clparse.load(GOOD)
+    profile = "snapshots/v1-profile.toml"
+    assert clparse.diagnose(f"~/{POCL}", profiles=f"~/{profile}") == clparse.diagnose(GOOD, profiles=FIXTURES / profile)
+
+
 def test_a_lone_value_is_a_list_of_one():
     profile = FIXTURES / "snapshots/v1-profile.toml"
     for name, value in (("require", "fp16"), ("profiles", "darktable"), ("profiles", profile)):
@@ -48,6 +66,8 @@ def test_a_lone_value_is_a_list_of_one():
         (lambda: clparse.compare(FIXTURES / "written/thread.txt", GOOD), "load(path, log=N)"),
         (lambda: clparse.compare(None, GOOD), "expected paths or reports"),
         (lambda: clparse.compare(GOOD, GOOD, gate="need"), "nearest is 'needs'"),
+        (lambda: clparse.probe(validate=False, kernels=write("own.cl", "")), "validate=False would leave out"),
+        (lambda: clparse.probe(timeout=0), "above 0"),
         (lambda: clparse.compare_all([]), "expected paths or reports"),
         (lambda: clparse.diagnose(GOOD).render("htm"), "nearest is 'html'"),
     ],

@@ -1,8 +1,9 @@
 """The forms in which a caller may give logs and lists. No string is guessed to be a path or to be text."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from clparse.base.errors import ClparseError
@@ -11,7 +12,8 @@ from clparse.inputs.nodes import Fleet, Node, Output
 from clparse.model import Report
 
 Path = str | os.PathLike[str]
-Logs = Report | Path | Sequence[Report] | Sequence[Path]
+Paths = Path | Iterable[Path]
+Logs = Report | Path | Iterable[Report | Path]
 _TAKE_A_PATH = "`load`, `load_all` and `diagnose` take a path"
 
 
@@ -23,10 +25,17 @@ def listed(given: object) -> list[Any]:
 
 
 def path_of(given: Path) -> str:
+    """No shell has seen it, so `~` is still to be expanded."""
     path = os.fspath(given)
-    if isinstance(path, str) and "\n" in path and not os.path.exists(path):
+    if os.path.exists(path):
+        return path
+    if isinstance(path, str) and "\n" in path:
         raise ClparseError("a string here is a file's path, and this one is text; `loads` and `triage` take text")
-    return path
+    return os.path.expanduser(path)
+
+
+def paths_of(given: Paths) -> list[str]:
+    return list(map(path_of, listed(given)))
 
 
 @contextmanager
@@ -43,27 +52,26 @@ def as_text(given: object) -> Iterator[None]:
 
 
 def nodes_of(given: Logs, is_telling: Callable[[Node], object] = lambda _: False) -> list[Node]:
-    """Paths are read as a command reads them. Reports are one page's logs, unless there are several, of named hosts."""
+    """Paths are read as a command reads them. Reports of one text are a page's logs, and those of several a fleet."""
     paths, reports = paths_or_reports(given)
     if paths:
         return readable(read_nodes(paths, is_telling))
-    by_host: dict[str | None, list[Report]] = {}
+    by_origin: dict[object, list[Report]] = {}
     for report in reports:
-        by_host.setdefault(report.source.host if reports[1:] else None, []).append(report)
-    return [_node(own, host or own[0].source.name, host) for host, own in by_host.items()]
+        # Every live report has the same name.
+        origin = id(report) if report.environment else (report.source.name, report.source.host)
+        by_origin.setdefault(origin, []).append(report)
+    if len(by_origin) == 1:
+        return [_node(reports, reports[0].source.name, None)]
+    return [replace(node, host=node.host or node.name) for node in _named(list(by_origin.values()))]
 
 
 def machines_of(given: Logs) -> list[Node]:
     """For a matrix, in which each file and each report is a machine."""
-    from clparse.inputs.fleets import files_in, read_fleet, short_names, told_apart
+    from clparse.inputs.fleets import files_in, read_fleet
 
     paths, reports = paths_or_reports(given)
-    if paths:
-        return readable(read_fleet(files_in(paths)))
-    stems = short_names([report.source.name for report in reports])
-    hosts = [report.source.host or (report.environment.host if report.environment else "") for report in reports]
-    names = [host or stem for host, stem in zip(hosts, stems, strict=True)]
-    return told_apart([_node([report], name, None) for report, name in zip(reports, names, strict=True)])
+    return readable(read_fleet(files_in(paths))) if paths else _named([[report] for report in reports])
 
 
 def paths_or_reports(given: Logs) -> tuple[list[str], list[Report]]:
@@ -71,8 +79,8 @@ def paths_or_reports(given: Logs) -> tuple[list[str], list[Report]]:
     if items and all(isinstance(each, Report) for each in items):
         return [], items
     if items and all(isinstance(each, str | os.PathLike) for each in items):
-        return list(map(path_of, items)), []
-    raise ClparseError(f"expected paths or reports, not {given!r:.100}")
+        return paths_of(items), []
+    raise ClparseError(f"expected paths or reports, all of one kind, not {given!r:.100}")
 
 
 def readable(fleet: Fleet) -> list[Node]:
@@ -80,6 +88,17 @@ def readable(fleet: Fleet) -> list[Node]:
     if fleet.unreadable:
         raise ClparseError("\n".join(fleet.unreadable))
     return fleet.nodes
+
+
+def _named(machines: list[list[Report]]) -> list[Node]:
+    """Each after its host, or else its file."""
+    from clparse.inputs.fleets import short_names, told_apart
+
+    nodes = []
+    for own, stem in zip(machines, short_names([own[0].source.name for own in machines]), strict=True):
+        host, environment = own[0].source.host, own[0].environment
+        nodes.append(_node(own, host or (environment and environment.host) or stem, host))
+    return told_apart(nodes)
 
 
 def _node(reports: list[Report], name: str, host: str | None) -> Node:

@@ -1,6 +1,6 @@
 """The commands, for a caller's arguments."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import get_args
 
@@ -8,7 +8,7 @@ from clparse.base.errors import ClparseError, unknown_name
 from clparse.inputs import Input, is_fleet, nodes_in, reports_of
 from clparse.inputs.choice import choose_one
 from clparse.inputs.nodes import Node
-from clparse.library.arguments import Logs, Path, listed, nodes_of
+from clparse.library.arguments import Logs, Path, Paths, listed, nodes_of, path_of, paths_of
 from clparse.library.display import with_its_context
 from clparse.model import Report
 from clparse.model.findings import Result
@@ -18,11 +18,11 @@ from clparse.render.views import Outcome
 
 
 def policy_of(
-    file: Path | None, require: str | Sequence[str], profiles: Path | Sequence[Path], gate: Gate | None = None
+    file: Path | None, require: str | Iterable[str] = (), profiles: Paths = (), gate: Gate | None = None
 ) -> Policy:
     if gate and gate not in get_args(Gate):
         raise ClparseError(unknown_name("gate", gate, get_args(Gate)))
-    return build_policy(file, listed(require), listed(profiles), gate)
+    return build_policy(None if file is None else path_of(file), listed(require), paths_of(profiles), gate)
 
 
 def diff(old: Logs, new: Logs, policy: Policy, by_hand: Mapping[int, int] | None) -> Result:
