@@ -295,3 +295,25 @@ def test_the_cost_grows_in_proportion_to_the_number_of_different_nodes():
 
     seconds(2)
     assert seconds(1500) < 25 * seconds(150)
+
+
+def test_groups_beyond_the_first_few_are_still_named():
+    outputs = [Output("", [machine(("P", [gpu(f"Card {number}")]))]) for number in range(230)]
+    matrix = build_matrix([Node(name=f"gpu{n:03}", file="", output=output) for n, output in enumerate(outputs)])
+    assert "differs also gpu[021-229]" in words(render(matrix))
+    assert "The table also has gpu[208-229]." in render(matrix, "html")
+
+
+def test_the_json_of_the_first_release_is_all_there():
+    logs = {"a": text_of(H100), "b": text_of(H100), "c": edited(H100, {"Max work group size": 256})}
+    found = run_json("matrix", fleet(logs), "--format", "json")
+    assert found["summary"] == ["2 nodes alike", "c has work-group size 256, not 1024"]
+    assert [(group["members"], group["differences"]) for group in found["groups"]] == [
+        (["a", "b"], []),
+        (["c"], ["has work-group size 256, not 1024"]),
+    ]
+    assert (len(found["table"]["columns"]), found["unreadable"]) == (2, [])
+    assert found["table"]["rows"] == [
+        {"device": "NVIDIA H100 80GB HBM3", "property": "CL_DEVICE_MAX_WORK_GROUP_SIZE", "title": "work-group size"}
+        | {"values": [1024, 256], "cells": ["1024", "256"], "differs": True}
+    ]

@@ -68,11 +68,14 @@ class MatrixView:
         entries = [self._entry(group, side) for side, group in enumerate(self._groups)]
         return sorted(entries, key=lambda entry: entry.status != "lost")
 
+    def names_in(self, entries: list[Entry]) -> str:
+        return _listed(name for entry in entries for name in self._groups[entry.side].members)
+
     def _entry(self, group: Group, side: int) -> Entry:
         status, reason = str(group.status), self.matrix.comparison.sides[side].lost or group.reason
         if status == "alike":
             status, reason = "alike" if group.members[1:] else "reference", self._equipment(side)
-        return Entry(status, listed(group.members), len(group.members), reason, group.differences, side)
+        return Entry(status, _listed(group.members), len(group.members), reason, group.differences, side)
 
     def _equipment(self, side: int) -> str:
         devices = [each.device for each in self.matrix.comparison.columns if each.side == side and each.device]
@@ -95,7 +98,7 @@ class MatrixView:
         return list(grouped.items())
 
 
-def listed(names: Iterable[str]) -> str:
+def _listed(names: Iterable[str]) -> str:
     """Folded, with spaces at which a long list can wrap."""
     parts = re.findall(r"(?:[^,\[]|\[[^\]]*\]|\[)+", fold(names))
     return ", ".join(re.sub(r"(.{30}[^,]*,)(?=.{20})", r"\1 ", part) for part in parts)

@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from clparse.matrix import Matrix
-from clparse.render.matrix_view import Entry, MatrixView, listed
+from clparse.render.matrix_view import Entry, MatrixView
 from clparse.render.terminal import Screen
 from clparse.render.text_sheet import add_sheet
 
@@ -22,7 +22,7 @@ def matrix_text(matrix: Matrix) -> str:
         for event in events:
             screen.add(event.message, 2, *_SIGNS.get(event.kind, ("- ", "red")))
     for status, entries in groupby(view.entries, lambda entry: entry.status):
-        _groups(screen, matrix, status, list(entries))
+        _groups(screen, view, status, list(entries))
     for problem in matrix.unreadable:
         screen.add(problem, label="unreadable: ", colour="yellow")
     if view.sheet.lines:
@@ -30,13 +30,13 @@ def matrix_text(matrix: Matrix) -> str:
     return str(screen)
 
 
-def _groups(screen: Screen, matrix: Matrix, status: str, entries: list[Entry]) -> None:
+def _groups(screen: Screen, view: MatrixView, status: str, entries: list[Entry]) -> None:
     """Groups beyond the first few are named, and no more."""
     lines = [
         f"{entry.names}{':' * (status not in ('differs', 'unknown') or entry.size > 1)} {entry.reason}"
         for entry in entries[:_FEW_GROUPS]
     ]
-    if rest := [name for entry in entries[_FEW_GROUPS:] for name in matrix.comparison.sides[entry.side].members]:
-        lines.append(f"also {listed(rest)}")
+    if rest := entries[_FEW_GROUPS:]:
+        lines.append(f"also {view.names_in(rest)}")
     for line in lines:
         screen.add(line, 2, status.ljust(_MARGIN), _COLOURS.get(status, "green"))
