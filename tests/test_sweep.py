@@ -229,3 +229,4 @@ def test_isolates_a_crash_and_quotes_its_assertion(faulty):
     outcome = common(faulty("crash-on-cross3"))
     assert (outcome.status, failing(outcome), outcome.untested) == ("crash", {"cross(float3, float3)"}, None)
     assert re.search(r"Aborted: faulty_icd.c:\d+: Assertion .*has_cross3", outcome.failures["cross(float3, float3)"])
+    assert outcome.failures["cross(float3, float3)"] in outcome.detail

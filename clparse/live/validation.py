@@ -120,7 +120,8 @@ class Splitter:
         if self._failures:
             functions = list(dict.fromkeys(self._scalar_of[case].partition("(")[0] for case in self._failures))
             named = ", ".join(functions[:_MOST_NAMED]) + ", ..." * (len(functions) > _MOST_NAMED)
-            parts = [f"{len(self._failures)} of {parts[0]} fail ({named})", next(iter(self._failures.values()))]
+            example = max(self._failures, key=self._unusable.__contains__)
+            parts = [f"{len(self._failures)} of {parts[0]} fail ({named})", self._failures[example]]
         if untested:
             parts.append(f"{untested} more are untested, since {' or '.join(sorted(self._reasons))}")
         return "; ".join(parts + self._untraced[:1])
