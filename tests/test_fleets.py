@@ -7,13 +7,15 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from remote_shells import SHELLS, ansible, ansible_tree, clush, dshbak, parallel, pdsh
+from remote_shells import SHELLS, ansible, ansible_one_line, ansible_tree, clush, dshbak, parallel, pdsh
 from support import H100, H100_AMD, POCL, edited, report, run, run_json, text_of, values, write
 
 import clparse
 from clparse.fleet.grouping import grouped
 from clparse.fleet.names import expand, fold
 from clparse.inputs import is_fleet, nodes_in, read_nodes
+from clparse.inputs.fleets import read_fleet
+from clparse.matrix import build_matrix
 from clparse.policy import build_policy
 from clparse.policy.fleet_check import check_fleet
 from clparse.policy.fleet_diff import diff_fleet, paired_by_name
@@ -222,6 +224,7 @@ def prefixed(text, prefix):
         "GPU0: Device Name  A\nGPU1: Device Name  B\n",
         f"----------------\nBefore\n----------------\n{GOOD}----------------\nAfter\n----------------\n{SMALL}",
         f"$ pdsh -w gpu[01-04] clinfo\npdsh@login: gpu01: ssh exited with exit code 255\nSo on my laptop:\n\n{GOOD}",
+        "Unable to open /dev/kfd read-write: Permission denied\nbuild | SUCCESS\ntests | FAILED\n",
         "python3: command not found\npip3: command not found\nbash: clinfo: command not found\n",
         f"ssh: connect to host example.org port 22: Connection refused\n{GOOD}",
     ],
@@ -277,7 +280,7 @@ def test_a_folder_of_logs_is_a_fleet():
     for name, text in {"n1": GOOD, "n2": NO_PLATFORM, "n3": down("n3")[1]}.items():
         write(f"logs/{name}.txt", text)
     done = run("check", "logs", "-f", "json")
-    assert (done.returncode, done.stderr.count("n3.txt")) == (2, 1)
+    assert (done.returncode, done.stderr) == (1, "")
     assert [each["verdict"] for each in json.loads(done.stdout)["nodes"]] == ["pass", "fail", "fail"]
     nodes = read(run("parse", "logs").stdout)
     assert {name: bool(node.lost) for name, node in nodes.items()} == {"n1": False, "n2": False, "n3": True}
@@ -417,3 +420,140 @@ def test_two_runs_of_a_fleet_in_one_file():
     after = {"n1": ran(GOOD), "n2": ran(SMALL), "n3": down("n3")}
     text = f"$ pdsh -w n[1-3] clinfo\n{pdsh(all_ran('n[1-3]'))}$ pdsh -w n[1-3] clinfo\n{pdsh(after)}"
     assert verdicts("diff", write("thread.txt", text)) == {"n1": "pass", "n2": "fail", "n3": "inconclusive"}
+
+
+def statuses(*paths):
+    return {each.name: each.status for each in build_matrix(read_fleet(paths).nodes).nodes}
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+def test_a_node_that_only_the_second_run_loses(shell):
+    text = shell(all_ran("n[1-3]")) + shell(all_ran("n[1-2]") | {"n3": down("n3")})
+    assert checked(text).verdicts == {"n1": "pass", "n2": "pass", "n3": "fail"}
+    assert statuses(write("runs.txt", text))["n3"] == "lost"
+
+
+@pytest.mark.parametrize(
+    ("second", "lost"),
+    [
+        (f"$ pdsh -w n[1-3] clinfo\n{pdsh(all_ran('n[1-2]'))}", "n3"),
+        (f"{pdsh(all_ran('n[1-2]'))}pdsh@login: n3: command timeout\n", "n3"),
+        (pdsh({name: down(name) for name in expand("n[1-3]")}), "n[1-3]"),
+        (f"$ pdsh -w n[1-2] clinfo\n{pdsh(all_ran('n[1-2]'))}", ""),
+        ("$ pdsh -w n[1-3] clinfo > after.txt\n", ""),
+        ("$ pdsh -w n[1-3] apt-get -q install clinfo\nn1: done\n", ""),
+        ("n3: bash: nvidia-smi: command not found\npdsh@login: n3: ssh exited with exit code 127\n", ""),
+    ],
+    ids=lambda value: value[-30:],
+)
+def test_what_follows_a_log_may_be_a_later_run(second, lost):
+    nodes = read(f"$ pdsh -w n[1-3] clinfo\n{pdsh(all_ran('n[1-3]'))}{second}")
+    assert fold(name for name, node in nodes.items() if node.lost) == lost
+
+
+def test_the_order_of_the_runs_decides():
+    up, broken = pdsh(all_ran("n[1-3]")), pdsh(all_ran("n[1-2]") | {"n3": down("n3")})
+    assert verdicts("diff", write("mended.txt", broken + up))["n3"] == "pass"
+    stored = read(run("parse", write("broken.txt", up + broken)).stdout)
+    assert list(stored) == ["n1", "n2", "n3"]
+    assert stored["n3"].reports and stored["n3"].lost.startswith("in a later run, ssh: connect")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        parallel(all_ran("gpu[1-2]") | {"big1": ("", "Segmentation fault (core dumped)\n", 139)}),
+        parallel(all_ran("gpu[1-2]") | {"big1": ("", "Closed for maintenance\n", 1)}),
+        pdsh(all_ran("gpu[1-2]") | {"big1": ran("ERROR: clGetPlatformIDs(-1001)\n")}),
+        f"{dshbak(all_ran('gpu[1-2]'))}big1: {NOT_FOUND}\n",
+    ],
+    ids=lambda text: text[-30:],
+)
+def test_a_failed_node_of_another_rack_is_not_missed(text):
+    assert checked(text).verdicts == {"big1": "fail", "gpu1": "pass", "gpu2": "pass"}
+
+
+@pytest.mark.parametrize(
+    ("names", "log"),
+    [("Hera,Zeus", H100), ("GPU[1-2]", H100), ("n1,n2,new", H100), ("n[1-2]", "nvidia-h100/clinfo.json")],
+)
+def test_more_that_is_a_fleet(names, log):
+    assert list(read(pdsh(all_ran(names, text_of(log))))) == expand(names)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{pdsh(all_ran('n[1-2]'))}python3: can't open file: not found\n",
+        f"{dshbak(all_ran('n[1-2]'))}----------------\nNotes\n----------------\nAny idea?\n",
+        f"$ pdsh -w n[1-4] id\n{pdsh(all_ran('n[1-4]', 'root'))}$ pdsh -w n[1-2] clinfo\n{pdsh(all_ran('n[1-2]'))}",
+    ],
+    ids=lambda text: text[-20:],
+)
+def test_no_node_is_invented(text):
+    assert list(read(text)) == ["n1", "n2"]
+
+
+def first_lines(text, count):
+    return "".join(text.splitlines(keepends=True)[:count])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"$ parallel --tag ssh {{}} clinfo ::: n1 n2 | head -228\n{parallel(all_ran('n1'))}",
+        f"$ pdsh -w n[1-2] clinfo | grep fp64\n{pdsh(all_ran('n1'))}",
+        first_lines(ansible(all_ran("n[1-2]")), GOOD.count("\n") + 2),
+        pdsh(all_ran("n1") | {"n2": ran(first_lines(text_of(H100_AMD), 2))}),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_node_that_damage_took_is_unknown_and_not_lost(text):
+    assert checked(text).verdicts["n2"] == "inconclusive"
+    assert statuses(write("fleet.txt", text))["n2"] == "unknown"
+    assert checked(run("parse", "fleet.txt").stdout).verdicts["n2"] == "inconclusive"
+
+
+@pytest.mark.parametrize("shell", [pdsh, parallel, ansible, ansible_one_line])
+@pytest.mark.parametrize("width", [60, 72, 120])
+def test_cropping_changes_no_answer(shell, width):
+    whole = shell(all_ran("gpu[01-02]"))
+    cropped = nodes_in(re.sub(rf"(?m)(?<=^.{{{width}}}).+", "", whole), "new.txt")
+    fleet = diff_fleet(paired_by_name(nodes_in(whole, "old.txt"), cropped), build_policy(None, (), ()))
+    assert fleet.verdicts == {"gpu01": "inconclusive", "gpu02": "inconclusive"}
+    assert not [node.name for node in cropped if node.lost]
+
+
+def test_an_elision_may_hide_a_heading():
+    lines = dshbak({"n1": ran(GOOD), "n2": ran(text_of(POCL)), "n3": ran(SMALL)}).splitlines(keepends=True)
+    nodes = read("".join([*lines[:100], "[...]\n", *lines[240:]]))
+    assert [device.name for each in nodes["n1"].reports for device in each.devices] == ["NVIDIA H100 80GB HBM3"]
+    assert "pthread" in nodes["fleet.txt"].reports[0].devices[0].name
+
+
+def folder(files):
+    for name, text in files.items():
+        Path("logs", name).parent.mkdir(parents=True, exist_ok=True)
+        write(f"logs/{name}", text)
+    return "logs"
+
+
+def test_a_gate_judges_a_folders_lost_node():
+    logs = folder({"n1.txt": GOOD, "n2.txt": "", "n3.txt": "Segmentation fault\n"})
+    policy = write("policy.toml", '[[waivers]]\nrule = "node-lost"\nitem = "n[2-3]"\nreason = "in repair"\n')
+    assert statuses(logs) == {"n1": "alike", "n2": "lost", "n3": "lost"}
+    assert run("check", logs, "--config", policy).returncode == 0
+    assert run("matrix", logs, "--strict").returncode == 1
+    assert run("diff", "logs/n1.txt", logs).returncode == 3
+    assert run("matrix", logs).returncode == run("check", "logs/n1.txt", "logs/n2.txt").returncode == 2
+
+
+@pytest.mark.parametrize(("out", "err"), [("{}.out", "{}.err"), ("1/{}/stdout", "1/{}/stderr")])
+def test_a_nodes_stderr_in_a_file_of_its_own(out, err):
+    logs = folder({out.format("n1"): GOOD, err.format("n1"): "", out.format("n2"): "", err.format("n2"): NOT_FOUND})
+    assert {node.name: node.lost for node in read_fleet([logs]).nodes} == {"n1": None, "n2": NOT_FOUND}
+
+
+def test_a_files_name_keeps_its_domain():
+    names = ["a.example.org", "b.example.de.txt", "c.example.de", "d.md"]
+    assert list(statuses(folder(dict.fromkeys(names, GOOD)))) == ["a.example.org", "b.example.de", "c.example.de", "d"]

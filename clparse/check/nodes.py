@@ -13,11 +13,19 @@ def node_faults(node: Node, machines: Sequence[Machine]) -> list[Finding]:
     if node.lost:
         message = f"no log from {node.name}: {node.lost}"
         return [diagnosis("node-lost", message, item=node.name, host=node.name, location=node.location)]
-    if not (cut := next(filter(_just_stops, machines), None)):
+    if cut := next(filter(_just_stops, machines), None):
+        message = f"the log of {node.name} stops early" + f": {node.complaint}" * bool(node.complaint)
+    elif machines and all(map(_shows_nothing, machines)):
+        cut, message = machines[0], f"what is left of the log of {node.name} shows no device"
+    else:
         return []
-    message = f"the log of {node.name} stops early" + f": {node.complaint}" * bool(node.complaint)
     location = Location(file=node.file, line=node.line(cut.source.last_line))
     return [diagnosis("node-cut", message, kind="unknown", item=node.name, host=node.name, location=location)]
+
+
+def _shows_nothing(machine: Machine) -> bool:
+    is_telling = machine.devices or machine.ignored or machine.agents or machine.aborted or machine.found_nothing
+    return machine.extent is not Extent.WHOLE and not is_telling
 
 
 def _just_stops(machine: Machine) -> bool:

@@ -216,7 +216,7 @@ _RULES = [
     Rule(
         "node-cut",
         "warning",
-        "A node's log stops before its end. The verdict is inconclusive.",
+        "A node's log stops before its end, or so little is left that it shows no device. The verdict is inconclusive.",
         "The run timed out or was killed, the connection broke, or the file is cut. The rest may hold a fault.",
         "Run clinfo on that node by itself.",
     ),

@@ -49,7 +49,7 @@ def check(
     if report := options.live_report(bool(files), live, probing, policy.kernels):
         chosen, evidence = [report], None
     else:
-        nodes, unreadable = options.chosen_nodes(files or (), log, "--log", evidence_without_a_log)
+        nodes, unreadable = options.chosen_nodes(files or (), log, "--log", evidence_without_a_log, is_a_gate=True)
         if is_fleet(nodes):
             from clparse.policy.fleet_check import check_fleet
 

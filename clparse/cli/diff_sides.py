@@ -22,8 +22,8 @@ class Sides:
 
     def __init__(self, old: str, new: str | None, old_log: str | None, new_log: str | None) -> None:
         self._is_a_thread, self._old_log, self._new_log = new is None, old_log, new_log
-        first = options.chosen_nodes([old], None, "")
-        second = first if new is None else options.chosen_nodes([new], None, "")
+        first = options.chosen_nodes([old], None, "", is_a_gate=True)
+        second = first if new is None else options.chosen_nodes([new], None, "", is_a_gate=True)
         second = second._replace(nodes=as_last_of(first.nodes, second.nodes))
         self.has_bad_input = bool(first.unreadable or second.unreadable)
         self._paths, self._all = (old, new or old), first.nodes

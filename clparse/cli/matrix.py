@@ -50,10 +50,10 @@ def matrix(
     if write_profile:
         check_target(write_profile, [*files, policy.file])
     with progress() as show:
-        nodes, unreadable = read_fleet(files, show)
+        nodes, unreadable = read_fleet(paths, show, is_a_gate=strict)
     for problem in unreadable:
         warn(problem)
-    if not any(node.host or not node.lost for node in nodes):
+    if unreadable and not any(node.host or not node.lost for node in nodes):
         raise typer.Exit(2)
     result = build_matrix(nodes, policy, history=history, everything=everything, unreadable=unreadable)
     outputs.write(result)

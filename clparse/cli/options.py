@@ -128,13 +128,17 @@ def every_file(paths: Sequence[str]) -> list[str]:
 
 
 def chosen_nodes(
-    paths: Sequence[str], log: str | None, option: str, is_telling: Callable[["Node"], object] | None = None
+    paths: Sequence[str],
+    log: str | None,
+    option: str,
+    is_telling: Callable[["Node"], object] | None = None,
+    is_a_gate: bool = False,
 ) -> "Fleet":
     """`is_telling` is for a command that can use a text without a log."""
     from clparse.inputs import all_lost, read_nodes
     from clparse.inputs.picking import pick
 
-    fleet = read_nodes(paths, is_telling or (lambda _: False))
+    fleet = read_nodes(paths, is_telling or (lambda _: False), is_a_gate)
     if not is_telling:
         fleet = fleet._replace(unreadable=fleet.unreadable or all_lost(fleet.nodes))
     for problem in fleet.unreadable:

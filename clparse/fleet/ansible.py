@@ -8,7 +8,8 @@ from clparse.paste.characters import clean_characters
 
 HEADING = re.compile(
     r"(?P<name>[\w.:@-]{1,253}) \| (?P<state>CHANGED|SUCCESS|FAILED|UNREACHABLE|SKIPPED)!?"
-    r"(?: \| rc=(?P<status>-?\d+) (?:>>|\| \(stdout\) ?(?P<escaped>.*))| => (?P<json>\{.*)|: (?P<message>.*)|)\s*"
+    r"(?: \| rc=(?P<status>-?\d+) (?:>>|\| \(stdout\) ?(?P<escaped>.*))| => (?P<json>\{.*)|: (?P<message>.*)"
+    r"|(?<=SKIPPED)|(?<=!))\s*"
 )
 # Ansible joins stdout, stderr and this with nothing between them.
 FAILURE_SUFFIX = re.compile(r"(?:non-zero return code|The command exited with a non-zero return code\.)\s*$")

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from clparse.base.errors import ClparseError
 from clparse.fleet import LOG_LINE, NAMED_LINE, ansible, tools
+from clparse.fleet.crops import with_crops_marked
 from clparse.fleet.names import MOST_NODES, expand, natural_order, shape, short
 from clparse.fleet.voices import Voice, Voices
 from clparse.paste.characters import clean_characters
@@ -20,12 +21,23 @@ from clparse.paste.page import Line
 # What else stands before a log's lines: streams, levels, programs, grep's file names, line numbers and times.
 _NO_HOST = re.compile(
     r"(?i)std(?:out|err)|out(?:put)?|err(?:or)?|info|debug|trace|warn(?:ing)?|note|fatal|remote|old|new|before|after"
-    r"|good|bad|expected|actual|(?:ba|z|c|tc|da|s)?sh|sudo|clinfo|real|user|sys|pdsh@.*|[\d:,-]+|[\d:]+(?:\.\d+){1,2}"
-    r"|\d{4}-\d\d-\d\d.*|(?:device|platform|card)\W?\d*|(?-i:[CG]PU)\d|\w+:\d+|.*\.(?:txt|log|out|err|json|md|old|new)(?:[:-]\d+)?|.*\[\d+\]"
+    r"|good|bad|working|broken|expected|actual|(?:ba|z|c|tc|da|s)?sh|sudo|clinfo|real|user|sys|pdsh@.*|[\d:,-]+|[\d:]+(?:\.\d+){1,2}"
+    r"|\d{4}-\d\d-\d\d.*|\w+:\d+|.*\.(?:txt|log|out|err|json|md|old|new)(?:[:-]\d+)?|.*\[\d+\]"
 )
+_A_DEVICE = re.compile(r"(?i:device|platform|card)\W?\d*|[CG]PU\d")
 _STARTS_AS_A_LOG = re.compile(LOG_LINE)
 _FIRST_OF_A_FLEET = re.compile(rf"{NAMED_LINE}|^(?P<above> {{0,8}}+)(?:-{{15,16}} *$|\S++ \| [A-Z]{{6}})", re.MULTILINE)
 _LONGEST_REASON = 200
+_LONGEST_CHAT = 5
+SILENT = "the command names it, and it printed nothing"
+
+
+class Setback(NamedTuple):
+    """A line that tells of a failed run. `is_own_run` where no log can belong to that run."""
+
+    line: int
+    reason: str
+    is_own_run: bool
 
 
 class Printout(NamedTuple):
@@ -35,8 +47,9 @@ class Printout(NamedTuple):
     text: str
     numbers: Sequence[int]
     named_at: int
-    reason: str  # why it gave no log, should it have given none
+    reason: str  # why it gave no log, should it have given none; empty, where damage to the text may have hidden it
     complaint: str = ""
+    setbacks: Sequence[Setback] = ()
 
 
 class Transcript(NamedTuple):
@@ -51,7 +64,7 @@ def split(text: str, name: str) -> Transcript | None:
     text = clean_characters(text)
     if text.startswith("{") and (result := ansible.json_result(text)):
         host, own = PurePath(name).name.removesuffix(".json"), "".join(f"{line}\n" for line in result.lines)
-        reason = _reason(result.lines, [result.complaint])
+        reason = _reason(result.lines, [result.complaint]) or "it printed nothing"
         return Transcript([Printout(host, own, [1] * len(result.lines), 1, reason, result.complaint)], "")
     try:
         return _Roll(Voices(_lines(text))).transcript(is_cut=not text.endswith("\n"))
@@ -65,6 +78,7 @@ def _lines(text: str) -> Iterator[Line]:
         from clparse.paste.html import html_lines
 
         return iter(html_lines(text))
+    text = with_crops_marked(text)
     first = _FIRST_OF_A_FLEET.search(text)
     indent = (first["indent"] or first["above"] or "") if first else ""
     return enumerate((line[0].removeprefix(indent).removesuffix("\n") for line in re.finditer(r".*\n|.+", text)), 1)
@@ -73,23 +87,26 @@ def _lines(text: str) -> Iterator[Line]:
 class _Roll:
     def __init__(self, voices: Voices) -> None:
         self._voices = voices
-        self._possible = {
-            label: voice for label, voice in voices.by_label.items() if voice.is_sure or not _NO_HOST.fullmatch(label)
-        }
-        openings = {
-            label: next(filter(None, map(_STARTS_AS_A_LOG.match, voice.lines)), None)
-            for label, voice in self._possible.items()
-        }
-        self._with_logs = {label: found[0].strip() for label, found in openings.items() if found}
+        self._runs = [each for each in voices.commands if each[1].asks_for_logs or not voices.commands[1:]]
+        self._is_filtered = any(command.is_filtered for _, command in self._runs)
+        self._possible = {label: voice for label, voice in voices.by_label.items() if self._may_be_a_host(label, voice)}
+        self._with_logs = {label: opening for label, voice in self._possible.items() if (opening := _opening(voice))}
         self._failed = {
             label
             for label, voice in self._possible.items()
-            if label not in self._with_logs and (voice.complaints or any(map(tools.is_failure, voice.lines)))
+            if label not in self._with_logs and (voice.complaints or any(map(tools.broke_down, voice.lines)))
         }
+
+    def _may_be_a_host(self, label: str, voice: Voice) -> bool:
+        """A device counts no platforms."""
+        if _A_DEVICE.fullmatch(label):
+            return voice.is_sure or any(line.startswith("Number of platforms") for line in voice.lines)
+        return voice.is_sure or not _NO_HOST.fullmatch(label)
 
     def transcript(self, is_cut: bool) -> Transcript | None:
         if not self._is_a_fleet():
             return None
+        self._admit_odd_names()
         labels = self._node_labels()
         labels_of = self._labels_by_name(labels)
         texts: dict[str, str] = {}
@@ -99,21 +116,42 @@ class _Roll:
             joined = _joined([self._possible[label] for label in own])
             is_open = is_cut and joined.numbers and joined.numbers[-1] == self._voices.last_line
             text = "\n".join(joined.lines) + "\n" * (bool(joined.lines) and not is_open)
-            reason = _reason(joined.lines, joined.complaints)
-            return Printout(
-                "",
-                texts.setdefault(text, text),
-                joined.numbers,
-                joined.first_line,
-                reason,
-                "; ".join(joined.complaints)[:_LONGEST_REASON],
-            )
+            text, complaints = texts.setdefault(text, text), [reason for _, reason in joined.complaints]
+            reason = "" if self._may_hide_a_log(joined) else _reason(joined.lines, complaints) or "it printed nothing"
+            complaint = "; ".join(complaints)[:_LONGEST_REASON]
+            return Printout("", text, joined.numbers, joined.first_line, reason, complaint, _setbacks(joined, text))
 
+        unanswered = self._unanswered()
         printouts = [printout(tuple(own))._replace(name=name) for name, own in labels_of.items()]
+        printouts = [
+            each._replace(setbacks=[*each.setbacks, asked]) if (asked := unanswered.get(short(each.name))) else each
+            for each in printouts
+        ]
         printouts += self._silent(labels_of)
         others = [label for label in self._voices.by_label if label not in labels]
         printouts.sort(key=lambda each: natural_order(each.name))
         return Transcript(printouts, _as_text(self._rest(others)))
+
+    def _admit_odd_names(self) -> None:
+        """Among other nodes, a word that prints a log as they do is a host, even if it is `new` or `test.out`."""
+        openings = set(self._with_logs.values())
+        for label, voice in self._voices.by_label.items():
+            if label not in self._possible and len(voice.lines) > _LONGEST_CHAT and _opening(voice) in openings:
+                self._possible[label], self._with_logs[label] = voice, _opening(voice)
+
+    def _may_hide_a_log(self, voice: Voice) -> bool:
+        """Nothing says that the node failed, and the text is filtered, elided or cut."""
+        if voice.complaints or any(map(tools.is_failure, voice.lines[-20:])):
+            return False
+        is_last = not voice.lines and voice.first_line + 1 >= self._voices.last_line
+        is_damaged = any(line.endswith(("\u2026", "...")) or _STARTS_AS_A_LOG.match(line) for line in voice.lines)
+        return self._is_filtered or is_last or is_damaged
+
+    def _unanswered(self) -> dict[str, Setback]:
+        """For each node, the last command that named it. That is a setback if no log follows."""
+        last_word = max((voice.numbers[-1] for voice in self._possible.values() if voice.numbers), default=0)
+        runs = [(at, command) for at, command in self._runs if at < last_word and not command.is_filtered]
+        return {short(name): Setback(at, SILENT, is_own_run=True) for at, command in runs for name in command.names}
 
     def _is_a_fleet(self) -> bool:
         """A tool has signed it, or two nodes speak."""
@@ -122,7 +160,7 @@ class _Roll:
         if self._voices.commands and (self._with_logs or self._failed):
             return True
         speakers = [label for label in self._with_logs if self._is_like_a_host(label)]
-        speakers += [label for label in self._failed if self._possible[label].lines and re.search(r"\d", label)]
+        speakers += [label for label in self._failed if self._has_failed_as_a_host(label)]
         return self._logs_start_alike() and (
             len(speakers) > 1 or any("[" in label or "," in label for label in speakers)
         )
@@ -136,23 +174,45 @@ class _Roll:
     def _is_like_a_host(self, label: str) -> bool:
         """A word before one line may be a person in a chat, and a capital word above a log a title."""
         voice = self._possible[label]
-        is_a_word = not re.search(r"[\d.]", label)
-        return not is_a_word or (label.islower() and (len(voice.lines) > 1 or label in self._voices.headed))
+        if re.search(r"[\d.]", label):
+            return True
+        if label in self._voices.headed:
+            return label.islower()
+        return len(voice.lines) > (1 if label.islower() else _LONGEST_CHAT)
+
+    def _has_failed_as_a_host(self, label: str) -> bool:
+        """A word before an error is mostly a program's name, unless the error is ssh's or a shell's."""
+        lines = self._possible[label].lines
+        return bool(lines and re.search(r"\d", label)) or any(map(tools.is_refusal, lines))
 
     def _node_labels(self) -> dict[str, None]:
         """Those with a log or a failure, and those that are named like them, in the command or in a heading."""
         sure = {label for label, voice in self._possible.items() if voice.is_sure} | set(self._with_logs)
         named = {short(name) for _, command in self._voices.commands for name in command.names}
         shapes = {shape(label) for label in sure}
+        has_capitals = any(map(str.istitle, sure))
+        tables = {self._voices.tables.get(label) for label in sure} - {None}
         return {
             label: None
-            for label in self._possible
+            for label, voice in self._possible.items()
             if label in sure
-            or label in self._voices.headed
-            or short(label) in named
-            or shape(label) in shapes
             or label in self._failed
+            or (
+                not self._was_asked_something_else(voice)
+                and (
+                    (label in self._voices.headed and (self._is_like_a_host(label) or has_capitals))
+                    or short(label) in named
+                    or shape(label) in shapes
+                    or self._voices.tables.get(label) in tables
+                )
+            )
         }
+
+    def _was_asked_something_else(self, voice: Voice) -> bool:
+        """Only where the commands that ask for logs name all their nodes, so that none of those goes missing."""
+        are_all_named = bool(self._runs) and all(command.names for _, command in self._runs)
+        asked_at = {at for at, _ in self._voices.commands}.intersection(voice.numbers)
+        return are_all_named and bool(asked_at) and asked_at.isdisjoint(at for at, _ in self._runs)
 
     def _labels_by_name(self, labels: Iterable[str]) -> dict[str, list[str]]:
         labels_of: dict[str, list[str]] = {}
@@ -172,14 +232,10 @@ class _Roll:
 
     def _silent(self, heard: dict[str, list[str]]) -> list[Printout]:
         """pdsh prints names without their domain."""
-        commands = self._voices.commands
-        runs = [
-            each for each in commands if re.search("clinfo|deviceQuery|clparse", each[1].remote) or not commands[1:]
-        ]
         known = {*heard, *map(short, heard)}
-        named_at = {name: at for at, command in reversed(runs) for name in command.names}
+        named_at = {name: at for at, command in reversed(self._runs) for name in command.names}
         return [
-            Printout(name, "", (), at, "the command names it, and it printed nothing")
+            Printout(name, "", (), at, "" if self._is_filtered else SILENT)
             for name, at in named_at.items()
             if name not in known and short(name) not in heard
         ]
@@ -190,6 +246,11 @@ class _Roll:
             voice, prefix = self._voices.by_label[label], "" if label in self._voices.headed else f"{label}: "
             lines += ((at, prefix + line) for at, line in zip(voice.numbers, voice.lines, strict=True))
         return lines
+
+
+def _opening(voice: Voice) -> str:
+    """How its first line of a log starts, if it has one."""
+    return next((found[0].strip() for found in map(_STARTS_AS_A_LOG.match, voice.lines) if found), "")
 
 
 def _joined(voices: list[Voice]) -> Voice:
@@ -205,12 +266,24 @@ def _joined(voices: list[Voice]) -> Voice:
     )
 
 
+def _setbacks(voice: Voice, text: str) -> list[Setback]:
+    own = [Setback(voice.numbers[row], reason, is_own_run) for row, reason, is_own_run in _failures(text)]
+    return own + [Setback(at, reason, tools.never_started(reason)) for at, reason in voice.complaints]
+
+
+def _failures(text: str) -> list[tuple[int, str, bool]]:
+    """Among the last lines, which is where a later run's would be. A log's own lines are nearly all indented."""
+    lines = text.split("\n")
+    last = [(row, line) for row, line in enumerate(lines[-20:], max(len(lines) - 20, 0)) if line[:1].strip()]
+    return [(row, line, tools.never_started(line)) for row, line in last if tools.broke_down(line)]
+
+
 def _reason(lines: Sequence[str], complaints: Sequence[str]) -> str:
     """The node's own words say more than the tool's exit code."""
     said = [line for line in lines[-20:] if line.strip() and not line.startswith(("$ ", "...", "Warning: Permanently"))]
     failures = [line for line in said if tools.is_failure(line)]
     telling = [each for each in complaints if each and "exited with" not in each]
-    reason = next(filter(None, (*failures, *telling, *said[-1:], *complaints)), "it printed nothing")
+    reason = next(filter(None, (*failures, *telling, *said[-1:], *complaints)), "")
     return " ".join(reason.split())[:_LONGEST_REASON]
 
 

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from clparse.fleet.names import NAMES, expand
-from clparse.paste.voices import SHELL_PROMPT
+from clparse.paste.voices import SHELL_PROMPT, is_crash
 
 _COMPLAINTS = [
     re.compile(pattern)
@@ -19,13 +19,20 @@ _COMPLAINTS = [
     )
 ]
 _ASIDE = re.compile(r"pdsh@[\w.-]+: |clush: |parallel: |\[(?:DEPRECATION )?(?:WARNING|ERROR)\]: |Warning: Caught keyb")
-_FAILURE = re.compile(
+_PROGRAM = r"(?:clinfo|deviceQuery|clparse)"
+_NO_START = re.compile(
     r"\bssh: |(?:ssh|kex)_exchange_id|Permission denied(?: \((?:publickey|gssapi|password)|, please)"
-    r"|Host key verification|^Connection (?:closed by|reset by|timed out during|to \S+ closed by)"
-    r"|pam_slurm|^Access denied|System is booting up"
-    r"|^\S+: .*(?:not found\.?$|command not found|error while loading shared)|^sudo: .*(?:password|terminal|tty)"
-    r"|^\S+: .*(?:clinfo|deviceQuery)\W*: (?:No such file|Permission denied)"
+    r"|Host key verification|^Connection (?:closed by|reset by|timed out during)|Failed to connect to the host"
+    r"|pam_slurm|^Access denied|System is booting up|account is currently not|^sudo: .*(?:password|terminal|tty)"
+    rf"|{_PROGRAM}\W*: (?:(?:[Cc]ommand )?not found|No such file|Permission denied|error while loading shared)"
+    rf"|command not found: {_PROGRAM}"
 )
+_FAILURE = re.compile(
+    r"^Connection to \S+ closed by|^\S+: .*(?:not found\.?$|command not found|error while loading shared)"
+)
+_OPENCL_FAILURE = re.compile(r"\bcl[A-Z]\w+ ?\(-\d|/dev/(?:kfd|dri|nvidia).*(?:denied|No such)")
+_RUNS_A_PROGRAM = re.compile(rf"(?:^|[;&] *)(?:(?:sudo|env|timeout \w+|\w+=\S*) +)*\S*{_PROGRAM}")
+_CUTS_LINES_OUT = re.compile(r"\| ?(?:[ef]?grep|rg|awk|sed|head|tail|less|more)\b")
 _PROMPT = rf"(?:{SHELL_PROMPT}|\S{{0,60}}[$#%\u276f]|\+)"
 _COMMAND = re.compile(rf"(?:{_PROMPT} ?)?(?:(?:sudo|time|\w+=\S*) )*(?:\S*/)?(pdsh|clush|parallel|ansible) +(?=\S)")
 _END = re.compile(rf"{SHELL_PROMPT}|\$(?!\S)|```")
@@ -46,6 +53,15 @@ class Command(NamedTuple):
     names: list[str]
     remote: str
 
+    @property
+    def asks_for_logs(self) -> bool:
+        return bool(_RUNS_A_PROGRAM.search(self.remote[:400]))
+
+    @property
+    def is_filtered(self) -> bool:
+        """A node's silence then says nothing."""
+        return bool(_CUTS_LINES_OUT.search(self.remote))
+
 
 def complaint_in(line: str) -> Complaint | None:
     found = next(filter(None, (pattern.fullmatch(line.rstrip()) for pattern in _COMPLAINTS)), None)
@@ -62,9 +78,24 @@ def ends_output(line: str) -> bool:
     return bool(_END.match(line[:400]))
 
 
-def is_failure(line: str) -> bool:
+def never_started(line: str) -> bool:
     """ssh, or a node's shell, says why the program did not run."""
-    return bool(_FAILURE.search(line[:400]))
+    return bool(_NO_START.search(line[:400]))
+
+
+def is_refusal(line: str) -> bool:
+    """That, in words that are whole without whatever stood before them, which must then be a host's name."""
+    return bool(re.match(r"-?\w*sh: |[\w.-]+@[\w.-]+: |Host key", line)) and never_started(line)
+
+
+def broke_down(line: str) -> bool:
+    """The program never started, crashed, or found OpenCL broken."""
+    return never_started(line) or is_crash(line) or bool(_OPENCL_FAILURE.search(line[:400]))
+
+
+def is_failure(line: str) -> bool:
+    """It broke down, or so did whatever else the node was to run."""
+    return broke_down(line) or bool(_FAILURE.search(line[:400]))
 
 
 def command_in(line: str) -> Command | None:

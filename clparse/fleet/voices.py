@@ -30,7 +30,7 @@ class Voice:
     is_sure: bool = False
     lines: list[str] = field(default_factory=list)
     numbers: "array[int]" = field(default_factory=lambda: array("I"))
-    complaints: list[str] = field(default_factory=list)
+    complaints: list[Line] = field(default_factory=list)
 
 
 class Voices:
@@ -41,10 +41,12 @@ class Voices:
         self.commands: list[tuple[int, tools.Command]] = []
         self.rest: list[Line] = []
         self.headed: set[str] = set()
+        self.tables: dict[str, int] = {}  # for a label before a tab, the line at which that stretch of such lines began
         self.last_line = 0
         self._marks: dict[str, Line] = {}  # the last command and the last elision, which bear on every node
         self._shapes: set[str] = set()
         self._texts: dict[str, str] = {}  # ten thousand nodes print the same few lines
+        self._table, self._last_tabbed = 0, -1
         self._section = ""
         self._json: list[Line] = []
         self._one_line: tuple[str, int] | None = None
@@ -80,7 +82,7 @@ class Voices:
     def _take(self, number: int, line: str) -> None:
         above, self._above = self._above, None
         if self._section.startswith("pdsh@") and (complaint := tools.complaint_in(f"{self._section}: {line}")):
-            self._voice(complaint.names, number, is_sure=True).complaints.append(complaint.reason)
+            self._voice(complaint.names, number, is_sure=True).complaints.append((number, complaint.reason))
             return
         is_indented = line[:1].isspace()
         prefixed = None if is_indented else _PREFIXED.match(line)
@@ -88,12 +90,17 @@ class Voices:
             self._take_prefixed(number, prefixed)
         elif not is_indented and self._takes_as_the_tools(number, line):
             pass
-        elif prefixed and (not self._section or self._is_of_a_known_rack(prefixed[1])):
+        elif prefixed and (not self._section or self._is_anothers(prefixed)):
             self._take_prefixed(number, prefixed)
         elif self._json:
             self._json.append((number, line))
             if line.rstrip() == "}":
                 self._leave_section()
+        elif self._section and _ELISION.fullmatch(line):
+            # A heading may be among what was left out, so the lines below are no longer known to be this node's.
+            self._say(self.by_label[self._section], number, "...")
+            self._leave_section()
+            self.rest.append((number, line))
         elif self._section:
             self._say(self.by_label[self._section], number, ansible.FAILURE_SUFFIX.sub("", line))
         elif _ELISION.fullmatch(line):
@@ -111,7 +118,7 @@ class Voices:
         is_the_nodes_own = self._section and not tools.is_aside(line) and not line.startswith("Keyboard")
         if not is_the_nodes_own and (complaint := tools.complaint_in(line)):
             voice = self._voice(complaint.names, number, is_sure=not tools.is_failure(line))
-            voice.complaints.append(complaint.reason)
+            voice.complaints.append((number, complaint.reason))
         elif command := tools.command_in(line):
             self.commands.append((number, command))
             self._marks = {"command": (number, f"$ {command.remote}")}
@@ -127,6 +134,10 @@ class Voices:
         label, line = prefixed[1], prefixed.string
         voice, text = self._voice(label, number), line[prefixed.end() :]
         separator = "\t" if prefixed[0][-1] == "\t" else ": "
+        if separator == "\t":
+            self._table = number if number > self._last_tabbed + 1 else self._table
+            self._last_tabbed = number
+            self.tables.setdefault(label, self._table)
         if (separator in text or ": " in text) and (at := self._start_of_anothers(label, separator, text)):
             self._say(voice, number, f"{text[:at]}\u2026")
             self._take(number, text[at:])
@@ -178,10 +189,12 @@ class Voices:
     def _record(self, voice: Voice, number: int, result: ansible.Result) -> None:
         for line in result.lines:
             self._say(voice, number, line)
-        voice.complaints += filter(None, [result.complaint])
+        voice.complaints += [(number, result.complaint)] if result.complaint else []
 
-    def _is_of_a_known_rack(self, label: str) -> bool:
-        return "0" in shape(label) and shape(label) in self._shapes
+    def _is_anothers(self, prefixed: re.Match[str]) -> bool:
+        """stderr is not gathered, so it may land below any heading."""
+        rack, text = shape(prefixed[1]), prefixed.string[prefixed.end() :]
+        return ("0" in rack and rack in self._shapes) or tools.is_refusal(text)
 
     def _voice(self, label: str, number: int, is_sure: bool = False) -> Voice:
         if label not in self.by_label:

@@ -91,7 +91,15 @@ def _stored_nodes(text: str, name: str) -> list[Node]:
         Node(name=host or name, host=host, file=file, output=Output(text, reports))
         for (file, host), reports in by_host.items()
     ]
-    nodes += map(Node.of_lost, document.lost or ())
+    lost = {(each.file, each.host): Node.of_lost(each) for each in document.lost or ()}
+    # A node that a later run lost has logs too.
+    nodes = [
+        replace(node, lost=later.lost, named_at=later.named_at)
+        if node.host and (later := lost.pop((node.file, node.host), None))
+        else node
+        for node in nodes
+    ]
+    nodes += lost.values()
     return nodes or [Node(name=name, file=name, output=Output(text, []))]
 
 
@@ -130,7 +138,7 @@ def no_log_error(nodes: Sequence[Node]) -> NoLogError:
 
 def all_lost(nodes: Sequence[Node]) -> list[str]:
     """A message, if no node gave a log. That is bad input, except to `check`."""
-    return [str(no_log_error(nodes))] if nodes and all(node.lost for node in nodes) else []
+    return [str(no_log_error(nodes))] if nodes and not any(node.output.reports for node in nodes) else []
 
 
 def reports_in(text: str, name: str) -> list[Report]:
@@ -142,7 +150,9 @@ def read_reports(path: str | os.PathLike[str]) -> list[Report]:
     return reports_in(read_text(path), display_name(path))
 
 
-def read_nodes(paths: Sequence[str], is_telling: Callable[[Node], object] = lambda _: False) -> Fleet:
+def read_nodes(
+    paths: Sequence[str], is_telling: Callable[[Node], object] = lambda _: False, is_a_gate: bool = False
+) -> Fleet:
     """One file is a fleet if it names hosts. Several files, or a folder, are one always."""
     if len(paths) == 1 and not os.path.isdir(paths[0]):
         nodes = nodes_in(read_text(paths[0]), display_name(paths[0]))
@@ -151,9 +161,9 @@ def read_nodes(paths: Sequence[str], is_telling: Callable[[Node], object] = lamb
         from clparse.inputs.fleets import told_apart
 
         return Fleet(told_apart(nodes), [])
-    from clparse.inputs.fleets import files_in, read_fleet
+    from clparse.inputs.fleets import read_fleet
 
-    nodes, unreadable = read_fleet(files_in(paths), is_telling=is_telling)
+    nodes, unreadable = read_fleet(paths, is_telling=is_telling, is_a_gate=is_a_gate)
     return Fleet([replace(node, host=node.host or node.name) for node in nodes], unreadable)
 
 

@@ -1,6 +1,7 @@
 """Files and folders to nodes."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -12,6 +13,9 @@ from clparse.fleet.names import natural_order
 from clparse.fleet.tools import is_failure
 from clparse.inputs import no_log_error, nodes_in
 from clparse.inputs.nodes import Fleet, Node, Outputs
+
+# The ends of host names, which a file's name keeps.
+_DOMAIN = re.compile(r"\.(?:com|org|net|edu|gov|local|localdomain|lan|internal|cluster|[a-z][\w-]*\.(?!md)[a-z]{2})$")
 
 
 def files_in(paths: Iterable[str]) -> list[str]:
@@ -30,15 +34,30 @@ def _folder_files(folder: Path) -> list[str]:
     return sorted(files, key=natural_order)
 
 
+def _companions(file: str) -> list[str]:
+    """Where a node's stderr, and then anything else of its run, would be: as clush, Slurm and parallel save them."""
+    path = Path(file)
+    if path.name == "stdout":
+        return [str(path.with_name(name)) for name in ("stderr", "seq")]
+    return [f"{file.removesuffix(path.suffix)}.err"] if path.suffix in (".out", ".txt", ".log") else []
+
+
 def read_fleet(
-    files: Sequence[str],
+    paths: Sequence[str],
     show: Callable[[str], None] = lambda _: None,
     is_telling: Callable[[Node], object] = lambda _: False,
+    is_a_gate: bool = False,
 ) -> Fleet:
     """A file that names no host is one node, named after the file. `show` is told of the progress.
 
-    A file without a log is bad input, unless `is_telling` finds something else in it.
+    A file without a log is bad input, unless `is_telling` finds something else in it. A gate has a verdict for a lost
+    node, so there a folder's file that stands for one is good input.
     """
+    given = files_in(paths)
+    present = set(given)
+    companions = {file: [each for each in _companions(file) if each in present] for file in given}
+    no_nodes = {each for own in companions.values() for each in own}
+    files, named = [file for file in given if file not in no_nodes], set(paths)
     outputs: Outputs = {}
     found: list[Node] = []
     unreadable = []
@@ -46,22 +65,24 @@ def read_fleet(
         show(f"reading {number} of {len(files)}")
         try:
             nodes = nodes_in(read_text(file), display_name(file), outputs)
+            if not (nodes[0].host or nodes[0].output.reports):
+                texts = [nodes[0].output.text, *map(read_text, companions[file][:1])]
+                node = replace(nodes[0], lost=_why_lost("\n".join(texts)))
+                is_good_input = (is_a_gate and node.lost and file not in named) or is_telling(node)
+                unreadable += [] if is_good_input else [str(no_log_error(nodes))]
+                nodes = [node] if is_good_input or node.lost else []
         except ClparseError as error:
             unreadable.append(str(error))
             continue
-        if not (nodes[0].host or nodes[0].output.reports):
-            is_good_input = is_telling(nodes[0])
-            unreadable += [] if is_good_input else [str(no_log_error(nodes))]
-            nodes = _failed_run(nodes[0]) or (nodes if is_good_input else [])
         found += [node if node.host else replace(node, name=stem) for node in nodes]
     return Fleet(told_apart(found), unreadable)
 
 
-def _failed_run(node: Node) -> list[Node]:
+def _why_lost(text: str) -> str | None:
     """What `ssh HOST clinfo > HOST.txt` leaves of a lost node. Any other file without a log is no node at all."""
-    lines = node.output.text[:4000].strip().splitlines()
+    lines = text[:4000].strip().splitlines()
     reason = next(filter(is_failure, lines[:5]), None) if lines else "its file is empty"
-    return [replace(node, lost=reason.strip()[:200])] if reason else []
+    return reason and reason.strip()[:200]
 
 
 def told_apart(found: list[Node]) -> list[Node]:
@@ -85,7 +106,7 @@ def short_names(files: Sequence[str]) -> list[str]:
     """The file's stem, or its folder's name, whichever tells them all apart."""
     paths = [Path(display_name(file)) for file in files]
     for names in (
-        [path.stem if path.suffix[1:].isalpha() else path.name for path in paths],
+        [path.stem if path.suffix[1:].isalpha() and not _DOMAIN.search(path.name) else path.name for path in paths],
         [path.parent.name for path in paths],
     ):
         if len(set(names)) == len(names):

@@ -40,7 +40,7 @@ class Node:
     output: Output
     numbers: Sequence[int] | None = None
     named_at: int | None = None
-    lost: str | None = None  # why it gave no log
+    lost: str | None = None  # why it gave no log; one that it has is from an earlier run
     complaint: str = ""  # what the remote shell says of its run
     log: int | None = None  # the one of its reports that the user chose, from 1
 

@@ -4,14 +4,16 @@ import re
 from dataclasses import replace
 
 from clparse.base.errors import ClparseError
-from clparse.fleet.split import split
+from clparse.fleet.split import Printout, split
 from clparse.inputs import logs_in
 from clparse.inputs.nodes import Node, Output, Outputs
-from clparse.model import Report
+from clparse.model import Report, Source
 from clparse.model.copies import CARD_UUID, with_uuids
 from clparse.parse import find_reports
 from clparse.trust.facts import Extent, Machine
 
+# Of a node whose lines a filter or a cut may have taken: it is not lost, and nothing is known of it.
+_UNSEEN = Output("", [Report(source=Source(name="", dialect="unknown", first_line=1), complete=False, platforms=[])])
 # All zeros is no card's.
 _UUID_LINE = re.compile(
     r"((?:Device UUID|CL_DEVICE_UUID_KHR) +)(?![0-]+\n)([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\n)"
@@ -22,12 +24,11 @@ def remote_nodes(text: str, name: str, outputs: Outputs) -> list[Node]:
     """Empty, where the text is not a fleet's."""
     if not (transcript := split(text, name)):
         return []
-    nodes = []
-    for host, own, numbers, named_at, reason, complaint in transcript.printouts:
-        output = outputs[own] = outputs.get(own) or _output(own, outputs)
-        node = Node(name=host, host=host, file=name, output=output, numbers=numbers, named_at=named_at)
-        nodes.append(replace(node, lost=None if output.reports else reason, complaint=complaint))
-    has_logs = any(node.output.reports for node in nodes)
+    for own in (each.text for each in transcript.printouts):
+        outputs[own] = outputs.get(own) or _output(own, outputs)
+    most_logs = max((len(outputs[each.text].reports) for each in transcript.printouts), default=0)
+    nodes = [_node(each, name, outputs[each.text], most_logs) for each in transcript.printouts]
+    has_logs = most_logs > 0
     if others := find_reports(transcript.rest, name):
         # A post may quote a pdsh that failed, beside one machine's log.
         return [*nodes, Node(name=name, file=name, output=Output(transcript.rest, others))] if has_logs else []
@@ -35,6 +36,18 @@ def remote_nodes(text: str, name: str, outputs: Outputs) -> list[Node]:
         # All that a post says is about its only machine.
         return [replace(nodes[0], output=Output(text, nodes[0].reports), numbers=None)]
     return nodes
+
+
+def _node(printout: Printout, file: str, output: Output, most_logs: int) -> Node:
+    host, _, numbers, named_at, reason, complaint, setbacks = printout
+    node = Node(name=host, host=host, file=file, output=output, numbers=numbers, named_at=named_at, complaint=complaint)
+    if not output.reports:
+        return replace(node, lost=reason) if reason else replace(node, output=_UNSEEN)
+    # An error after a log may be that run's own, unless other nodes went on to give more logs.
+    last_start = node.line(output.reports[-1].source.first_line) or 0
+    is_short = len(output.reports) < most_logs
+    later = next((each for each in setbacks if each.line > last_start and (each.is_own_run or is_short)), None)
+    return replace(node, lost=f"in a later run, {later.reason}"[:200], named_at=later.line) if later else node
 
 
 def _output(text: str, outputs: Outputs) -> Output:
@@ -60,4 +73,6 @@ def _reports(text: str) -> list[Report]:
     # Remote shells end the line in which a node's output stopped, which hides that it may be cut.
     blocks = (*machine.platforms, *machine.devices)
     last = max((block.locate(name).line or 0 for block in blocks for name in block.mentioned), default=0)
-    return logs_in("\n".join(line + "\u2026" * (at == last) for at, line in enumerate(text.split("\n"), 1)), "")
+    # The line keeps its length, which may be what shows that the log was cropped.
+    lines = (f"{line[:-1]}\u2026" if at == last else line for at, line in enumerate(text.split("\n"), 1))
+    return logs_in("\n".join(lines), "")

@@ -55,7 +55,7 @@ def nodes_of(given: Logs, is_telling: Callable[[Node], object] = lambda _: False
     """Paths are read as a command reads them. Reports of one text are a page's logs, and those of several a fleet."""
     paths, reports = paths_or_reports(given)
     if paths:
-        return readable(read_nodes(paths, is_telling))
+        return readable(read_nodes(paths, is_telling, is_a_gate=True))
     by_origin: dict[object, list[Report]] = {}
     for report in reports:
         # Every live report has the same name.
@@ -68,10 +68,10 @@ def nodes_of(given: Logs, is_telling: Callable[[Node], object] = lambda _: False
 
 def machines_of(given: Logs) -> list[Node]:
     """For a matrix, in which each file and each report is a machine."""
-    from clparse.inputs.fleets import files_in, read_fleet
+    from clparse.inputs.fleets import read_fleet
 
     paths, reports = paths_or_reports(given)
-    return readable(read_fleet(files_in(paths))) if paths else _named([[report] for report in reports])
+    return readable(read_fleet(paths, is_a_gate=True)) if paths else _named([[report] for report in reports])
 
 
 def paths_or_reports(given: Logs) -> tuple[list[str], list[Report]]:

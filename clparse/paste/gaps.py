@@ -62,14 +62,14 @@ def _clipped_rows(page: Page, starts_with_label: Callable[[str], bool]) -> set[i
     rows = {row for row, line in enumerate(lines) if "cl_" in line and is_part_of_a_name(line[-80:].split()[-1])}
     widths = {len(originals[row]) for row in rows if page.blanks_after[row] >= 0}
     for _, stretch in () if page.wrap_width else groupby(originals, lambda line: line == FENCE):
-        widths.add(_crop_width(sorted(stretch, key=len, reverse=True), starts_with_label))
+        widths.add(crop_width(sorted(stretch, key=len, reverse=True), starts_with_label))
     if not (widths := {width for width in widths if width in _CROP_WIDTHS}):
         return rows
     # One short is a line that lost the space at its end as well.
     return rows | {row for row, line in enumerate(originals) if widths & {len(line), len(line) + 1}}
 
 
-def _crop_width(longest_first: list[str], starts_with_label: Callable[[str], bool]) -> int:
+def crop_width(longest_first: list[str], starts_with_label: Callable[[str], bool]) -> int:
     """The greatest width of a log's lines, if unlike lines stop at it, or a list does and it is a usual one."""
     width = next((len(line) for line in longest_first[:200] if starts_with_label(line)), 0)
     # Rows of versions, and lines padded with spaces, line up by themselves.

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -46,6 +47,13 @@ def matches_name(pattern: str, name: str) -> bool:
     return fnmatchcase(name.lower(), pattern.lower().replace("[", "[[]"))
 
 
+@cache
+def _nodes_in(names: str) -> frozenset[str]:
+    from clparse.fleet.names import expand  # only a fleet needs it
+
+    return frozenset(expand(names))
+
+
 class Waiver(NamedTuple):
     reason: str
     rule: str = ""
@@ -59,9 +67,13 @@ class Waiver(NamedTuple):
         return (finding.kind in ("regression", "unknown", "diagnosis") or finding.severity != "note") and (
             self.rule in ("", finding.rule)
             and self.property in ("", finding.property)
-            and (not self.item or matches_name(self.item, finding.item or ""))
+            and (not self.item or matches_name(self.item, finding.item or "") or self._lists_the_node(finding))
             and (not self.device or matches_name(self.device, device) or matches_name(f"{self.device} #*", device))
         )
+
+    def _lists_the_node(self, finding: Finding) -> bool:
+        """As gpu[06-07], which is how a report names them."""
+        return finding.host is not None and finding.item == finding.host and finding.host in _nodes_in(self.item)
 
     def __str__(self) -> str:
         return " ".join(filter(None, (self.rule, self.property, self.item, self.device and f"on {self.device}")))

@@ -47,16 +47,22 @@ def paired_with(baseline: Node, nodes: Sequence[Node]) -> list[NodePair]:
 
 
 def paired_by_run(nodes: Sequence[Node]) -> list[NodePair]:
-    """For a text in which the fleet was asked twice. Empty, if no node answered twice."""
+    """For a text in which the fleet was asked twice. Empty, if nothing shows that it was."""
     runs = {output: every_run(output.reports) for output in {node.output for node in nodes} if output.reports}
-    if not any(len(runs.get(node.output, ())) == 2 for node in nodes):
+    second_starts = [
+        node.line(own[1].source.first_line) or 0 for node in nodes if len(own := runs.get(node.output, [])) == 2
+    ]
+    if not (second_starts or any(node.lost and node.output.reports for node in nodes)):
         return []
+    second_run = min(second_starts, default=0)
     pairs: list[NodePair] = []
     for node in nodes:
         own = runs.get(node.output, [])
         numbers = [at for at, report in enumerate(node.output.reports, 1) if any(report is run for run in own)]
         if len(numbers) == 2:
             pairs.append(NodePair(node.name, replace(node, log=numbers[0]), replace(node, log=numbers[1])))
+        elif len(own) == 1 and not node.lost and 0 < second_run < (node.line(own[0].source.first_line) or 0):
+            pairs.append(NodePair(node.name, None, node))
         else:
             reason = node.lost or f"it gave {counted(len(numbers), 'log')}, where others gave two"
             pairs.append(NodePair(node.name, node, replace(node, lost=reason)))
@@ -77,7 +83,7 @@ def diff_fleet(pairs: Sequence[NodePair], policy: Policy, by_hand: Mapping[int, 
     by_uuid = asks_for_a_uuid(policy)
     for name, old, new in pairs:
         compared = None
-        if old and new and not (old.lost or new.lost):
+        if old and new and old.output.reports and not new.lost:
             key = (
                 old.log,
                 new.log,
@@ -149,7 +155,7 @@ def _uncompared(name: str, old: Node | None, new: Node | None, policy: Policy) -
         yield about("node-absent", "unknown", f"no word of {name} on the new side")
     elif new.lost:
         yield about("node-lost", "unknown", f"no log from {name}: {new.lost}")
-    elif old and not old.lost:
+    elif old and old.output.reports:
         yield about("nothing-compared", "unknown", f"one side has several logs of {name} that differ")
     else:
         yield about("node-added", "change", f"no old log of {name} to compare with")
