@@ -524,6 +524,24 @@ def test_cropping_changes_no_answer(shell, width):
     assert not [node.name for node in cropped if node.lost]
 
 
+def test_a_crop_that_only_a_logs_last_line_shows():
+    whole = ansible(all_ran("n[1-2]", text_of(H100_AMD)))
+    cropped = nodes_in(re.sub(r"(?m)(?<=^.{60}).+", "", whole), "new.txt")
+    pairs = paired_by_name(nodes_in(whole, "old.txt"), cropped)
+    assert diff_fleet(pairs, build_policy(None, (), ())).result.verdict == "inconclusive"
+
+
+@pytest.mark.parametrize("shell", [ansible, ansible_one_line])
+def test_a_node_that_ran_and_printed_nothing_is_lost(shell):
+    assert read(shell({"n1": ran(""), "n2": ran(GOOD)}))["n1"].lost == "it printed nothing"
+
+
+def test_cutting_the_majority_does_not_make_it_the_odd_one_out():
+    cut = {f"n{number}": ran(first_lines(GOOD, 150 + number)) for number in (1, 2)}
+    text = pdsh(cut | {"n3": ran(SMALL)})
+    assert statuses(write("fleet.txt", text)) == {"n1": "unknown", "n2": "unknown", "n3": "differs"}
+
+
 def test_an_elision_may_hide_a_heading():
     lines = dshbak({"n1": ran(GOOD), "n2": ran(text_of(POCL)), "n3": ran(SMALL)}).splitlines(keepends=True)
     nodes = read("".join([*lines[:100], "[...]\n", *lines[240:]]))

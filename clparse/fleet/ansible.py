@@ -29,7 +29,8 @@ def heading_result(heading: re.Match[str]) -> Result:
     streams = (heading["escaped"] or "").replace(" (stderr) ", "\\n").replace("\\r", "")
     skipped = "Ansible skipped it" * (heading["state"] == "SKIPPED")
     return Result(
-        streams.split("\\n") if streams else [], heading["message"] or skipped or exit_complaint(heading["status"])
+        [] if heading["escaped"] is None else streams.split("\\n"),
+        heading["message"] or skipped or exit_complaint(heading["status"]),
     )
 
 

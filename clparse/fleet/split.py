@@ -143,9 +143,9 @@ class _Roll:
         """Nothing says that the node failed, and the text is filtered, elided or cut."""
         if voice.complaints or any(map(tools.is_failure, voice.lines[-20:])):
             return False
-        is_last = not voice.lines and voice.first_line + 1 >= self._voices.last_line
         is_damaged = any(line.endswith(("\u2026", "...")) or _STARTS_AS_A_LOG.match(line) for line in voice.lines)
-        return self._is_filtered or is_last or is_damaged
+        # No tool prints a heading with nothing at all below it.
+        return self._is_filtered or is_damaged or not voice.lines
 
     def _unanswered(self) -> dict[str, Setback]:
         """For each node, the last command that named it. That is a setback if no log follows."""

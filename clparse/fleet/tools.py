@@ -1,6 +1,7 @@
 """The lines that are a remote shell's own: the command that started it, and what it says of a node."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from clparse.fleet.names import NAMES, expand
@@ -88,11 +89,13 @@ def is_refusal(line: str) -> bool:
     return bool(re.match(r"-?\w*sh: |[\w.-]+@[\w.-]+: |Host key", line)) and never_started(line)
 
 
+@lru_cache(maxsize=1024)  # nodes print the same lines
 def broke_down(line: str) -> bool:
     """The program never started, crashed, or found OpenCL broken."""
     return never_started(line) or is_crash(line) or bool(_OPENCL_FAILURE.search(line[:400]))
 
 
+@lru_cache(maxsize=1024)
 def is_failure(line: str) -> bool:
     """It broke down, or so did whatever else the node was to run."""
     return broke_down(line) or bool(_FAILURE.search(line[:400]))

@@ -72,7 +72,9 @@ def _reports(text: str) -> list[Report]:
         return reports
     # Remote shells end the line in which a node's output stopped, which hides that it may be cut.
     blocks = (*machine.platforms, *machine.devices)
-    last = max((block.locate(name).line or 0 for block in blocks for name in block.mentioned), default=0)
-    # The line keeps its length, which may be what shows that the log was cropped.
-    lines = (f"{line[:-1]}\u2026" if at == last else line for at, line in enumerate(text.split("\n"), 1))
-    return logs_in("\n".join(lines), "")
+    ends = [(block.locate(name).line or 0, block.is_damaged(name)) for block in blocks for name in block.mentioned]
+    last, is_in_doubt = max(ends, default=(0, False))
+    if is_in_doubt:
+        # A mark would only hide the width at which the log may be cropped.
+        return reports
+    return logs_in("\n".join(line + "\u2026" * (at == last) for at, line in enumerate(text.split("\n"), 1)), "")

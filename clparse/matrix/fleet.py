@@ -40,9 +40,10 @@ def standings(machines: Mapping[int, Machine], tolerances: Tolerances) -> list[S
     """`machines` are by their places in the fleet."""
     if not machines:
         return []
-    usual, *others = sorted(_merged(_kinds(_readings(machines), tolerances)), key=_claim_to_be_the_reference)
+    kinds = sorted(_merged(_kinds(_readings(machines), tolerances)), key=_claim_to_be_the_reference)
+    usual = _cut_majority(kinds) or kinds[0]
     found = []
-    for kind in others:
+    for kind in (each for each in kinds if each is not usual):
         likeness = Likeness(kind, usual)
         reasons = [*likeness.differences, *likeness.doubts]
         status: Status = "differs" if likeness.differences else "unknown" if reasons else "alike"
@@ -51,6 +52,18 @@ def standings(machines: Mapping[int, Machine], tolerances: Tolerances) -> list[S
     if usual.is_whole:
         return [Standing(usual, None, "alike", []), *found]
     return [Standing(usual, None, "unknown", ["has an incomplete log"]), *found]
+
+
+def _cut_majority(kinds: list[Kind]) -> Kind | None:
+    """The fullest of the cut logs that agree, differ from the first kind and outnumber it. Whole, they would lead."""
+    cut = [kind for kind in kinds[1:] if not kind.is_whole]
+    if not kinds[0].is_whole or sum(len(kind.nodes) for kind in cut) <= len(kinds[0].nodes):
+        return None
+    if not (odd := [kind for kind in cut if Likeness(kind, kinds[0]).differences]):
+        return None
+    fullest = max(odd, key=lambda kind: sum(map(len, kind.levels.values())))
+    agreeing = sum(len(kind.nodes) for kind in odd if kind is fullest or not Likeness(kind, fullest).differences)
+    return fullest if agreeing > len(kinds[0].nodes) else None
 
 
 def _claim_to_be_the_reference(kind: Kind) -> tuple[object, ...]:
