@@ -127,8 +127,33 @@ def test_kernels_that_were_not_run_are_no_pass(baseline, pocl):
 
 
 def test_a_kernel_that_the_baseline_lacks_is_no_regression(baseline, pocl):
-    status, found, told = gate(pocl, "--kernel", write("broken.cl", "nonsense"))
+    broken = ("--kernel", write("broken.cl", "nonsense"))
+    status, found, told = gate(pocl, *broken, "--kernel", "my kernels/saxpy.cl")
     assert (status, {rule for _, rule in found}) == (0, {"value-changed"}) and "broken.cl:1" in told
+    assert gate(pocl, *broken)[0] == 3
+
+
+def test_another_order_of_atomics_is_not_blamed_on_the_driver(pocl):
+    source = """kernel void k(global int *next, global int *out) {
+        out[atomic_inc(next)] = ORDER; }"""
+    write("k.cl", source)
+    runs = 'kernel="k"\nsize=[8]\ngroup=[8]\nargs=["int[1] 0", "int[8]"]'
+    write("clparse.toml", f'[[kernels]]\nfile="k.cl"\n[[kernels.runs]]\n{runs}')
+
+    def storing(value):
+        return pocl | {"POCL_EXTRA_BUILD_FLAGS": f"-DORDER={value}"}
+
+    run("live", *OWN, "-o", "old.json", env=storing("get_global_id(0)"))
+    assert gate(storing("7-get_global_id(0)"))[:2] == (3, [("kernel:k.cl", "kernel-unconfirmed")])
+    assert gate(storing("8-get_global_id(0)"))[:2] == (1, [("kernel:k.cl", "kernel-results-changed")])
+
+
+def test_a_run_with_too_much_local_memory_is_not_launched(pocl):
+    write("k.cl", "kernel void k(global int *x, local int *room) { room[0] = 1; x[0] = room[0]; }")
+    runs = 'kernel="k"\nsize=[1]\nargs=["int[1]", "local int[50000000]"]'
+    write("clparse.toml", f'[[kernels]]\nfile="k.cl"\n[[kernels.runs]]\n{runs}')
+    (outcome,) = live(pocl, *OWN)[1].devices[0].validation.values()
+    assert (outcome.status, "of local memory, and the device has" in outcome.detail) == ("fail", True)
 
 
 @pytest.mark.parametrize("driver", ["pocl", "rusticl", "clover"])
@@ -241,6 +266,8 @@ def test_files_of_one_name_are_told_apart():
         ("#include <one.h>", "-Ia"),
         ('#define H "a/one.h"\n#include H', ""),
         ("", "-include a/one.h"),
+        ("#define QUOTED(x) #x\n#include QUOTED(a/one.h)", ""),
+        ("#include QUOTED(FOLDER/one.h)", "-Ia"),
     ],
 )
 def test_the_digest_follows_includes(source, options):
@@ -266,7 +293,8 @@ def test_the_digest_follows_includes(source, options):
     ],
 )
 def test_each_compilers_errors_are_placed(log, error):
-    assert list(map(str, compiler_errors(log, Path("my kernels/saxpy.cl")))) == [error]
+    file = KernelFile(path=Path("my kernels/saxpy.cl"))
+    assert list(map(str, compiler_errors(log, file.path, compilation_of(file)))) == [error]
 
 
 def test_inputs_and_sums_never_change_since_snapshots_rest_on_them():
@@ -305,3 +333,10 @@ def test_differences_within_the_tolerance_pass_and_larger_ones_do_not(kind, tole
 def test_whole_numbers_must_be_the_same_and_flushed_denormals_need_not():
     assert differs("long[4096] 0..0x7fffffffffffffff", one_element(lambda values: values ^ 1))
     assert not differs("float[64] 1e-42..1e-39", lambda values: values * 0)
+
+
+def test_two_launches_that_differ_in_the_last_place_repeat():
+    argument = parse_argument("float[64]")
+    values = filled(argument, 1)
+    assert summary(1, argument, values, np.nextafter(values, np.float32(2)), None).repeats
+    assert not summary(1, argument, values, values * np.float32(1.0001), None).repeats

@@ -15,6 +15,9 @@ from clparse.model.findings import Finding
 from clparse.properties import KERNEL_MULTIPLE, describe
 from clparse.trust.facts import Because, DeviceFacts, Facts, Unknown
 
+# In GFLOPS or GB/s. Snapshots from before clparse checked a device's timer hold rates far above it.
+_IMPOSSIBLE_RATE = 1e7
+
 
 def compare_devices(old: DeviceFacts, new: DeviceFacts, tolerances: Tolerances) -> list[Finding]:
     behaviour = (
@@ -37,6 +40,11 @@ def _placed(found: Finding, old: Facts, new: Facts) -> Finding:
 
 
 def _benchmarks(old: DeviceFacts, new: DeviceFacts, tolerances: Tolerances) -> Iterator[Finding]:
+    for side, device in {"old": old, "new": new}.items():
+        if old.benchmark and new.benchmark and (rate := max(device.benchmark.values())) > _IMPOSSIBLE_RATE:
+            message = f"the rates are not compared: the {side} report's reach {rate:g}, so its timer was wrong"
+            yield finding("value-changed", "change", message)
+            return
     for name, before in old.benchmark.items():
         after = new.benchmark.get(name)
         if after is not None and abs(after - before) * 100 > before * tolerances.benchmark:

@@ -27,7 +27,7 @@ def own_kernel_findings(old: DeviceFacts, new: DeviceFacts, tolerances: Toleranc
             ]
         yield from (at_its_errors(each, after) for each in found)
     missing = [name for name in had if name not in has]
-    if has:
+    if had.keys() & has.keys():
         yield from (_note(name, "the new run does not have it") for name in missing)
     elif new.validation:
         # A policy file that was not found, say, must not pass for kernels that survived.
@@ -86,11 +86,10 @@ class _FileComparison:
                 if not (how := how_outputs_differ(before, after)):
                     continue
                 message = f"{self._name}: {run}: other results in argument {after.argument}: {how}"
-                if before.repeats:
-                    yield finding("kernel-results-changed", "regression", message, item=self._name)
+                if doubt := _doubt(before, after):
+                    yield finding("kernel-unconfirmed", "unknown", f"{message}; but {doubt}", item=self._name)
                 else:
-                    message += "; but they also differed from launch to launch on the old driver"
-                    yield finding("kernel-unconfirmed", "unknown", message, item=self._name)
+                    yield finding("kernel-results-changed", "regression", message, item=self._name)
 
     def _resources(self) -> Iterator[Finding]:
         """Beyond what an empty kernel shows, since that is the device's change or the driver's way of counting."""
@@ -127,6 +126,18 @@ def _narrowed(outcome: Validation, cases: set[str]) -> Validation:
     return (
         replace(outcome, failures=failures) if failures else replace(outcome, status="pass", detail="", failures=None)
     )
+
+
+def _doubt(before: Output, after: Output) -> str | None:
+    """Why a sound driver may give other results."""
+    if not before.repeats:
+        return "they also differed from launch to launch on the old driver"
+    if before.sorted and after.sorted:
+        if not how_outputs_differ(before.sorted, after.sorted):
+            return "they are the same values in another order, and the order of atomics is the driver's choice"
+        if not after.repeats:
+            return "they now differ from launch to launch, and the order of atomics is the driver's choice"
+    return None
 
 
 def how_outputs_differ(before: Output, after: Output) -> str | None:

@@ -162,7 +162,7 @@ _RULES = [
         "error",
         "A run of one of your own kernels gives other results, beyond its tolerance.",
         "The source, options and inputs are the same, so the driver computes something else.",
-        "If the kernel has a race or uses fast math, mend it or give the run a `tolerance`. Otherwise report it.",
+        "Rule out a race. Give the run a `group`, and a `tolerance` if it rounds or cancels. Otherwise report it.",
     ),
     Rule(
         "kernel-resources-worse",

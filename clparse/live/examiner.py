@@ -1,6 +1,7 @@
 """Puts a device to work: a test kernel, the checks, the user's own kernels and the benchmark."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -92,6 +93,7 @@ class Examiner:
     def _reproduce_failures(self, child: Child, device: Device, stem: Path, job: dict[str, Any]) -> None:
         from clparse.live.reproducer import write_reproducer  # Jinja is slow to load
 
+        namesakes: Counter[str] = Counter()
         for name, outcome in (device.validation or {}).items():
             # A kernel that exceeds a limit is no fault of the driver's.
             cases = {
@@ -101,7 +103,9 @@ class Examiner:
                 self._progress(f"{device.name}: writing out {name}")
                 own, title = self._own.get(name), f"{name} {case}".strip()
                 request = own.request(case) if own else {"check": name, **({"cases": [case]} if case else {})}
-                file = stem.with_name("-".join([stem.name, *re.findall(r"[A-Za-z0-9_]+", title)])[:120] + ".c")
+                words = "-".join([stem.name, *re.findall(r"[A-Za-z0-9_]+", title)])[:120]
+                namesakes[words] += 1
+                file = stem.with_name(words + f".{namesakes[words]}" * (namesakes[words] > 1) + ".c")
                 seen = f"{title} on {device.name}, driver {device.text('CL_DRIVER_VERSION')}: {cases[case]}"
                 about = {"seen": seen, "device": device.name, "folder": own.folder if own else ""}
                 if why_not := write_reproducer(child, request | job, self._scratch, file, about):

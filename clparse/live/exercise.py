@@ -13,7 +13,7 @@ from clparse.live.bench import measure
 from clparse.live.checks import CHECKS, is_advertised, validate
 from clparse.live.checks.expectation import Expectation, Note
 from clparse.live.image_formats import image_formats
-from clparse.live.own.trial import carry_out, try_own
+from clparse.live.own.trial import UnfitRun, carry_out, try_own
 from clparse.live.rig import BuildError, Rig, describe_error
 from clparse.model import Device
 from clparse.trust.facts import DeviceFacts
@@ -63,7 +63,10 @@ def _record(rig: Rig, request: dict[str, Any]) -> str:
         else:
             yield from CHECKS[request["check"]].outcomes(recording, request.get("cases", ()))
 
-    return record(rig, Path(request["steps"]), again)
+    try:
+        return record(rig, Path(request["steps"]), again)
+    except UnfitRun:
+        return "it was never launched"
 
 
 _TASKS: dict[str, Callable[[Rig, dict[str, Any]], Any]] = {

@@ -35,7 +35,9 @@ class BuildError(Exception):
 
 def describe_error(error: Exception) -> str:
     """The line of a build log that says most, without the temporary names that differ from run to run."""
-    lines = [" ".join(line.split()) for line in str(error).splitlines() if line.strip()]
+    # PoCL's "Error(s) while linking:" has the symbol on the next line.
+    text = re.sub(r"(?<=linking:)\s+", " ", str(error))
+    lines = [" ".join(line.split()) for line in text.splitlines() if line.strip()]
     log = [line for line in lines if not line.startswith(("clBuildProgram", "Build on", "(options", "(source"))]
     complaints = [line for line in log if re.search("error|can't find", line, re.IGNORECASE)]
     telling = next(iter(complaints or log or lines), type(error).__name__)
@@ -109,6 +111,9 @@ class Rig:
         with _building():
             return cl.Kernel(program, name)
 
+    def kernels(self, program: cl.Program) -> dict[str, cl.Kernel]:
+        return {kernel.function_name: kernel for kernel in program.all_kernels()}
+
     def kernel_info(self, kernel: cl.Kernel, name: str) -> Any:
         """The answer to the query CL_KERNEL_`name`."""
         return kernel.get_work_group_info(getattr(cl.kernel_work_group_info, name), self.handle)
@@ -116,7 +121,7 @@ class Rig:
     def group_size(self, kernel: cl.Kernel, wanted: int) -> int:
         """The largest power of two up to `wanted` that this kernel can be launched with."""
         allowed: int = self.kernel_info(kernel, "WORK_GROUP_SIZE")
-        return 1 << min(wanted, allowed, self.item_sizes[0]).bit_length() - 1
+        return 1 << max(min(wanted, allowed, self.item_sizes[0]), 1).bit_length() - 1
 
     def buffer(self, array: Array) -> cl.Buffer:
         return cl.Buffer(

@@ -38,8 +38,10 @@ class Output:
     sums: list[float]
     scales: list[float]
     tolerance: float
-    # A second launch gave the same bytes.
+    # A second launch gave the same, or came well within the tolerance.
     repeats: bool
+    # The same of its values in rising order. Kept only for a source with atomics, whose order is the driver's choice.
+    sorted: "Output | None" = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 from clparse.base.errors import ClparseError
+from clparse.base.text_files import display_name
 from clparse.model.programs import OWN_KERNEL
 from clparse.user_kernels.arguments import Argument
 
@@ -73,7 +74,7 @@ def by_check(entries: Iterable[KernelFile]) -> dict[str, KernelFile]:
     checks = {}
     for each in distinct:
         is_shared = namesakes[each.path.name] > 1
-        name = each.name or (f"{each.path.resolve().parent.name}/" if is_shared else "") + each.path.name
+        name = each.name or display_name(f"{each.path.resolve().parent.name}/" * is_shared + each.path.name)
         if OWN_KERNEL + name in checks:
             raise ClparseError(
                 f"{each.path}: two checks would be {OWN_KERNEL}{name}; give each a `name` in the policy file"

@@ -3,17 +3,18 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from clparse.base.text_files import read_text
+from clparse.base.text_files import display_name, read_text
 from clparse.user_kernels import KernelFile
 
 _FOLDER_OPTION = re.compile(r'(?<!\S)-I\s*(?:"([^"]*)"|(\S+))')
-# A macro may hold the name of a header.
-_NAMED_FILE = re.compile(r'^\s*#\s*(?:include|define\s+\w+)\s*["<]([^">\n]+)[">]', re.MULTILINE)
+# A macro may hold the name of a header, or put quotes round it.
+_DIRECTIVE = re.compile(r"#\s*(?:include|define)(?:\\\n|.)*")
+_FILE_NAME = re.compile(r'["<]([^"<>\n]+)[">]|([\w./-]+\.\w+)')
+_ATOMIC = re.compile(r"\batom(?:ic)?_")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +25,8 @@ class Compilation:
     text: str
     options: str
     digest: str
+    headers: tuple[str, ...]
+    has_atomics: bool
 
 
 def compilation_of(file: KernelFile) -> Compilation:
@@ -37,14 +40,22 @@ def compilation_of(file: KernelFile) -> Compilation:
 
     given = ((file.options, file.base), (file.extra_options, Path()))
     options = [_FOLDER_OPTION.sub(partial(from_the_folder, base=base), words) for words, base in given]
-    in_options = "".join(f'#include "{word}"\n' for word in re.findall(r"[\w./-]+\.\w+", file.all_options))
-    texts = [text, *_included(f"{text}\n{in_options}", folder, searched, set())]
+    headers: dict[Path, str] = {}
+    _gather(f"#define {file.all_options}\n{text}", folder, searched, headers)
+    whole = "\0".join([text, *headers.values()])
     return Compilation(
         folder=str(folder),
-        text=f'#line 1 "{file.path.name.replace(chr(34), "")}"\n{text}\n',
+        text=f'#line 1 "{name_in_errors(file.path)}"\n{text}\n',
         options=" ".join(["-I .", *options]).replace("\n", " ").strip(),
-        digest=hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16],
+        digest=hashlib.sha256(whole.encode()).hexdigest()[:16],
+        headers=tuple(map(str, headers)),
+        has_atomics=bool(_ATOMIC.search(whole)),
     )
+
+
+def name_in_errors(path: Path) -> str:
+    """Without what a C string cannot hold as it is."""
+    return re.sub(r'["\\?\x00-\x1f]', "_", display_name(path.name))
 
 
 def _text_of(path: Path) -> str:
@@ -52,11 +63,12 @@ def _text_of(path: Path) -> str:
     return read_text(path).removeprefix("\ufeff").replace("\r\n", "\n")
 
 
-def _included(text: str, beside: Path, searched: list[Path], seen: set[Path]) -> Iterator[str]:
-    """Whatever conditions stand around it. A header that is not found may be the compiler's own."""
-    for name in _NAMED_FILE.findall(text):
-        header = next((folder / name for folder in (beside, *searched) if os.path.isfile(folder / name)), None)
-        if header and header.resolve() not in seen:
-            seen.add(header.resolve())
-            yield (inner := _text_of(header))
-            yield from _included(inner, header.parent, searched, seen)
+def _gather(text: str, beside: Path, searched: list[Path], headers: dict[Path, str]) -> None:
+    """Adds each file that the text may include, under any conditions. One that is missed puts an edit to the driver."""
+    for quoted, bare in _FILE_NAME.findall("\n".join(_DIRECTIVE.findall(text))):
+        # The folder of a bare name may be a macro.
+        names = [quoted] if quoted else [bare, Path(bare).name]
+        for header in (folder / name for name in names for folder in (beside, *searched)):
+            if os.path.isfile(header) and header.resolve() not in headers:
+                headers[header.resolve()] = inner = _text_of(header)
+                _gather(inner, header.parent, searched, headers)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pyopencl as cl
 
-from clparse.live.checks.expectation import Expectation, Note, samples
+from clparse.live.checks.expectation import Described, Expectation, Note, samples
 from clparse.live.checks.integers import newest_standard
 from clparse.live.rig import Rig
 from clparse.properties.values import format_size
@@ -58,6 +58,9 @@ def work_group_size(rig: Rig) -> Iterator[Expectation | Note]:
     kernel = rig.build("work_group_size")
     # The device's figure is only a ceiling for each kernel's own.
     allowed = min(rig.limit("CL_DEVICE_MAX_WORK_GROUP_SIZE"), rig.kernel_info(kernel, "WORK_GROUP_SIZE"))
+    if not allowed:
+        yield Described("it allows the kernel no work-item", np.array([allowed]), np.array(1))
+        return
     width = min(allowed, rig.item_sizes[0])
     height = min(allowed // width, rig.item_sizes[1])
     size = width * height

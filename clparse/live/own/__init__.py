@@ -69,7 +69,7 @@ class OwnCheck:
                 program, runs=program.runs | {case: msgspec.convert(answer.get("outputs", []), list[Output])}
             )
         if "log" in answer:
-            errors = compiler_errors(answer["log"], self._file.path)
+            errors = compiler_errors(answer["log"], self._file.path, self._compilation)
             return replace(program, errors=errors or [CompilerError(file=program.file, text=answer["failure"])])
         kernels = msgspec.convert(answer.get("kernels", {}), dict[str, KernelUse])
         return replace(program, kernels=kernels, empty=msgspec.convert(answer.get("empty"), KernelUse | None))

@@ -1,6 +1,7 @@
 """Fills a run's buffers, and boils each down to a few numbers. Both are part of the snapshot's format."""
 
 import hashlib
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +13,8 @@ _STRETCHES = 32
 _TOLERANCES = {"half": 1e-2, "float": 1e-4, "double": 1e-12}
 # Errors within the tolerance, under random signs, pass this many deviations less than once in 30 million times.
 _DEVIATIONS = 6
+# Two launches that come this much closer than the tolerance make it unlikely that a third exceeds it.
+_MARGIN_OF_A_REPEAT = 10
 
 
 def _bits(seed: int, count: int) -> Array:
@@ -34,19 +37,31 @@ def filled(argument: Argument, seed: int) -> Array:
     )
 
 
-def summary(number: int, argument: Argument, buffer: Array, again: Array, tolerance: float | None) -> Output:
+def summary(
+    number: int, argument: Argument, buffer: Array, again: Array, tolerance: float | None, has_atomics: bool = False
+) -> Output:
     # What a driver leaves in the fourth place of a vector of three is its own affair.
     values, repeat = (each.reshape(-1, argument.stride)[:, : argument.width].ravel() for each in (buffer, again))
     usual = _TOLERANCES.get(argument.type, 0.0)
     tolerance = usual if tolerance is None else tolerance
+    # Denormals may be flushed.
+    least = float(np.finfo(values.dtype).tiny) / usual if usual else 1.0
+    output = _output(number, values, repeat, tolerance, least)
+    if has_atomics:
+        return replace(output, sorted=_output(number, np.sort(values), np.sort(repeat), tolerance, least))
+    return output
+
+
+def _output(number: int, values: Array, repeat: Array, tolerance: float, least: float) -> Output:
     with np.errstate(all="ignore"):
         reals = values.astype(np.float64)
         special = np.select([np.isnan(reals), np.isposinf(reals), np.isneginf(reals)], [1, 2, 3]).astype(np.uint8)
         reals[special > 0] = 0
         sizes = np.abs(reals)
-        # A result near zero is what is left of larger terms, and carries their rounding. Denormals may be flushed.
-        least = float(np.finfo(values.dtype).tiny) / usual if usual else 1.0
+        # A result near zero is what is left of larger terms, and carries their rounding.
         sizes = np.maximum(sizes, max(float(np.median(sizes[sizes > 0])) if sizes.any() else 0, least))
+        slack = sizes * tolerance / _MARGIN_OF_A_REPEAT
+        is_close = bool(tolerance and np.isclose(values.astype(np.float64), repeat, 0, slack, equal_nan=True).all())
         signed = 2 * _fractions(0, len(reals)) - 1
         stretches = min(_STRETCHES, len(reals))
         weights = (signed + np.copysign(1, signed)) / 2 / -(-len(reals) // stretches)
@@ -59,7 +74,7 @@ def summary(number: int, argument: Argument, buffer: Array, again: Array, tolera
         sums=[float(each.sum()) for each in terms],
         scales=[float(f"{scale:.3g}") for scale in scales],
         tolerance=tolerance,
-        repeats=values.tobytes() == repeat.tobytes(),
+        repeats=is_close or values.tobytes() == repeat.tobytes(),
     )
 
 

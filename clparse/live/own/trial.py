@@ -22,12 +22,16 @@ from clparse.user_kernels.sources import Compilation
 _built: dict[tuple[Compilation, int], cl.Program] = {}
 
 
+class UnfitRun(Exception):
+    """It is not launched, since it does not suit its kernel or the device."""
+
+
 def try_own(rig: Rig, request: dict[str, Any]) -> dict[str, Any]:
     try:
         return carry_out(rig, request)
     except BuildError as error:
         return {"failure": str(error), "log": error.log}
-    except cl.Error as error:
+    except (cl.Error, UnfitRun) as error:
         return {"failure": describe_error(error)}
 
 
@@ -36,7 +40,7 @@ def carry_out(rig: Rig, request: dict[str, Any]) -> dict[str, Any]:
     # Some drivers compile at the first launch, and look for headers only then.
     with contextlib.chdir(compilation.folder):
         program = _program(rig, compilation)
-        return _launched(rig, program, run) if run else _measured(rig, program)
+        return _launched(rig, program, run, compilation.has_atomics) if run else _measured(rig, program)
 
 
 def _program(rig: Rig, compilation: Compilation) -> cl.Program:
@@ -47,12 +51,8 @@ def _program(rig: Rig, compilation: Compilation) -> cl.Program:
     return _built[key]
 
 
-def _kernels(program: cl.Program) -> dict[str, cl.Kernel]:
-    return {kernel.function_name: kernel for kernel in program.all_kernels()}
-
-
 def _measured(rig: Rig, program: cl.Program) -> dict[str, Any]:
-    kernels = dict(sorted(_kernels(program).items()))
+    kernels = dict(sorted(rig.kernels(program).items()))
     return {
         "kernels": {name: asdict(_use(rig, kernel)) for name, kernel in kernels.items()},
         "empty": asdict(_use(rig, rig.build("empty"))) if kernels else None,
@@ -65,8 +65,10 @@ def _use(rig: Rig, kernel: cl.Kernel) -> KernelUse:
         return int(rig.kernel_info(kernel, name))
 
     has_private = not rig.device.text("CL_DEVICE_VERSION").startswith("OpenCL 1.0")
+    largest, required = asked("WORK_GROUP_SIZE"), _required_group(rig, kernel)
     return KernelUse(
-        work_group_size=asked("WORK_GROUP_SIZE"),
+        # For a kernel that requires a size, some drivers answer with that size and others with their limit.
+        work_group_size=min(largest, math.prod(required)) if required else largest,
         local_memory=asked("LOCAL_MEM_SIZE"),
         private_memory=asked("PRIVATE_MEM_SIZE") if has_private else 0,
     )
@@ -85,22 +87,30 @@ def _misfits(rig: Rig, kernel: cl.Kernel) -> Iterator[str]:
         yield f"requires work-groups of {shape}, and the device allows {most} items"
     elif "CL_DEVICE_MAX_WORK_ITEM_SIZES" in rig.device.known and any(map(int.__gt__, required, rig.item_sizes)):
         yield f"requires work-groups of {shape}, and the device allows {'x'.join(map(str, rig.item_sizes))}"
-    needed, there = rig.kernel_info(kernel, "LOCAL_MEM_SIZE"), rig.device.number("CL_DEVICE_LOCAL_MEM_SIZE")
+    yield from _local_excess(rig, kernel, 0)
+
+
+def _local_excess(rig: Rig, kernel: cl.Kernel, in_arguments: int) -> Iterator[str]:
+    needed = rig.kernel_info(kernel, "LOCAL_MEM_SIZE") + in_arguments
+    there = rig.device.number("CL_DEVICE_LOCAL_MEM_SIZE")
     if there is not None and needed > there:
         yield f"needs {format_size(needed)} of local memory, and the device has {format_size(there)}"
 
 
-def _launched(rig: Rig, program: cl.Program, run: Run) -> dict[str, Any]:
-    if run.kernel not in (names := _kernels(program)):
-        return {"failure": unknown_name("kernel", run.kernel, names)}
+def _launched(rig: Rig, program: cl.Program, run: Run, has_atomics: bool) -> dict[str, Any]:
+    if run.kernel not in (names := rig.kernels(program)):
+        raise UnfitRun(unknown_name("kernel", run.kernel, names))
     kernel = rig.kernel(program, run.kernel)
     if kernel.num_args != len(run.arguments):
-        return {"failure": f"the kernel takes {kernel.num_args} arguments"}
+        raise UnfitRun(f"the kernel takes {kernel.num_args} arguments")
+    # PoCL aborts on such a launch.
+    for excess in _local_excess(rig, kernel, sum(each.bytes for each in run.arguments if each.kind == "local")):
+        raise UnfitRun(f"it {excess}")
     group = tuple(run.group) or _required_group(rig, kernel)[: len(run.size)] or None
     first, second = (_buffers_after(rig, kernel, run, group) for _ in range(2))
     return {
         "outputs": [
-            asdict(summary(number, run.arguments[number - 1], values, second[number], run.tolerance))
+            asdict(summary(number, run.arguments[number - 1], values, second[number], run.tolerance, has_atomics))
             for number, values in first.items()
         ]
     }

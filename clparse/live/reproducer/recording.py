@@ -1,6 +1,7 @@
 """Runs a check again, and writes what it does as statements of C. Each is on disk before it can crash the worker."""
 
 import inspect
+import os
 from collections.abc import Callable, Iterable
 from functools import wraps
 from pathlib import Path
@@ -40,6 +41,7 @@ class _RecordingRig(Rig):
         self._steps, self._macros = steps, statements()
         self._made: dict[str, Any] = {}
         self.is_in_a_step = False
+        self._size_of_done_steps = 0
         for name in vars(Rig).keys() & vars(self._macros).keys():
             if not name.startswith("_"):
                 setattr(self, name, self._recorded(getattr(self, name)))
@@ -64,7 +66,7 @@ class _RecordingRig(Rig):
             self._write(getattr(self._macros, method.__name__)(name, *map(self._in_c, call.arguments.values())))
             self.is_in_a_step = True
             self._made[name] = result = method(*arguments, **named)
-            self.is_in_a_step = False
+            self.is_in_a_step, self._size_of_done_steps = False, self._steps.stat().st_size
             return result
 
         return recorded
@@ -94,5 +96,7 @@ class _RecordingRig(Rig):
         raise _NotReplayable("its wrong value is worked out on the host")
 
     def _write(self, text: str) -> None:
+        # A step that failed, and that the check went on from, is no part of its failure.
+        os.truncate(self._steps, self._size_of_done_steps)
         with self._steps.open("a", encoding="ascii") as file:
             file.write(text)
