@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -317,3 +318,51 @@ def test_the_json_of_the_first_release_is_all_there():
         {"device": "NVIDIA H100 80GB HBM3", "property": "CL_DEVICE_MAX_WORK_GROUP_SIZE", "title": "work-group size"}
         | {"values": [1024, 256], "cells": ["1024", "256"], "differs": True}
     ]
+
+
+def test_a_fleet_without_any_device_does_not_pass():
+    folder = fleet({"a": text_of("no-platform/clinfo.txt"), "b": text_of("rusticl-22.3.6-no-device/clinfo.txt")})
+    done = run("matrix", folder, "--strict")
+    assert (done.returncode, words(done.stdout)[0]) == (3, "2 nodes alike, but there is no device to compare")
+
+
+@pytest.mark.parametrize(("label", "status"), [("Max compute units", "unknown"), ("Max clock frequency", "alike")])
+def test_a_vital_query_that_fails_everywhere_leaves_doubt(label, status):
+    failed = edited(H100, {label: "<printDeviceInfo:22: get CL_DEVICE_SOMETHING : error -30>"})
+    assert statuses(matrix_of({"a": failed, "b": failed})) == {"a": status, "b": status}
+
+
+def test_another_program_s_listing_is_not_called_cut():
+    matrix = matrix_of({"a": text_of(H100), "b": text_of("written/rocminfo.txt")})
+    assert (matrix.nodes[1].status, matrix.nodes[1].reason) == ("unknown", "has only a listing from rocminfo")
+
+
+def test_missing_devices_of_several_types_are_named():
+    matrix = matrix_of({"a": text_of("multi-platform/clinfo.txt"), "b": text_of(POCL)})
+    assert matrix.groups[1].differences == ["lacks Oclgrind Simulator, 2 x llvmpipe (LLVM 15.0.6, 256 bits)"]
+
+
+def test_a_history_finds_the_loss_of_each_card_past_a_cut_log():
+    whole = text_of(TWINS)
+    cut = whole[: whole.index("  Max work item dimensions", whole.index("Device Extensions"))]
+    less = re.sub(r"(Max work group size +)4096", r"\g<1>256", whole)
+    events = matrix_of({"1": whole, "2": cut, "3": less, "4": less}, history=True).events
+    losses = [(event.log, event.device[-2:], event.since) for event in events if event.kind == "regression"]
+    assert losses == [("3", "#1", "2"), ("3", "#2", "1")]
+
+
+def test_a_terminal_that_is_short_of_room_keeps_the_columns_that_changed():
+    logs = {str(step): edited(H100, {"Max work group size": 1024 if step < 9 else 256}) for step in range(1, 11)}
+    assert "work-group size 1024 1024 1024 1024 1024 \u25bc256" in words(render(matrix_of(logs, history=True)))
+
+
+def test_a_terminal_spends_its_room_on_devices_before_gaps():
+    several = text_of("multi-platform/clinfo.txt")
+    logs = {
+        "a": several,
+        "b": several,
+        "c": text_of(POCL),
+        "d": text_of(H100),
+        "e": text_of("clover-22.3.6/clinfo.txt"),
+    }
+    assert any(line.startswith("compute units") and "*132" in line for line in words(render(matrix_of(logs))))

@@ -37,7 +37,7 @@ def matrix(
     """Compare many machines, and find the odd ones out.
 
     Exit status: 0, or 2 if a file cannot be read; the others are still compared. With --strict, 1 if a node differs or
-    is lost, and 3 if one shows too little to tell.
+    is lost, and 3 if one shows too little to tell or none has a device.
     """
     from clparse.fleet.names import fold
     from clparse.inputs.fleets import files_in, read_fleet

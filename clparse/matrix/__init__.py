@@ -19,6 +19,7 @@ from clparse.policy.gate import leaves_doubt
 from clparse.properties.values import counted
 from clparse.trust.facts import Extent
 
+NO_DEVICE = "there is no device to compare"
 _MOST_PHRASES = 4
 _LONGEST_LABEL = 40
 
@@ -48,7 +49,8 @@ class Group:
 class Matrix(Shown):
     """A fleet has `nodes` and `groups`, a history `events`. `summary` says either in sentences.
 
-    The verdict is `fail` where a node differs or is lost, or a step of a history fails.
+    The verdict is `fail` where a node differs or is lost, or a step of a history fails. As in `diff`, logs that have
+    no device between them do not pass.
     """
 
     verdict: Verdict
@@ -100,10 +102,11 @@ def _fleet(roll: Roll, policy: Policy, everything: bool, unreadable: list[str]) 
         for place, name in enumerate(roll.names)
     ]
     statuses = {group.status for group in groups}
+    is_proven = statuses == {"alike"} and any(kind.slots for kind, *_ in found)
     in_order = [*groups[:1], *sorted(groups[1:], key=lambda group: group.status != "lost")]
     return Matrix(
-        verdict="fail" if statuses & {"differs", "lost"} else "pass" if statuses == {"alike"} else "inconclusive",
-        summary=list(map(_sentence, in_order)),
+        verdict="fail" if statuses & {"differs", "lost"} else "pass" if is_proven else "inconclusive",
+        summary=[*map(_sentence, in_order), *[NO_DEVICE] * (statuses == {"alike"} and not is_proven)],
         nodes=nodes,
         groups=groups,
         unreadable=unreadable,

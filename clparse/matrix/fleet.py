@@ -45,13 +45,11 @@ def standings(machines: Mapping[int, Machine], tolerances: Tolerances) -> list[S
     found = []
     for kind in (each for each in kinds if each is not usual):
         likeness = Likeness(kind, usual)
-        reasons = [*likeness.differences, *likeness.doubts]
+        reasons = [*likeness.differences, *(likeness.doubts or kind.doubts)]
         status: Status = "differs" if likeness.differences else "unknown" if reasons else "alike"
         found.append(Standing(kind, likeness, status, reasons))
     found.sort(key=lambda each: (each.status == "unknown", -len(each.kind.nodes), min(each.kind.nodes)))
-    if usual.is_whole:
-        return [Standing(usual, None, "alike", []), *found]
-    return [Standing(usual, None, "unknown", ["has an incomplete log"]), *found]
+    return [Standing(usual, None, "unknown" if usual.doubts else "alike", usual.doubts), *found]
 
 
 def _cut_majority(kinds: list[Kind]) -> Kind | None:
@@ -77,6 +75,7 @@ def _claim_to_be_the_reference(kind: Kind) -> tuple[object, ...]:
 def _outline(machine: Machine) -> Hashable:
     return (
         machine.extent,
+        machine.is_listing and machine.source.dialect,
         type(machine.device_list()).__name__,
         machine.scope,
         tuple(each.name for each in machine.agents),

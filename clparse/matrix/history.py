@@ -1,18 +1,20 @@
 """For logs in driver order, the log in which each capability went or came. Every event is a finding of `diff`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from clparse.hardware.identity import driver_version
 from clparse.matrix.roll import Roll
-from clparse.matrix.steps import Step, labels_of, row_about
+from clparse.matrix.steps import MOVES, Step, labels_of, row_about
 from clparse.model.findings import Finding
 from clparse.policy import Policy
 from clparse.policy.gate import leaves_doubt, run_diff
-from clparse.trust.facts import Machine
+from clparse.trust.facts import DeviceFacts, Machine
 
 # How many logs back, besides the first, a loss is looked for that the logs between did not show.
 _LOOK_BACK = 8
+# The place of a log, and the number of a device in it.
+_Sighting = tuple[int, int]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,41 +50,48 @@ def history_of(roll: Roll, policy: Policy) -> tuple[list[Step], list[Event]]:
 
 def _steps(names: Sequence[str], logs: Mapping[int, Machine], policy: Policy) -> Iterator[tuple[Step, list[Event]]]:
     """A log that does not print a property must not hide its loss, and steps within the tolerance must add up."""
-    reported_at: dict[tuple[str | None, str | None], int] = {}
-    places = list(logs)
-    for index, place in enumerate(places):
-        step, events = Step(place, logs[place]), []
-        for earlier in sorted({0, *range(max(index - _LOOK_BACK, 0), index)} - {index}, reverse=True):
-            is_previous = earlier == index - 1
-            result = run_diff(logs[places[earlier]], step.machine, policy)
-            findings = [
-                found
-                for found in result.findings
-                if (
-                    found.kind in ("regression", "improvement")
-                    or (is_previous and (found.fails or leaves_doubt(found)))
-                )
-                and (is_previous or all(reported_at.get(subject, 0) <= earlier for subject in _subjects(found)))
-            ]
-            step = step._replace(
-                pairs=result.pairs if is_previous else step.pairs, findings=[*step.findings, *findings]
-            )
-            for found in findings:
-                reported_at |= dict.fromkeys(_subjects(found) if found.kind != "unknown" else (), index)
-                events.append(_event(found, step.machine, names[place], names[places[earlier]], is_previous))
-        yield step, events
+    reported_at: dict[Hashable, int] = {}
+    origins: dict[_Sighting, _Sighting] = {}
+    before: list[int] = []
+    for place, machine in logs.items():
+        looked_at = sorted({*before[:1], *before[-_LOOK_BACK:]}, reverse=True)
+        results = {earlier: run_diff(logs[earlier], machine, policy) for earlier in looked_at}
+        findings, events = [], []
+        for earlier, result in results.items():
+            is_previous = earlier == before[-1]
+            # Each device goes by where it was first seen, so that one card's loss does not pass for its twin's.
+            devices = {}
+            for pair in result.pairs:
+                seen = earlier, pair.old_number
+                devices[pair.new_number] = origins.setdefault((place, pair.new_number), origins.get(seen, seen))
+            reported = []
+            for found in result.findings:
+                device = _device_of(found, machine)
+                origin = devices.get(device.ordinal) if device and found.rule not in MOVES else None
+                subjects = [(origin, each.property, each.item) for each in (found, *found.details)]
+                if _is_an_event(found, is_previous) and all(reported_at.get(each, 0) <= earlier for each in subjects):
+                    findings.append(found)
+                    events.append(_event(found, device, names[place], names[earlier], is_previous))
+                    reported += subjects if found.kind != "unknown" else []
+            reported_at |= dict.fromkeys(reported, place)
+        yield Step(place, machine, results[before[-1]].pairs if before else (), findings), events
+        before.append(place)
 
 
-def _subjects(found: Finding) -> list[tuple[str | None, str | None]]:
-    return [(each.property, each.item) for each in (found, *found.details)]
+def _is_an_event(found: Finding, is_previous: bool) -> bool:
+    return found.kind in ("regression", "improvement") or (is_previous and (found.fails or leaves_doubt(found)))
 
 
-def _event(found: Finding, machine: Machine, log: str, since: str, is_previous: bool) -> Event:
+def _device_of(found: Finding, machine: Machine) -> DeviceFacts | None:
+    return next((each for each in machine.devices if found.device in labels_of(each)), None)
+
+
+def _event(found: Finding, device: DeviceFacts | None, log: str, since: str, is_previous: bool) -> Event:
     name, item = row_about(found) or (None, None)
     return Event(
         log=log,
         since=since,
-        driver=next((driver_version(each) for each in machine.devices if found.device in labels_of(each)), ""),
+        driver=driver_version(device) if device else "",
         device=found.device or "",
         kind=found.kind,
         rule=found.rule,

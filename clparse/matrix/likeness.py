@@ -45,6 +45,16 @@ class Kind:
             self.levels[ours] = other.levels[theirs] | self.levels[ours]
             self.readings[ours] += other.readings[theirs]
 
+    @property
+    def doubts(self) -> list[str]:
+        """What keeps even these nodes from being called alike."""
+        if self.machine.is_listing:
+            return [f"has only a listing from {self.machine.source.dialect}"]
+        if not self.is_whole:
+            return ["has an incomplete log"]
+        failed = [name for name in VITAL if any(cells.get((name, "")) is FAILED for cells in self.levels.values())]
+        return [_incomparable(failed, "its query failed")] if failed else []
+
     @cached_property
     def cells(self) -> dict[Slot, Cells]:
         return {slot: _spanned([cells for cells, _ in readings]) for slot, readings in self.readings.items()}
@@ -115,7 +125,7 @@ class Likeness:
     @cached_property
     def doubts(self) -> list[str]:
         if not self._own.is_whole:
-            return ["has an incomplete log"]
+            return self._own.doubts
         said: dict[str, list[Slot]] = {}
         for slot, partner in self.partners.items():
             for phrase in _doubts(self._own.levels[slot], self._usual.levels[partner]):
@@ -138,14 +148,13 @@ class Likeness:
     def _head_count(self) -> Iterator[str]:
         if self.gone and self.extra:
             yield f"has {_listed(self.extra)} in place of {_listed(self.gone)}"
-        elif self.extra and (self._unsure or not self._usual.slots):
-            yield f"also has {_listed(self.extra)}"
-        elif self.gone and self._unsure:
-            yield f"lacks {_listed(self.gone)}"
-        else:
-            for kind, count in Counter(slot.type or "device" for slot in self.gone or self.extra).items():
-                number = _NUMBER_WORDS.get(count, count)
-                yield f"has {number} {kind}{'s' * (count > 1)} {'fewer' if self.gone else 'more'}"
+        elif odd := self.gone or self.extra:
+            types = {slot.type or "device" for slot in odd}
+            if self._unsure or len(types) > 1 or not self._usual.slots:
+                yield f"{'lacks' if self.gone else 'also has'} {_listed(odd)}"
+            else:
+                number = _NUMBER_WORDS.get(len(odd), len(odd))
+                yield f"has {number} {types.pop()}{'s' * (len(odd) > 1)} {'fewer' if self.gone else 'more'}"
         if self._is_short:
             yield "counts fewer devices"
 
@@ -186,7 +195,9 @@ def _doubts(own: Cells, usual: Cells) -> Iterator[str]:
         unshown = [name for name in VITAL if name in answered and (name, "") not in one]
         for names, how in ((failed, f"{whose} query failed"), (unshown, f"{whose} log does not say")):
             if names:
-                titles = ", ".join(row_of(name).title for name in names[:3]) + f" and {len(names) - 3} more" * (
-                    len(names) > 3
-                )
-                yield f"cannot be compared in {titles}: {how}"
+                yield _incomparable(names, how)
+
+
+def _incomparable(names: list[str], why: str) -> str:
+    more = f" and {len(names) - 3} more" if names[3:] else ""
+    return f"cannot be compared in {', '.join(row_of(name).title for name in names[:3])}{more}: {why}"

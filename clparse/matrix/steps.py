@@ -12,6 +12,7 @@ from clparse.model.findings import Finding, Pairing, Result
 from clparse.properties import describe
 from clparse.trust.facts import DeviceFacts, Machine
 
+MOVES = ("device-removed", "device-added")
 # Rows that show the same thing as another.
 _ECHOES = {"CL_DEVICE_VERSION": OPENCL, PRESENT: "CL_DEVICE_NAME"}
 
@@ -29,7 +30,7 @@ def row_about(found: Finding) -> Key | None:
     for capability in CAPABILITIES:
         if found.rule == f"{capability.topic}-lost" or found.message == f"{capability.title} gained":
             return capability.topic, ""
-    if found.rule in ("device-removed", "device-added"):
+    if found.rule in MOVES:
         return PRESENT, ""
     if found.rule.startswith("kernel-build-"):
         return BUILDS, ""
@@ -97,7 +98,7 @@ def labels_of(device: DeviceFacts) -> tuple[str, str]:
 
 
 def _move(step: Step, device: DeviceFacts, kind: str) -> Finding | None:
-    moves = (found for found in step.findings if found.rule in ("device-removed", "device-added"))
+    moves = (found for found in step.findings if found.rule in MOVES)
     return next((found for found in moves if found.kind == kind and found.device in labels_of(device)), None)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from clparse.fleet.names import fold
 from clparse.hardware.releases import driver_release
-from clparse.matrix import Group, Matrix
+from clparse.matrix import NO_DEVICE, Group, Matrix
 from clparse.matrix.history import Event
 from clparse.matrix.sheet import Sheet, spread
 from clparse.properties.values import counted
@@ -37,24 +37,32 @@ class MatrixView:
 
     @property
     def tally(self) -> str:
-        if self.matrix.events is not None:
-            kinds = Counter(event.kind for event in self.matrix.events)
-            losses = kinds["regression"] + kinds["change"]
-            parts = [f"{losses} loss{'es' * (losses > 1)}"] * bool(losses)
-            parts += [counted(kinds["improvement"], "gain")] * bool(kinds["improvement"])
-            parts += [
-                f"{kinds[kind]} {word}"
-                for kind, word in (("unknown", "unknown"), ("lost", "without a log"))
-                if kinds[kind]
-            ]
-            return f"{counted(len(self.matrix.comparison.sides), 'log')}: {', '.join(parts) or self.matrix.summary[0]}"
+        return self._of_the_nodes() if self.matrix.events is None else self._of_the_events(self.matrix.events)
+
+    def _of_the_events(self, events: list[Event]) -> str:
+        counts = Counter(map(self.label, events))
+        plurals = {"loss": "losses", "gain": "gains"}
+        words = {"loss": "loss", "gain": "gain", "unknown": "unknown", "lost": "without a log"}
+        parts = [
+            f"{count} {plurals.get(label, word) if count > 1 else word}"
+            for label, word in words.items()
+            if (count := counts[label])
+        ]
+        return f"{counted(len(self.matrix.comparison.sides), 'log')}: {', '.join(parts) or self.matrix.summary[0]}"
+
+    @staticmethod
+    def label(event: Event) -> str:
+        """A change that the policy fails is a loss."""
+        return {"improvement": "gain", "unknown": "unknown", "lost": "lost"}.get(event.kind, "loss")
+
+    def _of_the_nodes(self) -> str:
         counts = Counter(node.status for node in self.matrix.nodes or ())
         nodes = counted(counts.total(), "node")
         if counts.keys() == {"alike"}:
-            return nodes + " alike" * (counts.total() > 1)
+            return nodes + " alike" * (counts.total() > 1) + f", but {NO_DEVICE}" * (NO_DEVICE in self.matrix.summary)
         if counts.total() == len(self._groups) > 2 and counts.keys() == {"alike", "differs"}:
             return f"{nodes}, no two alike"
-        words = {"alike": "alike", "differs": "differ" + "s" * (counts["differs"] == 1)}
+        words = {"differs": "differ" + "s" * (counts["differs"] == 1)}
         parts = [
             f"{count} {words.get(status, status)}"
             for status in ("alike", "differs", "unknown", "lost")

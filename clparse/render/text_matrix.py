@@ -8,7 +8,7 @@ from clparse.render.terminal import Screen
 from clparse.render.text_sheet import add_sheet
 
 _FEW_GROUPS = 20
-_SIGNS = {"improvement": ("+ ", "green"), "unknown": ("? ", "yellow"), "lost": ("! ", "red")}
+_SIGNS = {"loss": ("- ", "red"), "gain": ("+ ", "green"), "unknown": ("? ", "yellow"), "lost": ("! ", "red")}
 _COLOURS = {"lost": "red", "differs": "yellow", "unknown": "cyan"}
 _MARGIN = 11
 
@@ -20,7 +20,7 @@ def matrix_text(matrix: Matrix) -> str:
         screen.add()
         screen.add(heading, bold=True)
         for event in events:
-            screen.add(event.message, 2, *_SIGNS.get(event.kind, ("- ", "red")))
+            screen.add(event.message, 2, *_SIGNS[view.label(event)])
     for status, entries in groupby(view.entries, lambda entry: entry.status):
         _groups(screen, view, status, list(entries))
     for problem in matrix.unreadable:

@@ -26,11 +26,12 @@ _COLOURS = {"differs": "yellow", "loss": "red", "gain": "green"}
 
 def add_sheet(screen: Screen, sheet: Sheet) -> None:
     width = terminal_width()
-    headings = sheet.headings[: (width - _NARROWEST_TITLES) // _NARROWEST_CELL]
+    kept = sorted(_by_interest(sheet)[: (width - _NARROWEST_TITLES) // _NARROWEST_CELL])
+    headings = [sheet.headings[place] for place in kept]
     most, fair = ((width - titles) // len(headings) for titles in (_NARROWEST_TITLES, _WIDEST_TITLES))
     cell_width = min(most, max(fair, _USUAL_CELL))
     grid = _Grid(screen, min(width - cell_width * len(headings), _WIDEST_TITLES), cell_width)
-    lines = [line._replace(cells=line.cells[: len(headings)]) for line in sheet.lines]
+    lines = [line._replace(cells=[line.cells[place] for place in kept]) for line in sheet.lines]
     # Where columns are left out, so are the rows in which only they differ.
     lines = [line for line in lines if not line.differs or any(cell.mark for cell in line.cells)]
     screen.add()
@@ -46,6 +47,17 @@ def add_sheet(screen: Screen, sheet: Sheet) -> None:
         screen.add(f"{marks}; ? the log does not say; n/a does not apply", dim=True)
     if hidden := len(sheet.headings) - len(headings):
         screen.add(f"No room for {counted(hidden, 'more column')}; --format html and csv have them all.")
+
+
+def _by_interest(sheet: Sheet) -> list[int]:
+    """The columns with marks, each after its seat's first, and then the rest. A fleet's gaps are told in words."""
+    firsts: dict[int, int] = {}
+    places = []
+    for place, heading in enumerate(sheet.headings):
+        first = firsts.setdefault(heading.seat, place)
+        if (heading.has_device or sheet.in_steps) and any(line.cells[place].mark for line in sheet.lines):
+            places += [first, place]
+    return list(dict.fromkeys([*places, *range(len(sheet.headings))]))
 
 
 class _Grid:
