@@ -102,7 +102,7 @@ def test_the_filter_finds_topics_nodes_devices_and_values(visit):
         page.fill("#filter", query)
         assert wanted <= rows(page).keys() and unwanted not in rows(page), query
     for query, columns in (
-        ("clover-22.3.6", ["clover-22.3.6"]),
+        ("clover-22.3.6", ["pocl-3.1", "clover-22.3.6"]),
         ("pocl", ["pocl-3.1", "pocl-5.0"]),
         ("llvmpipe", ["clover-22.3.6", "rusticl-22.3.6"]),
         ("rusticl nvidia fp64", ["rusticl-22.3.6", "nvidia-h100"]),
@@ -110,6 +110,34 @@ def test_the_filter_finds_topics_nodes_devices_and_values(visit):
         page.fill("#filter", query)
         assert texts(page, "thead strong") == columns
     assert rows(page)["double precision"] == ["no", "yes"]
+
+
+def test_a_filter_for_two_nodes_compares_those_two(visit):
+    page = visit(drivers())
+    page.fill("#filter", "clover-22.3.6 nvidia-h100")
+    assert marks(page, "half precision") == ["", "differs"]
+    assert "work-group size" not in rows(page)
+    page.uncheck("#differences")
+    assert marks(page, "work-group size") == ["", ""]
+
+
+def test_a_node_s_link_shows_it_beside_the_reference(visit):
+    logs = {name: edited(H100, {"Max compute units": units}) for name, units in (("a", 132), ("b", 114), ("c", 66))}
+    page = visit(matrix_page(logs))
+    page.get_by_role("link", name="c", exact=True).click()
+    assert (rows(page), marks(page, "compute units")) == ({"compute units": ["132", "66"]}, ["", "differs"])
+
+
+def test_the_page_marks_a_failed_query_and_not_a_size_within_the_tolerance(visit):
+    failed = {"Max clock frequency": "<printDeviceInfo:22: get CL_DEVICE_MAX_CLOCK_FREQUENCY : error -30>"}
+    page = visit(matrix_page({"a": text_of(H100), "b": edited(H100, failed | {"Global memory size": 84_900_000_000})}))
+    assert (rows(page), marks(page, "clock")) == ({"clock": ["1980 MHz", "failed"]}, ["", "differs"])
+
+
+def test_six_devices_fit_a_laptop_s_window(visit):
+    page = visit(gpus(6))
+    page.set_viewport_size({"width": 1280, "height": 700})
+    assert page.eval_on_selector("#scroll", "box => box.scrollWidth - box.clientWidth") == 0
 
 
 def test_the_filter_finds_a_node_inside_a_group_and_one_that_is_lost(visit):
@@ -149,7 +177,7 @@ def test_many_devices_make_a_small_page_whose_headings_stay(visit):
     assert texts(page, "thead strong") == ["node0", *(f"node{n}" for n in range(48, 60))]
     assert page.get_attribute("#later", "href") is None
     page.fill("#filter", "node7")
-    assert rows(page)["device name"] == ["NVIDIA H107 80GB HBM3"]
+    assert rows(page)["device name"] == ["NVIDIA H100 80GB HBM3", "NVIDIA H107 80GB HBM3"]
 
 
 def test_a_diff_labels_its_sides_and_back_restores_the_view(visit):
@@ -223,7 +251,8 @@ def test_print_has_every_column_within_the_paper_and_nothing_folded(visit):
     page.set_viewport_size({"width": 700, "height": 1000})
     page.emulate_media(media="print")
     page.wait_for_selector("#paper table")
-    assert page.locator("thead strong:visible").all_inner_texts() == [f"node{n}" for n in range(14)]
+    tables = [*range(6), 0, *range(6, 11), 0, *range(11, 14)]
+    assert page.locator("thead strong:visible").all_inner_texts() == [f"node{n}" for n in tables]
     assert page.evaluate("document.documentElement.scrollWidth") <= 700
     assert page.locator("details").count() == page.locator("details[open]").count() == 1
 

@@ -28,8 +28,11 @@ class Cell(NamedTuple):
 
 
 class Line(NamedTuple):
+    """`levels` are what is compared: values within the tolerance have the same one."""
+
     key: Key
     cells: list[Cell]
+    levels: list[Hashable]
     differs: bool
 
     @property
@@ -98,7 +101,7 @@ def lines(columns: Sequence[Column], comparison: Columns, everything: bool) -> I
                 _cell(key, column, value, texts, marks.get(index, ""), comparison.sides[column.side])
                 for index, (column, value) in enumerate(zip(columns, values, strict=True))
             ]
-            yield Line(key, cells, bool(marks))
+            yield Line(key, cells, [at(column.levels, key) for column in columns], bool(marks))
 
 
 def _keys(columns: Sequence[Column]) -> set[Key]:

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from markupsafe import Markup
 
 from clparse.matrix import Matrix
-from clparse.matrix.cells import Key, row_of
+from clparse.matrix.cells import FAILED, Key, row_of
 from clparse.matrix.columns import Columns, devices_side_by_side
 from clparse.matrix.sections import words_for
 from clparse.matrix.sheet import Cell, Line, Sheet, spread
@@ -72,14 +72,17 @@ def _linker(sheet: Sheet) -> Callable[[Key | None, str], str]:
 
 def _row(line: Line) -> list[object]:
     """Each distinct cell once, and then runs of them: a cell's number, and how many columns have it."""
-    distinct = {cell: number for number, cell in enumerate(dict.fromkeys(line.cells))}
-    runs = [(distinct[cell], len(list(run))) for cell, run in groupby(line.cells)]
+    levels = {level: number for number, level in enumerate(dict.fromkeys([FAILED, None, *line.levels]), -1)}
+    pairs = list(zip(line.cells, line.levels, strict=True))
+    distinct = {pair: number for number, pair in enumerate(dict.fromkeys(pairs))}
+    runs = [(distinct[pair], len(list(run))) for pair, run in groupby(pairs)]
     name, item = map(printable, line.key)
     title = printable(row_of(line.key[0]).title)
-    cells = [[printable(cell.text), _style(cell), printable(cell.note)] for cell in distinct]
-    return [line.section, title, name, item, words_for(line.key), line.differs, cells, list(chain(*runs))]
+    cells = [
+        [printable(cell.text), _style(cell), printable(cell.note), cell.mark, levels[level]] for cell, level in distinct
+    ]
+    return [line.section, title, name, item, words_for(line.key), cells, list(chain(*runs))]
 
 
 def _style(cell: Cell) -> str:
-    kind = "blank" if cell.value is None else "yes" if cell.value is True else "no" if cell.value is False else ""
-    return f"{kind} {cell.mark}".strip()
+    return "blank" if cell.value is None else "yes" if cell.value is True else "no" if cell.value is False else ""

@@ -9,10 +9,11 @@ const sides = data.sides.map(([label, role, members, lost]) => ({
 const columns = data.columns.map(([side, seat, device, driver, hasDevice], index) => ({
   side: sides[side], seat, device, driver, hasDevice, index, text: squash(`${device} ${driver}`),
 }));
-const rows = data.rows.map(([section, title, name, item, words, differs, cells, runs]) => ({
-  section, title, name, item, differs, runs,
+const rows = data.rows.map(([section, title, name, item, words, cells, runs]) => ({
+  section, title, name, item, runs,
   id: `${name} ${item}`.trim(),
-  cells: cells.map(([text, style, note]) => ({ text, style, note, marked: /differs|loss|gain/.test(style) })),
+  // Cells of one level do not differ. An unknown has level 0, and a failed query -1.
+  cells: cells.map(([text, style, note, mark, level]) => ({ text, style, note, mark, level })),
   text: squash(`${section} ${title} ${name} ${item} ${words}`),
   topics: squash(words).split(" "),
 }));
@@ -20,6 +21,20 @@ const rows = data.rows.map(([section, title, name, item, words, differs, cells, 
 function cellsOf(row) {
   row.spread ??= row.runs.flatMap((number, at) => (at % 2 ? [] : Array(row.runs[at + 1]).fill(row.cells[number])));
   return row.spread;
+}
+
+// A step is marked against the log before. Otherwise the marks are among the columns shown, so any two can be compared.
+function marksOf(row, shown) {
+  const cells = shown.map(column => cellsOf(row)[column.index]), firsts = new Map();
+  if (data.inSteps) return cells.map(cell => cell.mark);
+  cells.forEach(({ level }, at) => level > 0 && !firsts.has(shown[at].seat) && firsts.set(shown[at].seat, level));
+  return cells.map(({ level }, at) => (level && level !== (firsts.get(shown[at].seat) ?? level) ? "differs" : ""));
+}
+
+// The column, if there is one before it, that a column is compared with.
+function baselineOf(column, among) {
+  const rivals = among.filter(other => other.index < column?.index && other.seat === column.seat && other.hasDevice);
+  return data.inSteps ? rivals.slice(-1) : rivals.slice(0, 1);
 }
 
 // A word is the first of these that finds anything: a node, a topic, part of a node's name, a property, a device, a value.
@@ -42,12 +57,15 @@ function meaningOf(word) {
     || { test: row => row.cells.some(cell => squash(cell.text).includes(plain)) };
 }
 
-// Nodes add up. Every other word narrows.
+// Nodes add up, and one alone stands beside what it is compared with. Every other word narrows.
 function select(query) {
   const whole = query.trim().toLowerCase();
   const words = sides.some(side => side.names.includes(whole)) ? [whole] : whole.split(/[\s,]+/).filter(Boolean);
   const meanings = words.map(meaningOf), named = meanings.filter(each => each.columns && !each.narrows);
   const wanted = new Set(named.length ? named.flatMap(each => each.columns) : columns);
+  if (new Set([...wanted].map(column => column.side)).size === 1) {
+    for (const baseline of [...wanted].flatMap(column => baselineOf(column, columns))) wanted.add(baseline);
+  }
   const narrowed = meanings.filter(each => each.narrows).map(each => new Set(each.columns));
   return {
     columns: columns.filter(column => wanted.has(column) && narrowed.every(set => set.has(column))),
@@ -57,10 +75,9 @@ function select(query) {
   };
 }
 
-// Among some of the columns, a row differs where one of them is marked.
-function differing({ rows: found, columns: shown }) {
-  const all = found.filter(row => row.differs);
-  if (shown.length === columns.length) return all;
-  const own = all.filter(row => shown.some(column => cellsOf(row)[column.index].marked));
-  return own.length ? own : all;
+// Where nothing differs among the columns shown, the rows in which others do.
+function differing(found, shown) {
+  const among = some => found.filter(row => marksOf(row, some).some(Boolean));
+  const own = among(shown);
+  return own.length ? own : among(columns);
 }

@@ -43,10 +43,11 @@ function table(shownRows, shown, target) {
       body = element.appendChild(make("tbody", {}, make("tr", { className: "section" },
         make("th", { scope: "rowgroup" }, section), make("td", { colSpan: shown.length }))));
     }
+    const marks = marksOf(row, shown);
     const cells = shown.map((column, at) => {
       const { text, style, note } = cellsOf(row)[column.index];
       const parts = text.length > 8 ? breakable(text) : [text];
-      return make("td", { className: `${style} ${edges[at]}`.trim(), ...(note && { title: note }) }, ...parts);
+      return make("td", { className: `${style} ${marks[at]} ${edges[at]}`.trim(), ...(note && { title: note }) }, ...parts);
     });
     body.append(make("tr", { className: row.id === target ? "row target" : "row" }, rowHeading(row), ...cells));
   }
@@ -60,27 +61,22 @@ function address(changes) {
   return `#${new URLSearchParams(next)}`;
 }
 
-// A later page starts with the column that its marks are against.
-function baselineOf(column, before) {
-  const rivals = before.filter(other => other.seat === column.seat && other.hasDevice);
-  return data.inSteps ? rivals.slice(-1) : rivals.slice(0, 1);
-}
-
 function draw() {
   const { q = "", show, row: target, log, page: asked } = view();
-  const found = select(q), odd = new Set(differing(found));
+  const found = select(q);
   if (filter.value !== q) filter.value = q;
   differences.checked = show ? show === "differences" : data.differencesOnly;
-  // Someone who asks for rows by name wants them, even if none differs.
-  const isBrief = differences.checked && (odd.size > 0 || !found.namesRows);
   const place = Math.max(found.columns.findIndex(column => column.side.label === log), 0);
   const last = Math.ceil(found.columns.length / COLUMNS_A_PAGE);
   const page = Math.max(Math.min(Number.parseInt(asked) || Math.floor(place / COLUMNS_A_PAGE) + 1, last), 1);
   const first = (page - 1) * COLUMNS_A_PAGE;
   const own = found.columns.slice(first, first + COLUMNS_A_PAGE);
+  const shown = [...baselineOf(own[0], found.columns), ...own], odd = new Set(differing(found.rows, shown));
+  // Someone who asks for rows by name wants them, even if none differs.
+  const isBrief = differences.checked && (odd.size > 0 || !found.namesRows);
   drawn = {
-    rows: found.columns.length ? found.rows.filter(row => !isBrief || odd.has(row) || row.id === target) : [],
-    columns: [...baselineOf(own[0], found.columns.slice(0, first)), ...own],
+    rows: shown.length ? found.rows.filter(row => !isBrief || odd.has(row) || row.id === target) : [],
+    columns: shown,
   };
   scroll.hidden = !drawn.rows.length;
   scroll.replaceChildren(table(drawn.rows, drawn.columns, target));
@@ -147,8 +143,9 @@ function setPrinting(isPrinting) {
   foldsOnScreen = isPrinting ? folds.map(fold => fold.open) : null;
   folds.forEach((fold, at) => { fold.open = isPrinting || before[at]; });
   paper.replaceChildren();
-  for (let first = 0; isPrinting && first < drawn.columns.length; first += COLUMNS_ON_PAPER) {
-    paper.append(table(drawn.rows, drawn.columns.slice(first, first + COLUMNS_ON_PAPER)));
+  for (const rest = isPrinting ? [...drawn.columns] : []; rest.length;) {
+    const lead = baselineOf(rest[0], drawn.columns);
+    paper.append(table(drawn.rows, [...lead, ...rest.splice(0, COLUMNS_ON_PAPER - lead.length)]));
   }
 }
 
