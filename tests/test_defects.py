@@ -105,15 +105,39 @@ def failing(*cases, untested=None):
         (failing("sin"), []),
         (failing("sin", "cos"), ["regression"]),
         (failing("cos"), ["regression", "improvement"]),
-        (failing("sin", "tan"), []),
+        (failing("sin", "tan"), ["change"]),
         (failing("sin", untested=["cos"]), ["unknown"]),
-        (failing("tan", untested=["sin"]), []),
-        (Validation(status="pass", advertised=True, untested=["sin"]), []),
+        (failing("tan", untested=["sin"]), ["change"]),
+        (Validation(status="pass", advertised=True, untested=["sin"]), ["change"]),
         (Validation(status="pass", advertised=True, untested=["cos"]), ["unknown", "improvement"]),
     ],
 )
 def test_a_check_that_already_failed_does_not_hide_another_failure(after, kinds):
     old, new = (with_device(validation={"sweep": each}) for each in (failing("sin", untested=["tan"]), after))
+    assert [found.kind for found in clparse.compare(old, new).findings] == kinds
+
+
+def bare(status, untested=None):
+    return Validation(status=status, advertised=status != "unsupported", untested=untested)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "kinds"),
+    [
+        (failing("sin"), bare("crash"), ["regression"]),
+        (failing("sin"), bare("crash", ["sin"]), ["unknown"]),
+        (failing("sin"), replace(failing("sin"), status="crash"), ["change"]),
+        (failing("sin"), bare("unsupported"), ["change"]),
+        (bare("pass"), bare("crash", ["sin"]), ["regression"]),
+        (bare("pass"), bare("timeout"), ["regression"]),
+        (bare("pass"), bare("timeout", ["sin"]), ["unknown"]),
+        (bare("pass", ["sin"]), bare("fail", ["sin"]), ["unknown"]),
+        (bare("unsupported"), bare("pass", ["sin"]), ["improvement"]),
+        (bare("crash"), bare("pass", ["sin"]), ["improvement"]),
+    ],
+)
+def test_a_check_that_names_no_failing_case_regresses_only_where_cases_had_passed(before, after, kinds):
+    old, new = (with_device(validation={"sweep": each}) for each in (before, after))
     assert [found.kind for found in clparse.compare(old, new).findings] == kinds
 
 

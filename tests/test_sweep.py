@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import run
+from support import run, run_json
 
 import clparse
 from clparse.live import sweep
@@ -230,3 +230,19 @@ def test_isolates_a_crash_and_quotes_its_assertion(faulty):
     assert (outcome.status, failing(outcome), outcome.untested) == ("crash", {"cross(float3, float3)"}, None)
     assert re.search(r"Aborted: faulty_icd.c:\d+: Assertion .*has_cross3", outcome.failures["cross(float3, float3)"])
     assert outcome.failures["cross(float3, float3)"] in outcome.detail
+
+
+def test_a_wrong_edge_does_not_hide_a_built_in_that_breaks_altogether(pocl):
+    only = ("--only", "fp32-builtins-common")
+    run("live", *only, "-o", "old.json", env=pocl)
+    broken = pocl | {"POCL_EXTRA_BUILD_FLAGS": "-D_cl_normalize=_cl_fabs"}
+    found = run_json("diff", "old.json", "--live", *only, "--format", "json", env=broken)["findings"]
+    assert any("no longer wrong only at edges: normalize(float) of" in each["message"] for each in found)
+
+
+@pytest.mark.parametrize(
+    ("name", "argument", "is_edge"),
+    [("sinpi(float)", 1, True), ("sinpi(float)", 0.25, False), ("convert_int_sat(float)", math.nan, True)],
+)
+def test_an_edge_is_listed_or_has_a_special_argument(name, argument, is_edge):
+    assert Judge(every_case()[name], target_of(device()))((bits(FLOAT, argument),))[0].is_edge is is_edge

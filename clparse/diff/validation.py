@@ -6,7 +6,7 @@ from typing import Any
 
 from clparse.diff.rules import finding
 from clparse.model import Validation
-from clparse.model.findings import Finding
+from clparse.model.findings import Finding, Kind
 
 _MOST_NAMED = 3
 
@@ -18,16 +18,19 @@ def check_findings(name: str, before: Validation | None, after: Validation) -> I
             yield finding("value-changed", "change", message, item=name, new=after.status)
         return
     fields: dict[str, Any] = {"item": name, "old": before.status, "new": after.status}
-    passes_in_part = after.status == "pass" and after.untested
-    if passes_in_part or ((before.failures or before.untested) and after.failures and after.advertised):
-        yield from _cases(name, before, after, fields)
+    if _is_told_by_case(before, after) and (found := list(_cases(name, before, after, fields))):
+        yield from found
     elif after.status == before.status:
         yield from _language_standards(name, before, after)
     else:
         message = f"validation {name}: {before.status} -> {after.status}" + f" ({after.detail})" * bool(after.detail)
         if not (before.advertised or after.advertised):
             yield finding("value-changed", "change", f"{message}; the feature is not advertised", **fields)
-        elif before.status == "pass":
+        elif _is_told_by_case(before, after):
+            yield finding("value-changed", "change", message, **fields)
+        elif after.broken and not after.failures and _may_be_old(before, after):
+            yield finding("value-unknown", "unknown", f"{message}; no case that passed is known to fail", **fields)
+        elif before.status == "pass" or (before.failures and after.broken):
             yield finding("validation-regressed", "regression", message, **fields)
         elif after.status == "pass":
             yield finding("validation-fixed", "improvement", message, **fields)
@@ -35,18 +38,44 @@ def check_findings(name: str, before: Validation | None, after: Validation) -> I
             yield finding("value-changed", "change", message, **fields)
 
 
+def _is_told_by_case(before: Validation, after: Validation) -> bool:
+    """Whether both sides say which cases passed, and the statuses alone would mislead."""
+    if after.failures:
+        return bool(before.failures or before.untested)
+    return after.status == "pass" and bool(after.untested) and (before.status == "pass" or bool(before.failures))
+
+
+def _may_be_old(before: Validation, after: Validation) -> bool:
+    """Of a fault that was traced to no case: whether time ran out, or it may lie in cases that had not passed."""
+    return bool(before.untested or (after.untested and (before.failures or after.status == "timeout")))
+
+
 def _cases(name: str, before: Validation, after: Validation, fields: dict[str, Any]) -> Iterator[Finding]:
-    """A check that already failed must not hide another failure."""
-    had, has = ({*(each.failures or ()), *(each.untested or ())} for each in (before, after))
-    if broken := [detail for case, detail in (after.failures or {}).items() if case not in had]:
-        yield finding(
-            "validation-regressed", "regression", f"validation {name}: newly failing: {_some(broken)}", **fields
-        )
-    if fixed := [case for case in before.failures or () if case not in has]:
-        yield finding("validation-fixed", "improvement", f"validation {name}: now passing: {_some(fixed)}", **fields)
-    if not broken and (skipped := [case for case in after.untested or () if case not in had]):
-        message = f"validation {name}: passed before, and now not reached: {_some(skipped)}"
-        yield finding("value-unknown", "unknown", message, **fields)
+    """A check that already failed must not hide another failure, nor a wrong sign of zero a wrong function."""
+
+    def tell(rule: str, kind: Kind, what: str, texts: list[str]) -> Iterator[Finding]:
+        if texts:
+            yield finding(rule, kind, f"validation {name}: {what}: {_some(texts)}", **fields)
+
+    was, now = before.failures or {}, after.failures or {}
+    unreached, skipped = before.untested or [], after.untested or []
+    had, has = {*was, *unreached}, {*now, *skipped}
+    broken = [text for case, text in now.items() if case not in had]
+    worse = [text for case, text in now.items() if _is_at_edges(was.get(case, "")) and not _is_at_edges(text)]
+    yield from tell("validation-regressed", "regression", "newly failing", broken)
+    yield from tell("validation-regressed", "regression", "no longer wrong only at edges", worse)
+    yield from tell("validation-fixed", "improvement", "now passing", [case for case in was if case not in has])
+    yield from tell(
+        "value-changed", "change", "failing, and not reached before", [now[case] for case in unreached if case in now]
+    )
+    if not broken:
+        lost = [case for case in skipped if case not in had]
+        yield from tell("value-unknown", "unknown", "passed before, and now not reached", lost)
+
+
+def _is_at_edges(failure: str) -> bool:
+    """The sweep ends its text so for a case that is right for all ordinary arguments."""
+    return failure.endswith(", only at edges")
 
 
 def _some(texts: list[str]) -> str:

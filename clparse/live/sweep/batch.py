@@ -90,20 +90,25 @@ def _source(cases: Sequence[Case], kernels: dict[str, list[str]]) -> str:
 
 
 def _finding(case: Case, trial: Trials, results: Sequence[Array]) -> Expectation | None:
-    """The worst lane, since the first may be a mere sign of zero, and how many are wrong."""
-    for verb, operand, got, every_allowed in zip(("is", "stores"), case.results, results, trial.allowed, strict=False):
-        kind, patterns = operand.type, got.ravel().tolist()
-        judged = {lane: allowed for lane, allowed in enumerate(every_allowed) if allowed}
-        misses = {lane: allowed.miss(kind.rank(patterns[lane])) for lane, allowed in judged.items()}
-        if wrong := [lane for lane in misses if misses[lane]]:
-            allowed = judged[lane := max(wrong, key=misses.__getitem__)]
-            item, column = divmod(lane, operand.width)
-            call = f"{case.name} of {_show_arguments(case, trial, item, column)}"
-            where = f" in lane {column}" if operand.width > 1 else ""
-            text = f"{call} {verb} {kind.show(patterns[lane])}{where}, not {kind.show(allowed.want)} ({allowed.limit})"
-            element = got[item, column : column + 1]
-            return _expectation(case, f"{text}; {len(wrong)} of {len(judged)} wrong", kind, element, allowed)
-    return None
+    """The worst lane of any result, at an edge only if no other is wrong, and how many are wrong."""
+    wrong = [
+        (not allowed.is_edge, miss, number, lane, allowed)
+        for number, (operand, got, lanes) in enumerate(zip(case.results, results, trial.allowed, strict=True))
+        for lane, (pattern, allowed) in enumerate(zip(got.ravel().tolist(), lanes, strict=True))
+        if allowed and (miss := allowed.miss(operand.type.rank(pattern)))
+    ]
+    if not wrong:
+        return None
+    *_, number, lane, allowed = max(wrong, key=lambda each: each[:2])
+    kind, width = case.results[number]
+    item, column = divmod(lane, width)
+    element = results[number][item, column : column + 1]
+    call = f"{case.name} of {_show_arguments(case, trial, item, column)}"
+    result = f"{'stores' if number else 'is'} {kind.show(int(element[0]))}" + f" in lane {column}" * (width > 1)
+    count = f"{len(wrong)} of {sum(bool(each) for lanes in trial.allowed for each in lanes)} wrong"
+    text = f"{call} {result}, not {kind.show(allowed.want)} ({allowed.limit}); {count}"
+    # `diff` reads these last words.
+    return _expectation(case, text + ", only at edges" * allowed.is_edge, kind, element, allowed)
 
 
 def _show_arguments(case: Case, trial: Trials, item: int, column: int) -> str:

@@ -1,7 +1,7 @@
 """Which results the specification allows a built-in for given arguments."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ class Allowed(NamedTuple):
     low: int
     high: int
     limit: Limit = EXACT
+    is_edge: bool = False  # the table lists its arguments, or a real among them is zero, infinite or NaN
 
     def miss(self, rank: int) -> int:
         """By how many steps."""
@@ -52,19 +53,21 @@ class Judge:
         kinds = [kind for kind in self._arguments for _ in range(self._lanes)]
         values = [kind.decode(pattern) for kind, pattern in zip(kinds, patterns, strict=True)]
         is_supported = all(map(self._supports, kinds, values))
+        is_edge = any(map(_is_special, kinds, values))
         if self._row.across_lanes:
             values = [values[start : start + self._lanes] for start in range(0, len(values), self._lanes)]
         wanted = self._row.reference(self._setting, *values)
         wanted = wanted if isinstance(wanted, list | tuple) else [wanted]
         limit = self._row.accuracy(self._setting, *values) if is_supported else None
         results = self._results * len(wanted) if self._row.across_lanes else self._results
-        return tuple(self._allowed(kind, want, limit) for kind, want in zip(results, wanted, strict=True))
+        verdict = tuple(self._allowed(kind, want, limit) for kind, want in zip(results, wanted, strict=True))
+        return _at_an_edge(verdict) if is_edge else verdict
 
     def _read_edge(self, edge: str) -> tuple[int, ...]:
         given, wanted = (side.split() for side in edge.split(":"))
         patterns = tuple(_literal(kind, word) for kind, word in zip(self._arguments, given, strict=True))
         is_supported = all(map(self._supports, self._arguments, map(_number, given)))
-        self._known[patterns] = tuple(
+        self._known[patterns] = _at_an_edge(
             self._prescribed(kind, word) if is_supported else None
             for kind, word in zip(self._results, wanted, strict=True)
         )
@@ -104,6 +107,14 @@ class Judge:
         low, high = min(ranks), max(ranks)
         # Only an edge fixes the sign of a zero.
         return Allowed(best, -1 if low == 0 else low, 0 if high == -1 else high, limit)
+
+
+def _is_special(kind: Scalar, value: Value) -> bool:
+    return isinstance(kind, Real) and not (value and is_finite(value))
+
+
+def _at_an_edge(verdict: Iterable[Allowed | None]) -> Verdict:
+    return tuple(allowed and allowed._replace(is_edge=True) for allowed in verdict)
 
 
 def _within(kind: Real, least: Fraction, most: Fraction) -> Sequence[int]:
