@@ -135,11 +135,11 @@ def chosen_nodes(
     is_a_gate: bool = False,
 ) -> "Fleet":
     """`is_telling` is for a command that can use a text without a log."""
-    from clparse.inputs import all_lost, read_nodes
+    from clparse.inputs import all_lost, is_fleet, read_nodes
     from clparse.inputs.picking import pick
 
     fleet = read_nodes(paths, is_telling or (lambda _: False), is_a_gate)
-    if not is_telling:
+    if is_fleet(fleet.nodes) and not is_telling:
         fleet = fleet._replace(unreadable=fleet.unreadable or all_lost(fleet.nodes))
     for problem in fleet.unreadable:
         warn(problem)
