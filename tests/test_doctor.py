@@ -176,6 +176,8 @@ def test_a_driver_named_by_a_variable_too_is_not_blamed_on_files():
     twice = live(host(None, WITH_POCL, variables={"OCL_ICD_FILENAMES": "libpocl.so.2"}), CPU, CPU)
     (found,) = (each for each in clparse.diagnose(twice).findings if each.rule == "duplicate-icd")
     assert "OCL_ICD_FILENAMES" in found.advice
+    (count,) = (link.text for link in twice.environment.links if link.subject == "folder")
+    assert count == "2 drivers registered in /etc/OpenCL/vendors and OCL_ICD_FILENAMES"
 
 
 def test_an_anonymous_report(monkeypatch):

@@ -132,7 +132,7 @@ _RULES = [
         "An advertised feature failed its kernel, or the driver crashed or hung in one.",
         "The driver does not do what it claims.",
         "Avoid the feature on this driver, and report the result to its maker.",
-        "https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_C.html#relative-error-as-ulps",
+        "https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_C.html",
     ),
     Rule(
         "fp64-vendor-only",
@@ -222,14 +222,14 @@ _RULES = [
     ),
     Rule("requirement-met", "note", "A device meets every requirement.", ""),
     Rule(
-        "requirement-unmet", "error", "No device meets every requirement.", "The message names what each device lacks."
+        "requirement-unmet", "error", "No device meets every requirement.", "The driver or the GPU lacks what is asked."
     ),
     Rule(
         "requirement-unknown",
         "warning",
         "The log does not show what a requirement asks about. The verdict is inconclusive.",
-        "The log is a fragment, or its tool does not print that property.",
-        "Use a whole clinfo log, or --live.",
+        "The log is a fragment or contradicts itself, or its tool does not print that property.",
+        "Use a whole log of a recent clinfo, or --live.",
     ),
     Rule(
         "requirement-caveat",

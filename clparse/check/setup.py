@@ -19,6 +19,7 @@ _NAMED_TWICE = {
 _OWN_KERNEL: dict[str, Any] = {
     "why": "One of your own kernels does not build, fit or run on this device. The fault may be its own.",
     "advice": "Try it on another driver, or `clparse diff` against a snapshot in which it passed.",
+    "source": None,
 }
 _PROHIBITED = {"why": "In this mode no program can use the card.", "advice": "As root: nvidia-smi -c DEFAULT"}
 

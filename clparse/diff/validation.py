@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from clparse.diff.rules import finding
-from clparse.model import Validation
+from clparse.model import ONLY_AT_EDGES, Validation
 from clparse.model.findings import Finding, Kind
 
 _MOST_NAMED = 3
@@ -61,7 +61,8 @@ def _cases(name: str, before: Validation, after: Validation, fields: dict[str, A
     unreached, skipped = before.untested or [], after.untested or []
     had, has = {*was, *unreached}, {*now, *skipped}
     broken = [text for case, text in now.items() if case not in had]
-    worse = [text for case, text in now.items() if _is_at_edges(was.get(case, "")) and not _is_at_edges(text)]
+    were_slight = {case for case, text in was.items() if text.endswith(ONLY_AT_EDGES)}
+    worse = [text for case, text in now.items() if case in were_slight and not text.endswith(ONLY_AT_EDGES)]
     yield from tell("validation-regressed", "regression", "newly failing", broken)
     yield from tell("validation-regressed", "regression", "no longer wrong only at edges", worse)
     yield from tell("validation-fixed", "improvement", "now passing", [case for case in was if case not in has])
@@ -71,11 +72,6 @@ def _cases(name: str, before: Validation, after: Validation, fields: dict[str, A
     if not broken:
         lost = [case for case in skipped if case not in had]
         yield from tell("value-unknown", "unknown", "passed before, and now not reached", lost)
-
-
-def _is_at_edges(failure: str) -> bool:
-    """The sweep ends its text so for a case that is right for all ordinary arguments."""
-    return failure.endswith(", only at edges")
 
 
 def _some(texts: list[str]) -> str:

@@ -38,7 +38,8 @@ def driver_links(host: Host) -> Iterator[Link]:
         own, *others = loaders
     working = {name: link.subject for link in drivers for name, count in (link.platforms or {}).items() if count}
     yield loader_link(own, working)
-    text = f"{counted(len(registrations), 'driver')} registered in {place}"
+    beside = " and OCL_ICD_FILENAMES" * any(each.origin == "OCL_ICD_FILENAMES" for each in registrations)
+    text = f"{counted(len(registrations), 'driver')} registered in {place}{beside}"
     yield Link(step="loader", subject="folder", status="ok" if registrations else "fault", text=text, path=place)
     yield from other_loader_links(others)
     yield from drivers

@@ -12,6 +12,8 @@ from clparse.properties.values import counted
 Status = Literal["pass", "fail", "crash", "timeout", "unsupported"]
 # Its key in `failed`.
 IMAGE_FORMATS = "clGetSupportedImageFormats"
+# Ends the failure of a case that is right for all ordinary arguments.
+ONLY_AT_EDGES = ", only at edges"
 
 
 @dataclass(frozen=True, kw_only=True)

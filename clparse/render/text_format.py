@@ -140,9 +140,10 @@ def summaries(view: Overview) -> str:
     elif view.findings:
         screen.add()
     _flags(screen, view.findings)
-    if not all(machine.extent is Extent.WHOLE for machine in view.machines):
+    if partial := [machine for machine in view.machines if machine.extent is not Extent.WHOLE]:
+        what = "run left out a driver or a device" if all(each.is_live for each in partial) else "log is incomplete"
         screen.add()
-        screen.add("The log is incomplete: what it does not show is unknown.", dim=True)
+        screen.add(f"The {what}: what it does not show is unknown.", dim=True)
     return str(screen)
 
 

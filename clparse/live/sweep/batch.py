@@ -12,6 +12,7 @@ from clparse.live.sweep.scalars import DOUBLE, HALF, Real, Scalar, is_finite
 from clparse.live.sweep.target import Target
 from clparse.live.sweep.trials import LANES, Trials, trials
 from clparse.live.sweep.verdicts import Allowed
+from clparse.model import ONLY_AT_EDGES
 
 # Without -cl-std, a compiler takes the newest version up to this one.
 _DEFAULT_STANDARD = (1, 2)
@@ -107,8 +108,7 @@ def _finding(case: Case, trial: Trials, results: Sequence[Array]) -> Expectation
     result = f"{'stores' if number else 'is'} {kind.show(int(element[0]))}" + f" in lane {column}" * (width > 1)
     count = f"{len(wrong)} of {sum(bool(each) for lanes in trial.allowed for each in lanes)} wrong"
     text = f"{call} {result}, not {kind.show(allowed.want)} ({allowed.limit}); {count}"
-    # `diff` reads these last words.
-    return _expectation(case, text + ", only at edges" * allowed.is_edge, kind, element, allowed)
+    return _expectation(case, text + ONLY_AT_EDGES * allowed.is_edge, kind, element, allowed)
 
 
 def _show_arguments(case: Case, trial: Trials, item: int, column: int) -> str:
