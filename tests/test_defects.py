@@ -151,6 +151,7 @@ def test_lost_image_formats_are_named_together(pocl, faulty):
 
     uses = "(write 1D, 1D array, 1D buffer, 2D, 2D array, 3D)"
     assert told(old, new) == [("regression", f"3 image formats lost {uses}: CL_A, CL_R, CL_RGBA with CL_HALF_FLOAT")]
+    assert "image-formats-lost" in [found.rule for found in clparse.compare(old, new).findings]
     assert [kind for kind, _ in told(new, old)] == ["improvement"]
     assert [kind for kind, _ in told(old, unknown)] == ["unknown"]
     assert not told(old, clparse.load(FIXTURES / "pocl-3.1/clinfo.txt"))

@@ -117,7 +117,9 @@ CASES = {
 
 def test_every_rule_has_a_case():
     of_fleets = ("node-lost", "node-absent", "node-added")
-    assert {*CASES, *of_fleets, "requirement-broken", "setup-changed"} == set(RULES)
+    of_own_kernels = ("kernel-results-changed", "kernel-resources-worse", "kernel-unconfirmed")
+    of_live_runs = ("setup-changed", "loading-failed", "image-formats-lost")
+    assert {*CASES, *of_fleets, *of_own_kernels, *of_live_runs, "requirement-broken"} == set(RULES)
 
 
 @pytest.mark.parametrize("rule", CASES)

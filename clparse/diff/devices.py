@@ -77,7 +77,8 @@ def _kernel_build(old: DeviceFacts, new: DeviceFacts) -> Iterator[Finding]:
 
 def _validation(old: DeviceFacts, new: DeviceFacts) -> Iterator[Finding]:
     for name, after in new.validation.items() if old.validation else ():
-        if not after.program:
+        # Without a compiler every check fails, which is no news of those that the baseline lacks.
+        if not after.program and (name in old.validation or builds_kernels(new) is not False):
             yield from check_findings(name, old.validation.get(name), after)
 
 

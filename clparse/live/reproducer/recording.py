@@ -14,7 +14,7 @@ from clparse.live.checks.expectation import Expectation, Note
 from clparse.live.reproducer.c_text import statements
 from clparse.live.rig import Array, BuildError, Rig
 
-_MOST_BYTES = 1 << 20
+_MOST_BYTES = 8 << 20  # a CPU's local memory is its second-level cache
 
 
 def record(rig: Rig, steps: Path, check: Callable[[Rig], Iterable[Expectation | Note]]) -> str:
