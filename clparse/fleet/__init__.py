@@ -12,8 +12,8 @@ LOG_LINE = (
     r"|\{? *\"(?:schema_version|platforms|CL_DEV))"
 )
 NAMED_LINE = rf"^(?P<indent> {{0,8}}+)(?:[>\[\d].{{0,40}}? )?\S++(?:(?<=:) |(?<!:)\t){LOG_LINE}"
-# Far quicker to look for, since `re` can skip to its first character.
-_END_OF_A_NAME = rf"(?:: |\t){LOG_LINE}"
+# Far quicker to look for, since `re` can skip to them.
+_ENDS_OF_A_NAME = (": ", "\t")
 _SIGNS = (
     r"---------------[ \t]*+\n.*\n.{0,40}?---------------",
     r" \| (?:CHANGED|SUCCESS|FAILED|UNREACHABLE)",
@@ -28,5 +28,5 @@ _SIGNS = (
 def may_be_a_fleet(text: str) -> bool:
     """A quick look, which spares most texts the splitting."""
     text = clean_characters(text)
-    has_named_lines = re.search(_END_OF_A_NAME, text) and re.search(NAMED_LINE, text, re.MULTILINE)
-    return bool(has_named_lines) or any(re.search(sign, text) for sign in _SIGNS)
+    has_ends = any(end in text and re.search(end + LOG_LINE, text) for end in _ENDS_OF_A_NAME)
+    return bool(has_ends and re.search(NAMED_LINE, text, re.MULTILINE)) or any(re.search(sign, text) for sign in _SIGNS)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
-from clparse.paste.page import Gap, GapKind, Page
+from clparse.paste.page import Gap, GapKind, Page, fold, remembered
 from clparse.paste.voices import FENCE, is_command
 from clparse.properties.extensions import is_part_of_a_name
 
@@ -30,30 +30,34 @@ _USUAL_WIDTHS = (80, 100, 120, 132, 160, 200)
 
 
 def find_gaps(page: Page, starts_with_label: Callable[[str], bool]) -> list[Gap]:
-    gaps = [*_marks(page), *_commands(page)]
+    marked = zip(page.starts, map(_gaps_in, page.lines), strict=False)
+    gaps = [Gap(start + at, kind) for start, found in marked if found for at, kind in found]
     gaps += [Gap(page.end_of(row), GapKind.CLIPPED) for row in _clipped_rows(page, starts_with_label)]
     if page.lines and page.blanks_after[-1] < 0:
         gaps.append(Gap(len(page.text), GapKind.UNTERMINATED))
     return sorted(gaps)
 
 
-def _marks(page: Page) -> Iterator[Gap]:
+@remembered
+def _gaps_in(line: str) -> tuple[Gap, ...]:
+    folded = f" {fold(line)} "
+    marks = _marks(line) if any(map(folded.__contains__, _HINTS)) else ()
+    kind = _kind_of_command(line[:400]) if "|" in line or "clinfo" in folded else None
+    return (*marks, Gap(len(line), kind)) if kind else (*marks,)
+
+
+def _marks(line: str) -> Iterator[Gap]:
     """A marker that starts its line stands for whole lines; any other for a part of its own."""
-    for row in page.rows_with(_HINTS):
-        line, start = page.lines[row], page.starts[row]
-        for marker in re.finditer(_MARKER, line):
-            starts_line = not any(map(str.isalnum, line[: marker.start()][:20]))
-            yield Gap(start + marker.start(), GapKind.ELIDED if starts_line else GapKind.CLIPPED)
-        yield from (Gap(start + found.start(), GapKind.HIDDEN) for found in re.finditer(_PLACEHOLDER, line))
+    for marker in re.finditer(_MARKER, line):
+        starts_line = not any(map(str.isalnum, line[: marker.start()][:20]))
+        yield Gap(marker.start(), GapKind.ELIDED if starts_line else GapKind.CLIPPED)
+    yield from (Gap(found.start(), GapKind.HIDDEN) for found in re.finditer(_PLACEHOLDER, line))
 
 
-def _commands(page: Page) -> Iterator[Gap]:
-    for row in page.rows_with(["|", "clinfo"]):
-        line = page.lines[row][:400]
-        if re.search(_FILTER, re.sub(_SHORTENER, "", line)) and is_command(line):
-            yield Gap(page.end_of(row), GapKind.FILTERED)
-        elif re.search(f"{_SHORTENER}|{_SELECTOR}", line) and is_command(line):
-            yield Gap(page.end_of(row), GapKind.SHORTENED)
+def _kind_of_command(line: str) -> GapKind | None:
+    if re.search(_FILTER, re.sub(_SHORTENER, "", line)) and is_command(line):
+        return GapKind.FILTERED
+    return GapKind.SHORTENED if re.search(f"{_SHORTENER}|{_SELECTOR}", line) and is_command(line) else None
 
 
 def _clipped_rows(page: Page, starts_with_label: Callable[[str], bool]) -> set[int]:

@@ -5,7 +5,7 @@ from binascii import a2b_qp
 from collections.abc import Iterator
 
 from clparse.paste.characters import clean_characters
-from clparse.paste.page import Line
+from clparse.paste.page import Line, remembered
 from clparse.paste.voices import FENCE
 
 QUOTED_PRINTABLE = "Encoding: quoted-printable"
@@ -48,10 +48,14 @@ def decode_email(lines: list[Line]) -> list[Line]:
 
 
 def strip_markup(lines: list[Line]) -> list[Line]:
-    whole = "\n".join([text for _, text in lines]).lower()
-    if not any(mark in whole for mark in _MARKS):
+    if not any(map(_has_a_mark, [text for _, text in lines])):
         return lines
     return [(number, text if text == FENCE else _strip_inline(text)) for number, text in split_fences(lines)]
+
+
+@remembered
+def _has_a_mark(line: str) -> bool:
+    return any(map(line.lower().__contains__, _MARKS))
 
 
 def split_fences(lines: list[Line]) -> Iterator[Line]:

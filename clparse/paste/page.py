@@ -3,8 +3,8 @@
 import re
 import string
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
 from enum import IntEnum, auto
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -12,6 +12,9 @@ from typing import NamedTuple
 Line = tuple[int, str]
 
 ELISION = "..."
+
+# For what follows from one line alone. Logs share most of their lines, even those of different drivers.
+remembered = lru_cache(maxsize=4096)
 
 _WIDE_GAP = re.compile("  +")
 # One character for one, so that offsets in `text` and `folded` agree.
@@ -39,6 +42,11 @@ def fold(text: str) -> str:
     return text.translate(_FOLD)
 
 
+@remembered
+def _squeezed(line: str) -> str:
+    return _WIDE_GAP.sub("\t", line.strip().replace("\t", "  "))
+
+
 class Page:
     """The lines that are not blank. Each gap is one character: a space, a tab where it was wide, or a newline."""
 
@@ -46,8 +54,8 @@ class Page:
         kept = [index for index, (_, text) in enumerate(lines) if text and not text.isspace()]
         self.numbers = [lines[index][0] for index in kept]
         self.originals = [lines[index][1] for index in kept]
-        self.text = _WIDE_GAP.sub("\t", "\n".join(map(str.strip, self.originals)).replace("\t", "  "))
-        self.lines = self.text.split("\n") if kept else []
+        self.lines = list(map(_squeezed, self.originals))
+        self.text = "\n".join(self.lines)
         # The empty "line" after a final newline is not a blank line.
         self.blanks_after = [after - index - 1 for index, after in zip(kept, [*kept[1:], len(lines) - 1], strict=False)]
         self.starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
@@ -60,16 +68,6 @@ class Page:
 
     def has_gap(self, row: int, kind: GapKind) -> bool:
         return any(gap.kind is kind for gap in self.gaps_in(self.starts[row], self.end_of(row)))
-
-    def rows_with(self, words: Iterable[str]) -> list[int]:
-        """The rows that hold any of some words in lower case. A space also stands for a line's start or end."""
-        rows, padded = set(), f" {self.folded} "
-        for word in words:
-            at = padded.find(word)
-            while at >= 0:
-                rows.add(row := self.row_at(at - (word[0] != " ")))
-                at = padded.find(word, self.starts[row + 1] + (word[0] != " "))
-        return sorted(rows)
 
     def row_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1

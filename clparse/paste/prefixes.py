@@ -6,8 +6,9 @@ There is no list of logging formats here. A prefix is any text that recurs, digi
 import re
 from collections import Counter
 from collections.abc import Callable
+from itertools import islice
 
-from clparse.paste.page import Line, fold
+from clparse.paste.page import Line, fold, remembered
 
 # Labels that nearly every log or fragment holds.
 _ANCHORS = (
@@ -18,6 +19,7 @@ _ANCHORS = (
 )
 _LONGEST_PREFIX = 160
 _MOST_SHAPES = 500
+_MOST_BLANKS = 100
 _QUOTES = re.compile(r"^[ \t]*+(?:>[ \t]{0,4}(?=>)|>[ \t]?)++")
 TIMESTAMP = r"\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?"
 # The raw dialects number their lines themselves.
@@ -28,7 +30,7 @@ _HOST = r"\[?(?!\d+\b[^.])([\w.@/-]+)(?: *[:|]|\]:?)(?:\d+:)?"
 def strip_prefixes(lines: list[Line], starts_with_label: Callable[[str], bool]) -> list[list[Line]]:
     """The lines without prefixes: one list, or one for each host where the prefixes name several."""
     lines = unquote(lines)
-    prefix = _learn_prefix("\n".join([text for _, text in lines]), starts_with_label)
+    prefix = _learn_prefix([text for _, text in lines], starts_with_label)
     if prefix is None:
         return [lines]
     stripped: list[Line] = []
@@ -47,27 +49,24 @@ def unquote(lines: list[Line]) -> list[Line]:
     return [(line[0], _QUOTES.sub("", line[1])) if ">" in line[1] else line for line in lines]
 
 
-def _learn_prefix(text: str, starts_with_label: Callable[[str], bool]) -> re.Pattern[str] | None:
+def _learn_prefix(lines: list[str], starts_with_label: Callable[[str], bool]) -> re.Pattern[str] | None:
     shapes: Counter[str] = Counter()
-    first_at: dict[str, int] = {}
-    for start, end in _before_anchors(text).items():
-        prefix = text[start:end].rstrip().removesuffix("**").removesuffix("`").strip()
-        if tag := prefix and re.search(_RAW_TAG, text[start : end + 3]):
-            prefix = text[start : start + tag.start()].strip()
-        if not prefix or not _is_mechanical(prefix):
+    first_row: dict[str, int] = {}
+    for row, prefix in enumerate(map(_before_an_anchor, lines)):
+        if not prefix:
             continue
         # The anchor may be the end of a longer label, as in "CUDA Driver Version".
-        leads = (prefix, prefix.split()[-1].lstrip("*`"))
-        if not any(starts_with_label(f"{lead} {text[end : end + 60]}") for lead in leads):
+        leads, anchored = (prefix, prefix.split()[-1].lstrip("*`")), lines[row][_first_anchor(lines[row]) :]
+        if not any(starts_with_label(f"{lead} {anchored[:60]}") for lead in leads):
             shape = re.sub(r"\d+", r"\\d++", r"\s*+".join(map(re.escape, prefix.split())))
             shapes[shape] += 2 if re.search(TIMESTAMP, prefix) else 1
-            first_at.setdefault(shape, start)
+            first_row.setdefault(shape, row)
     recurring = sorted((shape for shape, count in shapes.most_common(_MOST_SHAPES) if count > 1), key=len, reverse=True)
     if not recurring:
         return None
     # A prefix stands before line after line. In reflowed text the end of a value may recur too, but never so.
     any_of = _any_of(recurring)
-    runs_on = [shape for shape in recurring if any(map(any_of.match, _neighbours(text, first_at[shape])))]
+    runs_on = [shape for shape in recurring if any(map(any_of.match, _neighbours(lines, first_row[shape])))]
     return _any_of(runs_on) if runs_on else None
 
 
@@ -75,24 +74,25 @@ def _any_of(shapes: list[str]) -> re.Pattern[str]:
     return re.compile(rf"\s*+(?:{'|'.join(shapes)})[ \t]?")
 
 
-def _neighbours(text: str, start: int) -> list[str]:
-    above = text[max(0, start - 2000) : start].rstrip().rpartition("\n")[2]
-    below = text[start : start + 10_000].partition("\n")[2].lstrip()
-    return [above, below] if above or below else [text[start : start + _LONGEST_PREFIX]]
+def _neighbours(lines: list[str], row: int) -> list[str]:
+    """The nearest lines that are not blank, or the line itself if it stands alone."""
+    sides = reversed(lines[max(row - _MOST_BLANKS, 0) : row]), lines[row + 1 : row + _MOST_BLANKS]
+    return [line for side in sides for line in islice(filter(str.strip, side), 1)] or [lines[row]]
 
 
-def _before_anchors(text: str) -> dict[int, int]:
-    """From the start of a line to the first anchor in it."""
-    folded = fold(text)
-    spans: dict[int, int] = {}
-    for anchor in _ANCHORS:
-        at = folded.find(anchor)
-        while at >= 0:
-            start = text.rfind("\n", max(0, at - _LONGEST_PREFIX), at) + 1
-            if start or at < _LONGEST_PREFIX:
-                spans[start] = min(at, spans.get(start, at))
-            at = folded.find(anchor, at + len(anchor))
-    return spans
+def _first_anchor(line: str) -> int:
+    folded = fold(line[: 2 * _LONGEST_PREFIX])
+    return min((at for at in map(folded.find, _ANCHORS) if 0 <= at < _LONGEST_PREFIX), default=0)
+
+
+@remembered
+def _before_an_anchor(line: str) -> str:
+    """Empty, unless a program may have put it there."""
+    end = _first_anchor(line)
+    prefix = line[:end].rstrip().removesuffix("**").removesuffix("`").strip()
+    if tag := prefix and re.search(_RAW_TAG, line[: end + 3]):
+        prefix = line[: tag.start()].strip()
+    return prefix if prefix and _is_mechanical(prefix) else ""
 
 
 def _is_mechanical(prefix: str) -> bool:

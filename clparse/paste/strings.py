@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from clparse.paste.characters import clean_characters
-from clparse.paste.page import Line
+from clparse.paste.page import Line, remembered
 
 # The last may have lost its closing quote.
 _LITERAL = r"""(["'])((?:\\.|(?!\1)[^\\])*+)(?:\1|$)"""
@@ -13,9 +13,14 @@ _MEANINGS = {"n": "\n", "r": "\r", "t": "\t"}
 
 
 def unquote_strings(lines: list[Line], starts_with_label: Callable[[str], bool]) -> list[Line]:
-    if not any("\\n" in text or "', '" in text or '", "' in text for _, text in lines):
+    if not any(map(_may_hold_lines, [text for _, text in lines])):
         return lines
     return [(number, piece) for number, text in lines for piece in _contents(text, starts_with_label) or [text]]
+
+
+@remembered
+def _may_hold_lines(text: str) -> bool:
+    return "\\n" in text or "', '" in text or '", "' in text
 
 
 def _contents(text: str, starts_with_label: Callable[[str], bool], depth: int = 2) -> list[str]:
