@@ -14,7 +14,7 @@ from clparse.model.findings import Cause, Finding, Location, Pairing, Result
 if TYPE_CHECKING:
     from clparse.matrix import Matrix
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Cause",
     "ClparseError",
