@@ -167,3 +167,14 @@ def test_importing_the_package_loads_no_library():
     loaded = subprocess.check_output([sys.executable, "-c", "import clparse, sys; print(*sys.modules)"], text=True)
     heavy = {"typer", "rich", "lark", "deepdiff", "msgspec", "jinja2", "clparse.matrix", "clparse.library"}
     assert not heavy & set(loaded.split())
+
+
+@pytest.mark.parametrize("log", ["pocl-3.1/clinfo.txt", "pocl-3.1/raw.txt", "nvidia-h100/amd.txt"])
+def test_editing_a_report_changes_no_later_one(log):
+    clean = clparse.dumps(clparse.load(FIXTURES / log))
+    for value in clparse.load(FIXTURES / log).devices[0].properties.values():
+        if isinstance(value, list):
+            value.append("mine")
+        elif isinstance(value, dict):
+            value["mine"] = True
+    assert clparse.dumps(clparse.load(FIXTURES / log)) == clean

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import or_
 
+from clparse.paste.page import remembered
 from clparse.properties import CONSTANTS, Property, Value
 from clparse.properties.constants import (
     constant_name,
@@ -93,9 +94,10 @@ def _bit_ranges(found: re.Match[str]) -> Parts:
     return (sum({1 << bit for low, high in ranges for bit in range(int(low), int(high or low) + 1)}),)
 
 
-def _versioned(found: re.Match[str]) -> Parts:
-    pairs = re.findall(rf"(OpenCL\sC|[\w.+-]+)[\s:]({HEX}|0\b)", found[0], re.IGNORECASE)
-    return (versioned_names((_usual_case(" ".join(name.split())), int(packed, 16)) for name, packed in pairs),)
+@remembered
+def _versioned(text: str) -> tuple[str, ...]:
+    pairs = re.findall(rf"(OpenCL\sC|[\w.+-]+)[\s:]({HEX}|0\b)", text, re.IGNORECASE)
+    return tuple(versioned_names((_usual_case(" ".join(name.split())), int(packed, 16)) for name, packed in pairs))
 
 
 def _usual_case(name: str) -> str:
@@ -135,7 +137,7 @@ SHAPES = {
     "extensions": Shape(r"(?=cl(?:es)?_[a-z0-9]+_)", tail="extensions", empty=[], open_ended=True),
     "versioned": Shape(
         rf"(?:\s?(?:OpenCL\sC|[\w.+-]{{1,200}}+)(?::(?:{HEX}|0)|\s(?:{HEX}|0)\s\(\d+\.\d+\.\d+\)))++",
-        _versioned,
+        lambda m: (list(_versioned(m[0])),),
         empty=[],
         open_ended=True,
     ),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from copy import copy
 
 from clparse.dialects import Dialect, Label, text_dialects
 from clparse.dialects.shapes import SHAPES, Shape, extension_list
@@ -152,10 +153,10 @@ class Scanner:
             return entry
         if has_label and shape.empty is not None:
             if absent := _NOT_APPLICABLE.match(text, at):
-                entry.parts, entry.end = (shape.empty,), absent.end()
+                entry.parts, entry.end = (copy(shape.empty),), absent.end()
                 return entry
             if self._entry_starts(at, label.dialect):
-                entry.parts, entry.end = (shape.empty,), at - len(gap)
+                entry.parts, entry.end = (copy(shape.empty),), at - len(gap)
                 return entry
         found = shape.regex.match(text, at)
         if not found:

@@ -13,7 +13,7 @@ Line = tuple[int, str]
 
 ELISION = "..."
 
-# For what follows from one line alone. Logs share most of their lines, even those of different drivers.
+# For what follows from a line or a value alone. Logs share most of those, even those of different drivers.
 remembered = lru_cache(maxsize=4096)
 
 _WIDE_GAP = re.compile("  +")
