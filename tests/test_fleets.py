@@ -575,3 +575,10 @@ def test_a_nodes_stderr_in_a_file_of_its_own(out, err):
 def test_a_files_name_keeps_its_domain():
     names = ["a.example.org", "b.example.de.txt", "c.example.de", "d.md"]
     assert list(statuses(folder(dict.fromkeys(names, GOOD)))) == ["a.example.org", "b.example.de", "c.example.de", "d"]
+
+
+@pytest.mark.parametrize("format_name", ["text", "markdown", "html"])
+def test_next_steps_name_the_nodes_that_they_are_for(format_name):
+    empty = ran("Number of platforms                               0\n")
+    fleet = write("fleet.txt", pdsh({"gpu1": ran(GOOD), "gpu2": empty, "gpu3": ran(GOOD)}))
+    assert "On gpu2, this shows a symptom" in run("check", fleet, "--format", format_name).stdout

@@ -23,6 +23,7 @@ class FleetResult(NamedTuple):
     verdicts: dict[str, Verdict]
     sources: list[Source]
     context: list[str]
+    unexplained: str = ""  # the nodes that `result.next` is for
 
 
 def asks_for_a_uuid(policy: Policy) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from clparse.causes.reading import evidence_without_a_log, read_post
 from clparse.check.nodes import node_faults
 from clparse.check.rules import RULES
+from clparse.fleet.names import fold
 from clparse.inputs.nodes import Node
 from clparse.model import Source
 from clparse.model.findings import Result
@@ -29,7 +30,8 @@ def check_fleet(nodes: Sequence[Node], policy: Policy) -> FleetResult:
         results[node.name] = result
         sources += [node.source(machine.source) for machine in machines]
     verdicts = {name: result.verdict for name, result in results.items()}
-    return FleetResult(joined(list(results.values())), verdicts, sources, [roll_call(verdicts)])
+    unexplained = fold(name for name, result in results.items() if result.next)
+    return FleetResult(joined(list(results.values())), verdicts, sources, [roll_call(verdicts)], unexplained)
 
 
 def _check_output(node: Node, policy: Policy) -> tuple[Result, list[Machine]]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from clparse.render.views import REQUEST, cause_title, explanation, headline
+from clparse.render.views import cause_title, explanation, headline
 
 
 def fill(template: str, escape: Callable[[object], str], **values: object) -> str:
@@ -19,5 +19,5 @@ def fill(template: str, escape: Callable[[object], str], **values: object) -> st
         keep_trailing_newline=True,
     )
     return environment.get_template(template).render(
-        request=REQUEST, cause_title=cause_title, explanation=explanation, headline=headline, **values
+        cause_title=cause_title, explanation=explanation, headline=headline, **values
     )

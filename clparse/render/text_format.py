@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from clparse.model.findings import Finding
 from clparse.render.terminal import COLOURS, Screen, terminal_width
-from clparse.render.views import REQUEST, Outcome, Overview, Section, cause_title
+from clparse.render.views import Outcome, Overview, Section, cause_title
 from clparse.trust.facts import Extent
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def _answer(screen: Screen, view: Outcome) -> None:
         screen.add(cause.source, 2, dim=True)
     if view.result.next:
         screen.add()
-        screen.add(REQUEST, bold=True)
+        screen.add(view.request, bold=True)
         for command in view.result.next:
             screen.verbatim(f"  {command}")  # wrapped, it could not be pasted
 

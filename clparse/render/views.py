@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from clparse.show.summary import DeviceSummary
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-REQUEST = "This shows a symptom, and not its cause. The output of these would settle it:"
 _HEADINGS = {
     "regression": "Regressions",
     "diagnosis": "Findings",
@@ -83,6 +82,12 @@ class Outcome(NamedTuple):
     def _loses_a_need(self) -> bool:
         """And passes all the same, by a waiver or --fail-on."""
         return any(found.waived or found.rule.startswith("requirement-") for found in self.result.findings)
+
+    @property
+    def request(self) -> str:
+        """Introduces the result's `next`."""
+        where = f"On {self.fleet.unexplained}, this" if self.fleet and self.fleet.unexplained else "This"
+        return f"{where} shows a symptom, and not its cause. The output of these would settle it:"
 
     @property
     def chain(self) -> list[Link]:
