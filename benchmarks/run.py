@@ -6,7 +6,6 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
@@ -24,8 +23,8 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def cost(program, *arguments, rounds=3, **variables):
-    """The median over several runs of a command."""
+def cost(program, *arguments, rounds=5, expected_exit=0, **variables):
+    """The least of several runs, which is the steadiest figure on a shared machine."""
     samples = []
     for _ in range(rounds):
         started = time.perf_counter()
@@ -34,10 +33,16 @@ def cost(program, *arguments, rounds=3, **variables):
         )
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode:
+        if child.returncode != expected_exit:
             sys.exit(f"{program} {arguments[0]} exited with {child.returncode}")
         samples.append((usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1024))
-    return Cost(*map(median, zip(*samples, strict=True)))
+    return Cost(*map(min, zip(*samples, strict=True)))
+
+
+def cpu_in_turns(*commands, rounds=15):
+    """Commands take turns, so that a busy spell of the machine cannot fall on one side of a ratio alone."""
+    samples = [[cost(*command, rounds=1).cpu for command in commands] for _ in range(rounds)]
+    return [min(times) for times in zip(*samples, strict=True)]
 
 
 def write(name, text):
@@ -82,20 +87,24 @@ def diff_of_devices(count):
 
 def figures():
     old, new = FIXTURES / "pocl-3.1", FIXTURES / "pocl-5.0"
-    deep = cost("deep", "diff", old / "clinfo.json", new / "clinfo.json", rounds=15).cpu
-    diff = cost("clparse", "diff", old / "clinfo.txt", new / "clinfo.txt", rounds=15).cpu
-    yield "diff / deep diff", f"{diff / deep:.2f} ({diff:.3f} s / {deep:.3f} s)"
-
-    hundred, thousand = (cost("clparse", "parse", *fleet(count)).cpu for count in (100, 1000))
     # No two logs are alike, so that none is read for another.
     unlike = [write(f"{number}.txt", with_clock(number)) for number in range(1000)]
-    yield "logs parsed in one deep diff", f"{1000 * deep / cost('clparse', 'parse', *unlike).cpu:.0f}"
+    deep, diff, parse = cpu_in_turns(
+        ["deep", "diff", old / "clinfo.json", new / "clinfo.json"],
+        ["clparse", "diff", old / "clinfo.txt", new / "clinfo.txt"],
+        ["clparse", "parse", *unlike],
+    )
+    yield "diff / deep diff", f"{diff / deep:.2f} ({diff:.3f} s / {deep:.3f} s)"
+    yield "logs parsed in one deep diff", f"{1000 * deep / parse:.0f}"
+
     unit = cost("clparse", "parse", write("page.txt", "\n".join(map(with_clock, range(100))))).cpu
     yield "log after 20 MiB of build log / 100 logs", f"{cost('clparse', 'parse', after(BUILD_LINE)).cpu / unit:.1f}"
     short_lines = cost("clparse", "parse", after("ok\n"))
     yield "log after 20 MiB of short lines / 100 logs", f"{short_lines.cpu / unit:.1f}"
     yield "peak memory, 20 MiB of short lines", f"{short_lines.megabytes:.0f} MB"
     yield "check, a megabyte of kernel log", f"{cost('clparse', 'check', after(KERNEL_LINE, mebibytes=1)).cpu:.2f} s"
+
+    hundred, thousand = (cost("clparse", "parse", *fleet(count)).cpu for count in (100, 1000))
     yield "1,000 files / 100 files", f"{thousand / hundred:.1f}"
     short, long = (cost("clparse", "parse", write("page.txt", LOG * count)).cpu for count in (100, 1000))
     yield "1,000 logs in a file / 100", f"{long / short:.1f}"
@@ -107,7 +116,11 @@ def figures():
     yield "peak memory, 10,000 files", f"{streamed.megabytes:.0f} MB"
     if POCL_ICD.exists():
         # Live mode gives every run empty caches of its own.
-        yield "validation on PoCL, wall time", f"{cost('clparse', 'live', OCL_ICD_VENDORS=str(POCL_ICD)).wall:.1f} s"
+        default = cost("clparse", "live", OCL_ICD_VENDORS=str(POCL_ICD))
+        yield "validation on PoCL, wall time", f"{default.wall:.1f} s"
+        # PoCL 3.1 has defects that the thorough checks find.
+        thorough = cost("clparse", "live", "--thorough", rounds=1, expected_exit=1, OCL_ICD_VENDORS=str(POCL_ICD))
+        yield "thorough validation on PoCL, wall time", f"{thorough.wall:.0f} s"
 
 
 if __name__ == "__main__":
