@@ -2,14 +2,18 @@
 
 import gc
 import json
+import random
 
 import jsonschema
 import pytest
 from generated import GENERATED
+from lark import Token
 from support import FIXTURES, H100, H100_AMD, LOGS, POCL, ROOT, column, device, edited, report, text_of
 
 import clparse
-from clparse.dialects import text_dialects
+from clparse.base.grammars import grammar
+from clparse.dialects import dialects, text_dialects
+from clparse.parse.logs import REPEATED
 
 MULTIPLE = "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"
 
@@ -221,3 +225,19 @@ def test_parsing_leaves_nothing_for_the_cycle_collector():
         assert gc.collect() == 0
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize("stem", [dialect.stem for dialect in dialects() if dialect.precedence or dialect.signs])
+def test_where_a_grammar_takes_one_field_it_takes_any_number(stem):
+    """So the first of a stretch can stand for all."""
+    rng = random.Random(stem)
+    for _ in range(40):
+        parser = grammar(stem).parse_interactive()
+        while len(parser.parser_state.value_stack) < 12 and (accepted := sorted(parser.accepts() - {"$END"})):
+            parser.feed_token(token := Token(rng.choice(accepted), ""))
+            if token.type in REPEATED:
+                before = parser.accepts()
+                parser.feed_token(token)
+                assert parser.accepts() == before
+            if rng.random() < 0.1:
+                break

@@ -1,5 +1,6 @@
 """What programs used of the first release is still there, and what users stored with it opens whole."""
 
+import dataclasses
 import inspect
 import json
 import tomllib
@@ -93,3 +94,12 @@ def test_every_key_of_a_policy_and_of_a_profile_is_read():
         ("cl_khr_fp16", None, "", True),
     ]
     assert "requirement-met" in rules(clparse.diagnose(clparse.load(STORED / "v1-nvidia-live.json"), policy=file))
+
+
+def test_the_public_classes_are_frozen_dataclasses_that_compare_hash_and_print_by_value():
+    place = clparse.Location(file="a.txt", line=3)
+    assert repr(place) == "Location(file='a.txt', line=3)"
+    assert {place, dataclasses.replace(place)} == {place} and place != dataclasses.replace(place, line=4)
+    assert place != clparse.Remark(line=3, text="a.txt") and dataclasses.asdict(place) == {"file": "a.txt", "line": 3}
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        place.line = 4

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from itertools import filterfalse, pairwise
+from itertools import filterfalse, pairwise, repeat
 from operator import itemgetter
 from pathlib import Path
 
@@ -36,7 +36,7 @@ def read_table(path: Path, columns: Mapping[str, Check], key: Sequence[str]) -> 
 
     Cells left off the end of a row are empty.
     """
-    header, *body = _cells(path)
+    header, *body = (line.split("|") for line in _lines(path))
     if header != list(columns):
         raise TableError(f"{path}: the columns must be {'|'.join(columns)}")
     for cells in body:
@@ -51,15 +51,15 @@ def read_table(path: Path, columns: Mapping[str, Check], key: Sequence[str]) -> 
     for first, second in pairwise(map(identity, body)):
         if first == second:
             raise TableError(f"{path}: a row repeats the {' and '.join(key)} of another: {first}")
-    return [dict(zip(header, cells, strict=True)) for cells in body]
+    return list(map(dict, map(zip, repeat(header), body)))
 
 
 def read_column(path: Path, column: str) -> list[str]:
     """Unchecked, for an index of a table that may never be needed."""
-    header, *body = _cells(path)
-    return list(map(itemgetter(header.index(column)), body))
+    header, *body = _lines(path)
+    index = header.split("|").index(column)
+    return [line.split("|", index + 1)[index] for line in body]
 
 
-def _cells(path: Path) -> list[list[str]]:
-    lines = path.read_text(encoding="utf-8").splitlines()
-    return [line.split("|") for line in lines if line[:2] not in ("", "# ", "#")]
+def _lines(path: Path) -> list[str]:
+    return [line for line in path.read_bytes().decode().splitlines() if line[:2] not in ("", "# ", "#")]

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from clparse.base.errors import ClparseError
+from clparse.base.records import record
 from clparse.cli.output import progress, warn
 from clparse.model import Device, Report
 from clparse.model.programs import OWN_KERNEL
@@ -25,7 +26,7 @@ Timeout = Annotated[
 ]
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class LiveOptions:
     """Each field is one option."""
 

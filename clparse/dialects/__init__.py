@@ -4,7 +4,6 @@
 """
 
 import re
-from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
@@ -47,23 +46,28 @@ _COLUMNS: dict[str, Check] = {
 }
 
 
-@dataclass(eq=False)
 class Label:
     """One row of a label table."""
 
-    dialect: "Dialect" = field(repr=False)
-    text: str
-    properties: tuple[str, ...]
-    token: str
-    order: int = 0
-    printed: str = ""
-    shape_name: str = ""
-    evidence: str = ""
+    def __init__(self, dialect: "Dialect", row: Row) -> None:
+        self.dialect, self.text = dialect, row["label"]
+        self.properties = tuple(row["properties"].split())
+        if not (self.properties or (row["shape"] and row["token"])):
+            raise TableError(f"{dialect.stem}: {self.text!r} needs a property, or a shape and a token")
+        self.token = row["token"] or _field_token(self.properties[0])
+        self.order = int(row["order"] or 0)
+        self.printed, self.shape_name, self.evidence = row["printed"], row["shape"], row["evidence"]
 
     @cached_property
     def shape(self) -> Shape:
         named = self.dialect.shapes.get(self.shape_name)
         return named or default_shape(PROPERTIES[self.properties[0]], self.dialect.style)
+
+    @cached_property
+    def is_spread(self) -> bool:
+        """Its value is a list that the tool prints one member a line."""
+        is_a_list = bool(self.properties) and self.shape.open_ended
+        return is_a_list and PROPERTIES[self.properties[-1]].kind in self.dialect.one_a_line
 
 
 class Dialect:
@@ -92,12 +96,13 @@ class Dialect:
     def labels(self) -> list[Label]:
         columns = _COLUMNS | {"shape": one_of("", *self.shapes)}
         rows = read_table(FOLDER / self.labels_of / "labels.table", columns, key=["label", "shape"])
-        labels = [self._label(row) for row in rows]
+        labels = [Label(self, row) for row in rows]
         if unknown := {label.token for label in labels} - {"IGNORED", *declared_terminals(self.labels_of)}:
             raise TableError(f"{self.labels_of}.lark declares no terminal {', '.join(unknown)}")
         listed = {label.text for label in labels}
         unlisted = ((text, name) for text, name in self._khronos_labels().items() if text not in listed)
-        return labels + [Label(self, text, (name,), _field_token(name)) for text, name in unlisted]
+        blank = dict.fromkeys(_COLUMNS, "")
+        return labels + [Label(self, blank | {"label": text, "properties": name}) for text, name in unlisted]
 
     @cached_property
     def by_text(self) -> dict[str, list[Label]]:
@@ -130,12 +135,22 @@ class Dialect:
         """The labels whose absence shows that text is missing."""
         return [label for label in self.labels if label.printed]
 
-    def _label(self, row: Row) -> Label:
-        properties = tuple(row["properties"].split())
-        if not (properties or (row["shape"] and row["token"])):
-            raise TableError(f"{self.stem}: {row['label']!r} needs a property, or a shape and a token")
-        token, order = row["token"] or _field_token(properties[0]), int(row["order"] or 0)
-        return Label(self, row["label"], properties, token, order, row["printed"], row["shape"], row["evidence"])
+    @cached_property
+    def mandatory_in(self) -> dict[bool, list[Label]]:
+        """The same, by whether the block is a device's or a platform's."""
+        return {
+            is_device: [
+                label
+                for label in self.mandatory
+                if any(name.startswith("CL_PLATFORM_") != is_device for name in label.properties)
+            ]
+            for is_device in (False, True)
+        }
+
+    @cached_property
+    def milestones(self) -> set[int]:
+        """The places in its order at which the tool always prints something."""
+        return {label.order for label in self.mandatory if label.printed == "always"} - {0}
 
 
 def _field_token(name: str) -> str:

@@ -5,7 +5,7 @@ Shapes that only one tool prints are in `shapes.py` of its folder.
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from copy import copy
 from functools import cached_property, reduce
 from operator import or_
 
@@ -24,18 +24,27 @@ from clparse.properties.values import SIZE_UNITS
 Parts = tuple[Value | None, ...]
 
 
-@dataclass
 class Shape:
-    pattern: str
-    read: Callable[[re.Match[str]], Parts] = lambda _: ()
-    # Free text follows the pattern, up to the end of the line or the next entry: "text", "extensions" or "any".
-    tail: str = ""
-    # Makes parts of a "text" tail that holds several values, or words of the tool's own.
-    read_text: Callable[[str], Parts] = lambda text: (text,)
-    # What a blank or "(n/a)" stands for, in a kind that can be empty.
-    empty: Value | None = None
-    # A list, which a cut can shorten without leaving a trace in its last member.
-    open_ended: bool = False
+    def __init__(
+        self,
+        pattern: str,
+        read: Callable[[re.Match[str]], Parts] = lambda _: (),
+        tail: str = "",
+        read_text: Callable[[str], Parts] = lambda text: (text,),
+        empty: Value | None = None,
+        open_ended: bool = False,
+    ) -> None:
+        self.pattern, self.read = pattern, read
+        # Free text follows the pattern, up to the end of the line or the next entry: "text", "extensions" or "any".
+        self.tail = tail
+        # Makes parts of a "text" tail that holds several values, or words of the tool's own.
+        self.read_text = read_text
+        # What a blank or "(n/a)" stands for, in a kind that can be empty.
+        self.empty = empty
+        # A list, which a cut can shorten without leaving a trace in its last member.
+        self.open_ended = open_ended
+        # The value itself shows where it ends.
+        self.is_closed = not (tail or open_ended)
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
@@ -60,7 +69,11 @@ def as_numbers(found: re.Match[str]) -> Parts:
 
 
 def _all_numbers(text: str) -> list[int]:
-    return [int(digits, 16 if "x" in digits else 10) for digits in re.findall(rf"\b{HEX}|\d+", text.lower())]
+    """Between commas, spaces, or the x of 4x8. There may be thousands."""
+    words = text.lower().replace(",", " ").split()
+    if "x" not in text.lower():
+        return list(map(int, words))
+    return [number for word in words for number in ([int(word, 16)] if word[:2] == "0x" else map(int, word.split("x")))]
 
 
 def _extents(found: re.Match[str]) -> list[int]:
@@ -146,13 +159,13 @@ SHAPES = {
     "second-extent": Shape(rf"\d+x{N}\spixels", as_numbers),
     "sizes": Shape(
         rf"(?:{HEX}|\d{{1,20}})(?:(?:,\s|x)\d{{1,20}}|\s(?:{HEX}|\d{{1,20}})(?!\S))*+",
-        lambda m: (_all_numbers(re.sub(r"(?<=\d\d|.[1-9])x", " ", f" {m[0]}")),),
+        lambda m: (_all_numbers(m[0]),),
         empty=[],
         open_ended=True,
     ),
     "free-memory": Shape(
         rf"(?:\s?\d{{1,20}}(?:\s{_ROUNDED})?){{1,2}}",
-        lambda m: (_all_numbers(re.sub(r"\(.*?\)", "", m[0], flags=re.S)),),
+        lambda m: (_all_numbers(re.sub(r"\(.*?\)", " ", m[0], flags=re.S)),),
     ),
     "bit-ranges": Shape(r"\d{1,2}(?:(?:-|,\s)\d{1,2})*+", _bit_ranges, empty=0, open_ended=True),
     "summed-size": Shape(r"\d{1,20}\s?[KMGT]?B(?:\s\d{1,4}\s?[KMG]?B){0,4}|\d{1,20}", _summed_size, open_ended=True),
@@ -169,6 +182,7 @@ SHAPES = {
         r"|:\d+:[\w| ]*:[\w| ]*(?![\w:])))++",
         _families,
         empty=[],
+        open_ended=True,
     ),
     # Lines that several tools print
     "heading": Shape(r"(?:\((?:(?:core|n/a|cl_\w+)(?:,\s)?)*\))?"),
@@ -194,21 +208,22 @@ def _constants_shape(prop: Property, khronos_names: bool, few_flags: bool) -> Sh
     if prop.kind == "enumeration":
         return Shape(member, lambda m: (constant_name(prop, values[" ".join(m[0].lower().split())]),))
 
-    def read(found: re.Match[str]) -> Parts:
-        text = " ".join(found[0].lower().split())
+    @remembered
+    def value_of(printed: str) -> Value:
+        text = " ".join(printed.lower().split())
         numbers = {int(digits, 16) for digits in re.findall(HEX, text)}
         for word in words:
             if word in text:
                 numbers.add(values[word])
                 text = text.replace(word, "")
         if prop.kind == "names":
-            return (constant_names(prop, numbers),)
-        return (_printed_flags(prop, from_bits(prop, reduce(or_, numbers)), few_flags),)
+            return constant_names(prop, numbers)
+        return _printed_flags(prop, from_bits(prop, reduce(or_, numbers)), few_flags)
 
     empty = {"names": [], "flags": _printed_flags(prop, from_bits(prop, 0), few_flags)}.get(prop.kind)
     unnamed = rf"(?:by\s)?<unknown>\s\({HEX}\)|{HEX}"
     pattern = rf"(?:(?:,\s?|\s\|\s|\s)?(?:{member}|{unnamed})(?![\w-]))++(?:,(?=\n))?"
-    return Shape(pattern, read, empty=empty, open_ended=True)
+    return Shape(pattern, lambda m: (copy(value_of(m[0])),), empty=empty, open_ended=True)
 
 
 def _printed_flags(prop: Property, flags: Value, few_flags: bool) -> Value:

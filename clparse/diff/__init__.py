@@ -6,14 +6,13 @@ from dataclasses import replace
 
 from clparse.diff.devices import compare_devices
 from clparse.diff.judge import Tolerances
-from clparse.diff.loaders import out_of_sight, within_sight
 from clparse.diff.pairing import Basis, Pair, match, match_agents
 from clparse.diff.platforms import platform_findings
 from clparse.diff.presence import Presence
 from clparse.diff.rules import finding
 from clparse.diff.slots import Slot
 from clparse.model.findings import Finding
-from clparse.trust.facts import Known, Machine
+from clparse.trust.facts import Known, Machine, PlatformFacts
 
 
 class Comparison:
@@ -21,8 +20,13 @@ class Comparison:
 
     def __init__(self, old: Machine, new: Machine, by_hand: Mapping[int, int] | None = None) -> None:
         self.old, self.new = old, new
-        self.out_of_sight = out_of_sight(old, new)
-        self.matching = within_sight(match(old, new, by_hand or {}), self.out_of_sight)
+        self.matching = match(old, new, by_hand or {})
+        self.out_of_sight: dict[PlatformFacts, str] = {}
+        if new.links:
+            from clparse.diff.loaders import out_of_sight, within_sight
+
+            self.out_of_sight = out_of_sight(old, new)
+            self.matching = within_sight(self.matching, self.out_of_sight)
         self._agents = match_agents(old, new)
         self._name_counts = Counter(each.name for each in old.devices) | Counter(each.name for each in new.devices)
 

@@ -5,29 +5,21 @@ from dataclasses import replace
 
 from clparse.diff.differences import differences
 from clparse.diff.grouping import group_by_capability
-from clparse.diff.image_formats import image_format_findings
 from clparse.diff.judge import Tolerances, judge
-from clparse.diff.own_kernels import own_kernel_findings
 from clparse.diff.rules import finding
-from clparse.diff.validation import check_findings
 from clparse.hardware.capabilities import CAPABILITIES, build_error, builds_kernels
 from clparse.model.findings import Finding
 from clparse.properties import KERNEL_MULTIPLE, describe
 from clparse.trust.facts import Because, DeviceFacts, Facts, Unknown
 
-# In GFLOPS or GB/s. Snapshots from before clparse checked a device's timer hold rates far above it.
-_IMPOSSIBLE_RATE = 1e7
-
 
 def compare_devices(old: DeviceFacts, new: DeviceFacts, tolerances: Tolerances) -> list[Finding]:
-    behaviour = (
-        *_kernel_build(old, new),
-        *image_format_findings(old, new),
-        *_validation(old, new),
-        *own_kernel_findings(old, new, tolerances),
-        *_benchmarks(old, new, tolerances),
-    )
-    found = (*group_by_capability(changed_values(old, new, tolerances), old, new), *behaviour, *_unconfirmed(old, new))
+    found = [*group_by_capability(changed_values(old, new, tolerances), old, new), *_kernel_build(old, new)]
+    if old.was_tried or new.was_tried:
+        from clparse.diff.behaviour import behaviour_findings
+
+        found += behaviour_findings(old, new, tolerances)
+    found += _unconfirmed(old, new)
     return [each if each.location else _placed(each, old, new) for each in found]
 
 
@@ -37,26 +29,6 @@ def changed_values(old: Facts, new: Facts, tolerances: Tolerances) -> list[Findi
 
 def _placed(found: Finding, old: Facts, new: Facts) -> Finding:
     return replace(found, location=new.locate(found.property), old_location=old.locate(found.property))
-
-
-def _benchmarks(old: DeviceFacts, new: DeviceFacts, tolerances: Tolerances) -> Iterator[Finding]:
-    for side, device in {"old": old, "new": new}.items():
-        if old.benchmark and new.benchmark and (rate := max(device.benchmark.values())) > _IMPOSSIBLE_RATE:
-            message = f"the rates are not compared: the {side} report's reach {rate:g}, so its timer was wrong"
-            yield finding("value-changed", "change", message)
-            return
-    for name, before in old.benchmark.items():
-        after = new.benchmark.get(name)
-        if after is not None and abs(after - before) * 100 > before * tolerances.benchmark:
-            slower = after < before
-            yield finding(
-                "benchmark-slower" if slower else "benchmark-faster",
-                "regression" if slower else "improvement",
-                f"measured {name}: {before:g} -> {after:g}",
-                item=name,
-                old=before,
-                new=after,
-            )
 
 
 def _kernel_build(old: DeviceFacts, new: DeviceFacts) -> Iterator[Finding]:
@@ -73,13 +45,6 @@ def _kernel_build(old: DeviceFacts, new: DeviceFacts) -> Iterator[Finding]:
             old=False,
             new=True,
         )
-
-
-def _validation(old: DeviceFacts, new: DeviceFacts) -> Iterator[Finding]:
-    for name, after in new.validation.items() if old.validation else ():
-        # Without a compiler every check fails, which is no news of those that the baseline lacks.
-        if not after.program and (name in old.validation or builds_kernels(new) is not False):
-            yield from check_findings(name, old.validation.get(name), after)
 
 
 def _unconfirmed(old: DeviceFacts, new: DeviceFacts) -> Iterator[Finding]:

@@ -27,7 +27,7 @@ def differences(old: Facts, new: Facts) -> list[Difference]:
         for facts in (old, new)
     )
     for name, value in had.items():
-        if name in has and describe(name).better != "ignore":
+        if name in has and value != has[name] and describe(name).better != "ignore":
             before[name], after[name] = _normalised(describe(name), value, has[name])
     found = []
     # By default DeepDiff skips keys such as __opencl_c_int64, which it takes for private.
@@ -43,9 +43,6 @@ def differences(old: Facts, new: Facts) -> list[Difference]:
 
 def _normalised(prop: Property, old: Value, new: Value) -> tuple[object, object]:
     """Two values with the same keys, so that every difference is a changed value."""
-    if old == new:
-        # DeepDiff passes over one and the same object at once.
-        return old, old
     if isinstance(old, dict) and isinstance(new, dict):
         common = old.keys() & new.keys()
         return {flag: old[flag] for flag in common}, {flag: new[flag] for flag in common}
@@ -56,9 +53,8 @@ def _normalised(prop: Property, old: Value, new: Value) -> tuple[object, object]
     if prop.is_numbers and isinstance(old, list) and isinstance(new, list):
         # All that went is one difference, and so is all that came.
         lost, gained = format_ranges(sorted({*old} - {*new})), format_ranges(sorted({*new} - {*old}))
-        return {key: key == lost for key in (lost, gained) if key}, {
-            key: key == gained for key in (lost, gained) if key
-        }
+        keys = list(filter(None, (lost, gained)))
+        return {key: key == lost for key in keys}, {key: key == gained for key in keys}
     if prop.is_set:
         had, has = ({member.lower(): member for member in members(prop, value)} for value in (old, new))
         spelt = has | had

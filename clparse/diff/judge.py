@@ -1,9 +1,10 @@
 """Says of each difference whether it is worse, better or neither."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any, Self, cast
 
+from clparse.base.records import record
 from clparse.diff.conventions import Direction, convention
 from clparse.diff.differences import Difference
 from clparse.diff.rules import RULES
@@ -15,7 +16,7 @@ from clparse.trust.facts import Facts
 _WORSE_WHEN_SET = ("CL_FP_SOFT_FLOAT",)
 
 
-@dataclass(frozen=True)
+@record
 class Tolerances:
     """In per cent."""
 

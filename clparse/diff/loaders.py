@@ -12,7 +12,7 @@ from clparse.trust.facts import Known, Machine, PlatformFacts
 
 def out_of_sight(old: Machine, new: Machine) -> dict[PlatformFacts, str]:
     """Each with the reason. Loaders look for drivers in different places, so only the old one can show a loss."""
-    if not (new.links and isinstance(new.platform_list(), Known)):
+    if not isinstance(new.platform_list(), Known):
         return {}
     heirs, reasons = _heirs(old, new), {}
     for platform in (each for each in old.platforms if each.name):

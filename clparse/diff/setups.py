@@ -13,9 +13,9 @@ def setup_changes(old: Machine, new: Machine) -> Iterator[Finding]:
     if (failure := _loading_failure(new)) and _loaded(old):
         message = "applications no longer get past loading the drivers"
         yield finding("loading-failed", "regression", message, new=failure, location=new.locate())
-    if new.is_live and old.loader and new.loader:
+    if old.loader and new.loader:
         yield from _changes("ICD", {"loader": old.loader}, {"loader": new.loader}, "")
-    if old.is_live and new.is_live:
+    if old.is_live:
         yield from _changes("variable", old.variables, new.variables, "unset")
     # Snapshots of the first release have no links.
     for step in ("GPU", "driver") if old.links and new.links else ():

@@ -16,7 +16,7 @@ NAMED_LINE = rf"^(?P<indent> {{0,8}}+)(?:[>\[\d].{{0,40}}? )?\S++(?:(?<=:) |(?<!
 _ENDS_OF_A_NAME = (": ", "\t")
 _SIGNS = (
     r"---------------[ \t]*+\n.*\n.{0,40}?---------------",
-    r" \| (?:CHANGED|SUCCESS|FAILED|UNREACHABLE)",
+    r"\| (?<= \| )(?:CHANGED|SUCCESS|FAILED|UNREACHABLE)",
     r"pdsh@",
     r"clush: ",
     r"ssh: (?:connect to host|Could not resolve)",

@@ -15,7 +15,7 @@ from clparse.parse import find_reports
 from clparse.paste.markup import unfenced
 from clparse.trust.facts import Machine
 
-_SNAPSHOT = re.compile(r'\s*+(?:```\w*+\s*+)?\{\s*+"(?:schema_version|reports)"\s*+:')
+_SNAPSHOT = r'\s*+(?:```\w*+\s*+)?\{\s*+"(?:schema_version|reports)"\s*+:'
 _SIDE_BY_SIDE = r"\n {1,4}(Max compute units|Max work group size):?\s{1,60}+\d{1,9}[ |]{0,80}+\t[\t |]{1,80}+\1"
 # Programs whose output was not read, by a sign of each.
 _UNREAD = {
@@ -47,7 +47,7 @@ class NoLogError(ClparseError):
 
 
 def is_snapshot(text: str) -> bool:
-    return bool(_SNAPSHOT.match(text.removeprefix("\ufeff"))) and '"schema_version"' in text
+    return '"schema_version"' in text and bool(re.match(_SNAPSHOT, text.removeprefix("\ufeff")))
 
 
 def nodes_in(text: str, name: str, outputs: Outputs | None = None) -> list[Node]:

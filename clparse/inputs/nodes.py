@@ -1,33 +1,35 @@
 """The machines that a text speaks of, each with its reports or the reason why it has none."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
+from clparse.base.records import record
 from clparse.model import LostNode, Remark, Report, Source
 from clparse.model.copies import renumbered
 from clparse.model.findings import Finding, Location
 
 
-@dataclass(frozen=True, eq=False)
 class Output:
     """A text and its reports. Nodes that printed the same share one, so work on it need be done only once."""
 
-    text: str
-    reports: list[Report]
-    uuids: tuple[str, ...] = ()  # of its cards, where it has a twin or may become one
-    twin: "Output | None" = None  # an earlier one that differs only in those
+    def __init__(
+        self, text: str, reports: list[Report], uuids: tuple[str, ...] = (), twin: "Output | None" = None
+    ) -> None:
+        self.text, self.reports = text, reports
+        self.uuids = uuids  # of its cards, where it has a twin or may become one
+        self._twin = twin  # an earlier one that differs only in those
 
     @property
     def form(self) -> "Output":
         """The same for all outputs that differ only in their cards' UUIDs."""
-        return self.twin or self
+        return self._twin or self
 
 
 Outputs = dict[str, Output]
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Node:
     """One machine. `host` is None where only its file names it.
 

@@ -1,9 +1,10 @@
 """The one schema that every log and live driver is read into."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Literal, Self
 
+from clparse.base.records import record
 from clparse.model.programs import Program
 from clparse.model.shown import Shown
 from clparse.properties import Value
@@ -16,7 +17,7 @@ IMAGE_FORMATS = "clGetSupportedImageFormats"
 ONLY_AT_EDGES = ", only at edges"
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Source:
     """Where a report came from. A live report has no lines, and only a node of a fleet has a `host`."""
 
@@ -27,7 +28,7 @@ class Source:
     host: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class LostNode:
     """A node of a fleet that was named, at this line of this file, and gave no log."""
 
@@ -37,7 +38,7 @@ class LostNode:
     line: int | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Remark:
     """A line that is no property: an unknown label, a build log or driver chatter."""
 
@@ -45,7 +46,7 @@ class Remark:
     text: str
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Validation:
     """The outcome of one validation check. One that is made of many cases names those that failed or did not run."""
 
@@ -62,7 +63,7 @@ class Validation:
         return self.status in ("crash", "timeout") or (self.advertised and self.status == "fail")
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class ImageFormats:
     """Formats, such as "CL_RGBA CL_FLOAT", that serve the same uses, such as "write 2D"."""
 
@@ -70,7 +71,7 @@ class ImageFormats:
     formats: list[str]
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Queries:
     """Answers to OpenCL queries. A name that is absent from `properties` is unknown, never zero or false.
 
@@ -107,7 +108,7 @@ class Queries:
         return value.get(item) if isinstance(value, dict) else None
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Device(Queries):
     """One device. `complete` says that its own block is whole, even if the report is not."""
 
@@ -126,7 +127,7 @@ class Device(Queries):
         return f"<Device {self.name!r}: {len(self.properties)} properties>"
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Platform(Queries):
     """One platform. `device_count` is what the tool announced, which a cut log may not live up to."""
 
@@ -144,7 +145,7 @@ class Platform(Queries):
 LinkStatus = Literal["ok", "warning", "fault", "skipped"]
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Link:
     """One link of the chain from a GPU to an application, as it was found.
 
@@ -162,7 +163,7 @@ class Link:
     versions: list[str] | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Environment:
     """The machine and moment of a live report."""
 
@@ -173,7 +174,7 @@ class Environment:
     links: list[Link] | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Report(Shown):
     """One run of a tool, or one look at a live machine."""
 

@@ -55,6 +55,8 @@ _ACTIVE = re.compile(r"[#\x7f-\x9f\u2028-\u202e\u2066-\u2069](?:(?<!#)|(?=#(?:vs
 def encode(value: Any, indent: int = 2) -> str:
     data = msgspec.json.encode(plain(value))
     text = (msgspec.json.format(data, indent=indent) if indent else data).decode()
+    if text.isascii() and "#" not in text and "\x7f" not in text:
+        return text
     return _ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 

@@ -1,8 +1,9 @@
 """What `diff` and `check` find, and the rules that they find it by."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Literal, NamedTuple
 
+from clparse.base.records import record
 from clparse.model import Remark, Validation
 from clparse.model.shown import Shown
 from clparse.properties import Value
@@ -25,8 +26,10 @@ class Rule(NamedTuple):
     source: str = ""
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Location:
+    """A line of one of the user's files, or the whole file."""
+
     file: str
     line: int | None = None
 
@@ -34,7 +37,7 @@ class Location:
         return self.file if self.line is None else f"{self.file}:{self.line}"
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Finding:
     """One thing worth saying. `details` are the findings that follow from it."""
 
@@ -59,7 +62,7 @@ class Finding:
     host: str | None = None  # the node, in a fleet
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Pairing:
     """Two devices that were compared. The numbers count a report's devices from 1."""
 
@@ -71,7 +74,7 @@ class Pairing:
     host: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Cause:
     """Why a set-up is broken, with the lines that show it."""
 
@@ -84,7 +87,7 @@ class Cause:
     host: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Result(Shown):
     """The outcome of a comparison or a diagnosis, with the worst finding and the best cause first.
 

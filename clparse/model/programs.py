@@ -1,6 +1,8 @@
 """What a snapshot keeps of one of the user's own kernel files."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
+
+from clparse.base.records import record
 
 # The ids of their checks start so.
 OWN_KERNEL = "kernel:"
@@ -8,8 +10,10 @@ OWN_KERNEL = "kernel:"
 BUILD, LIMITS = "build", "limits"
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class CompilerError:
+    """One error of a build log."""
+
     file: str
     line: int | None = None
     text: str
@@ -18,7 +22,7 @@ class CompilerError:
         return f"{self.file}: {self.text}" if self.line is None else f"{self.file}:{self.line}: {self.text}"
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class KernelUse:
     """The largest work-group that a kernel takes, and its bytes of memory."""
 
@@ -27,7 +31,7 @@ class KernelUse:
     private_memory: int
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Output:
     """A buffer after a run. `sums` has a weighted sum of each stretch, which may move by scale x tolerance."""
 
@@ -44,7 +48,7 @@ class Output:
     sorted: "Output | None" = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Program:
     """`source` is a digest of the file and of what it includes. `empty` is what a kernel that does nothing uses."""
 

@@ -114,7 +114,8 @@ def _apply_ending(layout: Layout, page: Page) -> Remark | None:
         return None
     error = remark(page, ending.row, page.text[ending.start : ending.end])
     if ending.type == "NO_DEVICES" and not platforms and ending.label.evidence == "anywhere":
-        platforms.append(Block(device_count=0))
+        platforms.append(Block())
+        platforms[0].device_count = 0
     if ending.type == "NO_DEVICES" and layout.host and layout.host.device_count is None and not layout.host.devices:
         layout.host.device_count = 0
     for device in layout.host.devices[-1:] if layout.host else ():

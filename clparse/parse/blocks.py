@@ -6,7 +6,6 @@ from lark import Tree
 
 from clparse.base.grammars import children
 from clparse.model import Remark
-from clparse.parse.endings import is_spread
 from clparse.parse.entry import Entry
 from clparse.paste.page import Page
 from clparse.properties import CONSTANTS, PROPERTIES
@@ -18,24 +17,27 @@ Item = Entry | Tree[Any]
 def read_into(block: Block, items: list[Item], page: Page) -> None:
     elements: list[Entry] = []
     for item in items:
-        entry, *flags = children(item) if isinstance(item, Tree) else (item,)
-        block.start, block.end = block.start if block.end else entry.start, (flags or [entry])[-1].end
-        if entry.type == "FLAG":
-            _leave_unread(block, [entry], page)
+        leader, *others = children(item) if isinstance(item, Tree) else (item,)
+        entries = [leader, *leader.followers]
+        flags = [flag for other in others for flag in (other, *other.followers)]
+        block.start, block.end = block.start if block.end else leader.start, (flags or entries)[-1].end
+        if leader.type == "FLAG":
+            _leave_unread(block, entries, page)
             continue
-        block.labels.append(entry.label)
-        if entry.label.shape_name == "element":
-            elements.append(entry)
-        else:
-            _read_entry(block, entry, page.numbers[entry.row])
+        for entry in entries:
+            block.labels.append(entry.label)
+            if entry.label.shape_name == "element":
+                elements.append(entry)
+            else:
+                _read_entry(block, entry, page.numbers[entry.row])
         if flags:
-            _read_flags(block, entry, flags, page)
+            _read_flags(block, leader, flags, page)
     if elements:
         _read_elements(block, elements, page.numbers[elements[0].row])
 
 
 def _read_entry(block: Block, entry: Entry, line: int) -> None:
-    names = entry.label.properties
+    names, parts = entry.label.properties, entry.parts
     if entry.type == "SHARED_FIELD":
         names = names[block.is_device :][:1]
     if entry.failure:
@@ -43,14 +45,13 @@ def _read_entry(block: Block, entry: Entry, line: int) -> None:
             if name.startswith("CL_"):
                 block.fail(name, entry.failure, line)
         return
-    fits = len(entry.parts) in (0, len(names))
-    for name, part in zip(names, entry.parts, strict=False):
+    for name, part in zip(names, parts):  # noqa: B905 - with `strict`, zip takes twice as long
         if part is not None:
             block.read(name, part, line)
-    if doubt := entry.doubt if fits else MISSHAPEN:
+    if doubt := MISSHAPEN if parts and len(parts) != len(names) else entry.doubt:
         for name in names:
             block.doubt(name, doubt, line)
-    if names and is_spread(entry):
+    if entry.label.is_spread:
         block.spread.update(names)
 
 

@@ -8,7 +8,6 @@ from clparse.dialects.shapes import extension_list
 from clparse.parse.entry import Entry
 from clparse.parse.scanner import ANNOTATION, EXTENSION_NAMES, interrupts
 from clparse.paste.page import GapKind, Page
-from clparse.properties import PROPERTIES
 from clparse.trust import draft
 from clparse.trust.draft import Doubt
 
@@ -18,18 +17,14 @@ _SHORT_FRAGMENT = 5
 
 def doubt_endings(entries: list[Entry], page: Page) -> None:
     may_be_cut = len(entries) >= _SHORT_FRAGMENT and bool(entries[0].label.dialect.mandatory)
+    rows_with_gaps = {page.row_at(gap.at) for gap in page.gaps_in(entries[0].start, page.end_of(entries[-1].last_row))}
     for entry, following in zip_longest(entries, entries[1:]):
-        if entry.parts and entry.label.properties:
+        is_beyond_doubt = entry.label.shape.is_closed and entry.row == entry.last_row not in rows_with_gaps
+        if not is_beyond_doubt and entry.parts and entry.label.properties:
             entry.doubt = _at_a_gap(entry, page, may_be_cut) or _unclosed(entry, following, page)
     last = entries[-1]
     if may_be_cut and last.label.shape.tail == "text" and entries[-4].row == last.row and last.type != "LOADER_FIELD":
         last.doubt = draft.ENDLESS
-
-
-def is_spread(entry: Entry) -> bool:
-    """A list that the tool prints one member a line."""
-    kinds = entry.label.dialect.one_a_line
-    return bool(kinds) and entry.label.shape.open_ended and PROPERTIES[entry.label.properties[-1]].kind in kinds
 
 
 def _at_a_gap(entry: Entry, page: Page, may_be_cut: bool) -> Doubt | None:
@@ -86,7 +81,7 @@ def _may_go_on_below(entry: Entry, following: Entry | None, page: Page) -> bool:
     """A list that takes several lines is closed by the next entry or a blank line, and not by a gap."""
     row, shape = entry.last_row, entry.label.shape
     fills_line = page.wrap_width and len(page.originals[row]) > page.wrap_width - 45
-    is_tall = is_spread(entry) and page.starts[entry.row] == entry.start
+    is_tall = entry.label.is_spread and page.starts[entry.row] == entry.start
     if not (row > entry.row or is_tall or fills_line):
         return False
     below = page.lines[row + 1 : min(row + 4, following.row if following else row + 4)]

@@ -1,6 +1,6 @@
 """What the grammars take as tokens: the entries that the scanner finds, and the gaps between them."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 from clparse.dialects import Label
 from clparse.dialects.shapes import Parts
@@ -8,33 +8,33 @@ from clparse.paste.page import Gap
 from clparse.trust.draft import Doubt
 
 
-@dataclass(slots=True)
 class Entry:
     """A label and its value. Lark takes it as a token, by its `type`."""
 
-    type: str
-    label: Label
-    start: int
-    value_start: int
-    end: int
-    parts: Parts = ()
-    failure: str = ""
+    failure = ""
     doubt: Doubt | None = None
-    wide: bool = False  # a column's gap stands between label and value
-    clean: bool = True  # the line ends, or another entry starts, right after the value
-    anchored: bool = True  # no words stand before it on its line, but for other entries
-    recurs: bool = False  # its label comes more than once on the page
-    tag: str = ""
-    row: int = 0
-    last_row: int = 0
+    tag = ""
+    followers: Sequence["Entry"] = ()  # its like, right after it, for which it stands in the grammar
+
+    def __init__(self, label: Label, start: int, value_start: int, wide: bool) -> None:
+        self.type, self.label = label.token, label
+        self.start = start
+        self.value_start = self.end = value_start
+        self.parts: Parts = ()
+        self.wide = wide  # a column's gap stands between label and value
+        self.clean = True  # the line ends, or another entry starts, right after the value
+        self.anchored = True  # no words stand before it on its line, but for other entries
+        self.recurs = False  # its label comes more than once on the page
+        self.row = self.last_row = 0
 
     @property
     def count(self) -> int | None:
         return self.parts[0] if self.parts and isinstance(self.parts[0], int) else None
 
 
-@dataclass(slots=True)
 class GapToken:
-    gap: Gap
-    joins: bool  # what follows can be more of the block before it
-    type: str = "GAP"
+    type = "GAP"
+
+    def __init__(self, gap: Gap, joins: bool) -> None:
+        self.gap = gap
+        self.joins = joins  # what follows can be more of the block before it

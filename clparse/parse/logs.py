@@ -16,6 +16,8 @@ from clparse.paste import voices
 from clparse.paste.page import Gap, GapKind, Page
 
 _LONGEST_ASIDE = 400
+# Where a grammar takes one of these, it takes any number.
+REPEATED = frozenset(("FIELD", "FLAG", "PLATFORM_FIELD", "SHARED_FIELD", "LOADER_FIELD"))
 
 
 class Between(IntEnum):
@@ -56,6 +58,18 @@ class Log:
             return False
         self.entries.append(entry)
         return True
+
+    def take_followers(self, run: list[Entry], start: int) -> int:
+        """Takes the entries from `start` on that are like the one just taken, as most are. Returns where they end."""
+        leader, end, progress = self.entries[-1], start, self._progress
+        if leader.type in REPEATED:
+            while end < len(run) and run[end].type == leader.type and not progress.starts_over(run[end]):
+                progress.advance(run[end])
+                end += 1
+            leader.followers = run[start:end]
+            self.entries += leader.followers
+            self._fed_up_to = self.entries[-1].end
+        return end
 
     def _goes_on_with(self, entry: Entry, between: Between) -> bool:
         if between >= Between.OTHER_TEXT:
@@ -100,11 +114,15 @@ class Log:
 def find_logs(page: Page, vocabulary: Vocabulary) -> Iterator[Log]:
     log: Log | None = None
     for run in runs(list(Scanner(page, vocabulary).entries()), page):
-        for index, entry in enumerate(run):
+        index = 0
+        while index < len(run):
+            entry = run[index]
             if log and log.take(entry, Between.NOTHING if index else _between(log.entries[-1], run, page)):
+                index = log.take_followers(run, index + 1)
                 continue
             if not is_credible(run[index : index + 200], page):
                 break
+            index += 1
             if (started := Log(entry, page)).take(entry):
                 if log:
                     yield log

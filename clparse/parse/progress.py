@@ -13,7 +13,6 @@ _SHORT_FRAGMENT = 12
 class Progress:
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
-        self._milestones = sorted({label.order for label in dialect.mandatory if label.printed == "always"} - {0})
         self._platforms_due = self._devices_due = 0
         self._open_block(is_headless=True)
 
@@ -28,15 +27,18 @@ class Progress:
             return
         if entry.type not in _MEMBERS:
             self._open_block(is_headless=False)
+            self._count(entry)
+        self._in_device = self._in_device or entry.type in _OF_A_DEVICE
+        self._seen.add(entry.label)
+        self._last, self._order = entry, entry.label.order or self._order
+
+    def _count(self, entry: Entry) -> None:
         if entry.type == "PLATFORM_COUNT":
             self._platforms_due = entry.count or 0
         elif entry.type == "DEVICE_COUNT":
             self._platforms_due, self._devices_due = self._platforms_due - 1, entry.count or 0
         elif entry.type in DEVICE_OPENERS:
             self._devices_due -= 1
-        self._in_device |= entry.type in _OF_A_DEVICE
-        self._seen.add(entry.label)
-        self._last, self._order = entry, entry.label.order or self._order
 
     def pass_gap(self, joins: bool) -> None:
         if not joins:
@@ -62,9 +64,9 @@ class Progress:
     def awaits(self, entry: Entry) -> bool:
         """The tool could have printed this next."""
         if entry.type in _MEMBERS:
-            skips = any(self._order < milestone < entry.label.order for milestone in self._milestones)
+            skips = any(self._order < milestone < entry.label.order for milestone in self._dialect.milestones)
             return self.can_resume_with(entry) and not skips
-        is_unfinished = self._in_device and any(milestone > self._order for milestone in self._milestones)
+        is_unfinished = self._in_device and any(milestone > self._order for milestone in self._dialect.milestones)
         if entry.type in DEVICE_OPENERS and self._dialect.counts:
             return self._devices_due > 0 and not is_unfinished
         if entry.type in _PLATFORM_OPENERS and self._dialect.counts:

@@ -15,7 +15,7 @@ _MOST_MESSAGES = 30
 def runs(entries: list[Entry], page: Page) -> Iterator[list[Entry]]:
     """Entries of one dialect with nothing between them."""
     run: list[Entry] = []
-    counts = Counter(entry.label for entry in entries)
+    counts = Counter([entry.label for entry in entries])
     for entry in entries:
         entry.recurs = counts[entry.label] > 1
         if run and (
@@ -75,12 +75,12 @@ def command_above(row: int, page: Page) -> int | None:
 def is_credible(run: list[Entry], page: Page) -> bool:
     """Whether a run can start a log."""
     first, dialect = run[0], run[0].label.dialect
-    levels = {_evidence(entry) for entry in run}
     # Other programs list platforms with colons too.
     is_particular = "colons" not in dialect.style or any(entry.type in ("FIELD", "PLATFORM_COUNT") for entry in run)
-    if "anywhere" in levels or (len(run) >= _CONVINCING_LENGTH and "strong" in levels and is_particular):
+    if len(run) >= _CONVINCING_LENGTH and is_particular and "strong" in map(_evidence, run):
         return True
-    if command_above(first.row, page) is not None:
+    levels = set(map(_evidence, run))
+    if "anywhere" in levels or command_above(first.row, page) is not None:
         return True
     # With nothing else in the input, there is no prose to mistake it for.
     is_whole_input = first.row == 0 and run[-1].last_row + 1 == len(page.lines)

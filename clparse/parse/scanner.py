@@ -5,27 +5,25 @@ from collections.abc import Iterator
 from copy import copy
 
 from clparse.dialects import Dialect, Label, text_dialects
-from clparse.dialects.shapes import SHAPES, Shape, extension_list
+from clparse.dialects.shapes import SHAPES, Parts, Shape, extension_list
 from clparse.parse.entry import Entry
 from clparse.parse.vocabulary import WORD, Vocabulary
 from clparse.paste import voices
-from clparse.paste.page import GapKind, Page
+from clparse.paste.page import GapKind, Page, remembered
 
 EXTENSION_NAMES = re.compile(
     r"(?:,?[ \t]?(?!CL_(?:DEVICE|PLATFORM|DRIVER|ICDL|KERNEL)_)_{0,2}[a-z][a-z0-9]*+_\w++(?![^\s,]))++,?", re.I
 )
 _SEPARATOR = re.compile(r"([ \t]?:)?(?:\s\|(?=\s))?(\s|$)?")
-_TAGS = [(dialect, re.compile(rf"({dialect.tag})\s", re.IGNORECASE)) for dialect in text_dialects() if dialect.tag]
+_TAGS = [(dialect, rf"(?i)({dialect.tag})\s") for dialect in text_dialects() if dialect.tag]
 # The comparison also sees what a web page leaves of "<printDeviceInfo:186: get ... : error -30>".
-_FAILURE = re.compile(
-    r"<(?=[^<>]{0,200}?(?:error|failed|mismatch))[^<>]{1,300}>(?:\s?[a-z]{2,6}(?=\n))?", re.IGNORECASE
-)
+_FAILURE = r"(?i)<(?=[^<>]{0,200}?(?:error|failed|mismatch))[^<>]{1,300}>(?:\s?[a-z]{2,6}(?=\n))?"
 _NOT_APPLICABLE = re.compile(r"\(n/a\)(?!\S)", re.IGNORECASE)
 _TOKEN = re.compile(r"(?<![a-z0-9_])(?:[a-z]+|\d+)|[(\[#+`-]")
 _NEXT_WORD = re.compile(r"\s(?=\S)")
 ANNOTATION = re.compile(r"\s(?:<+[-=]|<<|\u2190|//\s|#\s|\[?[\w.-]{1,40}@[^$#\n]{1,80}[$#](?!\S))")
 # After a number, these make it another number: "8 GB", "4 294 967 296", "2 x 4".
-_QUALIFIER = re.compile(r"\s(?:[KMGT]i?(?:B|Bytes?|Hz)?\b|\d|[x*/]\s?\d)", re.IGNORECASE)
+_QUALIFIER = r"(?i)\s(?:[KMGT]i?(?:B|Bytes?|Hz)?\b|\d|[x*/]\s?\d)"
 _LONGEST_TEXT = 1000
 
 
@@ -34,13 +32,15 @@ class Scanner:
         self._page = page
         self._text = page.text
         self._folded = page.folded
+        self._lines_below = [*page.lines[1:], ""]
         self._vocabulary = vocabulary
         self._dialect: Dialect | None = None
         self._in_columns = False
 
     def entries(self) -> Iterator[Entry]:
         page, starts, position, row, anchored = self._page, self._page.starts, 0, 0, True
-        while position < len(self._text):
+        length = len(self._text)
+        while position < length:
             if position + 1 == starts[row + 1] and (entry := self._entry_in_columns(row + 1)):
                 row, anchored = row + 1, True
             elif found := _TOKEN.search(self._folded, position):
@@ -60,17 +60,21 @@ class Scanner:
             self._in_columns = entry.wide
             if entry.type in ("PLATFORM_NAME", "DEVICE_NAME") and self._is_echo(entry):
                 entry.type = "ECHO"
-            position, anchored = max(entry.end, position), entry.clean
+            position, anchored = entry.end if entry.end > position else position, entry.clean
             yield entry
 
     def _entry_in_columns(self, row: int) -> Entry | None:
         """A line as the tool of the lines before prints it, as most are. It needs no search."""
-        head, _, value = self._page.lines[row].partition("\t")
-        if not (self._dialect and (label := self._dialect.by_head.get(head))) or value[:1] in ":|":
+        line, start = self._page.lines[row], self._page.starts[row]
+        if not (self._dialect and (found := _in_columns(line, self._dialect))):
             return None
-        start = self._page.starts[row]
-        at = start + len(head) + 1
-        return self._read(Entry(label.token, label, start, at, at, wide=True), "\t")
+        label, width, parts = found
+        entry = Entry(label, start, start + width, True)
+        # A line below that is not in columns may be a unit that was wrapped.
+        if parts is None or "\t" not in self._lines_below[row]:
+            return self._read(entry, "\t")
+        entry.parts, entry.end = parts, start + len(line)
+        return entry
 
     def _is_echo(self, entry: Entry) -> bool:
         """A name that the tool repeats further in, which only the width of its column gives away."""
@@ -112,7 +116,8 @@ class Scanner:
     def _entry_at(self, start: int, word: str) -> Entry | None:
         if word == "[" or (word.isdigit() and self._vocabulary.numbered.match(self._text, start)):
             for dialect, pattern in _TAGS:
-                if (tag := pattern.match(self._text, start)) and (inner := WORD.match(self._folded, tag.end())):
+                tag = re.compile(pattern).match(self._text, start)
+                if tag and (inner := WORD.match(self._folded, tag.end())):
                     self._dialect, previous = dialect, self._dialect
                     if inner[0] in ("cl", "#") and (entry := self._entry_at(tag.end(), inner[0])):
                         entry.tag = tag[1]
@@ -121,7 +126,7 @@ class Scanner:
         elif word not in self._vocabulary.first_words:
             return None
         for label, at, gap in self._candidates(start, word):
-            if entry := self._read(Entry(label.token, label, start, at, at, wide=gap == "\t"), gap):
+            if entry := self._read(Entry(label, start, at, wide=gap == "\t"), gap):
                 return entry
         return None
 
@@ -132,7 +137,7 @@ class Scanner:
             return False
         if dialect.tag and re.compile(dialect.tag).match(self._text, start):
             return True
-        if word[0] not in self._vocabulary.first_words and not word[0].isdigit():
+        if ("0" if word[0].isdigit() else word[0]) not in self._vocabulary.first_words_of[dialect]:
             return False
         for label, at, _ in self._candidates(start, word[0], dialect):
             if len(label.text) > 12 or label.shape.empty is not None or label.shape.regex.match(self._text, at):
@@ -148,7 +153,7 @@ class Scanner:
         text, label, at = self._text, entry.label, entry.end
         shape = label.shape
         has_label = at > entry.start
-        if has_label and text[at : at + 1] == "<" and (failure := _FAILURE.match(text, at)):
+        if has_label and text[at : at + 1] == "<" and (failure := re.compile(_FAILURE).match(text, at)):
             entry.failure, entry.end = " ".join(failure[0].partition(">")[0].split()) + ">", failure.end()
             return entry
         if has_label and shape.empty is not None:
@@ -180,7 +185,7 @@ class Scanner:
             return True
         if shape is SHAPES["heading"] and rest[1:2] == "(":
             return False
-        is_whole_word = rest[0] in " \t" and not _QUALIFIER.match(rest)
+        is_whole_word = rest[0] in " \t" and not re.match(_QUALIFIER, rest)
         return (
             is_whole_word
             and gap != "\n"
@@ -225,7 +230,8 @@ class Scanner:
         if entry.wide:
             # People type two spaces too.
             line = self._page.originals[self._page.row_at(entry.start)].strip()
-            return value[0].isalpha() and voices.starts_a_sentence(value) and not re.search(r"\t|   |\|", line)
+            is_in_columns = "   " in line or "\t" in line or "|" in line
+            return value[0].isalpha() and not is_in_columns and voices.starts_a_sentence(value)
         if gap == "\n":
             return voices.is_driver_message(value) or not self._entry_starts(entry.end + 1, entry.label.dialect)
         # In columns, "Device Name Extra   x" is an unknown label that starts like a known one.
@@ -238,6 +244,9 @@ class Scanner:
             return at
         row = page.row_at(at)
         limit = at + _LONGEST_TEXT + 1
+        end = page.end_of(row)
+        if end < limit and not (page.wrap_width or self._vocabulary.may_start_within(self._folded[at:end], dialect)):
+            return end
         for gap in _NEXT_WORD.finditer(self._text, at, limit):
             if gap[0] == "\n":
                 if not page.wraps(row) or interrupts(page, row + 1):
@@ -263,6 +272,17 @@ class Scanner:
         entry.end, entry.parts = end, (extension_list(text[at:end].replace(",", " ").split()),)
         entry.clean = self._ends_cleanly(end, dialect)
         return entry
+
+
+@remembered
+def _in_columns(line: str, dialect: Dialect) -> tuple[Label, int, Parts | None] | None:
+    """The label, and where its value begins. With its parts, if they are plain and the line holds all of them."""
+    head, _, value = line.partition("\t")
+    if not (label := dialect.by_head.get(head)) or value[:1] in ":|":
+        return None
+    found = label.shape.is_closed and label.shape.regex.match(value)
+    parts = label.shape.read(found) if found and found.end() == len(value) else None
+    return label, len(head) + 1, None if any(isinstance(part, list | dict) for part in parts or ()) else parts
 
 
 def interrupts(page: Page, row: int) -> bool:

@@ -1,12 +1,11 @@
 """The labels of some dialects, found by longest match. Only their texts are read until a dialect is met."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
 from clparse.dialects import Dialect, text_dialects
-from clparse.parse.sieve import Sieve
-from clparse.paste.page import fold
+from clparse.paste.page import fold, remembered
 
 WORD = re.compile(r"[a-z]+|\d+|[(\[#+`-]")
 
@@ -15,12 +14,14 @@ class Vocabulary:
     def __init__(self, dialects: list[Dialect]) -> None:
         self._dialects = dialects
         self._by_text: dict[str, list[Dialect]] = {}
+        self.first_words_of: dict[Dialect, set[str]] = {dialect: set() for dialect in dialects}
+        lengths: dict[str, set[int]] = {}
         for dialect in dialects:
             for text in dialect.label_texts:
                 self._by_text.setdefault(text, []).append(dialect)
-        lengths: dict[str, set[int]] = {}
-        for text in self._by_text:
-            lengths.setdefault(_first_word(text.removeprefix("~")), set()).add(len(text))
+                word = _first_word(text.removeprefix("~"))
+                self.first_words_of[dialect].add(word)
+                lengths.setdefault(word, set()).add(len(text))
         self._lengths = {word: sorted(each, reverse=True) for word, each in lengths.items()}
         self._tag = re.compile("|".join(rf"(?:{each.tag})\s" for each in text_dialects() if each.tag))
         self.first_words = self._lengths.keys()
@@ -43,6 +44,10 @@ class Vocabulary:
         text = "~0" if word.isdigit() else f"~{word}"
         return text, self._by_text.get(text, ())
 
+    def may_start_within(self, folded: str, dialect: Dialect) -> bool:
+        """False, if none of the dialect's entries starts after a space in this part of a line."""
+        return bool(dialect.tag) or not _later_words(folded).isdisjoint(self.first_words_of[dialect])
+
     @cached_property
     def numbered(self) -> re.Pattern[str]:
         """Every tag and pattern that starts with a number, at once: other programs' lines are full of numbers."""
@@ -59,11 +64,19 @@ class Vocabulary:
         return bool(self.leading(text))
 
     def may_be_in(self, text: str) -> bool:
-        return self._sieve.may_hold_a_log(text)
+        return self._sieve(text)
 
     @cached_property
-    def _sieve(self) -> Sieve:
-        return Sieve(self._dialects)
+    def _sieve(self) -> Callable[[str], bool]:
+        from clparse.parse.sieve import Sieve  # only a long text needs it
+
+        return Sieve(self._dialects).may_hold_a_log
+
+
+@remembered
+def _later_words(folded: str) -> frozenset[str]:
+    words = map(_first_word, folded.split()[1:])
+    return frozenset("0" if word.isdigit() else word for word in words)
 
 
 def _first_word(text: str) -> str:

@@ -10,16 +10,16 @@ _ANSI = (
 _INVISIBLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
 _ODD_SPACE = "[\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
 _PLAIN = b"\t\n" + bytes(range(0x20, 0x7F))
-# What a page served in the wrong encoding makes of the few non-ASCII characters in a log.
-_MOJIBAKE = {meant.encode().decode("cp1252"): meant for meant in "\xa0\u200b\u2122\xae\u2026"}
+# The few non-ASCII characters in a log, which a page served in the wrong encoding turns into several.
+_OFTEN_MANGLED = "\xa0\u200b\u2122\xae\u2026"
 
 
 def clean_characters(text: str) -> str:
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if "Â" in text or "â" in text:
-        for mangled, meant in _MOJIBAKE.items():
-            text = text.replace(mangled, meant)
+        for meant in _OFTEN_MANGLED:
+            text = text.replace(meant.encode().decode("cp1252"), meant)
     if "\x1b" in text or re.search(r"\[[0-9;]*+m", text):
         text = re.sub(_ANSI, "", text)
     if not text.encode(errors="surrogatepass").translate(None, _PLAIN).decode(errors="replace").isprintable():

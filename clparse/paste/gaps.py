@@ -63,7 +63,7 @@ def _kind_of_command(line: str) -> GapKind | None:
 def _clipped_rows(page: Page, starts_with_label: Callable[[str], bool]) -> set[int]:
     """Lines that stop in the middle of an extension's name, or at the width of a terminal or of `cut`."""
     lines, originals = page.lines, page.originals
-    rows = {row for row, line in enumerate(lines) if "cl_" in line and is_part_of_a_name(line[-80:].split()[-1])}
+    rows = {row for row, line in enumerate(lines) if "cl_" in line and _ends_in_part_of_a_name(line)}
     widths = {len(originals[row]) for row in rows if page.blanks_after[row] >= 0}
     for _, stretch in () if page.wrap_width else groupby(originals, lambda line: line == FENCE):
         widths.add(crop_width(sorted(stretch, key=len, reverse=True), starts_with_label))
@@ -71,6 +71,11 @@ def _clipped_rows(page: Page, starts_with_label: Callable[[str], bool]) -> set[i
         return rows
     # One short is a line that lost the space at its end as well.
     return rows | {row for row, line in enumerate(originals) if widths & {len(line), len(line) + 1}}
+
+
+@remembered
+def _ends_in_part_of_a_name(line: str) -> bool:
+    return is_part_of_a_name(line[-80:].split()[-1])
 
 
 def crop_width(longest_first: list[str], starts_with_label: Callable[[str], bool]) -> int:

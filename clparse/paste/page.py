@@ -58,7 +58,7 @@ class Page:
         self.text = "\n".join(self.lines)
         # The empty "line" after a final newline is not a blank line.
         self.blanks_after = [after - index - 1 for index, after in zip(kept, [*kept[1:], len(lines) - 1], strict=False)]
-        self.starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
+        self.starts = [0, *accumulate([len(line) + 1 for line in self.lines])]
         self.folded = fold(self.text)
         self.wrap_width = wrap_width
         self.gaps: list[Gap] = []

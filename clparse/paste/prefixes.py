@@ -20,7 +20,7 @@ _ANCHORS = (
 _LONGEST_PREFIX = 160
 _MOST_SHAPES = 500
 _MOST_BLANKS = 100
-_QUOTES = re.compile(r"^[ \t]*+(?:>[ \t]{0,4}(?=>)|>[ \t]?)++")
+_QUOTES = r"^[ \t]*+(?:>[ \t]{0,4}(?=>)|>[ \t]?)++"
 TIMESTAMP = r"\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?"
 # The raw dialects number their lines themselves.
 _RAW_TAG = r"(?i)(?:\[\w*/(?:\*|-?\d+)\]|(?<!\S)\d{1,2}:\d{0,2}(?=\s+cl_))\s*(?:cl_)?$"
@@ -46,7 +46,7 @@ def strip_prefixes(lines: list[Line], starts_with_label: Callable[[str], bool]) 
 
 
 def unquote(lines: list[Line]) -> list[Line]:
-    return [(line[0], _QUOTES.sub("", line[1])) if ">" in line[1] else line for line in lines]
+    return [(line[0], re.sub(_QUOTES, "", line[1])) if ">" in line[1] else line for line in lines]
 
 
 def _learn_prefix(lines: list[str], starts_with_label: Callable[[str], bool]) -> re.Pattern[str] | None:
@@ -82,7 +82,8 @@ def _neighbours(lines: list[str], row: int) -> list[str]:
 
 def _first_anchor(line: str) -> int:
     folded = fold(line[: 2 * _LONGEST_PREFIX])
-    return min((at for at in map(folded.find, _ANCHORS) if 0 <= at < _LONGEST_PREFIX), default=0)
+    first = min(map(folded.find, filter(folded.__contains__, _ANCHORS)), default=0)
+    return first if first < _LONGEST_PREFIX else 0
 
 
 @remembered

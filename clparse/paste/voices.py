@@ -32,7 +32,7 @@ _LONGEST = 400
 
 
 def _matches(pattern: str, line: str) -> bool:
-    return bool(re.search(pattern, line[:_LONGEST]))
+    return bool(line and re.search(pattern, line[:_LONGEST]))
 
 
 def is_command(line: str) -> bool:

@@ -10,9 +10,9 @@ from clparse.paste.voices import is_prompt
 
 _NARROWEST = 40
 _TERMINAL_WIDTHS = (60, 72, 80, 100, 120, 132)
-_EXTENSION_WORDS = re.compile(r"(?:cl|cles)_\w+", re.IGNORECASE)
+_EXTENSION_WORDS = r"(?i)(?:cl|cles)_\w+"
 # The rest of a broken extension or kernel name, as in "r_fp64 cl_khr_icd".
-_WORD_TAIL = re.compile(r"(?!cl_|cles_|__)(?:[a-z0-9_]++ cl|[a-z0-9]*+_\w*+\s*+$|[\w.]*+;)")
+_WORD_TAIL = r"(?!cl_|cles_|__)(?:[a-z0-9_]++ cl|[a-z0-9]*+_\w*+\s*+$|[\w.]*+;)"
 _SPLICED = r"(?:\d errors? generated\.|getWGsizes:\d+: build program : error -\d+)$"
 
 
@@ -54,7 +54,7 @@ def unwrap_any(lines: list[Line]) -> list[Line]:
 
 def _wraps_extensions(text: str, following: str) -> bool:
     *before, last = text.rsplit(maxsplit=1) or [""]
-    return bool(before and _EXTENSION_WORDS.fullmatch(last) and _EXTENSION_WORDS.match(following))
+    return bool(before and re.fullmatch(_EXTENSION_WORDS, last) and re.match(_EXTENSION_WORDS, following))
 
 
 def _hard_widths(
@@ -64,7 +64,7 @@ def _hard_widths(
     widths = {
         len(text)
         for text, following in breaks
-        if _WORD_TAIL.match(following) and re.search(r"(?:\bc(?:l\w*)?|;[\w.]*)$", text[-80:])
+        if re.match(_WORD_TAIL, following) and re.search(r"(?:\bc(?:l\w*)?|;[\w.]*)$", text[-80:])
     }
     labelled = Counter(len(text) for text, _ in breaks if starts_with_label(text))
     for width, count in labelled.most_common(1):

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from datetime import date
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from clparse.base.records import record
 from clparse.diff.judge import Tolerances
 from clparse.model import Report
 from clparse.model.findings import SEVERITIES, Finding, Kind, Location, Rule, Severity
@@ -79,8 +80,10 @@ class Waiver(NamedTuple):
         return " ".join(filter(None, (self.rule, self.property, self.item, self.device and f"on {self.device}")))
 
 
-@dataclass(frozen=True)
+@record
 class Policy:
+    """The defaults hold where there is no policy file."""
+
     file: str = ""
     fail_on: Bar = "note"
     check_fail_on: Bar = "error"

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from clparse.base.errors import ClparseError
 from clparse.diff import Comparison
 from clparse.diff.rules import RULES as DIFF_RULES
-from clparse.diff.setups import setup_changes
 from clparse.inputs import Input
 from clparse.model.findings import SEVERITIES, Cause, Finding, Pairing, Result, Rule, Verdict
 from clparse.model.programs import OWN_KERNEL
@@ -59,7 +58,11 @@ def run_diff(
         from clparse.policy.upgrade import Upgrade
 
         upgrades = [Upgrade(comparison, each) for each in ([policy.profiles] if only_needs else zip(policy.profiles))]
-    findings = [*comparison.findings(policy.tolerances), *setup_changes(old, new)]
+    findings = comparison.findings(policy.tolerances)
+    if new.is_live:
+        from clparse.diff.setups import setup_changes
+
+        findings += setup_changes(old, new)
     findings += [found for upgrade in upgrades for found in upgrade.findings(is_the_gate=only_needs)]
     causes: list[Cause] = []
     if any(found.rule in _HAVE_CAUSES for found in findings):

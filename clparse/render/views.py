@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from clparse.policy.fleet import FleetResult
     from clparse.show.summary import DeviceSummary
 
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 _HEADINGS = {
     "regression": "Regressions",
     "diagnosis": "Findings",
@@ -32,7 +32,8 @@ _HEADINGS = {
 
 def printable(text: object) -> str:
     """Text from a log, on one line and without anything that a terminal or an XML parser would act on."""
-    return _UNPRINTABLE.sub("\ufffd", re.sub(r"[\t\n]", " ", str(text)))
+    line = str(text).replace("\t", " ").replace("\n", " ")
+    return line if line.isprintable() else re.sub(_UNPRINTABLE, "\ufffd", line)
 
 
 class Section(NamedTuple):

@@ -32,31 +32,30 @@ SHORTENED = Doubt("the tool shortened this list", is_damage=False)
 UNREADABLE = Doubt("its value is not understood", is_damage=False)
 
 
-@dataclass(eq=False)
 class Block:
     """A platform or a device. `start` and `end` are offsets in the page."""
 
-    is_device: bool = False
-    start: int = 0
-    end: int = 0
-    labels: list[Label] = field(default_factory=list)
-    values: dict[str, Value] = field(default_factory=dict)
-    failed: dict[str, str] = field(default_factory=dict)
-    doubts: dict[str, Doubt] = field(default_factory=dict)
-    lines: dict[str, int] = field(default_factory=dict)
-    spread: set[str] = field(default_factory=set)  # values that are printed over several lines
-    unrecognized: list[Remark] = field(default_factory=list)
-    is_headless: bool = False
-    # Platforms only.
-    devices: list["Block"] = field(default_factory=list)
-    device_count: int | None = None
-    is_described: bool = False  # its own properties are printed, and not only its name above its devices
-    roster_at: int = 0  # where its name or its count stands above its devices
+    def __init__(self, *, is_device: bool = False, is_headless: bool = False, is_described: bool = False) -> None:
+        self.is_device, self.is_headless = is_device, is_headless
+        self.start = self.end = 0
+        self.labels: list[Label] = []
+        self.values: dict[str, Value] = {}
+        self.failed: dict[str, str] = {}
+        self.doubts: dict[str, Doubt] = {}
+        self.lines: dict[str, int] = {}
+        self.spread: set[str] = set()  # values that are printed over several lines
+        self.unrecognized: list[Remark] = []
+        # Platforms only.
+        self.devices: list[Block] = []
+        self.device_count: int | None = None
+        self.is_described = is_described  # its own properties are printed, and not only its name above its devices
+        self.roster_at = 0  # where its name or its count stands above its devices
 
     def read(self, name: str, value: Value, line: int) -> None:
         if self.values.setdefault(name, value) != value:
             self.doubts[name] = CONTRADICTED
-        self.failed.pop(name, None)
+        if name in self.failed:
+            del self.failed[name]
         self.lines.setdefault(name, line)
 
     def fail(self, name: str, error: str, line: int) -> None:
@@ -76,8 +75,10 @@ class Loss(NamedTuple):
     line: int
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class Draft:
+    """One log, with what stands around it."""
+
     dialect: Dialect
     source: Source
     platforms: list[Block]

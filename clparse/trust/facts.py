@@ -1,10 +1,9 @@
 """A report as its readers see it. Only this module reads the marks that say what is unsure."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from clparse.dialects import dialect_named
 from clparse.model import Device, Platform, Queries, Remark, Report, Source
@@ -22,19 +21,16 @@ class Because(Enum):
     DAMAGE = auto()  # the text that would say is missing or unsure
 
 
-@dataclass(frozen=True)
-class Known(Generic[T]):
+class Known(NamedTuple, Generic[T]):
     value: T
 
 
-@dataclass(frozen=True)
-class AtLeast(Generic[T]):
+class AtLeast(NamedTuple, Generic[T]):
     value: T
     reason: str
 
 
-@dataclass(frozen=True)
-class Unknown:
+class Unknown(NamedTuple):
     reason: str
     because: Because = Because.DAMAGE
 
@@ -131,6 +127,7 @@ class DeviceFacts(Facts):
         self.name = device.name
         self.validation, self.benchmark = device.validation or {}, device.benchmark or {}
         self.image_formats = device.image_formats
+        self.was_tried = bool(self.validation or self.benchmark) or self.image_formats is not None
         self.remarks = device.unrecognized
 
     def fact(self, name: str) -> Fact[Value]:

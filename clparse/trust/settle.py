@@ -166,8 +166,8 @@ class _Settlement:
     def _add_doubts(self, block: Block) -> None:
         """Adds to the parser's doubts those that only the whole block, or the whole log, gives rise to."""
         values, doubts = block.values, block.doubts
+        printed = {label.text for label in block.labels} | {label.shape_name for label in block.labels}
         for quirk in self._dialect.quirks if block.is_device else ():
-            printed = {name for label in block.labels for name in (label.text, label.shape_name)}
             misprints = QUIRKS[quirk](values, printed)
             doubts |= {name: Doubt(reason, is_damage=False) for name, reason in misprints}
         for name in sorted(block.spread & values.keys()):
@@ -228,9 +228,8 @@ def _missing_labels(block: Block, dialect: Dialect) -> list[Label]:
     shown = {name for label in block.labels for name in label.properties} | block.doubts.keys()
     return [
         label
-        for label in dialect.mandatory
+        for label in dialect.mandatory_in[block.is_device]
         if label.properties[0] not in shown
-        and any(name.startswith("CL_PLATFORM_") != block.is_device for name in label.properties)
         and (label.printed == "always" or block.values.get(label.printed) not in (None, False, "CL_NONE"))
     ]
 

@@ -1,0 +1,49 @@
+"""Compares what live mode found by trying a device, which no log shows."""
+
+from collections.abc import Iterator
+
+from clparse.diff.image_formats import image_format_findings
+from clparse.diff.judge import Tolerances
+from clparse.diff.own_kernels import own_kernel_findings
+from clparse.diff.rules import finding
+from clparse.diff.validation import check_findings
+from clparse.hardware.capabilities import builds_kernels
+from clparse.model.findings import Finding
+from clparse.trust.facts import DeviceFacts
+
+# In GFLOPS or GB/s. Snapshots from before clparse checked a device's timer hold rates far above it.
+_IMPOSSIBLE_RATE = 1e7
+
+
+def behaviour_findings(old: DeviceFacts, new: DeviceFacts, tolerances: Tolerances) -> Iterator[Finding]:
+    yield from image_format_findings(old, new)
+    yield from _validation(old, new)
+    yield from own_kernel_findings(old, new, tolerances)
+    yield from _benchmarks(old, new, tolerances)
+
+
+def _validation(old: DeviceFacts, new: DeviceFacts) -> Iterator[Finding]:
+    for name, after in new.validation.items() if old.validation else ():
+        # Without a compiler every check fails, which is no news of those that the baseline lacks.
+        if not after.program and (name in old.validation or builds_kernels(new) is not False):
+            yield from check_findings(name, old.validation.get(name), after)
+
+
+def _benchmarks(old: DeviceFacts, new: DeviceFacts, tolerances: Tolerances) -> Iterator[Finding]:
+    for side, device in {"old": old, "new": new}.items():
+        if old.benchmark and new.benchmark and (rate := max(device.benchmark.values())) > _IMPOSSIBLE_RATE:
+            message = f"the rates are not compared: the {side} report's reach {rate:g}, so its timer was wrong"
+            yield finding("value-changed", "change", message)
+            return
+    for name, before in old.benchmark.items():
+        after = new.benchmark.get(name)
+        if after is not None and abs(after - before) * 100 > before * tolerances.benchmark:
+            slower = after < before
+            yield finding(
+                "benchmark-slower" if slower else "benchmark-faster",
+                "regression" if slower else "improvement",
+                f"measured {name}: {before:g} -> {after:g}",
+                item=name,
+                old=before,
+                new=after,
+            )
