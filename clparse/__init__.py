@@ -68,15 +68,18 @@ def load_all(path: _Path) -> list[Report]:
 def load(path: _Path, *, log: int | None = None) -> Report:
     """The file's only full report, or the one numbered `log`, from 1."""
     from clparse.inputs.choice import choose_one
+    from clparse.library.arguments import expect
 
-    return choose_one(load_all(path), os.fspath(path), log, "log=N")
+    expect(log or 0, "a log's number", int)
+    return choose_one(load_all(path), os.fsdecode(path), log, "log=N")
 
 
 def dumps(reports: Report | Iterable[Report]) -> str:
     """The JSON document, which `loads` reads back unchanged."""
+    from clparse.library.arguments import expect, listed
     from clparse.model.document import write_document
 
-    return "".join(write_document([reports] if isinstance(reports, Report) else reports))
+    return "".join(write_document([expect(each, "reports", Report) for each in listed(reports)]))
 
 
 def compare(
@@ -144,7 +147,7 @@ def probe(
 
     `kernels` are your own `.cl` files or folders, and take the place of those in the `policy` file.
     """
-    from clparse.library.arguments import paths_of
+    from clparse.library.arguments import expect, paths_of
     from clparse.library.runs import policy_of
     from clparse.live import probe_machine
     from clparse.live.options import Options
@@ -153,7 +156,7 @@ def probe(
     files = paths_of(kernels)
     if files and not validate:
         raise ClparseError("`kernels` are checks, which validate=False would leave out")
-    if not timeout > 0:
+    if not expect(timeout, "a timeout in seconds", int, float) > 0:
         raise ClparseError(f"timeout={timeout}: expected seconds above 0")
     own = kernel_files(files, policy_of(policy).kernels, build_options)
     return probe_machine(Options(validate=validate, thorough=thorough, bench=bench, timeout=timeout, kernels=own))

@@ -128,3 +128,12 @@ def test_a_snapshot_in_a_fence(fence):
 def test_a_number_given_as_text_is_named_with_its_key():
     done = run("check", GOOD, "--config", write("policy.toml", 'format = "1"'))
     assert done.returncode == 2 and "`int`" in done.stderr and "format" in done.stderr
+
+
+def test_output_that_the_shell_puts_into_a_fleets_folder_is_no_node():
+    Path("nodes").mkdir()
+    for name in ("a", "b"):
+        write(f"nodes/{name}.txt", text_of(POCL))
+    with open("nodes/report.txt", "w") as report:
+        assert subprocess.run([*COMMAND, "check", "nodes"], stdout=report).returncode == 0
+    assert "2 nodes" in Path("nodes/report.txt").read_text()

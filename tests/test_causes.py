@@ -327,3 +327,31 @@ def test_the_gpu_whose_driver_is_installed_is_the_one_that_is_wanted():
 def test_a_message_keeps_its_words_and_encoded_data_takes_no_time():
     text = post("{zero}", "A" * 300_000, "dlerror: libamdocl64.so: {no library}")
     assert ": libamdocl64.so is missing" in clparse.triage(text).causes[0].message
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "tests/test_errors.py::test_none[CL_PLATFORM_NOT_FOUND_KHR] PASSED",
+        "[       OK ] Errors/Names.Spelt/CL_PLATFORM_NOT_FOUND_KHR (0 ms)",
+        "3/9 Test #3: errors.CL_PLATFORM_NOT_FOUND_KHR ....   Passed    0.01 sec",
+    ],
+)
+def test_a_tests_name_is_no_symptom(line):
+    log = text_of("pocl-3.1/clinfo.txt")
+    assert clparse.triage(f"{log}\n{line}\n").verdict == "pass"
+    assert clparse.triage(f"{log}\nerror: CL_PLATFORM_NOT_FOUND_KHR\n").verdict == "fail"
+
+
+@pytest.mark.parametrize(
+    ("commands", "causes"),
+    [
+        ('$ CUDA_VISIBLE_DEVICES="" python job.py\ndone\n$ clinfo', []),
+        ('$ export CUDA_VISIBLE_DEVICES=""\n$ clinfo', ["device-hidden"]),
+        ('$ CUDA_VISIBLE_DEVICES="" clinfo', ["device-hidden"]),
+    ],
+)
+def test_a_variable_for_one_command_hides_nothing_from_another(commands, causes):
+    card = "01:00.0 VGA compatible controller: NVIDIA Corporation GA102 [GeForce RTX 3090] (rev a1)"
+    result = clparse.triage(f"{commands}\nNumber of platforms    0\n$ lspci | grep VGA\n{card}\n")
+    assert [cause.id for cause in result.causes] == causes

@@ -55,7 +55,7 @@ def test_bad_input_is_one_line_that_names_the_file_and_the_cause(kind):
         (["diff"], "Missing argument"),
         (["diff", GOOD], "only one log"),
         (["diff", GOOD, GOOD, "--live"], "not both"),
-        (["diff", GOOD, GOOD, "--format", "htm"], "nearest is 'html'"),
+        (["diff", GOOD, GOOD, "--format", "htm"], "choose from text, json"),
         (["diff", GOOD, GOOD, "--write", "a.xml"], "FORMAT=FILE"),
         (["diff", GOOD, GOOD, "--output", "no/such/folder"], "does not exist"),
         (["dif"], "No such command"),
@@ -191,3 +191,9 @@ def test_the_public_api_keeps_its_promise():
     assert set(clparse.__all__) == {*promised, "ClparseError", "Matrix"}
     for name, parameters in promised.items():
         assert list(inspect.signature(getattr(clparse, name)).parameters) == parameters.split()
+
+
+@pytest.mark.parametrize("command", [("parse", "--format", "jsonl"), ("check", "--format", "json")])
+def test_json_that_is_no_snapshot_is_not_called_damaged(command):
+    done = run("show", write("saved.json", run(*command, FIXTURES / POCL).stdout))
+    assert done.returncode == 2 and "no snapshot" in done.stderr

@@ -65,11 +65,18 @@ def test_a_lone_value_is_a_list_of_one():
         (lambda: clparse.compare("gone.txt", GOOD), "gone.txt: no such file"),
         (lambda: clparse.compare(FIXTURES / "written/thread.txt", GOOD), "load(path, log=N)"),
         (lambda: clparse.compare(None, GOOD), "expected paths or reports"),
-        (lambda: clparse.compare(GOOD, GOOD, gate="need"), "nearest is 'needs'"),
+        (lambda: clparse.compare(GOOD, GOOD, gate="need"), "choose from all, needs"),
         (lambda: clparse.probe(validate=False, kernels=write("own.cl", "")), "validate=False would leave out"),
         (lambda: clparse.probe(timeout=0), "above 0"),
         (lambda: clparse.compare_all([]), "expected paths or reports"),
-        (lambda: clparse.diagnose(GOOD).render("htm"), "nearest is 'html'"),
+        (lambda: clparse.diagnose(GOOD).render("htm"), "choose from text, json"),
+        (lambda: clparse.dumps("some/path"), "expected reports"),
+        (lambda: clparse.load(sys.stdin), "expected a path"),
+        (lambda: clparse.load(GOOD, log="1"), "expected a log's number"),
+        (lambda: clparse.compare(GOOD, GOOD, pairs=[(1, 1)]), "expected pairs"),
+        (lambda: clparse.compare(GOOD, GOOD, policy={"gate": "all"}), "expected a path"),
+        (lambda: clparse.compare(GOOD, GOOD, require=[1]), "expected a requirement"),
+        (lambda: clparse.probe(timeout="5"), "expected a timeout"),
     ],
 )
 def test_a_mistake_is_named_and_nothing_is_guessed(call, hint):
@@ -178,3 +185,25 @@ def test_editing_a_report_changes_no_later_one(log):
         elif isinstance(value, dict):
             value["mine"] = True
     assert clparse.dumps(clparse.load(FIXTURES / log)) == clean
+
+
+@pytest.mark.parametrize(
+    ("name", "there", "absent"),
+    [
+        ("CL_DEVICE_OPENCL_C_FEATURES", "__opencl_c_fp64", "__opencl_c_pipes"),
+        ("CL_DEVICE_EXTENSIONS_WITH_VERSION", "cl_khr_fp64", "cl_khr_fp16"),
+        ("CL_DEVICE_EXTENSIONS_WITH_VERSION", "cl_khr_fp64 1.0.0", "cl_khr_fp64 2.0.0"),
+        ("CL_DEVICE_TYPE", "GPU", "CPU"),
+        ("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_GPU", "CL_DEVICE_TYPE_CPU"),
+    ],
+)
+def test_a_member_is_found_as_people_spell_it(name, there, absent):
+    gpu = clparse.load(FIXTURES / H100).devices[0]
+    assert (gpu.has(name, there), gpu.has(name, absent)) == (True, False)
+
+
+def test_a_value_that_may_be_another_devices_is_unknown():
+    lines = text_of("multi-platform/clinfo.txt").splitlines(keepends=True)
+    joined = clparse.loads("".join([*lines[:130], "...\n", *lines[290:]]))[0].devices[1]
+    assert {"CL_DEVICE_MAX_COMPUTE_UNITS", "CL_DEVICE_EXTENSIONS"} <= joined.properties.keys()
+    assert joined.number("CL_DEVICE_MAX_COMPUTE_UNITS") is joined.has("CL_DEVICE_EXTENSIONS", "cl_khr_fp64") is None

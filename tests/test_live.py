@@ -16,6 +16,7 @@ import pytest
 from support import COMMAND, CONDA_RUNTIMES, FIXTURES, live, only, run, run_json, statuses, write
 
 import clparse
+from clparse.live import shortages
 from clparse.live.loader import pyopencl_libraries
 from clparse.live.registry import Registry
 
@@ -302,3 +303,42 @@ def test_a_filter_gives_no_verdict_on_what_it_hides(pocl):
     filtered = ("--live", "--no-validate", "--device")
     assert run("diff", "old.json", *filtered, "basic", env=pocl | {"POCL_DEVICES": "pthread basic"}).returncode == 3
     assert run("check", *filtered, "no such card", env=pocl).returncode == 2
+
+
+def test_a_device_that_needs_clparses_cache_folder_is_not_offered(pocl):
+    run("live", "--no-validate", "-o", "baseline.json", env=pocl)
+    homeless = pocl | {"POCL_CACHE_DIR": str(Path(write("a file", "")).resolve() / "cache")}
+    done = run("diff", "baseline.json", "--live", env=homeless)
+    assert done.returncode == 1 and "device is gone" in done.stdout and "cache folder" in done.stderr
+    assert run("doctor", env=homeless).returncode == 1
+
+
+def test_no_room_for_the_compilers_files_is_no_regression(pocl):
+    run("live", *only("int32"), "-o", "baseline.json", env=pocl)
+    limited = ["sh", "-c", 'ulimit -f 20; exec "$@"', "sh", *COMMAND, "diff", "baseline.json", "--live", *only("int32")]
+    done = subprocess.run(limited, env=os.environ | pocl, capture_output=True, text=True)
+    assert done.returncode == 2 and "no room" in done.stderr
+
+
+@pytest.mark.parametrize("said", ["CL_OUT_OF_HOST_MEMORY", "ioctl: No space left on device"])
+def test_a_shortage_that_the_machine_does_not_bear_out_is_the_drivers(said, monkeypatch):
+    monkeypatch.setattr(shortages, "is_memory_limited", lambda: False)
+    shortages.refuse_a_shortage(said, Path())
+    monkeypatch.setattr(shortages, "is_memory_limited", lambda: True)
+    monkeypatch.setattr(shortages, "_LITTLE_ROOM", 1 << 80)
+    with pytest.raises(clparse.ClparseError):
+        shortages.refuse_a_shortage(said, Path())
+
+
+def test_the_filters_choose_from_the_baseline_too(pocl, rusticl):
+    Path("vendors").mkdir()
+    for driver in (pocl, rusticl):
+        shutil.copy(driver["OCL_ICD_VENDORS"], "vendors")
+    both = pocl | rusticl | {"OCL_ICD_VENDORS": "vendors"}
+    run("live", "--no-validate", "-o", "baseline.json", env=both)
+    for choice, status in (("--device=llvmpipe", 0), ("--platform=Portable", 0), ("--device=nosuch", 2)):
+        assert run("diff", "baseline.json", "--live", choice, env=both).returncode == status
+    del both["RUSTICL_ENABLE"]
+    assert run("diff", "baseline.json", "--live", "--device=llvmpipe", env=both).returncode == 3
+    (cause,) = run_json("diff", "baseline.json", "--live", "--format", "json", env=both)["causes"]
+    assert (cause["id"], cause["message"]) == ("device-hidden", "RUSTICL_ENABLE is no longer set")

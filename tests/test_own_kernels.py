@@ -340,3 +340,16 @@ def test_two_launches_that_differ_in_the_last_place_repeat():
     values = filled(argument, 1)
     assert summary(1, argument, values, np.nextafter(values, np.float32(2)), None).repeats
     assert not summary(1, argument, values, values * np.float32(1.0001), None).repeats
+
+
+@pytest.mark.parametrize("options", [("--no-validate",), ("--only", "int32")])
+def test_kernels_that_an_option_leaves_out_are_mentioned(pocl, options):
+    write("clparse.toml", POLICY)
+    assert "your kernels are left out" in run("live", *options, env=pocl).stderr
+
+
+def test_a_kernel_that_does_not_build_replaces_no_baseline(pocl):
+    write("good.json", "kept")
+    options = (*OWN, "--kernel", "my kernels/saxpy.cl", "--build-options=-cl-nosuch", "-o", "good.json")
+    assert "does not build; --force" in run("live", *options, env=pocl).stderr
+    assert Path("good.json").read_text() == "kept"

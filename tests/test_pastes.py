@@ -2,6 +2,7 @@
 
 import html
 import json
+import pprint
 import quopri
 import re
 import textwrap
@@ -282,3 +283,44 @@ def test_a_saved_email():
 def test_html_whose_source_is_wrapped():
     page = "<div>" + text_of(H100_AMD).replace("\n", "<br>").replace("80GB HBM3", "80GB\nHBM3") + "</div>"
     assert values(clparse.loads(page)) == values([report(text_of(H100_AMD))])
+
+
+def folded_at_spaces(line, width):
+    """As `fold -s` does."""
+    line = line.expandtabs()
+    end = line.rfind(" ", 0, width) + 1 or width
+    return line if len(line) <= width else f"{line[:end]}\n{folded_at_spaces(line[end:], width)}"
+
+
+@pytest.mark.parametrize("wrap", [textwrap.fill, folded_at_spaces])
+@pytest.mark.parametrize("log", [POCL, "multi-platform/clinfo.txt", "multi-platform/amd.txt", "pocl-3.1/raw.txt"])
+def test_wrapping_between_words_and_at_hyphens_gives_no_wrong_value(log, wrap):
+    whole = report(text_of(log))
+    for width in (70, 72, 76, 79, 80, 90, 100, 120):
+        wrapped = report("".join(wrap(line, width) + "\n" for line in text_of(log).splitlines()))
+        assert [each.name for each in wrapped.devices] == [each.name for each in whole.devices]
+        for read, truth in zip((*wrapped.platforms, *wrapped.devices), (*whole.platforms, *whole.devices), strict=True):
+            assert read.properties == {name: truth.properties[name] for name in read.properties}, width
+
+
+def test_a_number_that_a_terminal_broke_is_not_two():
+    log = "nvidia-h100/devicequery.txt"
+    assert "CUDA_MAX_TEXTURE_SIZES" in device(text_of(log)).properties
+    assert "CUDA_MAX_TEXTURE_SIZES" not in device(text_of(log).replace("3D=(16384", "3D=(1638\n4")).properties
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [
+        lambda lines: json.dumps({"out.stdout_lines": lines}, indent=4),
+        lambda lines: pprint.pformat(lines, width=10_000),
+        pprint.pformat,
+    ],
+)
+def test_a_list_with_one_line_in_each_literal(listed):
+    assert values(clparse.loads(listed(text_of(H100).splitlines()))) == values(clparse.loads(text_of(H100)))
+
+
+def test_a_ci_runners_mask_is_no_value():
+    masked = device(text_of(H100).replace("NVIDIA", "***"))
+    assert "CL_DEVICE_NAME" in masked.ambiguous and masked.number("CL_DEVICE_MAX_COMPUTE_UNITS") == 132

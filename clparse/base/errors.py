@@ -7,6 +7,11 @@ class ClparseError(Exception):
     """Bad input or usage. The message names the file or option and the cause."""
 
 
+def not_among(what: str, name: object, valid: Iterable[str]) -> str:
+    """For a choice among a few, where the nearest would mislead."""
+    return f"unknown {what} {name!r:.100}; choose from {', '.join(valid)}"
+
+
 def unknown_name(what: str, name: str, valid: Iterable[str]) -> str:
     """A complaint about a misspelt name, with the nearest valid one."""
     from difflib import get_close_matches

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from clparse.causes.cards import card_of
-from clparse.causes.post import Post
+from clparse.causes.post import Post, Voice
 from clparse.causes.signs import Sighting
 from clparse.hardware.capabilities import builds_kernels
 from clparse.hardware.identity import vendors_in
@@ -25,6 +25,7 @@ _PROGRAM = r"(?<!\S)[^\s=]{0,200}(?:clinfo|clpeak|hashcat|cltest)"
 _CHOOSES_DEVICES = (
     r"\b(?:\w+_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|OCL_ICD_[VF]\w+|OPENCL_\w+|RUSTICL_ENABLE|POCL_DEVICES)=\S*"
 )
+_FOR_ONE_COMMAND = r"(?:(?:sudo|env) )?(?:\w+=[^\s;]* )++[\w./~][^;&]*$"
 
 
 class _Call(NamedTuple):
@@ -88,6 +89,16 @@ class Runs:
             lines = self._at(platform.locate("CL_PLATFORM_VERSION").line, version).lines
             named = releases.earliest if releases.earliest == releases.latest else f"{releases.earliest} or later"
             yield "rocm", Sighting(lines, {"rocm": named, "from": releases.earliest, "to": releases.latest or "99"})
+
+    def is_beyond(self, setting: Sighting) -> bool:
+        """A variable was set for one command, and the runs that found nothing were other commands'."""
+        row = self._post.row_numbered(setting.lines[0].line)
+        if not (row and row.voice is Voice.COMMAND and re.match(_FOR_ONE_COMMAND, row.heading)):
+            return False
+        firsts = [
+            self._post.row_numbered(machine.source.first_line) for machine in self.empty if self._command(machine)
+        ]
+        return bool(firsts) and all(first and first.block != row.block for first in firsts)
 
     def _who_ran(self) -> Iterator[tuple[str, Sighting]]:
         """Two runs tell something only if they differ in one thing."""

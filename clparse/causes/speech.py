@@ -6,6 +6,10 @@ _KERNEL_LINE = re.compile(r"\[\s?(?:\d+\.\d{6}|\w{3} \w{3} [\d :]+)\]|\w{3} \d\d
 _CODE = re.compile(
     r"""^(?:#(?!\s?\d)|//)|(?:\b(?:return|echo|case)\b[^"']{0,40}|(?:print|log|LOG|<<)\w*[ (]\w?)["'][^"']*$|\bcase $"""
 )
+# As pytest, GoogleTest, CTest, Go and Rust print one: it says what is tested, and not what happened.
+_TEST_NAME = re.compile(
+    r"::\w+\[[^\]]*$|(?:^\[ ?(?:RUN|OK|SKIPPED|FAILED) ?\]|\b(?:Test #|Start )\d+:|^=== RUN|^--- \w+:|^test) \S*$"
+)
 _SENTENCE_END = re.compile(r"[.!?](?:\s|$)")
 # No program puts these before a message.
 _PEOPLES_WORDS = re.compile(
@@ -33,6 +37,8 @@ def is_printed(before: str, after: str) -> bool:
     """Of a message, by the rest of its line. "I get ..." counts; "if you get ..." and "I do not get ..." do not."""
     if _KERNEL_LINE.match(before):
         return True
+    if _TEST_NAME.search(before[-300:]):
+        return False
     before = _SENTENCE_END.split(before[-300:])[-1] if not before.endswith(". ") else before[-300:]
     if after.endswith("?") or _CODE.search(before):
         return False

@@ -18,7 +18,7 @@ def live(
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the snapshot here. - is stdout.")
     ] = None,
     force: Annotated[
-        bool, typer.Option("--force", help="Replace FILE even after a crash, a hang or a run that found no device.")
+        bool, typer.Option("--force", help="Replace FILE even with a run that would make a worse baseline.")
     ] = False,
     is_anonymous: Anonymous = False,
     config: options.Config = None,
@@ -95,7 +95,9 @@ def _holds_something(path: Path) -> bool:
 
 def _shortfall(report: Report) -> str | None:
     """Why this run would make a worse baseline than the one that is there."""
-    statuses = {outcome.status for device in report.devices for outcome in (device.validation or {}).values()}
-    if report.messages or statuses & {"crash", "timeout"}:
+    outcomes = [outcome for device in report.devices for outcome in (device.validation or {}).values()]
+    if report.messages or any(outcome.status in ("crash", "timeout") for outcome in outcomes):
         return "a driver crashed or hung"
+    if any(outcome.program and outcome.program.errors for outcome in outcomes):
+        return "one of your kernels does not build"
     return None if report.devices else "no device was found"

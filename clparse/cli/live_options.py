@@ -12,7 +12,7 @@ import typer
 from clparse.base.errors import ClparseError
 from clparse.base.records import record
 from clparse.cli.output import progress, warn
-from clparse.model import Device, Report
+from clparse.model import Report
 from clparse.model.programs import OWN_KERNEL
 
 if TYPE_CHECKING:
@@ -68,20 +68,32 @@ class LiveOptions:
         return bool(self.platforms or self.devices)
 
     def beside(self, baseline: Report, of_policy: Sequence["KernelFile"]) -> tuple[Report, Report]:
-        """The baseline without the kernels that `--only` leaves out, and this machine with what can be compared."""
+        """The baseline without what the options leave out, and this machine with what can be compared."""
+        from clparse.live.selection import with_devices, with_kernels
+
         checks = {name for device in baseline.devices for name in device.validation or ()}
         measured = any(device.benchmark for device in baseline.devices)
         for option, is_idle in {
             "--only": self.only and not checks,
             "--thorough": self.thorough and not checks,
-            "--kernel": self.kernels and not any(name.startswith(OWN_KERNEL) for name in checks),
+            "your kernels": (self.kernels or of_policy) and not any(name.startswith(OWN_KERNEL) for name in checks),
             "--bench": self.bench and not measured,
         }.items():
             if is_idle:
                 warn(f"{baseline.source.name} holds no results to compare with those of {option}")
         validate = self.validate and bool(checks or self.only or self.kernels or self.thorough)
         now = replace(self, validate=validate, bench=self.bench or measured).report(of_policy, checks)
-        return _with_only(baseline, tuple(self.only or [""])), now
+        chosen = with_devices(baseline, self.platforms or (), self.devices or ())
+        # Where the baseline has no such device, the driver may have renamed it.
+        if not chosen.devices:
+            self.refuse_if_nothing_matches(now)
+        return with_kernels(chosen if chosen.devices else baseline, self.only or ()), now
+
+    def refuse_if_nothing_matches(self, report: Report) -> None:
+        from clparse.trust.facts import Extent, Machine
+
+        if self.is_filtered and not (report.devices or Machine(report).extent is Extent.WHOLE):
+            raise ClparseError("no device matches --platform and --device")
 
     def report(self, of_policy: Sequence["KernelFile"] = (), also: Collection[str] = ()) -> Report:
         from clparse.live import probe_machine
@@ -107,24 +119,14 @@ class LiveOptions:
             platforms=self.platforms or (),
             devices=self.devices or (),
         )
+        has_room = not self.only or any(each.startswith(OWN_KERNEL[: len(each)]) for each in self.only)
+        if options.kernels and not (self.validate and has_room):
+            warn(f"your kernels are left out, {'like every check' if has_room else 'since --only names none'}")
         with progress() as show:
             report = probe_machine(options, show)
         for note in Machine(report).gaps:
             warn(note)
         return report
-
-
-def _with_only(report: Report, prefixes: tuple[str, ...]) -> Report:
-    def narrowed(device: Device) -> Device:
-        own = {
-            name for name in device.validation or () if name.startswith(OWN_KERNEL) and not name.startswith(prefixes)
-        }
-        kept = {name: outcome for name, outcome in (device.validation or {}).items() if name not in own}
-        return replace(device, validation=kept) if own else device
-
-    return replace(
-        report, platforms=[replace(each, devices=[*map(narrowed, each.devices)]) for each in report.platforms]
-    )
 
 
 def takes_live_options(command: Callable[..., None]) -> Callable[..., None]:

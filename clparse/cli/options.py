@@ -106,15 +106,12 @@ def policy_from(
 
 def live_report(has_file: bool, live: bool, probing: LiveOptions, kernels: Sequence["KernelFile"]) -> Report | None:
     """This machine, if `show` or `check` is to look at that and not at a file."""
-    from clparse.trust.facts import Extent, Machine
-
     if live == has_file:
         raise ClparseError("give a FILE (- for stdin) or --live" + ", not both" * live)
     if has_file:
         return None
     report = probing.report(kernels)
-    if probing.is_filtered and not (report.devices or Machine(report).extent is Extent.WHOLE):
-        raise ClparseError("no device matches --platform and --device")
+    probing.refuse_if_nothing_matches(report)
     return report
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 import typer
 
-from clparse.base.errors import ClparseError, unknown_name
+from clparse.base.errors import ClparseError, not_among
 from clparse.render import FORMATS, render
 
 if TYPE_CHECKING:
@@ -127,7 +127,7 @@ def plan_outputs(
     files = [path.resolve() for _, path in targets if path]
     for name, path in targets:
         if name not in FORMATS[what]:
-            raise ClparseError(unknown_name("format", name, FORMATS[what]))
+            raise ClparseError(not_among("format", name, FORMATS[what]))
         if path:
             check_target(path, inputs)
             if files.count(path.resolve()) > 1:

@@ -1,10 +1,10 @@
 """The forms in which a caller may give logs and lists. No string is guessed to be a path or to be text."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from clparse.base.errors import ClparseError
 from clparse.inputs import NoLogError, read_nodes
@@ -14,22 +14,29 @@ from clparse.model import Report
 Path = str | os.PathLike[str]
 Paths = Path | Iterable[Path]
 Logs = Report | Path | Iterable[Report | Path]
+T = TypeVar("T")
 _TAKE_A_PATH = "`load`, `load_all` and `diagnose` take a path"
+
+
+def expect(given: T, what: str, *types: type) -> T:
+    if not isinstance(given, types):
+        raise ClparseError(f"expected {what}, not {given!r:.100}")
+    return given
 
 
 def listed(given: object) -> list[Any]:
     """A lone string or path is a list of one, and no list of letters."""
-    if isinstance(given, str) or not isinstance(given, Iterable):
+    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
         return [given] if given else []
     return list(given)
 
 
 def path_of(given: Path) -> str:
     """No shell has seen it, so `~` is still to be expanded."""
-    path = os.fspath(given)
+    path = os.fsdecode(expect(given, "a path", str, bytes, os.PathLike))
     if os.path.exists(path):
         return path
-    if isinstance(path, str) and "\n" in path:
+    if "\n" in path:
         raise ClparseError("a string here is a file's path, and this one is text; `loads` and `triage` take text")
     return os.path.expanduser(path)
 

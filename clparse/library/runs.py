@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import get_args
 
-from clparse.base.errors import ClparseError, unknown_name
+from clparse.base.errors import ClparseError, not_among
 from clparse.inputs import Input, is_fleet, nodes_in, reports_of
 from clparse.inputs.choice import choose_one
 from clparse.inputs.nodes import Node
-from clparse.library.arguments import Logs, Path, Paths, listed, nodes_of, path_of, paths_of
+from clparse.library.arguments import Logs, Path, Paths, expect, listed, nodes_of, path_of, paths_of
 from clparse.library.display import with_its_context
 from clparse.model import Report
 from clparse.model.findings import Result
@@ -21,11 +21,13 @@ def policy_of(
     file: Path | None, require: str | Iterable[str] = (), profiles: Paths = (), gate: Gate | None = None
 ) -> Policy:
     if gate and gate not in get_args(Gate):
-        raise ClparseError(unknown_name("gate", gate, get_args(Gate)))
-    return build_policy(None if file is None else path_of(file), listed(require), paths_of(profiles), gate)
+        raise ClparseError(not_among("gate", gate, get_args(Gate)))
+    texts = [expect(each, 'a requirement such as "fp64"', str) for each in listed(require)]
+    return build_policy(None if file is None else path_of(file), texts, paths_of(profiles), gate)
 
 
 def diff(old: Logs, new: Logs, policy: Policy, by_hand: Mapping[int, int] | None) -> Result:
+    expect(by_hand or {}, "pairs such as {1: 2}", Mapping)
     before, after = nodes_of(old), nodes_of(new)
     if is_fleet(after):
         from clparse.policy.fleet_diff import diff_fleet, paired_by_name, paired_with

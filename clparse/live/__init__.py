@@ -1,6 +1,6 @@
 """Reads this machine's drivers into a report, through child processes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +13,8 @@ from clparse.live.child import Child, DriverFault
 from clparse.live.examiner import Examiner
 from clparse.live.options import Options
 from clparse.live.registry import Registry
-from clparse.model import Device, Platform, Remark, Report, Source
+from clparse.live.selection import is_selected
+from clparse.model import Device, Link, Platform, Remark, Report, Source
 
 # A driver that goes down on this many queries is not asked any more.
 _MOST_QUERY_FAULTS = 3
@@ -29,15 +30,12 @@ def probe_machine(options: Options, progress: Callable[[str], None] = lambda _: 
         return _Survey(Path(scratch), options, progress, Examiner(options, Path(scratch), progress, catalogue)).report()
 
 
-def _is_selected(wanted: Sequence[str], number: int, name: str) -> bool:
-    return not wanted or any(each == str(number) if each.isdigit() else each.lower() in name.lower() for each in wanted)
-
-
 class _Survey:
     def __init__(self, scratch: Path, options: Options, progress: Callable[[str], None], examiner: Examiner) -> None:
         self._scratch, self._options, self._progress = scratch, options, progress
         self._examiner, self._attempt, self._faults = examiner, examiner.attempt, examiner.faults
         self._registry = Registry(None)
+        self._links: list[Link] = []
         self._platforms: list[Platform] = []
         self._loader: dict[str, str] = {}
         self._platforms_seen = self._devices_seen = 0
@@ -45,8 +43,9 @@ class _Survey:
     def report(self) -> Report:
         self._progress("examining the set-up")
         environment = machine.environment(self._options.timeout)
+        self._links = environment.links or []
         # What has hung once is not waited for again.
-        late = {name for link in hung(environment.links or ()) for name in (link.subject, link.path)}
+        late = {name for link in hung(self._links) for name in (link.subject, link.path)}
         is_counted = self._survey_drivers({}, "the OpenCL drivers", "library" in late)
         # The loader loads every driver at once, so one that crashes hides the rest until they are loaded apart.
         if not is_counted and len(drivers := self._registry.single_drivers(self._scratch)) > 1:
@@ -85,15 +84,21 @@ class _Survey:
     def _platform(self, child: Child, index: int) -> None:
         self._platforms_seen += 1
         platform = Platform(**self._query(child, "a platform", platform=index), devices=[])
-        if not _is_selected(self._options.platforms, self._platforms_seen, platform.name):
+        if not is_selected(self._options.platforms, self._platforms_seen, platform.name):
             return
         count = self._attempt(child, f"listing the devices of {platform.name}", "devices", platform=index)
+        # The workers have a cache folder of their own. Without one that it can write, PoCL offers nothing.
+        if count and self._registry.is_empty_for_applications(platform.name, self._links):
+            self._examiner.notes.append(
+                f"{platform.name} offers a device only with clparse's own cache folder; see that yours can be written"
+            )
+            count = 0
         for position in range(count or 0):
             self._devices_seen += 1
             place = {"platform": index, "device": position}
             faults = len(self._faults)
             device = Device(**self._query(child, f"a device of {platform.name}", **place))
-            if _is_selected(self._options.devices, self._devices_seen, device.name):
+            if is_selected(self._options.devices, self._devices_seen, device.name):
                 device = replace(device, complete=len(self._faults) == faults)
                 platform.devices.append(self._examiner.examine(child, device, self._devices_seen, place))
         self._platforms.append(replace(platform, device_count=count))

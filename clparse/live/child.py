@@ -17,6 +17,7 @@ from typing import IO, Any, Literal
 from clparse.base.errors import ClparseError
 from clparse.live.last_words import last_words
 from clparse.live.loader import pyopencl_libraries
+from clparse.live.shortages import is_memory_limited, refuse_a_shortage
 
 # Loading Python, numpy and pyopencl is not the driver's time.
 _START_UP_SECONDS = 120
@@ -121,6 +122,7 @@ class Child:
             raise DriverFault("timeout", f"no answer in {self.timeout:g} s") from None
         if not line.endswith(b"\n"):
             raise DriverFault("crash", self._cause_of_death())
+        refuse_a_shortage(line.decode(), self._scratch)
         message: dict[str, Any] = json.loads(line)
         if "fault" in message:
             raise DriverFault("crash", message["fault"])
@@ -138,6 +140,8 @@ class Child:
         cause = f"the driver ended the process with {signal.strsignal(-status) if status < 0 else f'status {status}'}"
         # What it said during earlier tasks is no cause of this one's end.
         said = last_words(self._chatter.read_bytes()[self._heard :].decode(errors="replace"))
+        refuse_a_shortage(f"{cause} {said}", self._scratch)
+        cause += ", perhaps for the memory limit that `ulimit` sets" * is_memory_limited()
         return f"{cause}: {said}" if said else cause
 
 

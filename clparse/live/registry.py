@@ -1,6 +1,7 @@
 """How a loader differs from others, and how to make it load one driver alone."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from clparse.host import Host
 from clparse.host.vendors import vendors_of
 from clparse.live.loader import pyopencl_libraries
+from clparse.model import Link
 
 
 class Registry:
@@ -25,6 +27,11 @@ class Registry:
         if self._loader and os.environ.get("OCL_ICD_FILENAMES") and not self._setting("OCL_ICD_FILENAMES"):
             caveats.append(f"{self._loader} ignores OCL_ICD_FILENAMES; programs with a newer loader read it")
         return caveats
+
+    def is_empty_for_applications(self, platform: str, links: Sequence[Link]) -> bool:
+        """This same loader, under the user's own variables, offered the platform without a device."""
+        own = (link for link in links if link.subject == "library" and Path(link.path or "").resolve() == self._loader)
+        return any((link.platforms or {}).get(platform) == 0 for link in own)
 
     def single_drivers(self, scratch: Path) -> dict[str, dict[str, str]]:
         """For each driver, the variables that load it alone. Only Linux's loaders can be kept from the others."""

@@ -7,8 +7,8 @@ from typing import Literal, Self
 from clparse.base.records import record
 from clparse.model.programs import Program
 from clparse.model.shown import Shown
-from clparse.properties import Value
-from clparse.properties.values import counted
+from clparse.properties import Value, describe
+from clparse.properties.values import counted, holds
 
 Status = Literal["pass", "fail", "crash", "timeout", "unsupported"]
 # Its key in `failed`.
@@ -92,20 +92,24 @@ class Queries:
         return replace(self, properties={name: value for name, value in self.properties.items() if name not in names})
 
     def number(self, name: str) -> int | None:
-        value = self.properties.get(name)
+        """The number, or None where it is unknown or only assumed."""
+        value = self._sure(name)
         return value if isinstance(value, int) else None
 
     def text(self, name: str) -> str:
-        """The text, or an empty string where it is unknown."""
-        value = self.properties.get(name)
+        """The text, or an empty string where it is unknown or only assumed."""
+        value = self._sure(name)
         return value if isinstance(value, str) else ""
 
     def has(self, name: str, item: str) -> bool | None:
-        """Whether a list holds an item (in any letter case) or a bitfield a flag; None where that is unknown."""
-        value = self.properties.get(name)
-        if isinstance(value, list):
-            return item in value or item.lower() in (str(member).lower() for member in value)
-        return value.get(item) if isinstance(value, dict) else None
+        """Whether a list holds an item, at any version and in any case, or a bitfield a flag; None if unknown."""
+        if (value := self._sure(name)) is not None:
+            return holds(describe(name), value, item)
+        part = (self.at_least or {}).get(name)
+        return (part is not None and holds(describe(name), part, item)) or None
+
+    def _sure(self, name: str) -> Value | None:
+        return None if name in self.assumed else self.properties.get(name)
 
 
 @record

@@ -77,7 +77,9 @@ def unfenced(text: str) -> str:
 
 
 def _strip_inline(text: str) -> str:
-    text = re.sub(_EMPHASIS, "", text)
+    # Within a line, three stars are a CI runner's mask. At its start they are a banner's, or emphasis.
+    pieces = [text] if text.lstrip().startswith("**") else text.split("***")
+    text = "***".join(re.sub(_EMPHASIS, "", piece) for piece in pieces)
     bare = text.strip()
     if bare.startswith("|") and bare.endswith("|") and not re.search(r"\s\|\s", bare):
         text = bare.replace("|", " | ")

@@ -79,6 +79,6 @@ class Page:
         """The next line's first word would not have fitted on this one."""
         if not self.wrap_width or row + 1 >= len(self.lines):
             return False
-        length = len(self.originals[row].rstrip())
-        word = self.lines[row + 1].split(maxsplit=1)[0]
-        return length <= self.wrap_width + 30 and length + 1 + len(word) > self.wrap_width
+        line, word = self.originals[row], self.lines[row + 1].split(maxsplit=1)[0]
+        # `fold -s` keeps the spaces at a line's end, and needs room for one more after the word.
+        return len(line.rstrip()) <= self.wrap_width + 30 and len(line) + 1 + len(word) > self.wrap_width

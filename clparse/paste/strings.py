@@ -1,18 +1,22 @@
 """Logs inside string literals: in notebooks, in issue trackers' exports, and as Python prints a list of lines."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import groupby
 
 from clparse.paste.characters import clean_characters
 from clparse.paste.page import Line, remembered
 
 # The last may have lost its closing quote.
 _LITERAL = r"""(["'])((?:\\.|(?!\1)[^\\])*+)(?:\1|$)"""
+_LISTED = r"""[\s\[]*+(["'])((?:\\.|(?!\1)[^\\])*+)\1([,\]]*+)\s*+"""
 _ESCAPE = r"""\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[nrt"'\\/])"""
 _MEANINGS = {"n": "\n", "r": "\r", "t": "\t"}
 
 
 def unquote_strings(lines: list[Line], starts_with_label: Callable[[str], bool]) -> list[Line]:
+    if any(map(_listed_line, [text for _, text in lines])):
+        lines = list(_unlisted(lines, starts_with_label))
     if not any(map(_may_hold_lines, [text for _, text in lines])):
         return lines
     return [(number, piece) for number, text in lines for piece in _contents(text, starts_with_label) or [text]]
@@ -21,6 +25,33 @@ def unquote_strings(lines: list[Line], starts_with_label: Callable[[str], bool])
 @remembered
 def _may_hold_lines(text: str) -> bool:
     return "\\n" in text or "', '" in text or '", "' in text
+
+
+@remembered
+def _listed_line(text: str) -> tuple[str, bool] | None:
+    """For a line that is one literal of a list: its text, and whether the next literal goes on with it."""
+    if not text.lstrip("[ \t").startswith(("'", '"')) or not (found := re.fullmatch(_LISTED, text)):
+        return None
+    return _unescaped(found[2]).removesuffix("\n"), not found[3]
+
+
+def _unlisted(lines: list[Line], starts_with_label: Callable[[str], bool]) -> Iterator[Line]:
+    """As Ansible prints `stdout_lines`, and Python a list. pprint splits a long line into several literals."""
+    for is_listed, group in groupby(lines, lambda line: bool(_listed_line(line[1]))):
+        block = list(group)
+        texts: list[Line] = []
+        goes_on = False
+        for number, literal in block if is_listed else ():
+            text, is_open = _listed_line(literal) or ("", False)
+            texts.append((texts[-1][0], texts.pop()[1] + text) if goes_on else (number, text))
+            goes_on = is_open and "\\n" not in literal
+        is_a_log = sum(_is_an_entry(text, starts_with_label) for _, text in texts) > 2
+        yield from ((number, piece) for number, text in texts for piece in text.split("\n")) if is_a_log else block
+
+
+def _is_an_entry(text: str, starts_with_label: Callable[[str], bool]) -> bool:
+    """A label alone is a key of clinfo's own JSON."""
+    return " " in text.strip() and starts_with_label(text)
 
 
 def _contents(text: str, starts_with_label: Callable[[str], bool], depth: int = 2) -> list[str]:
@@ -32,8 +63,7 @@ def _contents(text: str, starts_with_label: Callable[[str], bool], depth: int = 
         literals = [text]
     pieces = [piece for literal in literals for piece in _unescaped(literal).removesuffix("\n").split("\n")]
     pieces = [inner for piece in pieces for inner in _contents(piece, starts_with_label, depth - 1) or [piece]]
-    # A label alone is a key of clinfo's own JSON.
-    entries = [piece for piece in pieces if " " in piece.strip() and starts_with_label(piece)]
+    entries = [piece for piece in pieces if _is_an_entry(piece, starts_with_label)]
     is_a_notebook_line = re.fullmatch(r'\s*".*",?', text) and len(literals) == 1 and (entries or "\\n" in text)
     return pieces if is_a_notebook_line or len(entries) > 2 or text.count("\\n") > 4 else []
 

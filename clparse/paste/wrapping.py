@@ -10,7 +10,7 @@ from clparse.paste.voices import is_prompt
 
 _NARROWEST = 40
 _TERMINAL_WIDTHS = (60, 72, 80, 100, 120, 132)
-_EXTENSION_WORDS = r"(?i)(?:cl|cles)_\w+"
+_EXTENSION_WORDS = r"(?i)(?:cl|cles)_[\w:]+"
 # The rest of a broken extension or kernel name, as in "r_fp64 cl_khr_icd".
 _WORD_TAIL = r"(?!cl_|cles_|__)(?:[a-z0-9_]++ cl|[a-z0-9]*+_\w*+\s*+$|[\w.]*+;)"
 _SPLICED = r"(?:\d errors? generated\.|getWGsizes:\d+: build program : error -\d+)$"
@@ -25,10 +25,17 @@ def unwrap(lines: list[Line], starts_with_label: Callable[[str], bool]) -> tuple
     ]
     if not breaks:
         return lines, 0
-    # A terminal counts a tab's columns, and a mail program one character. The right count makes the widths agree.
-    if len({len(text.expandtabs()) for text, _ in breaks}) < len({len(text) for text, _ in breaks}):
-        lines = [(number, text.expandtabs()) for number, text in lines]
-        breaks = [(text.expandtabs(), following) for text, following in breaks]
+    width, early = _early_breaks(lines, starts_with_label)
+    # A terminal counts a tab's columns, and a mail program one character. The right count explains more breaks.
+    if (expanded := [(number, text.expandtabs()) for number, text in lines]) != lines:
+        columns, early_by_columns = _early_breaks(expanded, starts_with_label)
+        agree_better = len({len(text.expandtabs()) for text, _ in breaks}) < len({len(text) for text, _ in breaks})
+        if agree_better or len(early_by_columns) > max(len(early), 2):
+            lines, width, early = expanded, columns, early_by_columns
+            breaks = [(text.expandtabs(), following) for text, following in breaks]
+    # A terminal would have filled each line.
+    if len(set(early)) > 2:
+        return _mend_words(width, lines, starts_with_label), width
     if widths := _hard_widths(lines, breaks, starts_with_label):
         return _join_at(widths, lines, starts_with_label), 0
     wrapped = [len(text.rstrip()) for text, following in breaks if _wraps_extensions(text, following)]
@@ -55,6 +62,35 @@ def unwrap_any(lines: list[Line]) -> list[Line]:
 def _wraps_extensions(text: str, following: str) -> bool:
     *before, last = text.rsplit(maxsplit=1) or [""]
     return bool(before and re.fullmatch(_EXTENSION_WORDS, last) and re.match(_EXTENSION_WORDS, following))
+
+
+def _early_breaks(lines: list[Line], starts_with_label: Callable[[str], bool]) -> tuple[int, list[int]]:
+    """The log's width, and the lengths of its lines that stop short of it because the next word would not fit."""
+    width = max((len(text) for _, text in lines if len(text) >= _NARROWEST and starts_with_label(text)), default=0)
+    return width, [
+        len(text)
+        for (_, text), (_, following) in pairwise(lines)
+        if following[:1].strip()
+        and len(text) < width - 1 <= len(text) + len(following.split()[0])
+        and (starts_with_label(text) or _wraps_extensions(text, following))
+        and not starts_with_label(following)
+    ]
+
+
+def _mend_words(width: int, lines: list[Line], starts_with_label: Callable[[str], bool]) -> list[Line]:
+    """A word is broken only after a hyphen, or if it is longer than a line, as a list of kernels is."""
+    mended: list[Line] = []
+    previous = ""
+    for number, text in lines:
+        head, tail = previous.rpartition(" ")[2], text.partition(" ")[0]
+        is_too_long = len(previous) == width < len(head) + len(tail) and ";" in head + tail
+        is_hyphenated = head[-1:] == "-" and head[-2:-1].isalnum() and len(previous) + len(tail) > width
+        if head and tail and (is_too_long or is_hyphenated) and not starts_with_label(text):
+            mended[-1] = mended[-1][0], mended[-1][1] + text
+        else:
+            mended.append((number, text))
+        previous = text
+    return mended
 
 
 def _hard_widths(

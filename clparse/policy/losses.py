@@ -16,6 +16,7 @@ from clparse.model.findings import Cause, Finding
 from clparse.trust.facts import DeviceFacts, Machine
 
 _BROKEN_BY = {"device-removed": "listing", "kernel-build-failed": "work"}
+_ENABLED_BY = {"rusticl": "RUSTICL_ENABLE", "Clover": "LP_CL"}
 _HOW_DRIVERS_ARE_REGISTERED = "https://github.com/OCL-dev/ocl-icd"
 
 
@@ -37,6 +38,7 @@ def explain_losses(
             yield from (each.cause for each in found if any(line.text in said for line in each.cause.evidence))
         if finding.rule == "device-removed":
             yield from _unregistered(platform, old, new)
+            yield from _no_longer_enabled(platform, old, new)
         card = device and card_of(device)
         candidates = (each for each in found if _explains(each, finding, card.vendor if card else ""))
         yield from (each.cause for each in candidates if each.maker or _may_be_of(each, platform, old, new))
@@ -95,6 +97,21 @@ def _unregistered(platform: str, old: Machine, new: Machine) -> Iterator[Cause]:
     evidence = [Remark(text=f"before: {gone.text.splitlines()[0]}"), Remark(text=f"now: {folders[1].text}")]
     source = _HOW_DRIVERS_ARE_REGISTERED
     yield Cause(id="icd-missing", certainty="shown", message=message, fix=fix, source=source, evidence=evidence)
+
+
+def _no_longer_enabled(platform: str, old: Machine, new: Machine) -> Iterator[Cause]:
+    """Mesa offers a device only while a variable asks for it."""
+    variable = _ENABLED_BY.get(platform, "")
+    is_there = any(each.name == platform for each in new.platforms)
+    if new.is_live and is_there and (was := old.variables.get(variable)) and variable not in new.variables:
+        yield Cause(
+            id="device-hidden",
+            certainty="likely",
+            message=f"{variable} is no longer set",
+            fix=f"Set {variable}={was} again.",
+            source="https://docs.mesa3d.org/envvars.html",
+            evidence=[Remark(text=f"before: {variable}={was}"), Remark(text=f"now: {variable} is unset")],
+        )
 
 
 def _may_replace(link: Link, drivers: Sequence[Link], platform: str) -> bool:

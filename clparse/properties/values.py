@@ -74,6 +74,17 @@ def members(prop: Property, value: Value) -> list[str]:
     return list(map(str, value)) if isinstance(value, list) else []
 
 
+def holds(prop: Property, value: Value, item: str) -> bool | None:
+    """None for a flag that is not printed, and for a value that has no members."""
+    if isinstance(value, dict):
+        return value.get(item)
+    if not (isinstance(value, list) or prop.is_set):
+        return None
+    spellings = {item.lower(), f"{prop.name}_{item}".lower()}
+    whole = map(str, value) if isinstance(value, list) else ()
+    return any(each.lower() in spellings for each in (*whole, *members(prop, value)))
+
+
 def versions_of(value: Value | None) -> dict[str, str]:
     """Each member of a versioned list, with its version."""
     return (

@@ -7,7 +7,7 @@ import re
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from clparse.base.errors import ClparseError, unknown_name
+from clparse.base.errors import ClparseError, not_among
 
 if TYPE_CHECKING:
     from clparse.matrix import Matrix
@@ -29,6 +29,6 @@ def render(subject: "Subject", format_name: str = "text", *, colour: bool = Fals
 
     what = "outcome" if isinstance(subject, Outcome) else "summaries" if isinstance(subject, Overview) else "matrix"
     if format_name not in FORMATS[what]:
-        raise ClparseError(unknown_name("format", format_name, FORMATS[what]))
+        raise ClparseError(not_among("format", format_name, FORMATS[what]))
     text: str = getattr(import_module(f"clparse.render.{format_name}_format"), what)(subject)
     return text if colour else re.sub(r"\x1b\[[\d;]*m", "", text)

@@ -8,8 +8,8 @@ from typing import Generic, NamedTuple, TypeVar
 from clparse.dialects import dialect_named
 from clparse.model import Device, Platform, Queries, Remark, Report, Source
 from clparse.model.findings import Location
-from clparse.properties import Value, describe
-from clparse.properties.values import counted, members
+from clparse.properties import Value
+from clparse.properties.values import counted
 
 T = TypeVar("T")
 _NOWHERE = Source(name="", dialect="")
@@ -77,22 +77,13 @@ class Facts:
         return [*self._block.properties, *self._block.failed, *self._block.ambiguous]
 
     def number(self, name: str) -> int | None:
-        value = self.known.get(name)
-        return value if isinstance(value, int) else None
+        return self._block.number(name)
 
     def text(self, name: str) -> str:
-        """The text, or an empty string where it is unknown."""
-        value = self.known.get(name)
-        return value if isinstance(value, str) else ""
+        return self._block.text(name)
 
     def has(self, name: str, item: str) -> bool | None:
-        """Whether a list holds an item, at any version and in any letter case, or a bitfield a flag."""
-        value = self.known.get(name, self.partial.get(name))
-        if isinstance(value, dict):
-            return value.get(item)
-        if value is not None and item.lower() in map(str.lower, members(describe(name), value)):
-            return True
-        return False if name in self.known else None
+        return self._block.has(name, item)
 
     def failure(self, name: str) -> str | None:
         """The error, if this block's query surely failed."""

@@ -5,6 +5,8 @@ import re
 from clparse.dialects.shapes import N, Parts, Shape, as_list, as_numbers, as_texts
 
 _CUDA_VERSION = r"(\d{1,2})\.(\d{1,2})"
+# Digits on both sides of a line's end are one number, which a terminal broke.
+_UNBROKEN = r"(?![^\n]{0,120}\d\n\d)"
 
 
 def _cuda_version(major: str, minor: str) -> str:
@@ -46,17 +48,20 @@ SHAPES = {
     "cuda-clock": Shape(rf"{N}\sMHz(?:\s\([\d.]+\sGHz\))?|(\d{{1,2}}\.\d{{1,6}})\sGHz", _cuda_clock),
     "cuda-memory-clock": Shape(rf"{N}(?:\.\d+)?\sMhz", as_numbers),
     "cuda-textures": Shape(
-        r"Max(?:imum)?\sTexture\sDimension\sSize\s\(x,y,z\)\s1D=\(\d{1,9}\),\s2D=\([\d,\s]{3,24}\),\s3D=\([\d,\s]{5,36}\)",
+        rf"{_UNBROKEN}Max(?:imum)?\sTexture\sDimension\sSize\s\(x,y,z\)"
+        r"\s1D=\(\d{1,9}\),\s2D=\([\d,\s]{3,24}\),\s3D=\([\d,\s]{5,36}\)",
         as_list,
     ),
     "cuda-layered": Shape(
-        r"Max\sLayered\sTexture\sSize\s\(dim\)\sx\slayers\s1D=[\d(),x\s]{9,24}2D=\([\d,]{3,20}\)\sx\s\d{1,9}", as_list
+        rf"{_UNBROKEN}Max\sLayered\sTexture\sSize\s\(dim\)\sx\slayers"
+        r"\s1D=[\d(),x\s]{9,24}2D=\([\d,]{3,20}\)\sx\s\d{1,9}",
+        as_list,
     ),
     "cuda-layered-1d": Shape(
-        r"Maximum\sLayered\s1D\sTexture\sSize,\s\(num\)\slayers\s1D=[\d(),\s]{5,24}layers", as_list
+        rf"{_UNBROKEN}Maximum\sLayered\s1D\sTexture\sSize,\s\(num\)\slayers\s1D=[\d(),\s]{{5,24}}layers", as_list
     ),
     "cuda-layered-2d": Shape(
-        r"Maximum\sLayered\s2D\sTexture\sSize,\s\(num\)\slayers\s2D=[\d(),\s]{5,30}layers", as_list
+        rf"{_UNBROKEN}Maximum\sLayered\s2D\sTexture\sSize,\s\(num\)\slayers\s2D=[\d(),\s]{{5,30}}layers", as_list
     ),
     "cuda-copy": Shape(
         rf"(?:(Yes)|No)(?:\swith\s{N}\scopy\sengine\(s\))?", lambda m: (bool(m[1]), int(m[2]) if m[2] else None)

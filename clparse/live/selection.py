@@ -1,0 +1,36 @@
+"""What `--platform`, `--device` and `--only` choose, of this machine and of a baseline."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+
+from clparse.model import Device, Report
+from clparse.model.programs import OWN_KERNEL
+
+
+def is_selected(wanted: Sequence[str], number: int, name: str) -> bool:
+    """By a number from 1, or by a part of the name."""
+    return not wanted or any(each == str(number) if each.isdigit() else each.lower() in name.lower() for each in wanted)
+
+
+def with_devices(baseline: Report, platforms: Sequence[str], devices: Sequence[str]) -> Report:
+    """As a run with these options would have made it."""
+    numbers = count(1)
+    chosen = [
+        replace(each, devices=[one for one in each.devices if is_selected(devices, next(numbers), one.name)])
+        for number, each in enumerate(baseline.platforms, 1)
+        if is_selected(platforms, number, each.name)
+    ]
+    return baseline if chosen == baseline.platforms else replace(baseline, platforms=chosen, complete=False)
+
+
+def with_kernels(baseline: Report, only: Sequence[str]) -> Report:
+    """Without those of the user's kernels that `--only` leaves out, which would be missed."""
+
+    def narrowed(device: Device) -> Device:
+        checks = device.validation or {}
+        kept = [name for name in checks if name.startswith(tuple(only)) or not name.startswith(OWN_KERNEL)]
+        return replace(device, validation={name: checks[name] for name in kept}) if only and checks else device
+
+    platforms = [replace(each, devices=[*map(narrowed, each.devices)]) for each in baseline.platforms]
+    return replace(baseline, platforms=platforms)
