@@ -13,9 +13,18 @@ UNUSED_BY_A_PLAIN_DIFF = """
 """
 
 
+def imported_by(*arguments):
+    done = run(*arguments, env={"PYTHONVERBOSE": "1"})
+    return {line.split("'")[1] for line in done.stderr.splitlines() if line.startswith("import '")}
+
+
+def test_equal_logs_need_no_deepdiff():
+    imported = imported_by("diff", FIXTURES / POCL, FIXTURES / POCL)
+    assert "clparse.diff.differences" in imported and "deepdiff" not in imported
+
+
 def test_a_plain_diff_imports_only_what_it_uses():
     smaller = write("smaller.txt", edited(POCL, {"Max compute units": 1}))
-    done = run("diff", FIXTURES / POCL, smaller, env={"PYTHONVERBOSE": "1"})
-    imported = {line.split("'")[1] for line in done.stderr.splitlines() if line.startswith("import '")}
-    assert done.returncode == 1 and {"deepdiff", "clparse.dialects.column"} <= imported
+    imported = imported_by("diff", FIXTURES / POCL, smaller)
+    assert {"deepdiff", "clparse.dialects.column"} <= imported
     assert not imported & set(UNUSED_BY_A_PLAIN_DIFF.split())

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from clparse.base.errors import unknown_name
-from clparse.hardware.capabilities import CAPABILITIES, FEATURES, builds_kernels, opencl_version
+from clparse.hardware.capabilities import CAPABILITIES, FEATURES, builds_kernels, opencl_number
 from clparse.hardware.identity import device_type, vendor
 from clparse.properties import ALIASES, CONSTANTS, EXTENSIONS, KERNEL_MULTIPLE, PROPERTIES, Property
 from clparse.trust.facts import DeviceFacts, Fact, Known, Unknown
@@ -38,10 +38,6 @@ def _wavefront(device: DeviceFacts) -> int | None:
     return next(filter(None, map(device.number, widths)), None)
 
 
-def _opencl(device: DeviceFacts) -> str | None:
-    return "{}.{}".format(*version) if (version := opencl_version(device)) else None
-
-
 def _compute_capability(device: DeviceFacts) -> str | None:
     major, minor = device.number(_CAPABILITY_MAJOR), device.number("CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV")
     return None if major is None or minor is None else f"{major}.{minor}"
@@ -52,7 +48,7 @@ DERIVED = {
     for subject in (
         *(_yes_or_no(each.topic, each.title, each.supported, each.shown_by) for each in CAPABILITIES),
         _yes_or_no("kernel-builds", "a working compiler", builds_kernels, KERNEL_MULTIPLE),
-        _derived(Property("opencl", title="OpenCL version", better="version"), _opencl, "CL_DEVICE_VERSION"),
+        _derived(Property("opencl", title="OpenCL version", better="version"), opencl_number, "CL_DEVICE_VERSION"),
         _derived(
             Property("compute-capability", title="compute capability", better="version"),
             _compute_capability,

@@ -1,6 +1,5 @@
 """What `diff` is to compare: two reports, or pairs of nodes."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from clparse.base.errors import ClparseError
@@ -8,7 +7,7 @@ from clparse.base.text_files import display_name
 from clparse.cli import options
 from clparse.cli.output import warn
 from clparse.inputs import Input, is_fleet, reports_of
-from clparse.inputs.choice import choose_one, choose_two
+from clparse.inputs.choice import choose_side, choose_two
 from clparse.inputs.nodes import Node
 from clparse.inputs.picking import as_last_of, pick
 from clparse.model import Report
@@ -72,9 +71,7 @@ class Sides:
 
 
 def _one_report(nodes: list[Node], path: str, option: str) -> Report:
-    name = display_name(path)
-    chosen = choose_one(reports_of(nodes), name, nodes[0].log, option)
+    chosen = choose_side(reports_of(nodes), display_name(path), nodes[0].log, option)
     if not is_fleet(nodes):
         options.mention_passed_over(nodes[0], [chosen], option)
-    # Every live snapshot records the same name.
-    return replace(chosen, source=replace(chosen.source, name=name)) if chosen.environment else chosen
+    return chosen

@@ -18,8 +18,6 @@ class Difference(NamedTuple):
 
 def differences(old: Facts, new: Facts) -> list[Difference]:
     """Only what both sides know is compared. Of a list that may go on, that is the members which it shows."""
-    from deepdiff import DeepDiff  # slow to load, and `parse` has no use for it
-
     before: dict[str, Any] = {}
     after: dict[str, Any] = {}
     had, has = (
@@ -29,6 +27,10 @@ def differences(old: Facts, new: Facts) -> list[Difference]:
     for name, value in had.items():
         if name in has and value != has[name] and describe(name).better != "ignore":
             before[name], after[name] = _normalised(describe(name), value, has[name])
+    if not before:
+        return []
+    from deepdiff import DeepDiff  # slow to load, and most runs of a gate find nothing changed
+
     found = []
     # By default DeepDiff skips keys such as __opencl_c_int64, which it takes for private.
     tree = DeepDiff(before, after, view="tree", threshold_to_diff_deeper=0, ignore_private_variables=False)

@@ -15,6 +15,11 @@ def opencl_version(device: DeviceFacts) -> tuple[int, int] | None:
     return version_in(device.text("CL_DEVICE_VERSION"))
 
 
+def opencl_number(device: DeviceFacts) -> str | None:
+    """Such as "1.2"."""
+    return "{}.{}".format(*version) if (version := opencl_version(device)) else None
+
+
 def doubles(device: DeviceFacts) -> Doubles:
     heading = device.text("CLINFO_DOUBLE_EXTENSION")
     listed = device.has(EXTENSIONS, "cl_khr_fp64")

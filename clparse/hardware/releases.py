@@ -1,6 +1,7 @@
 """The ROCm release behind a build number."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -26,6 +27,10 @@ def rocm_releases(version: str) -> Releases | None:
     """For a platform's or a driver's version. AMD's other runtimes count alike, but say PAL or have a minor number."""
     found = re.search(r"AMD-APP\S* \((\d{4})\.0\)|^(\d{4})\.0 \(HSA", version)
     return _builds().get(found[1] or found[2]) if found else None
+
+
+def driver_releases(devices: Iterable[DeviceFacts]) -> str:
+    return ", ".join(dict.fromkeys(filter(None, map(driver_release, devices))))
 
 
 def driver_release(device: DeviceFacts) -> str:

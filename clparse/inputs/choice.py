@@ -1,6 +1,7 @@
 """Which of a file's logs a command is to use."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from clparse.base.errors import ClparseError
 from clparse.hardware.identity import driver_version
@@ -73,6 +74,12 @@ def choose_one(reports: Sequence[Report], name: str, number: int | None, option:
     if len(candidates) > 1:
         raise ClparseError(f"{name}: holds {len(reports)} logs; choose one with {option}\n{_list(reports)}")
     return candidates[0]
+
+
+def choose_side(reports: Sequence[Report], name: str, number: int | None, option: str) -> Report:
+    """For one side of a diff. Every live snapshot records the same name, so it takes its file's."""
+    chosen = choose_one(reports, name, number, option)
+    return replace(chosen, source=replace(chosen.source, name=name)) if chosen.environment else chosen
 
 
 def choose_each(reports: Sequence[Report], name: str, number: int | None) -> list[Report]:

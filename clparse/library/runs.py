@@ -1,12 +1,11 @@
 """The commands, for a caller's arguments."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import get_args
 
 from clparse.base.errors import ClparseError, not_among
 from clparse.inputs import Input, is_fleet, nodes_in, reports_of
-from clparse.inputs.choice import choose_one
+from clparse.inputs.choice import choose_side
 from clparse.inputs.nodes import Node
 from clparse.library.arguments import Logs, Path, Paths, expect, listed, nodes_of, path_of, paths_of
 from clparse.library.display import with_its_context
@@ -45,10 +44,7 @@ def diff(old: Logs, new: Logs, policy: Policy, by_hand: Mapping[int, int] | None
 
 
 def _one_report(nodes: Sequence[Node]) -> Report:
-    file = nodes[0].file
-    report = choose_one(reports_of(nodes), file, None, "load(path, log=N)")
-    # Every live snapshot records the same name.
-    return replace(report, source=replace(report.source, name=file)) if report.environment else report
+    return choose_side(reports_of(nodes), nodes[0].file, None, "load(path, log=N)")
 
 
 def check(logs: Logs, policy: Policy) -> Result:

@@ -1,15 +1,15 @@
 """What a live run is asked to do."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from clparse.base.errors import ClparseError, unknown_name
+from clparse.base.records import record
 from clparse.model.programs import OWN_KERNEL
 from clparse.user_kernels import KernelFile
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Options:
     validate: bool = True
     thorough: bool = False

@@ -1,9 +1,9 @@
 """Many reports side by side: a fleet of machines, or one machine's history."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
+from clparse.base.records import record
 from clparse.fleet.names import fold
 from clparse.inputs.nodes import Node
 from clparse.matrix.columns import Columns, Side
@@ -24,14 +24,14 @@ _MOST_PHRASES = 4
 _LONGEST_LABEL = 40
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class NodeStatus:
     name: str
     status: Status
     reason: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Group:
     """`differences` are from the first group, which is the largest of whole logs."""
 
@@ -45,7 +45,7 @@ class Group:
         return "; ".join(self.differences[:_MOST_PHRASES]) + f"; and {more} more" * bool(more)
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Matrix(Shown):
     """A fleet has `nodes` and `groups`, a history `events`. `summary` says either in sentences.
 

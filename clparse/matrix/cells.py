@@ -6,7 +6,7 @@ from enum import Enum
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from clparse.hardware.capabilities import CAPABILITIES, Capability, builds_kernels, opencl_version
+from clparse.hardware.capabilities import CAPABILITIES, Capability, builds_kernels, opencl_number
 from clparse.model import IMAGE_FORMATS
 from clparse.properties import EXTENSIONS, KERNEL_MULTIPLE, PROPERTIES, Property, describe
 from clparse.properties.values import format_value, members, versions_of
@@ -120,9 +120,8 @@ def _hashable(member: object) -> Hashable:
 
 
 def _headlines(device: DeviceFacts) -> Iterator[tuple[str, Hashable]]:
-    version = opencl_version(device)
     yield PRESENT, True
-    yield OPENCL, version and "{}.{}".format(*version)
+    yield OPENCL, opencl_number(device)
     yield BUILDS, builds_kernels(device)
     yield from ((capability.topic, _supports(device, capability)) for capability in CAPABILITIES)
 
@@ -156,7 +155,6 @@ def _predates(device: DeviceFacts, prop: Property) -> bool:
     def lacks(source: str) -> bool:
         if not source[0].isdigit():
             return device.has(EXTENSIONS, source.partition("@")[0]) is False
-        version = opencl_version(device)
-        return version is not None and "{}.{}".format(*version) < source
+        return (opencl_number(device) or source) < source
 
     return bool(prop.applies) and all(map(lacks, prop.applies.split()))

@@ -1,9 +1,10 @@
 """What a comparison is made of: a column for each device."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
 
+from clparse.base.records import record
 from clparse.diff.slots import Slot
 from clparse.hardware.placeholders import placeholders
 from clparse.inputs.fleets import short_names
@@ -24,7 +25,7 @@ class Side(NamedTuple):
     lost: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Column:
     """Columns of one `seat` are compared with each other. One without a `device` says that it is gone, or nothing.
 

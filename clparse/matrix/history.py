@@ -1,8 +1,8 @@
 """For logs in driver order, the log in which each capability went or came. Every event is a finding of `diff`."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
+from clparse.base.records import record
 from clparse.hardware.identity import driver_version
 from clparse.matrix.roll import Roll
 from clparse.matrix.steps import MOVES, Step, labels_of, row_about
@@ -17,7 +17,7 @@ _LOOK_BACK = 8
 _Sighting = tuple[int, int]
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Event:
     """`since` names the log that it is a difference from. `property` and `item` are those of its row in the table."""
 

@@ -6,7 +6,7 @@ from string import hexdigits
 
 from clparse.dialects.shapes import extension_list
 from clparse.parse.entry import Entry
-from clparse.parse.scanner import ANNOTATION, EXTENSION_NAMES, interrupts
+from clparse.parse.reader import ANNOTATION, EXTENSION_NAMES, interrupts
 from clparse.paste.page import GapKind, Page
 from clparse.trust import draft
 from clparse.trust.draft import Doubt

@@ -1,30 +1,17 @@
-"""Finds the entries in a page: known labels, each with a value of its own kind."""
+"""Walks a page, and finds its entries: known labels, each with a value of its own kind."""
 
 import re
 from collections.abc import Iterator
-from copy import copy
 
 from clparse.dialects import Dialect, Label, text_dialects
-from clparse.dialects.shapes import SHAPES, Parts, Shape, extension_list
+from clparse.dialects.shapes import Parts
 from clparse.parse.entry import Entry
+from clparse.parse.reader import Reader
 from clparse.parse.vocabulary import WORD, Vocabulary
-from clparse.paste import voices
-from clparse.paste.page import GapKind, Page, remembered
+from clparse.paste.page import Page, remembered
 
-EXTENSION_NAMES = re.compile(
-    r"(?:,?[ \t]?(?!CL_(?:DEVICE|PLATFORM|DRIVER|ICDL|KERNEL)_)_{0,2}[a-z][a-z0-9]*+_\w++(?![^\s,]))++,?", re.I
-)
-_SEPARATOR = re.compile(r"([ \t]?:)?(?:\s\|(?=\s))?(\s|$)?")
 _TAGS = [(dialect, rf"(?i)({dialect.tag})\s") for dialect in text_dialects() if dialect.tag]
-# The comparison also sees what a web page leaves of "<printDeviceInfo:186: get ... : error -30>".
-_FAILURE = r"(?i)<(?=[^<>]{0,200}?(?:error|failed|mismatch))[^<>]{1,300}>(?:\s?[a-z]{2,6}(?=\n))?"
-_NOT_APPLICABLE = re.compile(r"\(n/a\)(?!\S)", re.IGNORECASE)
 _TOKEN = re.compile(r"(?<![a-z0-9_])(?:[a-z]+|\d+)|[(\[#+`-]")
-_NEXT_WORD = re.compile(r"\s(?=\S)")
-ANNOTATION = re.compile(r"\s(?:<+[-=]|<<|\u2190|//\s|#\s|\[?[\w.-]{1,40}@[^$#\n]{1,80}[$#](?!\S))")
-# After a number, these make it another number: "8 GB", "4 294 967 296", "2 x 4".
-_QUALIFIER = r"(?i)\s(?:[KMGT]i?(?:B|Bytes?|Hz)?\b|\d|[x*/]\s?\d)"
-_LONGEST_TEXT = 1000
 
 
 class Scanner:
@@ -34,8 +21,7 @@ class Scanner:
         self._folded = page.folded
         self._lines_below = [*page.lines[1:], ""]
         self._vocabulary = vocabulary
-        self._dialect: Dialect | None = None
-        self._in_columns = False
+        self._reader = Reader(page, vocabulary)
 
     def entries(self) -> Iterator[Entry]:
         page, starts, position, row, anchored = self._page, self._page.starts, 0, 0, True
@@ -56,8 +42,8 @@ class Scanner:
             entry.anchored, entry.row = anchored, row
             entry.last_row = row = row if entry.end < starts[row + 1] else page.row_at(entry.end)
             if entry.label.evidence != "weak":
-                self._dialect = entry.label.dialect
-            self._in_columns = entry.wide
+                self._reader.dialect = entry.label.dialect
+            self._reader.in_columns = entry.wide
             if entry.type in ("PLATFORM_NAME", "DEVICE_NAME") and self._is_echo(entry):
                 entry.type = "ECHO"
             position, anchored = entry.end if entry.end > position else position, entry.clean
@@ -66,13 +52,13 @@ class Scanner:
     def _entry_in_columns(self, row: int) -> Entry | None:
         """A line as the tool of the lines before prints it, as most are. It needs no search."""
         line, start = self._page.lines[row], self._page.starts[row]
-        if not (self._dialect and (found := _in_columns(line, self._dialect))):
+        if not (self._reader.dialect and (found := _in_columns(line, self._reader.dialect))):
             return None
         label, width, parts = found
         entry = Entry(label, start, start + width, True)
         # A line below that is not in columns may be a unit that was wrapped.
         if parts is None or "\t" not in self._lines_below[row]:
-            return self._read(entry, "\t")
+            return self._reader.read(entry, "\t")
         entry.parts, entry.end = parts, start + len(line)
         return entry
 
@@ -88,190 +74,22 @@ class Scanner:
         is_text = entry.label.shape.tail == "text"
         return not is_text or entry.wide or self._text[entry.end : entry.end + 1] in (" ", "\t")
 
-    def _candidates(self, start: int, word: str, only: Dialect | None = None) -> Iterator[tuple[Label, int, str]]:
-        """Each label that may stand at `start`, with where its value begins and the gap before that."""
-        text, dialects = self._vocabulary.fixed(self._folded, start, word, self._text.find("\t", start, start + 60))
-        if dialects and (separator := _SEPARATOR.match(self._text, start + len(text))):
-            colon, gap = separator[1] is not None, "\t" if "|" in separator[0] else separator[2] or ""
-            if len(dialects) > 1 and dialects[0] is not self._dialect:
-                dialects = sorted(dialects, key=lambda dialect: not self._is_likely(dialect, start))
-            for dialect in dialects:
-                if ("colons" in dialect.style) == colon and only in (None, dialect):
-                    for label in dialect.by_text[text]:
-                        yield label, separator.end(), gap
-        text, dialects = self._vocabulary.patterned(word)
-        for dialect in dialects:
-            if only in (None, dialect):
-                for label in dialect.by_text[text]:
-                    if label.shape.regex.match(self._text, start):
-                        yield label, start, ""
-
-    def _is_likely(self, dialect: Dialect, start: int) -> bool:
-        """Of several that have a label: the dialect of the lines before, or failing any the one whose column fits."""
-        if self._dialect or not dialect.value_column:
-            return dialect is self._dialect
-        line = self._page.originals[self._page.row_at(start)]
-        return bool(re.match(rf"(?=.{{{dialect.value_column}}}(?<= )\S) *[^:]++: +", line))
-
     def _entry_at(self, start: int, word: str) -> Entry | None:
         if word == "[" or (word.isdigit() and self._vocabulary.numbered.match(self._text, start)):
             for dialect, pattern in _TAGS:
                 tag = re.compile(pattern).match(self._text, start)
                 if tag and (inner := WORD.match(self._folded, tag.end())):
-                    self._dialect, previous = dialect, self._dialect
+                    self._reader.dialect, previous = dialect, self._reader.dialect
                     if inner[0] in ("cl", "#") and (entry := self._entry_at(tag.end(), inner[0])):
                         entry.tag = tag[1]
                         return entry
-                    self._dialect = previous
+                    self._reader.dialect = previous
         elif word not in self._vocabulary.first_words:
             return None
-        for label, at, gap in self._candidates(start, word):
-            if entry := self._read(Entry(label, start, at, wide=gap == "\t"), gap):
+        for label, at, gap in self._reader.labels_at(start, word):
+            if entry := self._reader.read(Entry(label, start, at, wide=gap == "\t"), gap):
                 return entry
         return None
-
-    def _entry_starts(self, start: int, dialect: Dialect) -> bool:
-        """Whether one of the dialect's entries starts here, judged by its label and the head of its value."""
-        word = WORD.match(self._folded, start)
-        if not word:
-            return False
-        if dialect.tag and re.compile(dialect.tag).match(self._text, start):
-            return True
-        if ("0" if word[0].isdigit() else word[0]) not in self._vocabulary.first_words_of[dialect]:
-            return False
-        for label, at, _ in self._candidates(start, word[0], dialect):
-            if len(label.text) > 12 or label.shape.empty is not None or label.shape.regex.match(self._text, at):
-                return True
-        return False
-
-    def _ends_cleanly(self, end: int, dialect: Dialect) -> bool:
-        following = self._text[end : end + 1]
-        return following in "\n" or (following in " \t" and self._entry_starts(end + 1, dialect))
-
-    def _read(self, entry: Entry, gap: str) -> Entry | None:
-        """Completes an entry whose `end` is where its value begins. None: no value of the right kind is there."""
-        text, label, at = self._text, entry.label, entry.end
-        shape = label.shape
-        has_label = at > entry.start
-        if has_label and text[at : at + 1] == "<" and (failure := re.compile(_FAILURE).match(text, at)):
-            entry.failure, entry.end = " ".join(failure[0].partition(">")[0].split()) + ">", failure.end()
-            return entry
-        if has_label and shape.empty is not None:
-            if absent := _NOT_APPLICABLE.match(text, at):
-                entry.parts, entry.end = (copy(shape.empty),), absent.end()
-                return entry
-            if self._entry_starts(at, label.dialect):
-                entry.parts, entry.end = (copy(shape.empty),), at - len(gap)
-                return entry
-        found = shape.regex.match(text, at)
-        if not found:
-            return self._read_missing(entry, gap)
-        if shape.tail:
-            return self._read_tail(entry, shape, found, gap)
-        entry.end = found.end() if found[0] else at - len(gap)
-        entry.clean = self._ends_cleanly(entry.end, label.dialect)
-        if not entry.clean and not self._tolerates_rest(entry, shape, gap):
-            return None
-        entry.parts = shape.read(found)
-        return entry
-
-    def _tolerates_rest(self, entry: Entry, shape: Shape, gap: str) -> bool:
-        """A remark may follow a value on its line; something that changes the value's meaning may not."""
-        rest = self._text[entry.end : entry.end + 200].partition("\n")[0]
-        if shape.open_ended and re.fullmatch(r",?\s?\d*\.\.\.", rest):
-            entry.end, entry.clean = entry.end + len(rest), True
-            return True
-        if ANNOTATION.match(rest):
-            return True
-        if shape is SHAPES["heading"] and rest[1:2] == "(":
-            return False
-        is_whole_word = rest[0] in " \t" and not re.match(_QUALIFIER, rest)
-        return (
-            is_whole_word
-            and gap != "\n"
-            and bool(entry.label.properties)
-            and not (shape.open_ended and re.search(r"[,|]", rest))
-        )
-
-    def _read_missing(self, entry: Entry, gap: str) -> Entry | None:
-        """Old clinfo prints the compiler's log where the test kernel's figure belongs."""
-        if (
-            entry.label.shape is not SHAPES["kernel-multiple"]
-            or gap in ("", "\n")
-            or voices.starts_a_sentence(self._text[entry.end : entry.end + 40])
-        ):
-            return None
-        at, entry.end = entry.end, self._end_of_text(entry.end, entry.label.dialect)
-        entry.failure = " ".join(self._text[at : entry.end].split())
-        return (
-            entry if re.search(r"[a-z]{3}", entry.failure) and not self._entry_starts(at, entry.label.dialect) else None
-        )
-
-    def _read_tail(self, entry: Entry, shape: Shape, found: re.Match[str], gap: str) -> Entry | None:
-        at, dialect = found.end(), entry.label.dialect
-        if shape.tail == "extensions":
-            return self._read_extensions(entry, at)
-        if shape.tail == "any":
-            entry.parts = shape.read(found)
-            is_blank = self._text[at : at + 1] in "\n" or self._entry_starts(at, dialect)
-            is_blank = is_blank or (gap == "\n" and not self._entry_starts(self._end_of_text(at, dialect) + 1, dialect))
-            entry.end = at - len(gap) if is_blank else self._end_of_text(at, dialect)
-            return entry
-        entry.end = self._end_of_text(at, dialect)
-        value = self._text[at : entry.end]
-        if not value or len(value) > _LONGEST_TEXT or self._is_not_a_value(value, entry, gap):
-            return None
-        if annotation := ANNOTATION.search(value):
-            value = value[: annotation.start()]
-        entry.parts = shape.read_text(" ".join(value.split()))
-        return entry
-
-    def _is_not_a_value(self, value: str, entry: Entry, gap: str) -> bool:
-        if entry.wide:
-            # People type two spaces too.
-            line = self._page.originals[self._page.row_at(entry.start)].strip()
-            is_in_columns = "   " in line or "\t" in line or "|" in line
-            return value[0].isalpha() and not is_in_columns and voices.starts_a_sentence(value)
-        if gap == "\n":
-            return voices.is_driver_message(value) or not self._entry_starts(entry.end + 1, entry.label.dialect)
-        # In columns, "Device Name Extra   x" is an unknown label that starts like a known one.
-        return voices.is_prose(value) or (self._in_columns and gap == " " and "\t" in value)
-
-    def _end_of_text(self, at: int, dialect: Dialect) -> int:
-        """Text runs to the next entry or the end of its line, and on where that line was wrapped."""
-        page = self._page
-        if at >= len(self._text):
-            return at
-        row = page.row_at(at)
-        limit = at + _LONGEST_TEXT + 1
-        end = page.end_of(row)
-        if end < limit and not (page.wrap_width or self._vocabulary.may_start_within(self._folded[at:end], dialect)):
-            return end
-        for gap in _NEXT_WORD.finditer(self._text, at, limit):
-            if gap[0] == "\n":
-                if not page.wraps(row) or interrupts(page, row + 1):
-                    return gap.start()
-                row += 1
-            if self._entry_starts(gap.end(), dialect):
-                return gap.start()
-        return min(page.end_of(row), limit)
-
-    def _read_extensions(self, entry: Entry, at: int) -> Entry | None:
-        """The list goes on below for as long as lines hold nothing but names."""
-        page, text, dialect = self._page, self._text, entry.label.dialect
-        found = EXTENSION_NAMES.match(text, at)
-        if not found:
-            return None
-        end, first_row = found.end(), page.row_at(at)
-        row, spacing = first_row, max(page.blanks_after[max(page.row_at(entry.start) - 1, 0) : first_row], default=0)
-        while text[end : end + 1] == "\n" and page.blanks_after[row] <= spacing:
-            more = EXTENSION_NAMES.match(text, end + 1)
-            if not more or not re.search(r"cl(?:es)?_", more[0], re.I) or not self._ends_cleanly(more.end(), dialect):
-                break
-            end, row = more.end(), row + 1
-        entry.end, entry.parts = end, (extension_list(text[at:end].replace(",", " ").split()),)
-        entry.clean = self._ends_cleanly(end, dialect)
-        return entry
 
 
 @remembered
@@ -283,10 +101,3 @@ def _in_columns(line: str, dialect: Dialect) -> tuple[Label, int, Parts | None] 
     found = label.shape.is_closed and label.shape.regex.match(value)
     parts = label.shape.read(found) if found and found.end() == len(value) else None
     return label, len(head) + 1, None if any(isinstance(part, list | dict) for part in parts or ()) else parts
-
-
-def interrupts(page: Page, row: int) -> bool:
-    """The line is not the rest of the one above."""
-    line = page.lines[row]
-    is_anothers = line == voices.FENCE or voices.is_driver_message(line) or voices.is_prompt(line)
-    return is_anothers or page.has_gap(row, GapKind.ELIDED)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from clparse.check.needs import requirement_findings
 from clparse.diff.rules import RULES, finding
 from clparse.fleet.names import fold, short
-from clparse.hardware.releases import driver_release
+from clparse.hardware.releases import driver_releases
 from clparse.inputs import Input
 from clparse.inputs.choice import choose_one, every_run, main_reports
 from clparse.inputs.nodes import Node
@@ -139,7 +139,7 @@ def _compare(old: Node, new: Node, policy: Policy, by_hand: Mapping[int, int] | 
         # Of course another machine has other cards.
         policy = replace(policy, severities={**policy.severities, CARD_UUID: "ignore"})
     result = run_diff(before, after, policy, by_hand, Input(new.file, new.output.text, new.output.reports))
-    was, now = (", ".join(dict.fromkeys(filter(None, map(driver_release, side.devices)))) for side in (before, after))
+    was, now = driver_releases(before.devices), driver_releases(after.devices)
     change = f"{was or 'unknown'} -> {now or 'unknown'}" if was != now else f"{now} (unchanged)" if now else "unknown"
     return _Compared(result, (before.source, after.source), change)
 

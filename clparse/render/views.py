@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from clparse.hardware.capabilities import builds_kernels
-from clparse.hardware.releases import driver_release
+from clparse.hardware.releases import driver_releases
 from clparse.model import Link, LinkStatus
 from clparse.model.findings import Cause, Finding, Result, steps_as_advice
 from clparse.properties.values import counted
@@ -173,7 +173,7 @@ def _platforms(machine: Machine) -> str:
 
 
 def _drivers(machine: Machine) -> str:
-    return ", ".join(dict.fromkeys(filter(None, map(driver_release, machine.devices)))) or "unknown"
+    return driver_releases(machine.devices) or "unknown"
 
 
 def head_count(machine: Machine) -> str:

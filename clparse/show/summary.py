@@ -1,10 +1,11 @@
 """What a person wants to know of each device."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from clparse.base.records import record
 from clparse.check.diagnosis import diagnose_device
-from clparse.hardware.capabilities import Doubles, doubles, has_fp16, has_images, opencl_version
+from clparse.hardware.capabilities import Doubles, doubles, has_fp16, has_images, opencl_number
 from clparse.hardware.cores import count_cores, peak_gflops
 from clparse.hardware.identity import device_type, driver_version, is_from_cuda
 from clparse.hardware.releases import driver_release
@@ -21,7 +22,7 @@ _DOUBLES = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class DeviceSummary:
     """`rows` says it all in words; the other fields are for programs, and None where unknown."""
 
@@ -68,7 +69,7 @@ def _reading(device: DeviceFacts, name: str) -> str:
 
 def _summary(machine: Machine, device: DeviceFacts) -> DeviceSummary:
     platform = device.platform
-    cores, version = count_cores(device), opencl_version(device)
+    cores = count_cores(device)
     gflops = cores and peak_gflops(device, cores)
     rows = {
         "Seen by": "HSA, beneath OpenCL, which need not offer it" if device in machine.agents else "",
@@ -97,7 +98,7 @@ def _summary(machine: Machine, device: DeviceFacts) -> DeviceSummary:
         platform=platform.name or None,
         type=device_type(device) or None,
         driver=driver_version(device) or None,
-        opencl=version and "{}.{}".format(*version),
+        opencl=opencl_number(device),
         memory=device.number("CL_DEVICE_GLOBAL_MEM_SIZE"),
         cores=cores.total if cores else None,
         estimated_gflops=round(gflops, 1) if gflops else None,

@@ -2,17 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from clparse.base.errors import ClparseError
+from clparse.base.records import record
 from clparse.base.text_files import display_name
 from clparse.model.programs import OWN_KERNEL
 from clparse.user_kernels.arguments import Argument
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Run:
     kernel: str
     size: Sequence[int]
@@ -26,7 +27,7 @@ class Run:
         return f"{self.kernel}({', '.join(map(str, self.arguments))}) over {shape}"
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class KernelFile:
     """Paths in `options` are relative to `base`, and those in `extra_options` to the working folder."""
 

@@ -3,10 +3,10 @@
 import math
 import re
 import struct
-from dataclasses import dataclass
 from typing import Literal
 
 from clparse.base.errors import ClparseError, unknown_name
+from clparse.base.records import record
 
 # With their codes in `struct`, which numpy reads too.
 TYPES = {
@@ -19,7 +19,7 @@ _ARGUMENT = re.compile(
 _FORMS = "a buffer (float[1024], int[64] 0..63, float[8] 0), local memory (local float[64]) or a value (float 3)"
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Argument:
     """A buffer's `values` are the least and the greatest that it is filled with."""
 

@@ -3,10 +3,10 @@
 import hashlib
 import os
 import re
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from clparse.base.records import record
 from clparse.base.text_files import display_name, read_text
 from clparse.user_kernels import KernelFile
 
@@ -17,7 +17,7 @@ _FILE_NAME = re.compile(r'["<]([^"<>\n]+)[">]|([\w./-]+\.\w+)')
 _ATOMIC = re.compile(r"\batom(?:ic)?_")
 
 
-@dataclass(frozen=True, kw_only=True)
+@record
 class Compilation:
     """It is built from within `folder`, since drivers disagree on how to quote a path with a space in it."""
 
