@@ -67,10 +67,12 @@ def load_all(path: _Path) -> list[Report]:
 
 def load(path: _Path, *, log: int | None = None) -> Report:
     """The file's only full report, or the one numbered `log`, from 1."""
+    from numbers import Integral
+
     from clparse.inputs.choice import choose_one
     from clparse.library.arguments import expect
 
-    expect(log or 0, "a log's number", int)
+    expect(log or 0, "a log's number", Integral)
     return choose_one(load_all(path), os.fsdecode(path), log, "log=N")
 
 
@@ -79,7 +81,8 @@ def dumps(reports: Report | Iterable[Report]) -> str:
     from clparse.library.arguments import expect, listed
     from clparse.model.document import write_document
 
-    return "".join(write_document([expect(each, "reports", Report) for each in listed(reports)]))
+    given = listed(expect(reports, "reports", Report, Iterable))
+    return "".join(write_document([expect(each, "reports", Report) for each in given]))
 
 
 def compare(
@@ -147,6 +150,8 @@ def probe(
 
     `kernels` are your own `.cl` files or folders, and take the place of those in the `policy` file.
     """
+    from numbers import Real
+
     from clparse.library.arguments import expect, paths_of
     from clparse.library.runs import policy_of
     from clparse.live import probe_machine
@@ -156,7 +161,7 @@ def probe(
     files = paths_of(kernels)
     if files and not validate:
         raise ClparseError("`kernels` are checks, which validate=False would leave out")
-    if not expect(timeout, "a timeout in seconds", int, float) > 0:
+    if not expect(timeout, "a timeout in seconds", Real) > 0:
         raise ClparseError(f"timeout={timeout}: expected seconds above 0")
     own = kernel_files(files, policy_of(policy).kernels, build_options)
     return probe_machine(Options(validate=validate, thorough=thorough, bench=bench, timeout=timeout, kernels=own))

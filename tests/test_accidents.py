@@ -56,7 +56,7 @@ def test_help_into_a_pipe_that_nobody_reads():
 @pytest.mark.parametrize("accident", ["ImportError", "BaseException", "SystemExit(1)", "SystemExit('no')"])
 def test_a_broken_library(library, accident):
     write(f"{library}.py", f"raise {accident}")
-    assert shell('clparse diff "$A" "$A"', PYTHONPATH=".").returncode == 2
+    assert shell('clparse diff "$A" "$B"', PYTHONPATH=".", B=str(FIXTURES / "pocl-5.0/clinfo.txt")).returncode == 2
 
 
 @pytest.mark.parametrize(

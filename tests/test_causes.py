@@ -340,7 +340,13 @@ def test_a_message_keeps_its_words_and_encoded_data_takes_no_time():
 def test_a_tests_name_is_no_symptom(line):
     log = text_of("pocl-3.1/clinfo.txt")
     assert clparse.triage(f"{log}\n{line}\n").verdict == "pass"
-    assert clparse.triage(f"{log}\nerror: CL_PLATFORM_NOT_FOUND_KHR\n").verdict == "fail"
+
+
+@pytest.mark.parametrize(
+    "lead", ["error: ", "[FAILED] ", "--- Error: ", "Test #1: ", "test failed:", "cl::Error[-1001: "]
+)
+def test_an_error_that_only_looks_like_a_tests_name_counts(lead):
+    assert clparse.triage(f"{text_of('pocl-3.1/clinfo.txt')}\n{lead}CL_PLATFORM_NOT_FOUND_KHR\n").verdict == "fail"
 
 
 @pytest.mark.parametrize(
@@ -349,6 +355,8 @@ def test_a_tests_name_is_no_symptom(line):
         ('$ CUDA_VISIBLE_DEVICES="" python job.py\ndone\n$ clinfo', []),
         ('$ export CUDA_VISIBLE_DEVICES=""\n$ clinfo', ["device-hidden"]),
         ('$ CUDA_VISIBLE_DEVICES="" clinfo', ["device-hidden"]),
+        ('$ CUDA_VISIBLE_DEVICES="" clinfo > clinfo.txt\n$ cat clinfo.txt', ["device-hidden"]),
+        ('$ CUDA_VISIBLE_DEVICES="" srun --pty bash\n$ clinfo', ["device-hidden"]),
     ],
 )
 def test_a_variable_for_one_command_hides_nothing_from_another(commands, causes):

@@ -71,6 +71,7 @@ def test_a_lone_value_is_a_list_of_one():
         (lambda: clparse.compare_all([]), "expected paths or reports"),
         (lambda: clparse.diagnose(GOOD).render("htm"), "choose from text, json"),
         (lambda: clparse.dumps("some/path"), "expected reports"),
+        (lambda: clparse.dumps(None), "expected reports"),
         (lambda: clparse.load(sys.stdin), "expected a path"),
         (lambda: clparse.load(GOOD, log="1"), "expected a log's number"),
         (lambda: clparse.compare(GOOD, GOOD, pairs=[(1, 1)]), "expected pairs"),
@@ -194,6 +195,7 @@ def test_editing_a_report_changes_no_later_one(log):
         ("CL_DEVICE_EXTENSIONS_WITH_VERSION", "cl_khr_fp64", "cl_khr_fp16"),
         ("CL_DEVICE_EXTENSIONS_WITH_VERSION", "cl_khr_fp64 1.0.0", "cl_khr_fp64 2.0.0"),
         ("CL_DEVICE_TYPE", "GPU", "CPU"),
+        ("CL_DEVICE_MAX_WORK_ITEM_SIZES", 1024, 7),
         ("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_GPU", "CL_DEVICE_TYPE_CPU"),
     ],
 )

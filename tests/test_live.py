@@ -320,11 +320,11 @@ def test_no_room_for_the_compilers_files_is_no_regression(pocl):
     assert done.returncode == 2 and "no room" in done.stderr
 
 
-@pytest.mark.parametrize("said", ["CL_OUT_OF_HOST_MEMORY", "ioctl: No space left on device"])
+@pytest.mark.parametrize("said", ["CL_OUT_OF_HOST_MEMORY", "ioctl: No space left on device", "#error File too large"])
 def test_a_shortage_that_the_machine_does_not_bear_out_is_the_drivers(said, monkeypatch):
-    monkeypatch.setattr(shortages, "is_memory_limited", lambda: False)
+    monkeypatch.setattr(shortages, "_is_limited", lambda _: False)
     shortages.refuse_a_shortage(said, Path())
-    monkeypatch.setattr(shortages, "is_memory_limited", lambda: True)
+    monkeypatch.setattr(shortages, "_is_limited", lambda _: True)
     monkeypatch.setattr(shortages, "_LITTLE_ROOM", 1 << 80)
     with pytest.raises(clparse.ClparseError):
         shortages.refuse_a_shortage(said, Path())
@@ -339,6 +339,13 @@ def test_the_filters_choose_from_the_baseline_too(pocl, rusticl):
     for choice, status in (("--device=llvmpipe", 0), ("--platform=Portable", 0), ("--device=nosuch", 2)):
         assert run("diff", "baseline.json", "--live", choice, env=both).returncode == status
     del both["RUSTICL_ENABLE"]
-    assert run("diff", "baseline.json", "--live", "--device=llvmpipe", env=both).returncode == 3
+    assert run("diff", "baseline.json", "--live", "--device=llvmpipe", env=both).returncode == 1
     (cause,) = run_json("diff", "baseline.json", "--live", "--format", "json", env=both)["causes"]
     assert (cause["id"], cause["message"]) == ("device-hidden", "RUSTICL_ENABLE is no longer set")
+
+
+def test_a_baseline_that_was_filtered_is_not_filtered_again(pocl):
+    three, choice = pocl | {"POCL_DEVICES": "basic pthread basic"}, ("--no-validate", "--device=2", "--device=3")
+    run("live", *choice, "-o", "baseline.json", env=three)
+    done = run("diff", "baseline.json", "--live", *choice, "--format", "json", env=three)
+    assert (done.returncode, done.stderr, len(json.loads(done.stdout)["pairs"])) == (0, "", 2)

@@ -285,6 +285,12 @@ def test_html_whose_source_is_wrapped():
     assert values(clparse.loads(page)) == values([report(text_of(H100_AMD))])
 
 
+def hanging(line, width):
+    """As `fmt` and editors do."""
+    indent = re.match(" {0,4}", line)[0]
+    return textwrap.fill(line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+
+
 def folded_at_spaces(line, width):
     """As `fold -s` does."""
     line = line.expandtabs()
@@ -292,7 +298,7 @@ def folded_at_spaces(line, width):
     return line if len(line) <= width else f"{line[:end]}\n{folded_at_spaces(line[end:], width)}"
 
 
-@pytest.mark.parametrize("wrap", [textwrap.fill, folded_at_spaces])
+@pytest.mark.parametrize("wrap", [textwrap.fill, folded_at_spaces, hanging])
 @pytest.mark.parametrize("log", [POCL, "multi-platform/clinfo.txt", "multi-platform/amd.txt", "pocl-3.1/raw.txt"])
 def test_wrapping_between_words_and_at_hyphens_gives_no_wrong_value(log, wrap):
     whole = report(text_of(log))
@@ -315,6 +321,7 @@ def test_a_number_that_a_terminal_broke_is_not_two():
         lambda lines: json.dumps({"out.stdout_lines": lines}, indent=4),
         lambda lines: pprint.pformat(lines, width=10_000),
         pprint.pformat,
+        lambda lines: "".join(f'"{line}"\n' for line in lines),
     ],
 )
 def test_a_list_with_one_line_in_each_literal(listed):
@@ -324,3 +331,13 @@ def test_a_list_with_one_line_in_each_literal(listed):
 def test_a_ci_runners_mask_is_no_value():
     masked = device(text_of(H100).replace("NVIDIA", "***"))
     assert "CL_DEVICE_NAME" in masked.ambiguous and masked.number("CL_DEVICE_MAX_COMPUTE_UNITS") == 132
+
+
+def test_a_programs_list_of_labels_is_no_log():
+    labels = ["Platform Name", "Platform Vendor", "Number of devices", "Device Name", "Device Vendor"]
+    assert loads_or_nothing(f"LABELS = {json.dumps(labels, indent=1)}\n") == []
+
+
+def test_a_line_that_was_broken_early_is_in_doubt():
+    wrapped = word_wrapped(100)(text_of(POCL)).replace("skylake-avx512-AMD EPYC", "skylake-avx512-AMD\nEPYC", 1)
+    assert "CL_DEVICE_NAME" in device(wrapped).ambiguous

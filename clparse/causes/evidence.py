@@ -45,7 +45,9 @@ class Evidence:
     def _find_one(self, condition: str) -> Sighting | None:
         name, *bound = condition.split()
         shown = self._observed.get(name) or [
-            each for each in seen(name, self.post) if not ("setting" in each.values and self._runs.is_beyond(each))
+            each
+            for each in seen(name, self.post)
+            if not ("setting" in each.values and self._runs.is_for_another_command(each))
         ]
         if not (shown and bound):
             return shown[0] if shown else None

@@ -25,6 +25,7 @@ _PROGRAM = r"(?<!\S)[^\s=]{0,200}(?:clinfo|clpeak|hashcat|cltest)"
 _CHOOSES_DEVICES = (
     r"\b(?:\w+_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|OCL_ICD_[VF]\w+|OPENCL_\w+|RUSTICL_ENABLE|POCL_DEVICES)=\S*"
 )
+_OPENS_A_SHELL = r"[ /](?:(?:ba|z|c|tc|k|da|fi)?sh|\S*shell|tmux|screen|srun|salloc|su|docker|podman) "
 _FOR_ONE_COMMAND = r"(?:(?:sudo|env) )?(?:\w+=[^\s;]* )++[\w./~][^;&]*$"
 
 
@@ -90,10 +91,12 @@ class Runs:
             named = releases.earliest if releases.earliest == releases.latest else f"{releases.earliest} or later"
             yield "rocm", Sighting(lines, {"rocm": named, "from": releases.earliest, "to": releases.latest or "99"})
 
-    def is_beyond(self, setting: Sighting) -> bool:
+    def is_for_another_command(self, setting: Sighting) -> bool:
         """A variable was set for one command, and the runs that found nothing were other commands'."""
         row = self._post.row_numbered(setting.lines[0].line)
         if not (row and row.voice is Voice.COMMAND and re.match(_FOR_ONE_COMMAND, row.heading)):
+            return False
+        if re.search(f"{_PROGRAM}|{_OPENS_A_SHELL}", row.heading):
             return False
         firsts = [
             self._post.row_numbered(machine.source.first_line) for machine in self.empty if self._command(machine)

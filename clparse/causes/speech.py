@@ -6,9 +6,10 @@ _KERNEL_LINE = re.compile(r"\[\s?(?:\d+\.\d{6}|\w{3} \w{3} [\d :]+)\]|\w{3} \d\d
 _CODE = re.compile(
     r"""^(?:#(?!\s?\d)|//)|(?:\b(?:return|echo|case)\b[^"']{0,40}|(?:print|log|LOG|<<)\w*[ (]\w?)["'][^"']*$|\bcase $"""
 )
-# As pytest, GoogleTest, CTest, Go and Rust print one: it says what is tested, and not what happened.
+# As pytest, GoogleTest, CTest and Go print one: it says what is tested, and not what happened.
 _TEST_NAME = re.compile(
-    r"::\w+\[[^\]]*$|(?:^\[ ?(?:RUN|OK|SKIPPED|FAILED) ?\]|\b(?:Test #|Start )\d+:|^=== RUN|^--- \w+:|^test) \S*$"
+    r"\.py::[\w:]+\[[^\]]*$"
+    r"|(?:^\[ (?:RUN|OK|SKIPPED|FAILED) \]|\b(?:Test #|Start )\d+:|^=== RUN|^--- (?:PASS|FAIL|SKIP):) [\w./-]+[./]$"
 )
 _SENTENCE_END = re.compile(r"[.!?](?:\s|$)")
 # No program puts these before a message.

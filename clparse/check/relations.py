@@ -61,7 +61,7 @@ def relation(prop: Property, sign: str | None, wanted: str) -> Relation:
     if prop.better == "version" or prop.name in _VERSION_TEXTS:
         return _version_ordering(prop, sign, wanted)
     if sign not in ("==", "!=") or prop.is_set or prop.kind in ("flags", "dimensions", "type", "boolean"):
-        other = "type=GPU" if prop.kind == "type" else f"{prop.name}~TEXT"
+        other = {"type": "type=GPU", "boolean": f"{prop.name}==true"}.get(prop.kind, f"{prop.name}~TEXT")
         raise ValueError(f"{prop.name} cannot be compared with {sign}; write {other}, for example")
     if prop.kind == "enumeration" and wanted not in (names := [constant.name for constant in CONSTANTS[prop.of]]):
         raise ValueError(unknown_name("value", wanted, names))

@@ -72,6 +72,6 @@ class Sides:
 
 def _one_report(nodes: list[Node], path: str, option: str) -> Report:
     chosen = choose_side(reports_of(nodes), display_name(path), nodes[0].log, option)
-    if not is_fleet(nodes):
+    if not (is_fleet(nodes) or chosen.environment):
         options.mention_passed_over(nodes[0], [chosen], option)
     return chosen

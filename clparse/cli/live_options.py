@@ -84,10 +84,11 @@ class LiveOptions:
         validate = self.validate and bool(checks or self.only or self.kernels or self.thorough)
         now = replace(self, validate=validate, bench=self.bench or measured).report(of_policy, checks)
         chosen = with_devices(baseline, self.platforms or (), self.devices or ())
-        # Where the baseline has no such device, the driver may have renamed it.
         if not chosen.devices:
             self.refuse_if_nothing_matches(now)
-        return with_kernels(chosen if chosen.devices else baseline, self.only or ()), now
+        # Where a device was renamed or is gone, the others show what became of it.
+        are_all_there = 0 < len(chosen.devices) <= len(now.devices)
+        return with_kernels(chosen if are_all_there else baseline, self.only or ()), now
 
     def refuse_if_nothing_matches(self, report: Report) -> None:
         from clparse.trust.facts import Extent, Machine
@@ -119,9 +120,9 @@ class LiveOptions:
             platforms=self.platforms or (),
             devices=self.devices or (),
         )
-        has_room = not self.only or any(each.startswith(OWN_KERNEL[: len(each)]) for each in self.only)
-        if options.kernels and not (self.validate and has_room):
-            warn(f"your kernels are left out, {'like every check' if has_room else 'since --only names none'}")
+        only_allows_them = not self.only or any(each.startswith(OWN_KERNEL[: len(each)]) for each in self.only)
+        if options.kernels and not (self.validate and only_allows_them):
+            warn(f"your kernels are left out, {'like every check' if only_allows_them else 'since --only names none'}")
         with progress() as show:
             report = probe_machine(options, show)
         for note in Machine(report).gaps:

@@ -6,6 +6,7 @@ from itertools import count
 
 from clparse.model import Device, Report
 from clparse.model.programs import OWN_KERNEL
+from clparse.trust.facts import Extent, Machine
 
 
 def is_selected(wanted: Sequence[str], number: int, name: str) -> bool:
@@ -14,7 +15,9 @@ def is_selected(wanted: Sequence[str], number: int, name: str) -> bool:
 
 
 def with_devices(baseline: Report, platforms: Sequence[str], devices: Sequence[str]) -> Report:
-    """As a run with these options would have made it."""
+    """As a run with these options would have made it. One that lacks devices already has other numbers."""
+    if Machine(baseline).extent is not Extent.WHOLE:
+        return baseline
     numbers = count(1)
     chosen = [
         replace(each, devices=[one for one in each.devices if is_selected(devices, next(numbers), one.name)])

@@ -19,8 +19,8 @@ def doubt_endings(entries: list[Entry], page: Page) -> None:
     may_be_cut = len(entries) >= _SHORT_FRAGMENT and bool(entries[0].label.dialect.mandatory)
     rows_with_gaps = {page.row_at(gap.at) for gap in page.gaps_in(entries[0].start, page.end_of(entries[-1].last_row))}
     for entry, following in zip_longest(entries, entries[1:]):
-        is_beyond_doubt = entry.label.shape.is_closed and entry.row == entry.last_row not in rows_with_gaps
-        if not is_beyond_doubt and entry.parts and entry.label.properties:
+        is_plain = entry.label.shape.is_closed and entry.row == entry.last_row and entry.row not in rows_with_gaps
+        if not is_plain and entry.parts and entry.label.properties:
             entry.doubt = _at_a_gap(entry, page, may_be_cut) or _unclosed(entry, following, page)
     last = entries[-1]
     if may_be_cut and last.label.shape.tail == "text" and entries[-4].row == last.row and last.type != "LOADER_FIELD":
@@ -65,10 +65,15 @@ def _follows_at_once(entry: Entry, following: Entry) -> bool:
 
 
 def _may_be_wrapped(entry: Entry, following: Entry | None, page: Page) -> bool:
-    """The longest line around is followed by a stray one, and no list shows whether the text was wrapped."""
+    """A stray line follows, in a log that is wrapped or after the longest line around."""
     row = entry.last_row
     width = len(page.originals[row].expandtabs())
-    if page.wrap_width or width < 60 or row + 2 >= len(page.lines) or page.blanks_after[row]:
+    if row + 2 >= len(page.lines) or page.blanks_after[row]:
+        return False
+    if page.wrap_width:
+        # Some programs break a line early, to even out its neighbours.
+        return following is not None and "\t" not in page.lines[row + 1] and not interrupts(page, row + 1)
+    if width < 60:
         return False
     stray = page.originals[row + 1]
     longest = max(len(line.expandtabs()) for line in page.originals[max(row - 30, 0) : row + 30])

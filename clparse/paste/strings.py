@@ -10,6 +10,7 @@ from clparse.paste.page import Line, remembered
 # The last may have lost its closing quote.
 _LITERAL = r"""(["'])((?:\\.|(?!\1)[^\\])*+)(?:\1|$)"""
 _LISTED = r"""[\s\[]*+(["'])((?:\\.|(?!\1)[^\\])*+)\1([,\]]*+)\s*+"""
+_HAS_A_VALUE = r"\S(?:\s\s+|\t|: )\S"
 _ESCAPE = r"""\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[nrt"'\\/])"""
 _MEANINGS = {"n": "\n", "r": "\r", "t": "\t"}
 
@@ -32,26 +33,31 @@ def _listed_line(text: str) -> tuple[str, bool] | None:
     """For a line that is one literal of a list: its text, and whether the next literal goes on with it."""
     if not text.lstrip("[ \t").startswith(("'", '"')) or not (found := re.fullmatch(_LISTED, text)):
         return None
-    return _unescaped(found[2]).removesuffix("\n"), not found[3]
+    return _unescaped(found[2]).removesuffix("\n"), not (found[3] or found[2].endswith("\\n"))
 
 
 def _unlisted(lines: list[Line], starts_with_label: Callable[[str], bool]) -> Iterator[Line]:
-    """As Ansible prints `stdout_lines`, and Python a list. pprint splits a long line into several literals."""
+    """As Ansible prints `stdout_lines`, and Python a list. Labels without values are some program's own strings."""
     for is_listed, group in groupby(lines, lambda line: bool(_listed_line(line[1]))):
         block = list(group)
-        texts: list[Line] = []
-        goes_on = False
-        for number, literal in block if is_listed else ():
-            text, is_open = _listed_line(literal) or ("", False)
-            texts.append((texts[-1][0], texts.pop()[1] + text) if goes_on else (number, text))
-            goes_on = is_open and "\\n" not in literal
-        is_a_log = sum(_is_an_entry(text, starts_with_label) for _, text in texts) > 2
-        yield from ((number, piece) for number, text in texts for piece in text.split("\n")) if is_a_log else block
+        items = _items(block) if is_listed else []
+        is_a_log = sum(starts_with_label(text) and bool(re.search(_HAS_A_VALUE, text)) for _, text in items) > 2
+        yield from ((number, piece) for number, text in items for piece in text.split("\n")) if is_a_log else block
 
 
-def _is_an_entry(text: str, starts_with_label: Callable[[str], bool]) -> bool:
-    """A label alone is a key of clinfo's own JSON."""
-    return " " in text.strip() and starts_with_label(text)
+def _items(block: list[Line]) -> list[Line]:
+    """pprint splits a long item into several literals, with no comma between them."""
+    literals = [(number, *listed) for number, line in block if (listed := _listed_line(line))]
+    has_commas = not all(is_open for _, _, is_open in literals)
+    items: list[Line] = []
+    goes_on = False
+    for number, text, is_open in literals:
+        if goes_on:
+            number, start = items.pop()
+            text = start + text
+        items.append((number, text))
+        goes_on = is_open and has_commas
+    return items
 
 
 def _contents(text: str, starts_with_label: Callable[[str], bool], depth: int = 2) -> list[str]:
@@ -63,7 +69,8 @@ def _contents(text: str, starts_with_label: Callable[[str], bool], depth: int = 
         literals = [text]
     pieces = [piece for literal in literals for piece in _unescaped(literal).removesuffix("\n").split("\n")]
     pieces = [inner for piece in pieces for inner in _contents(piece, starts_with_label, depth - 1) or [piece]]
-    entries = [piece for piece in pieces if _is_an_entry(piece, starts_with_label)]
+    # A label alone is a key of clinfo's own JSON.
+    entries = [piece for piece in pieces if " " in piece.strip() and starts_with_label(piece)]
     is_a_notebook_line = re.fullmatch(r'\s*".*",?', text) and len(literals) == 1 and (entries or "\\n" in text)
     return pieces if is_a_notebook_line or len(entries) > 2 or text.count("\\n") > 4 else []
 

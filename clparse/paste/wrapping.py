@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Callable
 from itertools import pairwise
 
-from clparse.paste.page import Line
+from clparse.paste.page import Line, remembered
 from clparse.paste.voices import is_prompt
 
 _NARROWEST = 40
+_DEEPEST_LABEL = 9
 _TERMINAL_WIDTHS = (60, 72, 80, 100, 120, 132)
 _EXTENSION_WORDS = r"(?i)(?:cl|cles)_[\w:]+"
 # The rest of a broken extension or kernel name, as in "r_fp64 cl_khr_icd".
@@ -18,27 +19,29 @@ _SPLICED = r"(?:\d errors? generated\.|getWGsizes:\d+: build program : error -\d
 
 def unwrap(lines: list[Line], starts_with_label: Callable[[str], bool]) -> tuple[list[Line], int]:
     """Joins lines cut in mid-word. Also gives the width at which words were wrapped, or 0."""
-    breaks = [
+    strays = [
         (text, following)
         for (_, text), (_, following) in pairwise(lines)
-        if following[:1].strip() and len(text.expandtabs()) >= _NARROWEST and not starts_with_label(following)
+        if _may_be_a_rest(following, starts_with_label) and len(text.expandtabs()) >= _NARROWEST
     ]
-    if not breaks:
+    if not strays:
         return lines, 0
     width, early = _early_breaks(lines, starts_with_label)
     # A terminal counts a tab's columns, and a mail program one character. The right count explains more breaks.
     if (expanded := [(number, text.expandtabs()) for number, text in lines]) != lines:
         columns, early_by_columns = _early_breaks(expanded, starts_with_label)
-        agree_better = len({len(text.expandtabs()) for text, _ in breaks}) < len({len(text) for text, _ in breaks})
+        broken = [text for text, following in strays if following[:1].strip()]
+        agree_better = len({len(text.expandtabs()) for text in broken}) < len(set(map(len, broken)))
         if agree_better or len(early_by_columns) > max(len(early), 2):
             lines, width, early = expanded, columns, early_by_columns
-            breaks = [(text.expandtabs(), following) for text, following in breaks]
+            strays = [(text.expandtabs(), following) for text, following in strays]
     # A terminal would have filled each line.
     if len(set(early)) > 2:
         return _mend_words(width, lines, starts_with_label), width
+    breaks = [(text, following) for text, following in strays if following[:1].strip()]
     if widths := _hard_widths(lines, breaks, starts_with_label):
         return _join_at(widths, lines, starts_with_label), 0
-    wrapped = [len(text.rstrip()) for text, following in breaks if _wraps_extensions(text, following)]
+    wrapped = [len(text.rstrip()) for text, following in strays if _wraps_extensions(text, following)]
     return lines, max(wrapped, default=0)
 
 
@@ -61,7 +64,15 @@ def unwrap_any(lines: list[Line]) -> list[Line]:
 
 def _wraps_extensions(text: str, following: str) -> bool:
     *before, last = text.rsplit(maxsplit=1) or [""]
-    return bool(before and re.fullmatch(_EXTENSION_WORDS, last) and re.match(_EXTENSION_WORDS, following))
+    return bool(before and re.fullmatch(_EXTENSION_WORDS, last) and re.match(_EXTENSION_WORDS, following.lstrip()))
+
+
+@remembered
+def _may_be_a_rest(line: str, starts_with_label: Callable[[str], bool]) -> bool:
+    """It starts at the margin or, as `fmt` and editors leave it, as far in as a label and not in columns."""
+    words = line.strip()
+    is_hanging = len(line) - len(line.lstrip()) < _DEEPEST_LABEL and "  " not in words and "\t" not in words
+    return bool(words) and (is_hanging or not line[0].isspace()) and not starts_with_label(line)
 
 
 def _early_breaks(lines: list[Line], starts_with_label: Callable[[str], bool]) -> tuple[int, list[int]]:
@@ -70,10 +81,9 @@ def _early_breaks(lines: list[Line], starts_with_label: Callable[[str], bool]) -
     return width, [
         len(text)
         for (_, text), (_, following) in pairwise(lines)
-        if following[:1].strip()
+        if _may_be_a_rest(following, starts_with_label)
         and len(text) < width - 1 <= len(text) + len(following.split()[0])
         and (starts_with_label(text) or _wraps_extensions(text, following))
-        and not starts_with_label(following)
     ]
 
 

@@ -80,7 +80,7 @@ def holds(prop: Property, value: Value, item: str) -> bool | None:
         return value.get(item)
     if not (isinstance(value, list) or prop.is_set):
         return None
-    spellings = {item.lower(), f"{prop.name}_{item}".lower()}
+    spellings = {str(item).lower(), f"{prop.name}_{item}".lower()}
     whole = map(str, value) if isinstance(value, list) else ()
     return any(each.lower() in spellings for each in (*whole, *members(prop, value)))
 

@@ -1,4 +1,4 @@
-"""A report as its readers see it. Only this module reads the marks that say what is unsure."""
+"""A report as its readers see it. No reader looks at the marks that say what is unsure."""
 
 from collections.abc import Callable
 from enum import Enum, auto
