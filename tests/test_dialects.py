@@ -241,3 +241,9 @@ def test_where_a_grammar_takes_one_field_it_takes_any_number(stem):
                 assert parser.accepts() == before
             if rng.random() < 0.1:
                 break
+
+
+def test_reports_of_the_same_text_share_no_value_that_can_be_changed():
+    first, second = (clparse.load(FIXTURES / "nvidia-h100/clinfo.txt").devices[0].properties for _ in range(2))
+    assert first == second
+    assert not [name for name, value in first.items() if isinstance(value, list | dict) and value is second[name]]

@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from copy import copy
 
 from clparse.dialects import Dialect, Label, text_dialects
 from clparse.dialects.shapes import Parts
 from clparse.parse.entry import Entry
 from clparse.parse.reader import Reader
-from clparse.parse.vocabulary import WORD, Vocabulary
+from clparse.parse.vocabulary import WORD, Vocabulary, vocabulary
 from clparse.paste.page import Page, remembered
 
 _TAGS = [(dialect, rf"(?i)({dialect.tag})\s") for dialect in text_dialects() if dialect.tag]
 _TOKEN = re.compile(r"(?<![a-z0-9_])(?:[a-z]+|\d+)|[(\[#+`-]")
+_WINDOW = 3  # lines
 
 
 class Scanner:
@@ -58,7 +60,10 @@ class Scanner:
         entry = Entry(label, start, start + width, True)
         # A line below that is not in columns may be a unit that was wrapped.
         if parts is None or "\t" not in self._lines_below[row]:
-            return self._reader.read(entry, "\t")
+            window = tuple(self._page.originals[row : row + _WINDOW])
+            if self._page.wrap_width or (parts := _within_its_line(window, label, width)) is None:
+                return self._reader.read(entry, "\t")
+            parts = tuple(map(copy, parts))
         entry.parts, entry.end = parts, start + len(line)
         return entry
 
@@ -101,3 +106,13 @@ def _in_columns(line: str, dialect: Dialect) -> tuple[Label, int, Parts | None] 
     found = label.shape.is_closed and label.shape.regex.match(value)
     parts = label.shape.read(found) if found and found.end() == len(value) else None
     return label, len(head) + 1, None if any(isinstance(part, list | dict) for part in parts or ()) else parts
+
+
+@remembered
+def _within_its_line(window: tuple[str, ...], label: Label, width: int) -> Parts | None:
+    """Of a value that ends where its line does. Only a list of extensions looks further than the window to tell."""
+    if label.shape.tail == "extensions":
+        return None
+    page = Page(list(enumerate(window)), wrap_width=0)
+    entry = Reader(page, vocabulary(label.dialect)).read(Entry(label, 0, width, True), "\t")
+    return entry.parts if entry and entry.clean and not entry.failure and entry.end == page.end_of(0) else None
