@@ -72,7 +72,7 @@ def load(path: _Path, *, log: int | None = None) -> Report:
     from clparse.inputs.choice import choose_one
     from clparse.library.arguments import expect
 
-    expect(log or 0, "a log's number", Integral)
+    expect(log, "a log's number", Integral, type(None))
     return choose_one(load_all(path), os.fsdecode(path), log, "log=N")
 
 
@@ -155,7 +155,7 @@ def probe(
     from clparse.library.arguments import expect, paths_of
     from clparse.library.runs import policy_of
     from clparse.live import probe_machine
-    from clparse.live.options import Options
+    from clparse.live.options import LONGEST_TIMEOUT, Options
     from clparse.user_kernels import kernel_files
 
     files = paths_of(kernels)
@@ -164,7 +164,8 @@ def probe(
     if not expect(timeout, "a timeout in seconds", Real) > 0:
         raise ClparseError(f"timeout={timeout}: expected seconds above 0")
     own = kernel_files(files, policy_of(policy).kernels, build_options)
-    return probe_machine(Options(validate=validate, thorough=thorough, bench=bench, timeout=timeout, kernels=own))
+    seconds = min(float(timeout), LONGEST_TIMEOUT)
+    return probe_machine(Options(validate=validate, thorough=thorough, bench=bench, timeout=seconds, kernels=own))
 
 
 if not TYPE_CHECKING:

@@ -71,6 +71,8 @@ def test_a_lone_value_is_a_list_of_one():
         (lambda: clparse.compare_all([]), "expected paths or reports"),
         (lambda: clparse.diagnose(GOOD).render("htm"), "choose from text, json"),
         (lambda: clparse.dumps("some/path"), "expected reports"),
+        (lambda: clparse.diagnose(GOOD, require={"CL_DEVICE_MAX_COMPUTE_UNITS": 9999}), "expected a requirement"),
+        (lambda: clparse.load(GOOD, log=""), "expected a log's number"),
         (lambda: clparse.dumps(None), "expected reports"),
         (lambda: clparse.load(sys.stdin), "expected a path"),
         (lambda: clparse.load(GOOD, log="1"), "expected a log's number"),

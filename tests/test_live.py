@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import time
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -349,3 +350,10 @@ def test_a_baseline_that_was_filtered_is_not_filtered_again(pocl):
     run("live", *choice, "-o", "baseline.json", env=three)
     done = run("diff", "baseline.json", "--live", *choice, "--format", "json", env=three)
     assert (done.returncode, done.stderr, len(json.loads(done.stdout)["pairs"])) == (0, "", 2)
+    assert run("diff", "baseline.json", "--live", "--device=nosuch", env=three).returncode == 2
+
+
+@pytest.mark.parametrize("timeout", [float("inf"), Fraction(60)])
+def test_any_real_number_is_a_timeout(pocl, timeout, monkeypatch):
+    monkeypatch.setenv("OCL_ICD_VENDORS", pocl["OCL_ICD_VENDORS"])
+    assert clparse.probe(validate=False, timeout=timeout).devices

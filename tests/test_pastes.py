@@ -291,6 +291,10 @@ def hanging(line, width):
     return textwrap.fill(line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
 
 
+def hanging_at_hyphens(line, width):
+    return textwrap.fill(line, width, subsequent_indent=re.match(" {0,4}", line)[0])
+
+
 def folded_at_spaces(line, width):
     """As `fold -s` does."""
     line = line.expandtabs()
@@ -298,7 +302,7 @@ def folded_at_spaces(line, width):
     return line if len(line) <= width else f"{line[:end]}\n{folded_at_spaces(line[end:], width)}"
 
 
-@pytest.mark.parametrize("wrap", [textwrap.fill, folded_at_spaces, hanging])
+@pytest.mark.parametrize("wrap", [textwrap.fill, folded_at_spaces, hanging, hanging_at_hyphens])
 @pytest.mark.parametrize("log", [POCL, "multi-platform/clinfo.txt", "multi-platform/amd.txt", "pocl-3.1/raw.txt"])
 def test_wrapping_between_words_and_at_hyphens_gives_no_wrong_value(log, wrap):
     whole = report(text_of(log))
@@ -321,6 +325,9 @@ def test_a_number_that_a_terminal_broke_is_not_two():
         lambda lines: json.dumps({"out.stdout_lines": lines}, indent=4),
         lambda lines: pprint.pformat(lines, width=10_000),
         pprint.pformat,
+        lambda lines: pprint.pformat(tuple(lines)),
+        lambda lines: json.dumps([f"> {line}" for line in lines], indent=4),
+        lambda lines: re.sub(" +", " ", json.dumps(lines, indent=4)),
         lambda lines: "".join(f'"{line}"\n' for line in lines),
     ],
 )
@@ -341,3 +348,21 @@ def test_a_programs_list_of_labels_is_no_log():
 def test_a_line_that_was_broken_early_is_in_doubt():
     wrapped = word_wrapped(100)(text_of(POCL)).replace("skylake-avx512-AMD EPYC", "skylake-avx512-AMD\nEPYC", 1)
     assert "CL_DEVICE_NAME" in device(wrapped).ambiguous
+
+
+def test_a_listing_as_a_list_of_lines():
+    listing = text_of("multi-platform/list.txt")
+    assert values(clparse.loads(json.dumps(listing.splitlines(), indent=4))) == values(clparse.loads(listing))
+
+
+def test_a_text_that_runs_out_of_its_quotation_is_in_doubt():
+    quoted = re.sub(r"(?m)^(  Device Name.*)", r"'\1', 'and more',", text_of(H100))
+    assert "CL_DEVICE_NAME" in device(quoted).ambiguous
+
+
+@pytest.mark.parametrize(
+    ("log", "member"), [("pocl-3.1/simleb.txt", "Inf and NaNs"), (POCL, r"cl_khr_global_int32_base_atomics +0x.*")]
+)
+def test_a_list_goes_on_past_a_member_that_is_spread_over_lines(log, member):
+    spread = re.sub(member, lambda found: "\n".join(found[0].split()), text_of(log))
+    assert spread != text_of(log) and device(spread).properties == device(text_of(log)).properties

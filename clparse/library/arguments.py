@@ -1,7 +1,7 @@
 """The forms in which a caller may give logs and lists. No string is guessed to be a path or to be text."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -25,8 +25,8 @@ def expect(given: T, what: str, *types: type) -> T:
 
 
 def listed(given: object) -> list[Any]:
-    """A lone string or path is a list of one, and no list of letters."""
-    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+    """A lone string or path is a list of one, and no list of letters. Nor is a mapping a list of its keys."""
+    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
         return [given] if given else []
     return list(given)
 

@@ -8,6 +8,8 @@ from clparse.base.records import record
 from clparse.model.programs import OWN_KERNEL
 from clparse.user_kernels import KernelFile
 
+LONGEST_TIMEOUT = 2_000_000  # seconds; a wait counts milliseconds in 32 bits
+
 
 @record
 class Options:

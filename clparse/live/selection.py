@@ -15,9 +15,9 @@ def is_selected(wanted: Sequence[str], number: int, name: str) -> bool:
 
 
 def with_devices(baseline: Report, platforms: Sequence[str], devices: Sequence[str]) -> Report:
-    """As a run with these options would have made it. One that lacks devices already has other numbers."""
+    """As a run with these options would have made it. In one that lacks devices, only names still hold."""
     if Machine(baseline).extent is not Extent.WHOLE:
-        return baseline
+        platforms, devices = (() if any(map(str.isdigit, wanted)) else wanted for wanted in (platforms, devices))
     numbers = count(1)
     chosen = [
         replace(each, devices=[one for one in each.devices if is_selected(devices, next(numbers), one.name)])

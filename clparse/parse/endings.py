@@ -49,6 +49,8 @@ def _unclosed(entry: Entry, following: Entry | None, page: Page) -> Doubt | None
     shape = entry.label.shape
     if shape.tail == "extensions" and "_cl_" in page.text[entry.value_start : entry.end]:
         return draft.RUN_TOGETHER
+    if shape.tail == "text" and _closes_a_quotation(entry, page):
+        return draft.QUOTED
     if not (shape.tail == "text" or shape.open_ended) or (following and _follows_at_once(entry, following)):
         return None
     if shape.tail == "text":
@@ -58,6 +60,11 @@ def _unclosed(entry: Entry, following: Entry | None, page: Page) -> Doubt | None
     if rest and not ANNOTATION.match(rest):
         return draft.OPEN if shape.tail and "cl_" not in rest else draft.INTERRUPTED
     return draft.OPEN if _may_go_on_below(entry, following, page) else None
+
+
+def _closes_a_quotation(entry: Entry, page: Page) -> bool:
+    value, line_start = page.text[entry.value_start : entry.end], page.starts[entry.row]
+    return any(mark in value and page.text.find(mark, line_start, entry.start) >= 0 for mark in "\"'")
 
 
 def _follows_at_once(entry: Entry, following: Entry) -> bool:

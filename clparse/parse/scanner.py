@@ -13,7 +13,6 @@ from clparse.paste.page import Page, remembered
 
 _TAGS = [(dialect, rf"(?i)({dialect.tag})\s") for dialect in text_dialects() if dialect.tag]
 _TOKEN = re.compile(r"(?<![a-z0-9_])(?:[a-z]+|\d+)|[(\[#+`-]")
-_WINDOW = 3  # lines
 
 
 class Scanner:
@@ -60,12 +59,20 @@ class Scanner:
         entry = Entry(label, start, start + width, True)
         # A line below that is not in columns may be a unit that was wrapped.
         if parts is None or "\t" not in self._lines_below[row]:
-            window = tuple(self._page.originals[row : row + _WINDOW])
-            if self._page.wrap_width or (parts := _within_its_line(window, label, width)) is None:
+            lines = tuple(self._page.originals[row : row + 2])
+            parts = _before_a_label(lines, label, width) if self._stops_at_its_line(entry, row) else None
+            if parts is None:
                 return self._reader.read(entry, "\t")
             parts = tuple(map(copy, parts))
         entry.parts, entry.end = parts, start + len(line)
         return entry
+
+    def _stops_at_its_line(self, entry: Entry, row: int) -> bool:
+        """A label below ends any text. A pattern may take that label in, so it is tried on the page itself."""
+        if self._page.wrap_width or self._lines_below[row].partition("\t")[0] not in entry.label.dialect.by_head:
+            return False
+        found = entry.label.shape.regex.match(self._text, entry.end)
+        return not found or found.end() < self._page.starts[row + 1]
 
     def _is_echo(self, entry: Entry) -> bool:
         """A name that the tool repeats further in, which only the width of its column gives away."""
@@ -109,10 +116,8 @@ def _in_columns(line: str, dialect: Dialect) -> tuple[Label, int, Parts | None] 
 
 
 @remembered
-def _within_its_line(window: tuple[str, ...], label: Label, width: int) -> Parts | None:
-    """Of a value that ends where its line does. Only a list of extensions looks further than the window to tell."""
-    if label.shape.tail == "extensions":
-        return None
-    page = Page(list(enumerate(window)), wrap_width=0)
+def _before_a_label(lines: tuple[str, ...], label: Label, width: int) -> Parts | None:
+    """The parts of a value that fills its line."""
+    page = Page(list(enumerate(lines)), wrap_width=0)
     entry = Reader(page, vocabulary(label.dialect)).read(Entry(label, 0, width, True), "\t")
     return entry.parts if entry and entry.clean and not entry.failure and entry.end == page.end_of(0) else None

@@ -6,11 +6,11 @@ from itertools import groupby
 
 from clparse.paste.characters import clean_characters
 from clparse.paste.page import Line, remembered
+from clparse.paste.prefixes import unquote
 
 # The last may have lost its closing quote.
 _LITERAL = r"""(["'])((?:\\.|(?!\1)[^\\])*+)(?:\1|$)"""
-_LISTED = r"""[\s\[]*+(["'])((?:\\.|(?!\1)[^\\])*+)\1([,\]]*+)\s*+"""
-_HAS_A_VALUE = r"\S(?:\s\s+|\t|: )\S"
+_LISTED = r"""[\s\[(]*+(["'])((?:\\.|(?!\1)[^\\])*+)\1([,\])]*+)\s*+"""
 _ESCAPE = r"""\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[nrt"'\\/])"""
 _MEANINGS = {"n": "\n", "r": "\r", "t": "\t"}
 
@@ -31,7 +31,7 @@ def _may_hold_lines(text: str) -> bool:
 @remembered
 def _listed_line(text: str) -> tuple[str, bool] | None:
     """For a line that is one literal of a list: its text, and whether the next literal goes on with it."""
-    if not text.lstrip("[ \t").startswith(("'", '"')) or not (found := re.fullmatch(_LISTED, text)):
+    if not text.lstrip("[( \t").startswith(("'", '"')) or not (found := re.fullmatch(_LISTED, text)):
         return None
     return _unescaped(found[2]).removesuffix("\n"), not (found[3] or found[2].endswith("\\n"))
 
@@ -41,7 +41,9 @@ def _unlisted(lines: list[Line], starts_with_label: Callable[[str], bool]) -> It
     for is_listed, group in groupby(lines, lambda line: bool(_listed_line(line[1]))):
         block = list(group)
         items = _items(block) if is_listed else []
-        is_a_log = sum(starts_with_label(text) and bool(re.search(_HAS_A_VALUE, text)) for _, text in items) > 2
+        labelled = [text for _, text in unquote(items) if starts_with_label(text)]
+        with_values = sum(starts_with_label(" ".join(text.split()[:-1])) for text in labelled)
+        is_a_log = with_values > len(labelled) / 2
         yield from ((number, piece) for number, text in items for piece in text.split("\n")) if is_a_log else block
 
 

@@ -42,7 +42,7 @@ def unwrap(lines: list[Line], starts_with_label: Callable[[str], bool]) -> tuple
     if widths := _hard_widths(lines, breaks, starts_with_label):
         return _join_at(widths, lines, starts_with_label), 0
     wrapped = [len(text.rstrip()) for text, following in strays if _wraps_extensions(text, following)]
-    return lines, max(wrapped, default=0)
+    return (_mend_words(max(wrapped), lines, starts_with_label), max(wrapped)) if wrapped else (lines, 0)
 
 
 def unwrap_any(lines: list[Line]) -> list[Line]:
@@ -92,11 +92,11 @@ def _mend_words(width: int, lines: list[Line], starts_with_label: Callable[[str]
     mended: list[Line] = []
     previous = ""
     for number, text in lines:
-        head, tail = previous.rpartition(" ")[2], text.partition(" ")[0]
+        head, tail = previous.rpartition(" ")[2], text.lstrip().partition(" ")[0]
         is_too_long = len(previous) == width < len(head) + len(tail) and ";" in head + tail
         is_hyphenated = head[-1:] == "-" and head[-2:-1].isalnum() and len(previous) + len(tail) > width
         if head and tail and (is_too_long or is_hyphenated) and not starts_with_label(text):
-            mended[-1] = mended[-1][0], mended[-1][1] + text
+            mended[-1] = mended[-1][0], mended[-1][1] + text.lstrip()
         else:
             mended.append((number, text))
         previous = text
