@@ -345,7 +345,7 @@ def test_the_filters_choose_from_the_baseline_too(pocl, rusticl):
     assert (cause["id"], cause["message"]) == ("device-hidden", "RUSTICL_ENABLE is no longer set")
 
 
-def test_a_baseline_that_was_filtered_is_not_filtered_again(pocl):
+def test_only_names_choose_from_a_baseline_that_was_filtered(pocl):
     three, choice = pocl | {"POCL_DEVICES": "basic pthread basic"}, ("--no-validate", "--device=2", "--device=3")
     run("live", *choice, "-o", "baseline.json", env=three)
     done = run("diff", "baseline.json", "--live", *choice, "--format", "json", env=three)

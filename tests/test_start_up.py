@@ -13,18 +13,19 @@ UNUSED_BY_A_PLAIN_DIFF = """
 """
 
 
-def imported_by(*arguments):
+def imported_by(*arguments, status):
     done = run(*arguments, env={"PYTHONVERBOSE": "1"})
+    assert done.returncode == status
     return {line.split("'")[1] for line in done.stderr.splitlines() if line.startswith("import '")}
 
 
 def test_equal_logs_need_no_deepdiff():
-    imported = imported_by("diff", FIXTURES / POCL, FIXTURES / POCL)
+    imported = imported_by("diff", FIXTURES / POCL, FIXTURES / POCL, status=0)
     assert "clparse.diff.differences" in imported and "deepdiff" not in imported
 
 
 def test_a_plain_diff_imports_only_what_it_uses():
     smaller = write("smaller.txt", edited(POCL, {"Max compute units": 1}))
-    imported = imported_by("diff", FIXTURES / POCL, smaller)
+    imported = imported_by("diff", FIXTURES / POCL, smaller, status=1)
     assert {"deepdiff", "clparse.dialects.column"} <= imported
     assert not imported & set(UNUSED_BY_A_PLAIN_DIFF.split())

@@ -5,6 +5,7 @@ import os
 import sys
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -21,6 +22,13 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 
 def display_name(path: str | os.PathLike[str]) -> str:
     return os.fspath(path).encode(errors="replace").decode()
+
+
+def stream_into(path: Path) -> int | None:
+    """1 or 2, if the shell has sent this run's stdout or stderr to the file."""
+    with suppress(OSError):
+        return next((number for number in (1, 2) if os.path.samestat(path.stat(), os.fstat(number))), None)
+    return None
 
 
 def read_text(path: str | os.PathLike[str]) -> str:

@@ -93,11 +93,13 @@ def _text_file(target: Path | int) -> TextIO:
 
 def _descriptor(path: Path) -> int | None:
     """Of a file that the shell has opened, as /dev/stdout may be. Replacing it would lose all else that it holds."""
+    from clparse.base.text_files import stream_into
+
     if not path.exists():
         return None
     if path.parent.resolve() == Path("/dev/fd").resolve():
         return int(path.name)
-    return next((number for number in (1, 2) if os.path.samestat(path.stat(), os.fstat(number))), None)
+    return stream_into(path)
 
 
 class Outputs(NamedTuple):

@@ -4,12 +4,11 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from clparse.base.errors import ClparseError
-from clparse.base.text_files import display_name, read_text
+from clparse.base.text_files import display_name, read_text, stream_into
 from clparse.fleet.names import natural_order
 from clparse.fleet.tools import is_failure
 from clparse.inputs import no_log_error, nodes_in
@@ -28,18 +27,13 @@ def _folder_files(folder: Path) -> list[str]:
     files = [
         str(file)
         for file in folder.rglob("*")
-        if file.is_file() and not any(part[0] == "." for part in file.relative_to(folder).parts) and not _is_ours(file)
+        if file.is_file()
+        and not any(part[0] == "." for part in file.relative_to(folder).parts)
+        and not stream_into(file)
     ]
     if not files:
         raise ClparseError(f"{folder}: is an empty folder")
     return sorted(files, key=natural_order)
-
-
-def _is_ours(file: Path) -> bool:
-    """The shell has made it for this run's output."""
-    with suppress(OSError):
-        return any(os.path.samestat(file.stat(), os.fstat(number)) for number in (1, 2))
-    return False
 
 
 def _companions(file: str) -> list[str]:

@@ -26,23 +26,22 @@ def unwrap(lines: list[Line], starts_with_label: Callable[[str], bool]) -> tuple
     ]
     if not strays:
         return lines, 0
+    breaks = [(text, following) for text, following in strays if following[:1].strip()]
     width, early = _early_breaks(lines, starts_with_label)
     # A terminal counts a tab's columns, and a mail program one character. The right count explains more breaks.
     if (expanded := [(number, text.expandtabs()) for number, text in lines]) != lines:
         columns, early_by_columns = _early_breaks(expanded, starts_with_label)
-        broken = [text for text, following in strays if following[:1].strip()]
-        agree_better = len({len(text.expandtabs()) for text in broken}) < len(set(map(len, broken)))
+        agree_better = len({len(text.expandtabs()) for text, _ in breaks}) < len({len(text) for text, _ in breaks})
         if agree_better or len(early_by_columns) > max(len(early), 2):
             lines, width, early = expanded, columns, early_by_columns
-            strays = [(text.expandtabs(), following) for text, following in strays]
+            strays, breaks = ([(text.expandtabs(), rest) for text, rest in pairs] for pairs in (strays, breaks))
     # A terminal would have filled each line.
     if len(set(early)) > 2:
         return _mend_words(width, lines, starts_with_label), width
-    breaks = [(text, following) for text, following in strays if following[:1].strip()]
     if widths := _hard_widths(lines, breaks, starts_with_label):
         return _join_at(widths, lines, starts_with_label), 0
-    wrapped = [len(text.rstrip()) for text, following in strays if _wraps_extensions(text, following)]
-    return (_mend_words(max(wrapped), lines, starts_with_label), max(wrapped)) if wrapped else (lines, 0)
+    width = max((len(text.rstrip()) for text, following in strays if _wraps_extensions(text, following)), default=0)
+    return _mend_words(width, lines, starts_with_label) if width else lines, width
 
 
 def unwrap_any(lines: list[Line]) -> list[Line]:
