@@ -6,6 +6,7 @@ import pprint
 import quopri
 import re
 import textwrap
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -311,6 +312,46 @@ def test_wrapping_between_words_and_at_hyphens_gives_no_wrong_value(log, wrap):
         assert [each.name for each in wrapped.devices] == [each.name for each in whole.devices]
         for read, truth in zip((*wrapped.platforms, *wrapped.devices), (*whole.platforms, *whole.devices), strict=True):
             assert read.properties == {name: truth.properties[name] for name in read.properties}, width
+
+
+@pytest.mark.parametrize("wrap", [textwrap.fill, folded_at_spaces, hanging])
+@pytest.mark.parametrize(
+    "log", ["pocl-3.1/simleb.txt", "pocl-1.3/amd-aborted.txt", "applications/hashcat-6.2.6.txt", "pocl-5.0/clinfo.txt"]
+)
+def test_a_text_does_not_lose_its_end_where_few_lines_wrap(log, wrap):
+    def texts(text):
+        blocks = [block for each in clparse.loads(text) for block in (*each.platforms, *each.devices)]
+        return {block.text(name) for block in blocks for name in block.properties} - {""}
+
+    for width in (62, 66, 72, 76, 80, 100, 120):
+        read = texts("".join(wrap(line, width) + "\n" for line in text_of(log).splitlines()))
+        assert read and read <= texts(text_of(log)), width
+
+
+def test_the_rest_of_a_version_is_no_drivers_message():
+    wrapped = word_wrapped(100)(text_of(POCL)).replace("OpenCL C 1.2 PoCL", "OpenCL C 1.2\nbeignet 1.3")
+    assert "CL_DEVICE_OPENCL_C_VERSION" in device(wrapped).ambiguous
+
+
+def test_a_remark_below_a_name_leaves_it_known():
+    remarked = text_of(H100).replace("HBM3\n", "HBM3\nthe new card\n", 1)
+    assert device(remarked).name == "NVIDIA H100 80GB HBM3"
+
+
+def test_a_list_whose_rest_could_not_be_joined_loses_nothing():
+    broken = text_of(POCL).replace("pocl.add.i8;org.khronos.open", "pocl.add.i8;org.khronos.open\n", 1)
+    assert broken != text_of(POCL)
+    for old, new in permutations([text_of(POCL), broken]):
+        assert clparse.compare(report(old), report(new)).verdict != "fail"
+
+
+def test_two_extensions_are_not_joined_into_one():
+    first, second = "  Device Extensions     cl_khr_icd cl_khr_f", "p16 cl_khr_spir cl_khr_gl_event cl_khr_fp64"
+    assert len(first) == len(second)
+    read = device(f"  Device Name           Cayman\n{first}\n{second}\ncl_khr_depth_images\n")
+    assert read.properties["CL_DEVICE_EXTENSIONS"] == sorted(
+        f"cl_khr_{name}" for name in ("icd", "fp16", "spir", "gl_event", "fp64", "depth_images")
+    )
 
 
 def test_a_number_that_a_terminal_broke_is_not_two():

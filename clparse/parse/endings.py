@@ -1,18 +1,21 @@
 """Notes each value that may not end where it seems to: one that meets a gap, or was wrapped or interrupted."""
 
 import re
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 from string import hexdigits
 
 from clparse.dialects.shapes import extension_list
 from clparse.parse.entry import Entry
 from clparse.parse.reader import ANNOTATION, EXTENSION_NAMES, interrupts
+from clparse.parse.vocabulary import vocabulary
 from clparse.paste.page import GapKind, Page
+from clparse.paste.wrapping import NARROWEST, may_be_a_rest
 from clparse.trust import draft
 from clparse.trust.draft import Doubt
 
 # A paste of fewer entries lacks its last newline because it was picked out by hand.
 _SHORT_FRAGMENT = 5
+_AROUND = 30
 
 
 def doubt_endings(entries: list[Entry], page: Page) -> None:
@@ -54,7 +57,7 @@ def _unclosed(entry: Entry, following: Entry | None, page: Page) -> Doubt | None
     if not (shape.tail == "text" or shape.open_ended) or (following and _follows_at_once(entry, following)):
         return None
     if shape.tail == "text":
-        return draft.WRAPPED if _may_be_wrapped(entry, following, page) else None
+        return draft.WRAPPED if _may_be_wrapped(entry, page) else None
     rest = page.text[entry.end : page.end_of(entry.last_row)][:300]
     # Whatever words follow a list may say that it goes on. Extension names can at least be told from them.
     if rest and not ANNOTATION.match(rest):
@@ -71,34 +74,39 @@ def _follows_at_once(entry: Entry, following: Entry) -> bool:
     return following.start - len(following.tag) <= entry.end + 2
 
 
-def _may_be_wrapped(entry: Entry, following: Entry | None, page: Page) -> bool:
-    """A stray line follows, in a log that is wrapped or after the longest line around."""
-    row = entry.last_row
-    width = len(page.originals[row].expandtabs())
-    if row + 2 >= len(page.lines) or page.blanks_after[row]:
+def _may_be_wrapped(entry: Entry, page: Page) -> bool:
+    """Stray words follow within the log, and it is wrapped or has no line as long as they would make this one."""
+    is_labelled = vocabulary(entry.label.dialect).starts_with_label
+
+    def is_stray(row: int) -> bool:
+        is_attached = not (page.blanks_after[row - 1] or interrupts(page, row))
+        return is_attached and may_be_a_rest(page.originals[row], is_labelled)
+
+    below = range(len(page.lines))[entry.last_row + 1 :][:_AROUND]
+    strays = list(takewhile(is_stray, below))
+    if not strays:
         return False
-    if page.wrap_width:
-        # Some programs break a line early, to even out its neighbours.
-        return following is not None and "\t" not in page.lines[row + 1] and not interrupts(page, row + 1)
-    if width < 60:
+    # After a log's last line they may be anyone's, unless a fence or a prompt closes them in.
+    after = below[len(strays) :]
+    if not (after and (interrupts(page, after[0]) or any(is_labelled(page.lines[row]) for row in after))):
         return False
-    stray = page.originals[row + 1]
-    longest = max(len(line.expandtabs()) for line in page.originals[max(row - 30, 0) : row + 30])
-    is_enclosed = entry.start - len(entry.tag) > page.starts[row] + 1 or (following and following.row == row + 2)
-    is_too_long = width + len(stray.split()[0]) >= longest
-    return bool(is_enclosed) and is_too_long and not (stray[0].isspace() or interrupts(page, row + 1))
+    around = page.originals[max(entry.row - _AROUND, 0) : below.stop]
+    longest = max((len(line.expandtabs()) for line in around if is_labelled(line)), default=0)
+    joined = " ".join(page.originals[entry.row : strays[-1] + 1]).expandtabs()
+    return bool(page.wrap_width) or len(joined) >= longest >= NARROWEST
 
 
 def _may_go_on_below(entry: Entry, following: Entry | None, page: Page) -> bool:
     """A list that takes several lines is closed by the next entry or a blank line, and not by a gap."""
     row, shape = entry.last_row, entry.label.shape
+    below = page.lines[row + 1 : min(row + 4, following.row if following else row + 4)]
+    member = EXTENSION_NAMES if shape.tail else shape.regex
+    are_members = [member.fullmatch(line) and (not shape.tail or re.match("cl(es)?_", line)) for line in below]
     fills_line = page.wrap_width and len(page.originals[row]) > page.wrap_width - 45
     is_tall = entry.label.is_spread and page.starts[entry.row] == entry.start
     if not (row > entry.row or is_tall or fills_line):
-        return False
-    below = page.lines[row + 1 : min(row + 4, following.row if following else row + 4)]
-    member = EXTENSION_NAMES if shape.tail else shape.regex
-    if any(member.fullmatch(line) and (not shape.tail or re.match("cl(es)?_", line)) for line in below):
+        return any(are_members[:1]) and not page.blanks_after[row]
+    if any(are_members):
         return True
     if page.blanks_after[row] > page.blanks_after[row - 1]:
         return False

@@ -7,9 +7,15 @@ from itertools import pairwise
 
 from clparse.paste.page import Line, remembered
 from clparse.paste.voices import is_prompt
+from clparse.properties.extensions import is_known
 
-_NARROWEST = 40
+# A line, and what may be its rest.
+Break = tuple[str, str]
+
+NARROWEST = 40
 _DEEPEST_LABEL = 9
+# So many lines that stop early show wrapping between words.
+_UNLIKE_LINES = 3
 _TERMINAL_WIDTHS = (60, 72, 80, 100, 120, 132)
 _EXTENSION_WORDS = r"(?i)(?:cl|cles)_[\w:]+"
 # The rest of a broken extension or kernel name, as in "r_fp64 cl_khr_icd".
@@ -19,29 +25,40 @@ _SPLICED = r"(?:\d errors? generated\.|getWGsizes:\d+: build program : error -\d
 
 def unwrap(lines: list[Line], starts_with_label: Callable[[str], bool]) -> tuple[list[Line], int]:
     """Joins lines cut in mid-word. Also gives the width at which words were wrapped, or 0."""
-    strays = [
+    if not _breaks(lines, starts_with_label):
+        return lines, 0
+    lines = _with_tabs_as_counted(lines, starts_with_label)
+    breaks = _breaks(lines, starts_with_label)
+    width, early = _early_breaks(lines, starts_with_label)
+    # A terminal would have filled each line.
+    if len(set(early)) < _UNLIKE_LINES:
+        if widths := _hard_widths(lines, _at_the_margin(breaks), starts_with_label):
+            return _join_at(widths, lines, starts_with_label), 0
+        width = max((len(text.rstrip()) for text, rest in breaks if _wraps_extensions(text, rest)), default=0)
+    return _mend_words(width, lines, starts_with_label) if width else lines, width
+
+
+def _breaks(lines: list[Line], starts_with_label: Callable[[str], bool]) -> list[Break]:
+    return [
         (text, following)
         for (_, text), (_, following) in pairwise(lines)
-        if _may_be_a_rest(following, starts_with_label) and len(text.expandtabs()) >= _NARROWEST
+        if may_be_a_rest(following, starts_with_label) and len(text.expandtabs()) >= NARROWEST
     ]
-    if not strays:
-        return lines, 0
-    breaks = [(text, following) for text, following in strays if following[:1].strip()]
-    width, early = _early_breaks(lines, starts_with_label)
-    # A terminal counts a tab's columns, and a mail program one character. The right count explains more breaks.
-    if (expanded := [(number, text.expandtabs()) for number, text in lines]) != lines:
-        columns, early_by_columns = _early_breaks(expanded, starts_with_label)
-        agree_better = len({len(text.expandtabs()) for text, _ in breaks}) < len({len(text) for text, _ in breaks})
-        if agree_better or len(early_by_columns) > max(len(early), 2):
-            lines, width, early = expanded, columns, early_by_columns
-            strays, breaks = ([(text.expandtabs(), rest) for text, rest in pairs] for pairs in (strays, breaks))
-    # A terminal would have filled each line.
-    if len(set(early)) > 2:
-        return _mend_words(width, lines, starts_with_label), width
-    if widths := _hard_widths(lines, breaks, starts_with_label):
-        return _join_at(widths, lines, starts_with_label), 0
-    width = max((len(text.rstrip()) for text, following in strays if _wraps_extensions(text, following)), default=0)
-    return _mend_words(width, lines, starts_with_label) if width else lines, width
+
+
+def _at_the_margin(breaks: list[Break]) -> list[Break]:
+    return [(text, rest) for text, rest in breaks if not rest[0].isspace()]
+
+
+def _with_tabs_as_counted(lines: list[Line], starts_with_label: Callable[[str], bool]) -> list[Line]:
+    """A terminal counts a tab's columns, and a mail program one character. The right count explains more breaks."""
+    expanded = [(number, text.expandtabs()) for number, text in lines]
+    if expanded == lines:
+        return lines
+    broken = [text for text, _ in _at_the_margin(_breaks(lines, starts_with_label))]
+    agree_better = len({len(text.expandtabs()) for text in broken}) < len(set(map(len, broken)))
+    by_characters, by_columns = (len(_early_breaks(each, starts_with_label)[1]) for each in (lines, expanded))
+    return expanded if agree_better or by_columns >= max(by_characters + 1, _UNLIKE_LINES) else lines
 
 
 def unwrap_any(lines: list[Line]) -> list[Line]:
@@ -50,7 +67,7 @@ def unwrap_any(lines: list[Line]) -> list[Line]:
     width = max((len(text) for _, text in lines), default=0)
     breaks = [(text, following) for (_, text), (_, following) in pairwise(lines) if len(text) == width]
     splits = sum(text[-1:].isalnum() and following[:1].isalnum() for text, following in breaks)
-    if width < _NARROWEST or not (splits > 1 or (breaks and width in _TERMINAL_WIDTHS)):
+    if width < NARROWEST or not (splits > 1 or (breaks and width in _TERMINAL_WIDTHS)):
         return lines
     joined: list[tuple[int, list[str]]] = []
     for number, text in lines:
@@ -67,20 +84,20 @@ def _wraps_extensions(text: str, following: str) -> bool:
 
 
 @remembered
-def _may_be_a_rest(line: str, starts_with_label: Callable[[str], bool]) -> bool:
+def may_be_a_rest(line: str, starts_with_label: Callable[[str], bool]) -> bool:
     """It starts at the margin or, as `fmt` and editors leave it, as far in as a label and not in columns."""
     words = line.strip()
-    is_hanging = len(line) - len(line.lstrip()) < _DEEPEST_LABEL and "  " not in words and "\t" not in words
+    is_hanging = len(line) - len(line.lstrip()) < _DEEPEST_LABEL and "   " not in words and "\t" not in words
     return bool(words) and (is_hanging or not line[0].isspace()) and not starts_with_label(line)
 
 
 def _early_breaks(lines: list[Line], starts_with_label: Callable[[str], bool]) -> tuple[int, list[int]]:
     """The log's width, and the lengths of its lines that stop short of it because the next word would not fit."""
-    width = max((len(text) for _, text in lines if len(text) >= _NARROWEST and starts_with_label(text)), default=0)
+    width = max((len(text) for _, text in lines if len(text) >= NARROWEST and starts_with_label(text)), default=0)
     return width, [
         len(text)
         for (_, text), (_, following) in pairwise(lines)
-        if _may_be_a_rest(following, starts_with_label)
+        if may_be_a_rest(following, starts_with_label)
         and len(text) < width - 1 <= len(text) + len(following.split()[0])
         and (starts_with_label(text) or _wraps_extensions(text, following))
     ]
@@ -102,9 +119,7 @@ def _mend_words(width: int, lines: list[Line], starts_with_label: Callable[[str]
     return mended
 
 
-def _hard_widths(
-    lines: list[Line], breaks: list[tuple[str, str]], starts_with_label: Callable[[str], bool]
-) -> set[int]:
+def _hard_widths(lines: list[Line], breaks: list[Break], starts_with_label: Callable[[str], bool]) -> set[int]:
     """Widths at which a list breaks in mid-word, or at which the longest labelled lines all stop."""
     widths = {
         len(text)
@@ -131,6 +146,8 @@ def _join_at(widths: set[int], lines: list[Line], starts_with_label: Callable[[s
     previous = ""
     for number, text in lines:
         glue = glue_after.get(len(previous))
+        if glue == "" and text.startswith("cl_") and is_known(previous.rpartition(" ")[2]):
+            glue = " "
         splits_word = not glue and previous[-1:].strip() and text[:1].islower() and "_" in previous[-60:]
         if glue is not None and text.strip() and (splits_word or not starts_with_label(text)):
             joined[-1][1].append(glue + text)
