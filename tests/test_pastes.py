@@ -339,9 +339,10 @@ def test_a_remark_below_a_name_leaves_it_known():
 
 
 def test_a_list_whose_rest_could_not_be_joined_loses_nothing():
-    broken = text_of(POCL).replace("pocl.add.i8;org.khronos.open", "pocl.add.i8;org.khronos.open\n", 1)
-    assert broken != text_of(POCL)
-    for old, new in permutations([text_of(POCL), broken]):
+    whole = re.sub("Built-in kernels  .*", "Built-in kernels  add;blur_rows;sum", text_of(POCL))
+    broken = whole.replace("blur_rows", "blur_r\nows")
+    assert "CL_DEVICE_BUILT_IN_KERNELS" in device(broken).ambiguous
+    for old, new in permutations([whole, broken]):
         assert clparse.compare(report(old), report(new)).verdict != "fail"
 
 
@@ -366,6 +367,7 @@ def test_a_number_that_a_terminal_broke_is_not_two():
         lambda lines: json.dumps({"out.stdout_lines": lines}, indent=4),
         lambda lines: pprint.pformat(lines, width=10_000),
         pprint.pformat,
+        lambda lines: pprint.pformat(lines, compact=True, width=200),
         lambda lines: pprint.pformat(tuple(lines)),
         lambda lines: json.dumps([f"> {line}" for line in lines], indent=4),
         lambda lines: re.sub(" +", " ", json.dumps(lines, indent=4)),
@@ -374,6 +376,28 @@ def test_a_number_that_a_terminal_broke_is_not_two():
 )
 def test_a_list_with_one_line_in_each_literal(listed):
     assert values(clparse.loads(listed(text_of(H100).splitlines()))) == values(clparse.loads(text_of(H100)))
+
+
+@pytest.mark.parametrize("log", [H100, H100_AMD])
+@pytest.mark.parametrize(
+    "exported",
+    [
+        lambda lines: json.dumps({"cooked": "<p>Mine:</p>\n<pre><code>" + "\n".join(lines) + "</code></pre>"}),
+        lambda lines: json.dumps({"cooked": "<p>" + "<br>\n".join(lines) + "</p>"}, indent=1),
+        lambda lines: json.dumps([{"body": "<br>".join(lines)}]),
+        lambda lines: json.dumps({"body": "<br>".join(lines)}).replace("<", "\\u003c").replace(">", "\\u003e"),
+        lambda lines: json.dumps({"text/html": [f"<span>{line}</span><br>\n" for line in lines]}, indent=1),
+        lambda lines: json.dumps([f"<div>{line}</div>" for line in lines], indent=1),
+    ],
+)
+def test_html_in_a_forums_json(exported, log):
+    lines = [html.escape(line) for line in text_of(log).splitlines()]
+    assert values(clparse.loads(exported(lines))) == values(clparse.loads(text_of(log)))
+
+
+def test_a_snapshot_in_a_ci_log_is_named_as_the_cause():
+    with pytest.raises(clparse.ClparseError, match="holds a snapshot among other text"):
+        clparse.loads(f"Run clparse live\n{clparse.dumps(report(text_of(H100)))}\nDone\n")
 
 
 def test_a_ci_runners_mask_is_no_value():
@@ -397,7 +421,7 @@ def test_a_listing_as_a_list_of_lines():
 
 
 def test_a_text_that_runs_out_of_its_quotation_is_in_doubt():
-    quoted = re.sub(r"(?m)^(  Device Name.*)", r"'\1', 'and more',", text_of(H100))
+    quoted = re.sub(r"(?m)^(  Device Name.*)", r"{'\1': 'and more'}", text_of(H100))
     assert "CL_DEVICE_NAME" in device(quoted).ambiguous
 
 
