@@ -164,7 +164,7 @@ def probe(
     if not expect(timeout, "a timeout in seconds", Real) > 0:
         raise ClparseError(f"timeout={timeout}: expected seconds above 0")
     own = kernel_files(files, policy_of(policy).kernels, build_options)
-    seconds = min(float(timeout), LONGEST_TIMEOUT)
+    seconds = float(min(timeout, LONGEST_TIMEOUT))
     return probe_machine(Options(validate=validate, thorough=thorough, bench=bench, timeout=seconds, kernels=own))
 
 

@@ -378,7 +378,7 @@ def test_a_list_with_one_line_in_each_literal(listed):
     assert values(clparse.loads(listed(text_of(H100).splitlines()))) == values(clparse.loads(text_of(H100)))
 
 
-@pytest.mark.parametrize("log", [H100, H100_AMD])
+@pytest.mark.parametrize("log", [H100, H100_AMD, "pocl-3.1/clinfo.json"])
 @pytest.mark.parametrize(
     "exported",
     [
@@ -387,12 +387,52 @@ def test_a_list_with_one_line_in_each_literal(listed):
         lambda lines: json.dumps([{"body": "<br>".join(lines)}]),
         lambda lines: json.dumps({"body": "<br>".join(lines)}).replace("<", "\\u003c").replace(">", "\\u003e"),
         lambda lines: json.dumps({"text/html": [f"<span>{line}</span><br>\n" for line in lines]}, indent=1),
+        lambda lines: json.dumps({"body": "".join(f"<p>{line}</p>" for line in lines)}),
+        lambda lines: "$ curl posts.json\n" + repr({"cooked": "<BR>\n".join(lines)}),
+        lambda lines: '{"cooked": "<p>' + "<br>\n".join(lines) + '</p>"}',
+        lambda lines: "{{{\n" + "<br>\n".join(lines) + "\n}}}",
         lambda lines: json.dumps([f"<div>{line}</div>" for line in lines], indent=1),
     ],
 )
 def test_html_in_a_forums_json(exported, log):
     lines = [html.escape(line) for line in text_of(log).splitlines()]
     assert values(clparse.loads(exported(lines))) == values(clparse.loads(text_of(log)))
+
+
+@pytest.mark.parametrize("log", [H100_AMD, "pocl-3.1/clinfo.json"])
+@pytest.mark.parametrize("saved", [str, lambda post: json.dumps({"body": post})])
+@pytest.mark.parametrize("words", ["```\nfor (i = 0; i<n; i++)\n```", "No <script> or `a<b` here", "Hi<br>there<br>"])
+def test_markdown_with_some_html_keeps_its_code(words, saved, log):
+    post = f"<details>\n{words}\n```\n{text_of(log)}```\n> Thanks\n</details>\n"
+    assert values(clparse.loads(saved(post))) == values(clparse.loads(text_of(log)))
+
+
+@pytest.mark.parametrize("end", ["<br>", "\n"])
+def test_a_short_post_in_json_is_judged_like_a_plain_one(end):
+    lines = ["$ clinfo", "Segmentation fault (core dumped)", "Why?"]
+    assert clparse.triage(json.dumps({"body": end.join(lines)})).verdict == "fail"
+
+
+def test_html_in_a_value_of_clinfos_json_stays_text():
+    log = text_of("pocl-3.1/clinfo.json").replace("pthread-skylake-avx512-AMD EPYC", "A<br>B<br>C")
+    assert device(log).name == device(json.dumps(json.loads(log), indent=1)).name == "A<br>B<br>C"
+
+
+def test_a_key_does_not_join_the_text_before_it():
+    log = text_of(H100_AMD)
+    result = json.dumps({"rc": 0, "stdout": log.rstrip(), "stdout_lines": log.splitlines()})
+    assert values(clparse.loads(f"ok: [n1] => {result}")[:1]) == values(clparse.loads(log))
+
+
+def test_an_escaped_newline_is_no_part_of_a_name():
+    listed = json.dumps({"stdout": text_of("pocl-3.1/list.txt")})
+    assert all("\\n" not in platform.name for platform in report(listed).platforms)
+
+
+@pytest.mark.parametrize("caption", ["after the upgrade it shows", "as root:", "----------------", "  <-- wrong"])
+def test_a_caption_below_a_fragment_is_not_the_rest_of_its_last_value(caption):
+    lines = "".join(re.findall("(?m)^  (?:Device Name|Device Version|Driver Version).*\n", text_of(H100)))
+    assert clparse.loads(f"{lines}{caption}\n{lines}")[0].devices[0].text("CL_DRIVER_VERSION") == "580.178.04"
 
 
 def test_a_snapshot_in_a_ci_log_is_named_as_the_cause():

@@ -178,6 +178,6 @@ def _why_no_log(text: str) -> str:
         return (
             "is JSON, but not from clinfo --json or OpenCL Caps Viewer, and not a clparse snapshot that holds a report"
         )
-    if '"schema_version"' in text:
+    if '"schema_version"' in text and '"reports"' in text:
         return "holds a snapshot among other text; give it a file of its own, as `clparse live -o FILE` does"
     return "holds no clinfo or deviceQuery log"

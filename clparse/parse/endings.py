@@ -8,6 +8,7 @@ from clparse.dialects.shapes import extension_list
 from clparse.parse.entry import Entry
 from clparse.parse.reader import ANNOTATION, EXTENSION_NAMES, interrupts
 from clparse.parse.vocabulary import vocabulary
+from clparse.paste import voices
 from clparse.paste.page import GapKind, Page
 from clparse.paste.wrapping import NARROWEST, may_be_a_rest
 from clparse.trust import draft
@@ -16,6 +17,8 @@ from clparse.trust.draft import Doubt
 # A paste of fewer entries lacks its last newline because it was picked out by hand.
 _SHORT_FRAGMENT = 5
 _AROUND = 30
+# A rule, an arrow, or words that introduce what follows.
+_ASIDE = r"^\W{3,}$|^(?:<-|\^)|[a-z]:$"
 
 
 def doubt_endings(entries: list[Entry], page: Page) -> None:
@@ -52,7 +55,7 @@ def _unclosed(entry: Entry, following: Entry | None, page: Page) -> Doubt | None
     shape = entry.label.shape
     if shape.tail == "extensions" and "_cl_" in page.text[entry.value_start : entry.end]:
         return draft.RUN_TOGETHER
-    if shape.tail == "text" and _closes_a_quotation(entry, page):
+    if shape.tail == "text" and _runs_on_in_a_quotation(entry, page):
         return draft.QUOTED
     if not (shape.tail == "text" or shape.open_ended) or (following and _follows_at_once(entry, following)):
         return None
@@ -65,9 +68,10 @@ def _unclosed(entry: Entry, following: Entry | None, page: Page) -> Doubt | None
     return draft.OPEN if _may_go_on_below(entry, following, page) else None
 
 
-def _closes_a_quotation(entry: Entry, page: Page) -> bool:
+def _runs_on_in_a_quotation(entry: Entry, page: Page) -> bool:
     value, line_start = page.text[entry.value_start : entry.end], page.starts[entry.row]
-    return any(mark in value and page.text.find(mark, line_start, entry.start) >= 0 for mark in "\"'")
+    opened = [mark for mark in "\"'" if page.text.find(mark, line_start, entry.start) >= 0]
+    return bool(opened) and any(mark in value for mark in (*opened, "\\n"))
 
 
 def _follows_at_once(entry: Entry, following: Entry) -> bool:
@@ -84,16 +88,18 @@ def _may_be_wrapped(entry: Entry, page: Page) -> bool:
 
     below = range(len(page.lines))[entry.last_row + 1 :][:_AROUND]
     strays = list(takewhile(is_stray, below))
-    if not strays:
+    if not strays or not (after := below[len(strays) :]):
         return False
     # After a log's last line they may be anyone's, unless a fence or a prompt closes them in.
-    after = below[len(strays) :]
-    if not (after and (interrupts(page, after[0]) or any(is_labelled(page.lines[row]) for row in after))):
+    if not (interrupts(page, after[0]) or any(is_labelled(page.lines[row]) for row in after)):
+        return False
+    if page.wrap_width:
+        return True
+    if voices.is_remark(page.lines[strays[0]]) or re.search(_ASIDE, page.lines[strays[-1]]):
         return False
     around = page.originals[max(entry.row - _AROUND, 0) : below.stop]
     longest = max((len(line.expandtabs()) for line in around if is_labelled(line)), default=0)
-    joined = " ".join(page.originals[entry.row : strays[-1] + 1]).expandtabs()
-    return bool(page.wrap_width) or len(joined) >= longest >= NARROWEST
+    return len(" ".join(page.originals[entry.row : strays[-1] + 1]).expandtabs()) >= longest >= NARROWEST
 
 
 def _may_go_on_below(entry: Entry, following: Entry | None, page: Page) -> bool:
@@ -105,7 +111,7 @@ def _may_go_on_below(entry: Entry, following: Entry | None, page: Page) -> bool:
     fills_line = page.wrap_width and len(page.originals[row]) > page.wrap_width - 45
     is_tall = entry.label.is_spread and page.starts[entry.row] == entry.start
     if not (row > entry.row or is_tall or fills_line):
-        return any(are_members[:1]) and not page.blanks_after[row]
+        return bool(below and are_members[0]) and not page.blanks_after[row]
     if any(are_members):
         return True
     if page.blanks_after[row] > page.blanks_after[row - 1]:

@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator
 from clparse.paste.characters import clean_characters
 from clparse.paste.excerpts import excerpt
 from clparse.paste.gaps import find_gaps
-from clparse.paste.markup import QUOTED_PRINTABLE, decode_email, looks_like_html, split_fences, strip_markup
+from clparse.paste.markup import QUOTED_PRINTABLE, decode_email, split_fences, strip_markup
 from clparse.paste.page import Line, Page
 from clparse.paste.patches import split_patches
 from clparse.paste.prefixes import strip_prefixes, unquote
-from clparse.paste.strings import opens_as_json, unquote_strings
+from clparse.paste.strings import is_a_page, unquote_strings
 from clparse.paste.wrapping import unsplice, unwrap, unwrap_any
 
 
@@ -37,7 +37,7 @@ def plain_lines(text: str, starts_with_label: Callable[[str], bool]) -> list[Lin
 
 
 def _lines(text: str, matters: Callable[[str], bool]) -> list[Line]:
-    if looks_like_html(text) and not opens_as_json(text):
+    if is_a_page(text):
         from clparse.paste.html import html_lines
 
         return html_lines(text)

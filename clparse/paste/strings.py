@@ -2,22 +2,30 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import groupby
+from functools import partial
+from itertools import chain, groupby
 
 from clparse.paste.characters import clean_characters
 from clparse.paste.markup import looks_like_html
 from clparse.paste.page import Line, remembered
 from clparse.paste.prefixes import unquote
+from clparse.paste.voices import FENCE, is_command
 
-# The last may have lost its closing quote.
-_LITERAL = r"""(["'])((?:\\.|(?!\1)[^\\])*+)(?:\1|$)"""
+# The last may have lost its closing quote. A colon makes it a key.
+_LITERAL = r"""(["'])((?:\\.|(?!\1)[^\\])*+)(?:\1(:)?|$)"""
 _LISTED = r"""[\s\[(]*+(["'])((?:\\.|(?!\1)[^\\])*+)\1([,\])]*+)\s*+"""
 _ESCAPE = r"""\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[nrt"'\\/])"""
+# How a line of JSON, or of Python's, starts.
+_DATA = r"""[{\[ \t]*+["']"""
+# Of a tool's own JSON, in which a string is a value and stays as it is.
+_OWN_KEY = r'"CL_\w++"'
+_MANY_LINES = 5
 _MEANINGS = {"n": "\n", "r": "\r", "t": "\t"}
 
 
-def opens_as_json(text: str) -> bool:
-    return bool(re.match(r'\s*+[{\[]\s*+["{]', text))
+def is_a_page(text: str) -> bool:
+    """HTML that is only in the strings of some data is read string by string."""
+    return looks_like_html(text) and looks_like_html(re.sub(f"(?m)^{_DATA}.*", "", text))
 
 
 def unquote_strings(lines: list[Line], starts_with_label: Callable[[str], bool]) -> list[Line]:
@@ -30,7 +38,8 @@ def unquote_strings(lines: list[Line], starts_with_label: Callable[[str], bool])
 
 @remembered
 def _may_hold_lines(text: str) -> bool:
-    return any(sign in text for sign in ("\\n", "', '", '", "', "<br", "\\u003cbr"))
+    may_hold_html = ("<" in text or "&" in text or "\\u00" in text) and bool(re.match(_DATA, text))
+    return may_hold_html or "\\n" in text or "', '" in text or '", "' in text
 
 
 @remembered
@@ -67,27 +76,44 @@ def _items(block: list[Line]) -> list[Line]:
             text = start + text
         items.append((number, text))
         goes_on = is_open and has_commas
-    return items
+    return [(number, piece) for number, text in items for piece in text.split("\n")]
 
 
 def _contents(text: str, starts_with_label: Callable[[str], bool], depth: int = 2) -> list[str]:
-    """The lines in a line's literals, if they are a log's."""
+    """The lines in a line's literals, if they are a log's or a post's."""
     if not depth or ("'" not in text and '"' not in text and "\\n" not in text):
         return []
-    literals = [found[2] for found in re.finditer(_LITERAL, text)]
-    if text.count("\\n") > 4 + sum(literal.count("\\n") for literal in literals):
-        literals = [text]
-    pieces = [piece for literal in literals for _, piece in _as_shown([(0, _unescaped(literal).removesuffix("\n"))])]
-    pieces = [inner for piece in pieces for inner in _contents(piece, starts_with_label, depth - 1) or [piece]]
-    # A label alone is a key of clinfo's own JSON.
-    entries = [piece for piece in pieces if " " in piece.strip() and starts_with_label(piece)]
+    literals = _literals(text, starts_with_label)
+    sources = [_unescaped(literal).removesuffix("\n") for literal in literals]
+    shown = [[piece for _, piece in _as_shown(list(enumerate(source.split("\n"))))] for source in sources]
+    pieces = [inner for piece in chain(*shown) for inner in _contents(piece, starts_with_label, depth - 1) or [piece]]
+    entries = _count_entries(pieces, starts_with_label)
     is_a_notebook_line = re.fullmatch(r'\s*".*",?', text) and len(literals) == 1 and (entries or "\\n" in text)
-    return pieces if is_a_notebook_line or len(entries) > 2 or text.count("\\n") > 4 else []
+    is_an_export = re.match(_DATA, text) and not re.search(_OWN_KEY, text)
+    has_a_post = is_an_export and any(map(partial(_is_a_post, starts_with_label), sources, shown))
+    return pieces if is_a_notebook_line or has_a_post or entries > 2 or text.count("\\n") >= _MANY_LINES else []
 
 
-def _as_shown(strings: list[Line]) -> list[Line]:
-    """Their lines. A forum's export holds each post as HTML."""
-    lines = [(number, piece) for number, text in strings for piece in text.split("\n")]
+def _literals(text: str, starts_with_label: Callable[[str], bool]) -> list[str]:
+    """A key becomes a fence, or the texts on its two sides would run together."""
+    found = [FENCE if key and not starts_with_label(inner) else inner for _, inner, key in re.findall(_LITERAL, text)]
+    is_unquoted = text.count("\\n") - sum(literal.count("\\n") for literal in found) >= _MANY_LINES
+    return [text] if is_unquoted else found
+
+
+def _is_a_post(starts_with_label: Callable[[str], bool], source: str, lines: list[str]) -> bool:
+    """For a string that is too short to tell by its number of lines."""
+    is_telling = looks_like_html(source) or any(map(is_command, lines)) or _count_entries(lines, starts_with_label) > 1
+    return (is_telling and sum(map(bool, lines)) > 1) or any(re.search(_OWN_KEY, line) for line in lines)
+
+
+def _count_entries(lines: list[str], starts_with_label: Callable[[str], bool]) -> int:
+    """A label alone is a key of clinfo's own JSON, and one with a `%s` is some program's source."""
+    return sum(" " in line.strip() and "%" not in line and starts_with_label(line) for line in lines)
+
+
+def _as_shown(lines: list[Line]) -> list[Line]:
+    """A forum's export holds each post as HTML."""
     if not looks_like_html(source := "\n".join(text for _, text in lines)):
         return lines
     from clparse.paste.html import html_lines

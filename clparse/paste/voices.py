@@ -18,7 +18,7 @@ _CRASH = (
 _DRIVER = (
     rf"{BUILD_LOG}|{_CRASH}|^:\d:|^\[(?:\s?\d+\.\d+|hsa)|^==\d+==|^\S{{0,80}}\s?(?:[Ee]rror|ERROR|[Ww]arning|WARNING)\b"
     r"|errors? generated|: error|cannot open|No such file|Permission denied|^dlerror|^invalid source|failed[:!,]"
-    r"|^(?:[Bb]eignet[:-]|arm_release_ver|pci id for fd|amdgpu|radeon|MESA|libEGL|libva|DRM_IOCTL|Unsupported HSA)"
+    r"|^(?:[Bb]eignet(?! \d)|arm_release_ver|pci id for fd|amdgpu|radeon|MESA|libEGL|libva|DRM_IOCTL|Unsupported HSA)"
     r"|^param: \d+, val: |^Assuming \d+kB available|^May lead to reduced performance"
 )
 # What follows a label when a sentence, or source code, merely mentions it.
