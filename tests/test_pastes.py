@@ -333,8 +333,9 @@ def test_the_rest_of_a_version_is_no_drivers_message():
     assert "CL_DEVICE_OPENCL_C_VERSION" in device(wrapped).ambiguous
 
 
-def test_a_remark_below_a_name_leaves_it_known():
-    remarked = text_of(H100).replace("HBM3\n", "HBM3\nthe new card\n", 1)
+@pytest.mark.parametrize("words", ["the new card", "clinfo: /usr/lib/libOpenCL.so.1: no version information available"])
+def test_other_words_below_a_name_leave_it_known(words):
+    remarked = text_of(H100).replace("HBM3\n", f"HBM3\n{words}\n", 1)
     assert device(remarked).name == "NVIDIA H100 80GB HBM3"
 
 
@@ -433,6 +434,23 @@ def test_an_escaped_newline_is_no_part_of_a_name():
 def test_a_caption_below_a_fragment_is_not_the_rest_of_its_last_value(caption):
     lines = "".join(re.findall("(?m)^  (?:Device Name|Device Version|Driver Version).*\n", text_of(H100)))
     assert clparse.loads(f"{lines}{caption}\n{lines}")[0].devices[0].text("CL_DRIVER_VERSION") == "580.178.04"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        lambda log: f'<html>\n<meta name="description" content="```\n$ clinfo\n{log[:300]}\n```">\n<pre>{log}</pre>',
+        lambda log: f"<pre>{log}</pre>\n<script>\nvar post = {json.dumps(log)[:1500]}",
+        lambda log: '"clinfo" says:<br>' + log.replace("\n", "<br>"),
+    ],
+)
+def test_a_page_shows_its_log_once(page):
+    assert values(clparse.loads(page(html.escape(text_of(H100))))) == values(clparse.loads(text_of(H100)))
+
+
+def test_rows_of_quoted_csv_are_not_joined():
+    rows = "".join(f'"10:00:00","{line}"\n' for line in text_of(H100).splitlines())
+    assert "10:00" not in str([each.properties for found in loads_or_nothing(rows) for each in found.devices])
 
 
 def test_a_snapshot_in_a_ci_log_is_named_as_the_cause():

@@ -16,7 +16,7 @@ from clparse.trust.draft import Doubt
 
 # A paste of fewer entries lacks its last newline because it was picked out by hand.
 _SHORT_FRAGMENT = 5
-_AROUND = 30
+_NEARBY_LINES = 30
 # A rule, an arrow, or words that introduce what follows.
 _ASIDE = r"^\W{3,}$|^(?:<-|\^)|[a-z]:$"
 
@@ -24,10 +24,11 @@ _ASIDE = r"^\W{3,}$|^(?:<-|\^)|[a-z]:$"
 def doubt_endings(entries: list[Entry], page: Page) -> None:
     may_be_cut = len(entries) >= _SHORT_FRAGMENT and bool(entries[0].label.dialect.mandatory)
     rows_with_gaps = {page.row_at(gap.at) for gap in page.gaps_in(entries[0].start, page.end_of(entries[-1].last_row))}
+    width = max([len(page.originals[entry.row]) for entry in entries])
     for entry, following in zip_longest(entries, entries[1:]):
         is_plain = entry.label.shape.is_closed and entry.row == entry.last_row and entry.row not in rows_with_gaps
         if not is_plain and entry.parts and entry.label.properties:
-            entry.doubt = _at_a_gap(entry, page, may_be_cut) or _unclosed(entry, following, page)
+            entry.doubt = _at_a_gap(entry, page, may_be_cut) or _unclosed(entry, following, page, width)
     last = entries[-1]
     if may_be_cut and last.label.shape.tail == "text" and entries[-4].row == last.row and last.type != "LOADER_FIELD":
         last.doubt = draft.ENDLESS
@@ -51,7 +52,7 @@ def _at_a_gap(entry: Entry, page: Page, may_be_cut: bool) -> Doubt | None:
     return None
 
 
-def _unclosed(entry: Entry, following: Entry | None, page: Page) -> Doubt | None:
+def _unclosed(entry: Entry, following: Entry | None, page: Page, width: int) -> Doubt | None:
     shape = entry.label.shape
     if shape.tail == "extensions" and "_cl_" in page.text[entry.value_start : entry.end]:
         return draft.RUN_TOGETHER
@@ -60,7 +61,7 @@ def _unclosed(entry: Entry, following: Entry | None, page: Page) -> Doubt | None
     if not (shape.tail == "text" or shape.open_ended) or (following and _follows_at_once(entry, following)):
         return None
     if shape.tail == "text":
-        return draft.WRAPPED if _may_be_wrapped(entry, page) else None
+        return draft.WRAPPED if _may_be_wrapped(entry, page, width) else None
     rest = page.text[entry.end : page.end_of(entry.last_row)][:300]
     # Whatever words follow a list may say that it goes on. Extension names can at least be told from them.
     if rest and not ANNOTATION.match(rest):
@@ -78,15 +79,15 @@ def _follows_at_once(entry: Entry, following: Entry) -> bool:
     return following.start - len(following.tag) <= entry.end + 2
 
 
-def _may_be_wrapped(entry: Entry, page: Page) -> bool:
-    """Stray words follow within the log, and it is wrapped or has no line as long as they would make this one."""
+def _may_be_wrapped(entry: Entry, page: Page, width: int) -> bool:
+    """Stray words follow within the log, and it is wrapped, or they would make this line fill its `width`."""
     is_labelled = vocabulary(entry.label.dialect).starts_with_label
 
     def is_stray(row: int) -> bool:
         is_attached = not (page.blanks_after[row - 1] or interrupts(page, row))
         return is_attached and may_be_a_rest(page.originals[row], is_labelled)
 
-    below = range(len(page.lines))[entry.last_row + 1 :][:_AROUND]
+    below = range(len(page.lines))[entry.last_row + 1 :][:_NEARBY_LINES]
     strays = list(takewhile(is_stray, below))
     if not strays or not (after := below[len(strays) :]):
         return False
@@ -97,9 +98,7 @@ def _may_be_wrapped(entry: Entry, page: Page) -> bool:
         return True
     if voices.is_remark(page.lines[strays[0]]) or re.search(_ASIDE, page.lines[strays[-1]]):
         return False
-    around = page.originals[max(entry.row - _AROUND, 0) : below.stop]
-    longest = max((len(line.expandtabs()) for line in around if is_labelled(line)), default=0)
-    return len(" ".join(page.originals[entry.row : strays[-1] + 1]).expandtabs()) >= longest >= NARROWEST
+    return len(" ".join(page.originals[entry.row : strays[-1] + 1]).expandtabs()) >= width >= NARROWEST
 
 
 def _may_go_on_below(entry: Entry, following: Entry | None, page: Page) -> bool:

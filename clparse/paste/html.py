@@ -9,6 +9,7 @@ from clparse.paste.page import Line
 _NOT_A_TAG = r"(?i)<(?=\w{1,40}:[ \d]|detection |unknown|stdin|dim>|t>|[^<>]{0,2000}+(?:<|\Z))"
 # Markdown with a little HTML in it: its code is text. Code that has tags of its own is a page's.
 _CODE = r"(?P<block>```(?s:.*?)```)|`[^`\n]++`"
+_TAG = r"""(?P<tag><[\w-]++(?:\s++[\w:-]++(?:="[^"]*+"|='[^']*+'|=[^\s>]++)?)++\s*+/?>)"""
 _BLOCKS = {
     *("article", "blockquote", "details", "div", "dt", "h1", "h2", "h3", "h4", "h5", "h6"),
     *("li", "p", "pre", "section", "summary", "table", "tr"),
@@ -18,10 +19,10 @@ _HIDDEN = {"script", "style", "template", "title"}
 
 
 def html_lines(text: str) -> list[Line]:
-    text = re.sub(_CODE, _as_text, text)
-    # One that is never closed is a word of someone's, and would hide all that follows.
+    text = re.sub(f"{_TAG}|{_CODE}", _as_text, text)
+    # In a sentence, one that is never closed is a word, and would hide all that follows.
     for tag in _HIDDEN - set(map(str.lower, re.findall(r"</(\w+)", text))):
-        text = re.sub(f"(?i)<(?={tag}>)", "&lt;", text)
+        text = re.sub(rf"(?i)(?<=\w )<(?={tag}>)", "&lt;", text)
     reader = _TextReader()
     reader.feed(re.sub(_NOT_A_TAG, "&lt;", text).replace("<![", "&lt;!["))
     reader.close()
@@ -30,7 +31,7 @@ def html_lines(text: str) -> list[Line]:
 
 
 def _as_text(code: re.Match[str]) -> str:
-    if re.search(r"(?i)</\w|<br", code[0]):
+    if code["tag"] or re.search(r"(?i)</\w|<br", code[0]):
         return code[0]
     escaped = code[0].replace("<", "&lt;")
     return f"<pre>{escaped}</pre>" if code["block"] and "\n" in escaped else escaped

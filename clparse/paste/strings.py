@@ -16,7 +16,7 @@ _LITERAL = r"""(["'])((?:\\.|(?!\1)[^\\])*+)(?:\1(:)?|$)"""
 _LISTED = r"""[\s\[(]*+(["'])((?:\\.|(?!\1)[^\\])*+)\1([,\])]*+)\s*+"""
 _ESCAPE = r"""\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[nrt"'\\/])"""
 # How a line of JSON, or of Python's, starts.
-_DATA = r"""[{\[ \t]*+["']"""
+_DATA = r"""[ \t]*+(?:[{\[][{\[ \t]*+["']|(["'])(?:\\.|(?!\1)[^\\\n])*+\1(?:[,\]]|:\s?["'{\[]|$))"""
 # Of a tool's own JSON, in which a string is a value and stays as it is.
 _OWN_KEY = r'"CL_\w++"'
 _MANY_LINES = 5
@@ -47,10 +47,10 @@ def _listed(text: str) -> tuple[tuple[str, bool], ...]:
     """For a line of nothing but a list's literals: the text of each, and whether the next goes on with it."""
     if not text.lstrip("[( \t").startswith(("'", '"')) or not re.fullmatch(f"(?:{_LISTED})++", text):
         return ()
-    return tuple(
-        (_unescaped(found[2]).removesuffix("\n"), not (found[3] or found[2].endswith("\\n")))
-        for found in re.finditer(_LISTED, text)
-    )
+    found = re.findall(_LISTED, text)
+    literals = [(_unescaped(inner).removesuffix("\n"), not (end or inner.endswith("\\n"))) for _, inner, end in found]
+    is_a_row_of_csv = len(literals) > 1 and not found[-1][2]
+    return () if is_a_row_of_csv else tuple(literals)
 
 
 def _unlisted(lines: list[Line], starts_with_label: Callable[[str], bool]) -> Iterator[Line]:
