@@ -70,8 +70,9 @@ def as_numbers(found: re.Match[str]) -> Parts:
 
 def _all_numbers(text: str) -> list[int]:
     """Between commas, spaces, or the x of 4x8. There may be thousands."""
-    words = text.lower().replace(",", " ").split()
-    if "x" not in text.lower():
+    text = text.lower()
+    words = text.replace(",", " ").split()
+    if "x" not in text:
         return list(map(int, words))
     return [number for word in words for number in ([int(word, 16)] if word[:2] == "0x" else map(int, word.split("x")))]
 

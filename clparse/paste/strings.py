@@ -57,7 +57,7 @@ def _unlisted(lines: list[Line], starts_with_label: Callable[[str], bool]) -> It
     """As Ansible prints `stdout_lines`, and Python a list. Labels without values are some program's own strings."""
     for is_listed, group in groupby(lines, lambda line: bool(_listed(line[1]))):
         block = list(group)
-        items = _as_shown(_items(block)) if is_listed else []
+        items = _items(block) if is_listed else []
         labelled = [text for _, text in unquote(items) if starts_with_label(text)]
         with_values = sum(starts_with_label(" ".join(text.split()[:-1])) for text in labelled)
         is_a_log = with_values > len(labelled) / 2
@@ -76,7 +76,8 @@ def _items(block: list[Line]) -> list[Line]:
             text = start + text
         items.append((number, text))
         goes_on = is_open and has_commas
-    return [(number, piece) for number, text in items for piece in text.split("\n")]
+    numbers = [number for number, text in items for _ in text.split("\n")]
+    return [(numbers[row - 1], text) for row, text in _as_shown("\n".join(text for _, text in items))]
 
 
 def _contents(text: str, starts_with_label: Callable[[str], bool], depth: int = 2) -> list[str]:
@@ -85,7 +86,7 @@ def _contents(text: str, starts_with_label: Callable[[str], bool], depth: int = 
         return []
     literals = _literals(text, starts_with_label)
     sources = [_unescaped(literal).removesuffix("\n") for literal in literals]
-    shown = [[piece for _, piece in _as_shown(list(enumerate(source.split("\n"))))] for source in sources]
+    shown = [[piece for _, piece in _as_shown(source)] for source in sources]
     pieces = [inner for piece in chain(*shown) for inner in _contents(piece, starts_with_label, depth - 1) or [piece]]
     entries = _count_entries(pieces, starts_with_label)
     is_a_notebook_line = re.fullmatch(r'\s*".*",?', text) and len(literals) == 1 and (entries or "\\n" in text)
@@ -112,13 +113,13 @@ def _count_entries(lines: list[str], starts_with_label: Callable[[str], bool]) -
     return sum(" " in line.strip() and "%" not in line and starts_with_label(line) for line in lines)
 
 
-def _as_shown(lines: list[Line]) -> list[Line]:
-    """A forum's export holds each post as HTML."""
-    if not looks_like_html(source := "\n".join(text for _, text in lines)):
-        return lines
+def _as_shown(source: str) -> list[Line]:
+    """A string's lines, numbered from 1. A forum's export holds each post as HTML."""
+    if not looks_like_html(source):
+        return list(enumerate(source.split("\n"), 1))
     from clparse.paste.html import html_lines
 
-    return [(lines[row - 1][0], text) for row, text in html_lines(source)]
+    return html_lines(source)
 
 
 def _unescaped(literal: str) -> str:

@@ -25,10 +25,11 @@ _SPLICED = r"(?:\d errors? generated\.|getWGsizes:\d+: build program : error -\d
 
 def unwrap(lines: list[Line], starts_with_label: Callable[[str], bool]) -> tuple[list[Line], int]:
     """Joins lines cut in mid-word. Also gives the width at which words were wrapped, or 0."""
-    if not _breaks(lines, starts_with_label):
+    if not (breaks := _breaks(lines, starts_with_label)):
         return lines, 0
-    lines = _with_tabs_as_counted(lines, starts_with_label)
-    breaks = _breaks(lines, starts_with_label)
+    expanded = [(number, text.expandtabs()) for number, text in lines]
+    if expanded != lines and _tabs_counted_as_columns(lines, expanded, breaks, starts_with_label):
+        lines, breaks = expanded, _breaks(expanded, starts_with_label)
     width, early = _early_breaks(lines, starts_with_label)
     # A terminal would have filled each line.
     if len(set(early)) < _UNLIKE_LINES:
@@ -50,15 +51,15 @@ def _at_the_margin(breaks: list[Break]) -> list[Break]:
     return [(text, rest) for text, rest in breaks if not rest[0].isspace()]
 
 
-def _with_tabs_as_counted(lines: list[Line], starts_with_label: Callable[[str], bool]) -> list[Line]:
+def _tabs_counted_as_columns(
+    lines: list[Line], expanded: list[Line], breaks: list[Break], starts_with_label: Callable[[str], bool]
+) -> bool:
     """A terminal counts a tab's columns, and a mail program one character. The right count explains more breaks."""
-    expanded = [(number, text.expandtabs()) for number, text in lines]
-    if expanded == lines:
-        return lines
-    broken = [text for text, _ in _at_the_margin(_breaks(lines, starts_with_label))]
-    agree_better = len({len(text.expandtabs()) for text in broken}) < len(set(map(len, broken)))
+    broken = [text for text, _ in _at_the_margin(breaks)]
+    if len({len(text.expandtabs()) for text in broken}) < len(set(map(len, broken))):
+        return True
     by_characters, by_columns = (len(_early_breaks(each, starts_with_label)[1]) for each in (lines, expanded))
-    return expanded if agree_better or by_columns >= max(by_characters + 1, _UNLIKE_LINES) else lines
+    return by_columns > by_characters and by_columns >= _UNLIKE_LINES
 
 
 def unwrap_any(lines: list[Line]) -> list[Line]:
