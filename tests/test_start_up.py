@@ -4,7 +4,7 @@ from support import FIXTURES, POCL, edited, run, write
 
 UNUSED_BY_A_PLAIN_DIFF = """
     jinja2 msgspec numpy pydantic pyopencl rich tomllib tomli_w yaml csv html xml
-    clparse.causes clparse.check clparse.host clparse.live clparse.matrix clparse.show clparse.user_kernels
+    clparse.causes clparse.check.needs clparse.host clparse.live clparse.matrix clparse.show clparse.user_kernels
     clparse.cli.check clparse.cli.matrix clparse.fleet.split clparse.model.document
     clparse.diff.behaviour clparse.diff.loaders clparse.diff.setups clparse.parse.sieve
     clparse.parse.capsviewer clparse.parse.clinfo_json clparse.paste.html

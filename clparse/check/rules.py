@@ -19,6 +19,7 @@ _RULES = [
         "No driver is installed, its .icd file is missing, or the driver found no GPU that it supports.",
         _FIND_THE_CAUSE,
         f"{_INTEL}773",
+        symptom=True,
     ),
     Rule(
         "no-devices",
@@ -27,6 +28,7 @@ _RULES = [
         "The driver loaded but cannot reach a GPU that it supports.",
         _FIND_THE_CAUSE,
         f"{_ROCM}1826",
+        symptom=True,
     ),
     Rule(
         "call-failed",
@@ -35,18 +37,22 @@ _RULES = [
         "The fault may be the program's, the driver's or the GPU's.",
         "`clparse explain` says what the error's name means. Look at `dmesg` for a hang or a reset.",
         _SPEC,
+        symptom=True,
     ),
     Rule(
         "setup-broken",
         "error",
         "A line shows a fault in the set-up, though no log here shows its effect.",
         "The cause is named beside the findings.",
+        symptom=True,
     ),
     Rule(
         "setup-in-doubt",
         "warning",
         "Something suggests that the GPU is not being used, and nothing proves it.",
         "Any likely cause is named beside the findings.",
+        inconclusive=True,
+        symptom=True,
     ),
     Rule(
         "gpu-not-offered",
@@ -70,6 +76,8 @@ _RULES = [
         "The device is listed, but its compiler cannot build even a trivial kernel.",
         "Read the build log, and try another driver for this device.",
         "https://github.com/Oblomov/clinfo/issues/63",
+        symptom=True,
+        priority=50,
     ),
     Rule(
         "duplicate-icd",
@@ -86,6 +94,7 @@ _RULES = [
         "Two drivers, often PoCL and Mesa, load the same LLVM into one process.",
         "Remove one of them, or point OCL_ICD_VENDORS at a folder that holds only one .icd file.",
         "https://github.com/pocl/pocl/issues/474",
+        symptom=True,
     ),
     Rule(
         "run-aborted",
@@ -94,6 +103,7 @@ _RULES = [
         "A driver failed while it was being asked, so devices after that point are not shown.",
         "Run `clparse live`, which asks each driver in a process of its own, and look at `dmesg`.",
         f"{_ROCM}5970",
+        symptom=True,
     ),
     Rule(
         "run-hung",
@@ -102,6 +112,7 @@ _RULES = [
         "Unless the paste was cut there, the driver hung or died when it was first asked to do work.",
         "Run `clparse live`, which gives up on a driver that hangs, and look at `dmesg`.",
         "https://github.com/Oblomov/clinfo/blob/master/src/clinfo.c",
+        symptom=True,
     ),
     Rule(
         "logs-disagree",
@@ -109,6 +120,8 @@ _RULES = [
         "One log on the page reports no platform, and another shows a device. The verdict is inconclusive.",
         "The line is a quotation, or is from another time, user or clinfo.",
         "Choose a log with --log.",
+        inconclusive=True,
+        symptom=True,
     ),
     Rule(
         "deprecated-runtime",
@@ -212,6 +225,7 @@ _RULES = [
         "A node of a fleet was named, and gave no log.",
         "Nothing is known of its devices.",
         "Run clinfo on that node by itself. If the node is known to be down, waive it by its name, as `item`.",
+        priority=90,
     ),
     Rule(
         "node-cut",
@@ -219,10 +233,15 @@ _RULES = [
         "A node's log stops before its end, or so little is left that it shows no device. The verdict is inconclusive.",
         "The run timed out or was killed, the connection broke, or the file is cut. The rest may hold a fault.",
         "Run clinfo on that node by itself.",
+        inconclusive=True,
     ),
-    Rule("requirement-met", "note", "A device meets every requirement.", ""),
+    Rule("requirement-met", "note", "A device meets every requirement.", "", always_gated=True),
     Rule(
-        "requirement-unmet", "error", "No device meets every requirement.", "The driver or the GPU lacks what is asked."
+        "requirement-unmet",
+        "error",
+        "No device meets every requirement.",
+        "The driver or the GPU lacks what is asked.",
+        always_gated=True,
     ),
     Rule(
         "requirement-unknown",
@@ -230,12 +249,15 @@ _RULES = [
         "The log does not show what a requirement asks about. The verdict is inconclusive.",
         "The log is a fragment or contradicts itself, or its tool does not print that property.",
         "Use a whole log of a recent clinfo, or --live.",
+        inconclusive=True,
+        always_gated=True,
     ),
     Rule(
         "requirement-caveat",
         "note",
         "The application accepts the device, with a reservation.",
         "It warns, must be forced, or turns a part of itself off.",
+        always_gated=True,
     ),
 ]
 RULES = {rule.id: rule for rule in _RULES}

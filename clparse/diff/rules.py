@@ -15,6 +15,9 @@ _RULES = [
         "A device is gone, by the new log's own count.",
         "Nothing can run on it any more.",
         "Run `clparse check` on the new log for the likely cause. If it was only renamed, pair it with --pair.",
+        symptom=True,
+        stops_use=True,
+        priority=60,
     ),
     Rule(
         "device-added",
@@ -54,6 +57,8 @@ _RULES = [
         "A platform is gone. It is a regression if it took a device with it, and otherwise a change.",
         "Its driver is no longer installed, or no longer loads.",
         "Look for its .icd file in /etc/OpenCL/vendors, and check that the library it names exists.",
+        symptom=True,
+        priority=70,
     ),
     Rule("platform-added", "note", "The new log has another platform.", "Platform numbers may have shifted."),
     *(
@@ -63,6 +68,7 @@ _RULES = [
             f"The device lost {capability.title}. Its extensions, flags and limits are listed beneath.",
             TOPICS[capability.topic].matters,
             _BISECT,
+            priority={"fp64": 35, "images": 30}.get(capability.topic, 0),
         )
         for capability in CAPABILITIES
     ),
@@ -85,6 +91,7 @@ _RULES = [
         "An extension is no longer listed.",
         "Programs that ask for it will refuse the device or take a slower path.",
         _BISECT,
+        priority=10,
     ),
     Rule("extension-added", "note", "An extension is newly listed.", "Programs may start to use it."),
     Rule(
@@ -122,6 +129,7 @@ _RULES = [
         "The version of OpenCL, OpenCL C or an extension fell, or OpenCL C 2.0 is no longer accepted.",
         TOPICS["version"].matters,
         _BISECT,
+        priority=20,
     ),
     Rule(
         "version-raised",
@@ -141,6 +149,9 @@ _RULES = [
         "Loading this machine's drivers now crashes or hangs.",
         "The loader loads every registered driver, so one that goes down stops applications on any device.",
         "Run `clparse doctor`: it loads each driver alone.",
+        symptom=True,
+        always_gated=True,
+        priority=80,
     ),
     Rule(
         "kernel-build-failed",
@@ -148,6 +159,9 @@ _RULES = [
         "A test kernel that built before does not build now.",
         "The device is listed, but no program can be compiled for it.",
         "Run `clparse check` on the new log: it reads the build log.",
+        symptom=True,
+        stops_use=True,
+        priority=50,
     ),
     Rule("kernel-build-fixed", "note", "A test kernel that did not build now does.", "The compiler works again."),
     Rule(
@@ -177,6 +191,7 @@ _RULES = [
         "Your own kernel was not run, or got worse where the driver need not be why. The verdict is inconclusive.",
         "A driver can be judged only by the same code, run on both sides, with results that repeat.",
         "Name the same kernels as the baseline did, or take a new baseline on the old driver.",
+        inconclusive=True,
     ),
     Rule(
         "image-formats-lost",
@@ -217,6 +232,7 @@ _RULES = [
         "The new log is cut or filtered, and lacks something that the old one states. The verdict is inconclusive.",
         "What is not shown may or may not have been lost.",
         "Save the whole output: `clinfo > new.txt 2>&1`.",
+        inconclusive=True,
     ),
     Rule(
         "device-unconfirmed",
@@ -224,6 +240,8 @@ _RULES = [
         "An old device was not found, and the logs do not show that it is gone. The verdict is inconclusive.",
         "It may be in a part that was cut, or be one of the unnamed devices.",
         "Use whole logs, or pair it with --pair OLD=NEW.",
+        inconclusive=True,
+        stops_use=True,
     ),
     Rule(
         "nothing-compared",
@@ -231,6 +249,7 @@ _RULES = [
         "The logs have no device, or no property, in common. The verdict is inconclusive.",
         "A pass would mean nothing.",
         "Run `clparse check` on each log.",
+        inconclusive=True,
     ),
     Rule(
         "node-lost",
@@ -238,6 +257,7 @@ _RULES = [
         "A node of the new fleet was named, and gave no log. The verdict is inconclusive.",
         "It may be switched off, or the upgrade may have broken it.",
         "Run clinfo on that node by itself. If the node is known to be down, waive it by its name, as `item`.",
+        priority=90,
     ),
     Rule(
         "node-absent",
@@ -253,6 +273,8 @@ _RULES = [
         "A device met an application's profile or a requirement, and no longer does.",
         "The application will not use this device.",
         _BISECT,
+        always_gated=True,
+        priority=40,
     ),
 ]
 RULES = {rule.id: rule for rule in _RULES}

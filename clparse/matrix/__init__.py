@@ -15,7 +15,7 @@ from clparse.matrix.table import Table, tabulate
 from clparse.model.findings import Verdict
 from clparse.model.shown import Shown
 from clparse.policy import Policy
-from clparse.policy.gate import leaves_doubt
+from clparse.policy.verdicts import verdict_of
 from clparse.properties.values import counted
 from clparse.trust.facts import Extent
 
@@ -132,9 +132,8 @@ def _history(roll: Roll, policy: Policy, everything: bool, unreadable: list[str]
     whole = {place for place, machine in roll.logs.items() if machine.extent is Extent.WHOLE}
     sides = [Side(name, [name], "", place in whole, roll.lost.get(place)) for place, name in enumerate(roll.names)]
     findings = [found for step in steps for found in step.findings]
-    is_failed = bool(roll.lost) or any(found.fails for found in findings)
     return Matrix(
-        verdict="fail" if is_failed else "inconclusive" if any(map(leaves_doubt, findings)) else "pass",
+        verdict="fail" if roll.lost else verdict_of(findings),
         summary=[f"{event.place()}: {event.message}" for event in events] or ["nothing was lost or gained"],
         events=events,
         unreadable=unreadable,

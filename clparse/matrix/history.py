@@ -8,7 +8,7 @@ from clparse.matrix.roll import Roll
 from clparse.matrix.steps import MOVES, Step, labels_of, row_about
 from clparse.model.findings import Finding
 from clparse.policy import Policy
-from clparse.policy.gate import leaves_doubt, run_diff
+from clparse.policy.gate import run_diff
 from clparse.trust.facts import DeviceFacts, Machine
 
 # How many logs back, besides the first, a loss is looked for that the logs between did not show.
@@ -79,7 +79,7 @@ def _steps(names: Sequence[str], logs: Mapping[int, Machine], policy: Policy) ->
 
 
 def _is_an_event(found: Finding, is_previous: bool) -> bool:
-    return found.kind in ("regression", "improvement") or (is_previous and (found.fails or leaves_doubt(found)))
+    return found.kind in ("regression", "improvement") or (is_previous and (found.fails or found.inconclusive))
 
 
 def _device_of(found: Finding, machine: Machine) -> DeviceFacts | None:

@@ -18,12 +18,20 @@ SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 
 
 class Rule(NamedTuple):
+    """One kind of finding: its texts for the user, and the traits that the rest of clparse acts on."""
+
     id: str
     severity: Severity
     summary: str
     why: str  # why it matters, or the likely cause
     advice: str = ""
     source: str = ""
+    inconclusive: bool = False  # it keeps the verdict from being a pass
+    symptom: bool = False  # a cause may explain it
+    stops_use: bool = False  # nothing can be run on its device
+    always_gated: bool = False  # it counts under `--gate needs`, whichever device it is about
+    notable: bool = False  # a change that is shown in full, and not folded with the others
+    priority: int = 0  # within one severity, the highest is listed first
 
 
 @record
@@ -39,7 +47,10 @@ class Location:
 
 @record
 class Finding:
-    """One thing worth saying. `details` are the findings that follow from it."""
+    """One thing that `diff` or `check` found. `details` are the findings that follow from it.
+
+    The verdict is decided by the findings that are marked `fails` or, if there is none, `inconclusive`.
+    """
 
     rule: str
     kind: Kind
@@ -58,6 +69,8 @@ class Finding:
     details: list["Finding"] = field(default_factory=list)
     waived: str | None = None
     fails: bool = False
+    inconclusive: bool = False
+    gated: bool = True  # False where `--gate needs` leaves it out of the verdict
     platform: str | None = None  # of a finding about one that came or went
     host: str | None = None  # the node, in a fleet
 

@@ -10,7 +10,7 @@ from clparse.inputs.nodes import Node
 from clparse.model import Source
 from clparse.model.findings import Finding, Result, Verdict
 from clparse.policy import Policy
-from clparse.policy.gate import gravity
+from clparse.policy.verdicts import sort_key
 from clparse.properties.values import counted
 
 _WORST_FIRST: tuple[Verdict, ...] = ("fail", "inconclusive", "pass")
@@ -48,7 +48,7 @@ def joined(results: Sequence[Result]) -> Result:
     verdicts = {result.verdict for result in results}
     return Result(
         verdict=next(verdict for verdict in _WORST_FIRST if verdict in verdicts),
-        findings=sorted([*findings, *_stale_waivers(results)], key=gravity),
+        findings=sorted([*findings, *_stale_waivers(results)], key=sort_key),
         pairs=[pair for result in results for pair in result.pairs],
         causes=[cause for result in results for cause in result.causes],
         next=list(dict.fromkeys(command for result in results for command in result.next)),

@@ -12,7 +12,8 @@ from clparse.model import Source
 from clparse.model.findings import Result
 from clparse.policy import Policy
 from clparse.policy.fleet import FleetResult, asks_for_a_uuid, joined, placed, roll_call
-from clparse.policy.gate import judged, run_check
+from clparse.policy.gate import run_check
+from clparse.policy.verdicts import decide
 from clparse.trust.facts import Machine
 
 
@@ -26,7 +27,7 @@ def check_fleet(nodes: Sequence[Node], policy: Policy) -> FleetResult:
         result, machines = done[key] = done.get(key) or _check_output(node, policy)
         result = placed(result, node)
         if faults := node_faults(node, machines):
-            result = joined([judged(faults, policy, policy.check_fail_on, RULES), result])
+            result = joined([decide(faults, policy, policy.check_fail_on, RULES), result])
         results[node.name] = result
         sources += [node.source(machine.source) for machine in machines]
     verdicts = {name: result.verdict for name, result in results.items()}

@@ -17,7 +17,8 @@ from clparse.model.copies import CARD_UUID
 from clparse.model.findings import Finding, Kind, Result
 from clparse.policy import Policy
 from clparse.policy.fleet import FleetResult, asks_for_a_uuid, joined, placed, roll_call
-from clparse.policy.gate import judged, run_diff
+from clparse.policy.gate import run_diff
+from clparse.policy.verdicts import decide
 from clparse.properties.values import counted
 from clparse.trust.facts import Machine
 
@@ -96,11 +97,11 @@ def diff_fleet(pairs: Sequence[NodePair], policy: Policy, by_hand: Mapping[int, 
             sources |= dict.fromkeys((old.source(compared.sources[0]), new.source(compared.sources[1])))
             drivers.setdefault(compared.drivers, []).append(name)
         else:
-            results[name] = judged(list(_uncompared(name, old, new, policy)), policy, policy.fail_on, RULES)
+            results[name] = decide(list(_uncompared(name, old, new, policy)), policy, policy.fail_on, RULES)
     parts = list(results.values())
     if not drivers:
         nothing = finding("nothing-compared", "unknown", "no node has a log on both sides")
-        parts.append(judged([nothing], policy, policy.fail_on, RULES))
+        parts.append(decide([nothing], policy, policy.fail_on, RULES))
     verdicts = {name: result.verdict for name, result in results.items()}
     context = [*(f"driver {change} on {fold(names)}" for change, names in drivers.items()), roll_call(verdicts)]
     return FleetResult(joined(parts), verdicts, list(sources), context)

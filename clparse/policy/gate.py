@@ -1,6 +1,6 @@
 """Runs a comparison or a diagnosis under a policy, and gives the verdict."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -8,39 +8,14 @@ from clparse.base.errors import ClparseError
 from clparse.diff import Comparison
 from clparse.diff.rules import RULES as DIFF_RULES
 from clparse.inputs import Input
-from clparse.model.findings import SEVERITIES, Cause, Finding, Pairing, Result, Rule, Verdict
+from clparse.model.findings import Cause, Pairing, Result
 from clparse.model.programs import OWN_KERNEL
-from clparse.policy import Bar, Policy
+from clparse.policy import Policy
+from clparse.policy.verdicts import decide, rule_of
 from clparse.trust.facts import Extent, Machine
 
 if TYPE_CHECKING:
     from clparse.causes.evidence import Evidence
-
-_INCONCLUSIVE = (
-    "log-incomplete",
-    "device-unconfirmed",
-    "nothing-compared",
-    "kernel-unconfirmed",
-    "requirement-unknown",
-    "logs-disagree",
-    "setup-in-doubt",
-    "node-cut",
-)
-_HAVE_CAUSES = ("loading-failed", "device-removed", "platform-removed", "kernel-build-failed")
-_KINDS = ("regression", "diagnosis", "unknown", "policy", "improvement", "change")
-# Within one severity, what takes most with it comes first.
-_GRAVEST = (
-    "node-lost",
-    "loading-failed",
-    "platform-removed",
-    "device-removed",
-    "kernel-build-failed",
-    "requirement-broken",
-    "fp64-lost",
-    "images-lost",
-    "version-lowered",
-    "extension-removed",
-)
 
 
 def run_diff(
@@ -65,11 +40,11 @@ def run_diff(
         findings += setup_changes(old, new)
     findings += [found for upgrade in upgrades for found in upgrade.findings(is_the_gate=only_needs)]
     causes: list[Cause] = []
-    if any(found.rule in _HAVE_CAUSES for found in findings):
+    if any(rule_of(found).symptom for found in findings):
         from clparse.policy.losses import explain_losses  # most diffs have no use for the catalogue
 
         findings, causes = explain_losses(comparison, findings, around)
-    result = judged(
+    result = decide(
         findings, policy, policy.fail_on, DIFF_RULES, lambda found: not only_needs or upgrades[0].bears_on(found)
     )
     devices = [(first.device, second.device, by) for first, second, by in comparison.matching.pairs]
@@ -103,7 +78,7 @@ def run_check(machines: Sequence[Machine], policy: Policy, evidence: "Evidence |
     )
     for group in _judged_together(machines) if policy.profiles else ():
         findings += requirement_findings(group, policy.profiles)
-    result = judged(findings, policy, policy.check_fail_on, CHECK_RULES)
+    result = decide(findings, policy, policy.check_fail_on, CHECK_RULES)
     return replace(result, causes=triage.causes, next=triage.next_steps(findings))
 
 
@@ -112,30 +87,3 @@ def _judged_together(machines: Sequence[Machine]) -> Iterator[list[Machine]]:
     yield from ([machine] for machine in machines if machine.extent is not Extent.FRAGMENT)
     if (fragments := [machine for machine in machines if machine.extent is Extent.FRAGMENT]) or not machines:
         yield fragments
-
-
-def judged(
-    findings: Sequence[Finding],
-    policy: Policy,
-    bar: Bar,
-    rules: Mapping[str, Rule],
-    counts: Callable[[Finding], bool] = lambda _: True,
-) -> Result:
-    findings = policy.apply(findings, bar, rules)
-    findings = [replace(found, fails=False) if found.fails and not counts(found) else found for found in findings]
-    verdict: Verdict = "pass"
-    if any(found.fails for found in findings):
-        verdict = "fail"
-    elif any(leaves_doubt(found) and counts(found) for found in findings):
-        verdict = "inconclusive"
-    return Result(verdict=verdict, findings=sorted(findings, key=gravity))
-
-
-def leaves_doubt(found: Finding) -> bool:
-    """A policy can make any unknown count, by grading it as an error."""
-    return not found.waived and (found.rule in _INCONCLUSIVE or (found.kind == "unknown" and found.severity == "error"))
-
-
-def gravity(found: Finding) -> tuple[int, ...]:
-    place = _GRAVEST.index(found.rule) if found.rule in _GRAVEST else len(_GRAVEST)
-    return _KINDS.index(found.kind), not found.fails, bool(found.waived), SEVERITIES.index(found.severity), place

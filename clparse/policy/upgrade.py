@@ -10,9 +10,9 @@ from clparse.diff import Comparison
 from clparse.diff.rules import finding
 from clparse.model.findings import Finding
 from clparse.model.programs import OWN_KERNEL
+from clparse.policy.verdicts import rule_of
 from clparse.trust.facts import DeviceFacts, Known
 
-_ENDS_ALL_USE = ("device-removed", "device-unconfirmed", "kernel-build-failed")
 _SAYS_IT_IS_USABLE = ("CL_DEVICE_AVAILABLE", "CL_DEVICE_COMPILER_AVAILABLE", "CUDA_COMPUTE_MODE")
 
 
@@ -58,13 +58,13 @@ class Upgrade:
     def bears_on(self, found: Finding) -> bool:
         """It is about a requirement or a user's own kernel, or about whether a device that was in use still works."""
         item = found.item or ""
-        if found.rule.startswith(("requirement-", "loading-failed")) or item.startswith(OWN_KERNEL):
+        if rule_of(found).always_gated or item.startswith(OWN_KERNEL):
             return True
         if found.rule == "log-incomplete":
             return self._comparison.new.aborted is not None
         required = " ".join(need.requirement.text for each in self._profiles for need in each.needs).lower()
         breaks_a_need = found.rule == "validation-regressed" and item.partition("-")[0] in required
-        is_unusable = found.rule in _ENDS_ALL_USE or found.property in _SAYS_IT_IS_USABLE
+        is_unusable = rule_of(found).stops_use or found.property in _SAYS_IT_IS_USABLE
         return (breaks_a_need or is_unusable) and found.device in self._labels_in_use
 
     @cached_property
