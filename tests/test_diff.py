@@ -104,6 +104,7 @@ CASES = {
     "validation-fixed": (validated("fail"), validated("pass"), validated("crash")),
     "benchmark-slower": (measured(100), measured(69), measured(71)),
     "benchmark-faster": (measured(100), measured(131), measured(129)),
+    "size-unconfirmed": tuple(one(TYPE=["CL_DEVICE_TYPE_CPU"], MAX_COMPUTE_UNITS=units) for units in (4, 2, 8)),
     "value-unknown": (
         report(text_of(POCL)),
         report(edited(POCL, {"Local memory size": FAILED})),

@@ -73,7 +73,8 @@ def _pairing_remarks(pair: Pair) -> Iterator[Finding]:
     old, new = pair.old, pair.new
     location = new.device.locate("CL_DEVICE_NAME")
     if pair.by is Basis.TRAITS:
-        message = f"compared with {old.device.name}, whose hardware looks the same"
+        reason = "the same runtime's CPU device" if old.type == "CPU" else "whose hardware looks the same"
+        message = f"compared with {old.device.name}, {reason}"
         yield finding("paired-by-traits", "change", message, location=location)
     if old.runtime and new.runtime and old.runtime != new.runtime:
         was, now = old.device.platform.name, new.device.platform.name

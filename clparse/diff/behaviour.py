@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from clparse.diff.host_sizes import SAME_DRIVER, is_same_driver, runs_on_the_host
 from clparse.diff.image_formats import image_format_findings
 from clparse.diff.judge import Tolerances
 from clparse.diff.own_kernels import own_kernel_findings
@@ -35,15 +36,15 @@ def _benchmarks(old: DeviceFacts, new: DeviceFacts, tolerances: Tolerances) -> I
             message = f"the rates are not compared: the {side} report's reach {rate:g}, so its timer was wrong"
             yield finding("value-changed", "change", message)
             return
+    follows_the_host = runs_on_the_host(old, new) and is_same_driver(old, new)
     for name, before in old.benchmark.items():
         after = new.benchmark.get(name)
-        if after is not None and abs(after - before) * 100 > before * tolerances.benchmark:
-            slower = after < before
-            yield finding(
-                "benchmark-slower" if slower else "benchmark-faster",
-                "regression" if slower else "improvement",
-                f"measured {name}: {before:g} -> {after:g}",
-                item=name,
-                old=before,
-                new=after,
-            )
+        if after is None or abs(after - before) * 100 <= before * tolerances.benchmark:
+            continue
+        message, values = f"measured {name}: {before:g} -> {after:g}", {"item": name, "old": before, "new": after}
+        if follows_the_host:
+            yield finding("value-changed", "change", f"{message} ({SAME_DRIVER})", **values)
+        elif after < before:
+            yield finding("benchmark-slower", "regression", message, **values)
+        else:
+            yield finding("benchmark-faster", "improvement", message, **values)

@@ -20,6 +20,7 @@ from clparse.trust.facts import DeviceFacts, Facts
 class Direction(NamedTuple):
     sign: int | None  # -1 worse, 1 better, 0 neither, None cannot tell
     remark: str = ""
+    rule: str = ""  # where it is not the usual one for the property and the sign
 
 
 def convention(difference: Difference, old: Facts, new: Facts) -> Direction | None:
@@ -43,6 +44,12 @@ def _name_outlived(name: str, new: Facts, listed_in: str) -> Direction | None:
         return Direction(0, f"the function is core since OpenCL {known.core}, and is still there")
     is_unshown = known.shown_by not in new.known
     return Direction(None, f"the function may be core now; this log lacks {known.shown_by}") if is_unshown else None
+
+
+def _unknown_clock(difference: Difference, *_: DeviceFacts) -> Direction | None:
+    if difference.prop.of != "MHz" or (difference.old and difference.new):
+        return None
+    return Direction(None if difference.old else 0, "0 means that the driver does not know the clock")
 
 
 def _placeholder(difference: Difference, old: DeviceFacts, new: DeviceFacts) -> Direction | None:
@@ -117,6 +124,7 @@ def _language_version(difference: Difference, old: DeviceFacts, new: DeviceFacts
 
 
 _OF_DEVICES: tuple[Callable[[Difference, DeviceFacts, DeviceFacts], Direction | None], ...] = (
+    _unknown_clock,
     _placeholder,
     _units,
     _local_memory_of_a_cpu,

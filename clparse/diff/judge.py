@@ -7,11 +7,12 @@ from typing import Any, Self, cast
 from clparse.base.records import record
 from clparse.diff.conventions import Direction, convention
 from clparse.diff.differences import Difference
+from clparse.diff.host_sizes import SAME_DRIVER, is_same_driver, runs_on_the_host
 from clparse.diff.rules import RULES
 from clparse.model.findings import Finding, Kind, Severity
 from clparse.properties import RANKS, TOPICS, Property
 from clparse.properties.values import dotted, format_pair, version_in
-from clparse.trust.facts import Facts
+from clparse.trust.facts import DeviceFacts, Facts
 
 _WORSE_WHEN_SET = ("CL_FP_SOFT_FLOAT",)
 
@@ -34,10 +35,12 @@ class Tolerances:
 
 
 def judge(difference: Difference, old: Facts, new: Facts, tolerances: Tolerances) -> Finding:
+    """Return the finding for one difference: a regression, an improvement, a change or an unknown."""
     prop, item = difference.prop, difference.item
-    sign, remark = convention(difference, old, new) or Direction(_direction(difference, tolerances))
+    plain = Direction(_direction(difference, tolerances))
+    sign, remark, own_rule = convention(difference, old, new) or _set_by_the_host(difference, plain, old, new) or plain
     kinds: dict[int | None, Kind] = {-1: "regression", 0: "change", 1: "improvement", None: "unknown"}
-    rule = RULES[_rule_id(prop, sign)]
+    rule = RULES[own_rule or _rule_id(prop, sign)]
     if item and isinstance(difference.new, bool):
         message = f"{prop.title} {item} {'gained' if difference.new else 'lost'}"
     else:
@@ -47,7 +50,7 @@ def judge(difference: Difference, old: Facts, new: Facts, tolerances: Tolerances
     return Finding(
         rule=rule.id,
         kind=kinds[sign],
-        severity=cast(Severity, prop.severity or "warning") if sign == -1 else "note",
+        severity=cast(Severity, prop.severity or "warning") if sign == -1 else rule.severity,
         property=prop.name,
         item=item,
         old=difference.old,
@@ -55,6 +58,20 @@ def judge(difference: Difference, old: Facts, new: Facts, tolerances: Tolerances
         message=f"{message} ({remark})" if remark else message,
         why=(TOPICS[prop.topic].matters if prop.topic else why) if sign == -1 else None,
     )
+
+
+def _set_by_the_host(difference: Difference, plain: Direction, old: Facts, new: Facts) -> Direction | None:
+    """Return the direction of a CPU device's size that moved, where the host may be why. No host makes a size 0."""
+    if not (plain.sign and difference.prop.follows == "host" and difference.old and difference.new):
+        return None
+    if not (isinstance(old, DeviceFacts) and isinstance(new, DeviceFacts) and runs_on_the_host(old, new)):
+        return None
+    match is_same_driver(old, new):
+        case True:
+            return Direction(0, SAME_DRIVER)
+        case None if plain.sign < 0:
+            return Direction(None, "it follows the host, and a log lacks the driver's version", "size-unconfirmed")
+    return None
 
 
 def _sign(old: Any, new: Any) -> int:

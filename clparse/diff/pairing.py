@@ -95,8 +95,10 @@ _NAMELESS_STEPS = (
     _Step(Basis.VALUES, lambda slot: slot.values),
     _Step(Basis.POSITION, lambda slot: slot.runtime and slot.device.position + 1, _one_is_nameless),
 )
-_TRAITS_STEP = _Step(
-    Basis.TRAITS, lambda slot: slot.type and (slot.type, slot.type != "CPU" and slot.vendor), _look_alike
+_TRAITS_STEPS = (
+    # PoCL can offer one CPU twice: as a threaded device and as a basic one.
+    _Step(Basis.TRAITS, lambda slot: slot.type == "CPU" and (slot.type, slot.name.startswith("basic ")), _look_alike),
+    _Step(Basis.TRAITS, lambda slot: slot.type and (slot.type, slot.type != "CPU" and slot.vendor), _look_alike),
 )
 
 
@@ -129,7 +131,7 @@ class _Matcher:
         lists = [machine.device_list() for machine in machines]
         # A look-alike's real partner may be one that a log counts and does not show.
         has_unshown = any(isinstance(each, AtLeast) for each in lists)
-        last_resort = [] if has_unshown else [_TRAITS_STEP]
+        last_resort = () if has_unshown else _TRAITS_STEPS
         # A card that two runtimes expose must pair within each before it may pair across them.
         for step in (*_SURE_STEPS, *_NAMELESS_STEPS, *last_resort):
             self._run(step, same_runtime=True)

@@ -34,7 +34,7 @@ _RULES = [
     Rule(
         "paired-by-traits",
         "note",
-        "Two devices with different names were compared, because their hardware looks the same.",
+        "Two devices with different names were compared, because they look alike or are one runtime's CPU device.",
         "If they are different cards, the differences are not the driver's doing.",
         "Pair devices by hand with --pair OLD=NEW.",
     ),
@@ -108,6 +108,14 @@ _RULES = [
         "A limit fell by more than the tolerance. The severity depends on the property.",
         "Work that reached the old limit no longer fits.",
         _BISECT,
+    ),
+    Rule(
+        "size-unconfirmed",
+        "warning",
+        "A CPU device's size fell, and a log does not show the driver's version. The verdict is inconclusive.",
+        "The host may be smaller, or the driver may be another and offer less.",
+        "Compare whole clinfo logs or snapshots.",
+        inconclusive=True,
     ),
     Rule("limit-raised", "note", "A limit rose by more than the tolerance.", "Larger work fits."),
     Rule(

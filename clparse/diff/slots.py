@@ -60,6 +60,9 @@ def could_be_one_card(old: Slot, new: Slot) -> bool:
         # Many boards share a name such as gfx803.
         return same_units(old, new) or not differ(old.board, new.board)
     if "CPU" in (old.type, new.type):
+        # A runtime offers whichever CPU the host has, and CI runners come with several models.
+        if not differ(old.runtime, new.runtime):
+            return True
         models = [re.sub(r"^basic ", "", slot.name) for slot in (old, new)]
         return not all(re.search(r"\d", model) for model in models) or models[0] in models[1] or models[1] in models[0]
     if differ(old.vendor, new.vendor):

@@ -11,7 +11,7 @@ def placeholders(device: DeviceFacts) -> dict[str, str]:
     """By property, with the reason."""
     found = {}
     if device_type(device) == "CPU":
-        found[_CLOCK] = "a CPU may report its clock of the moment"
+        found[_CLOCK] = found["ROUNDED_MAX_CLOCK_FREQUENCY"] = "a CPU may report its clock of the moment"
     elif is_mesa_intel(device) and device.number(_CLOCK) == 400:
         found[_CLOCK] = "Mesa gives 400 MHz for every Intel GPU"
     if (device.number(_SAMPLERS) or 0) >= _LOWEST_PCI_ID and vendor(device) in ("AMD", ""):

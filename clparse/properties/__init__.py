@@ -69,6 +69,7 @@ class Property(NamedTuple):
     topic: str = ""
     applies: str = ""
     title: str = ""
+    follows: str = ""
 
     @property
     def tolerant(self) -> bool:
@@ -100,6 +101,7 @@ _COLUMNS: dict[str, Check] = {
     "topic": one_of("", *TOPICS),
     "applies": like(r"((\d\.\d|cl_\w+(@[\d.]+)?) ?)*"),
     "title": bool,
+    "follows": one_of("", "host"),
 }
 PROPERTIES = {row["name"]: Property(**row) for row in read_table(_FOLDER / "properties.table", _COLUMNS, key=["name"])}
 

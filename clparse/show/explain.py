@@ -109,7 +109,8 @@ def _explain_property(prop: Property) -> Explanation:
         "Comes with": " or ".join(sources),
         "Also named": ", ".join(alias for alias, name in ALIASES.items() if name == prop.name),
         "In a diff": _IN_A_DIFF[prop.better].format(severity=prop.severity or "warning")
-        + (" A move within the tolerance is a change." if prop.tolerant and prop.better == "higher" else ""),
+        + (" A move within the tolerance is a change." if prop.tolerant and prop.better == "higher" else "")
+        + (" On a CPU device it follows the host, and is a change under the same driver." if prop.follows else ""),
         "Matters": TOPICS[prop.topic].matters if prop.topic and prop.better in DIRECTED else "",
     }
     return _explanation(prop.name, rows)
