@@ -51,7 +51,14 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ steps.found.outputs.python || steps.fetched.outputs.python-path }}
+        FETCHED: ${{ steps.fetched.outputs.python-path }}
       run: |
+        # A fetched Python looks for libpython under /opt/hostedtoolcache, which a self-hosted runner does not have.
+        if [ -n "$FETCHED" ] && [ "$RUNNER_OS" = Linux ]; then
+          libraries="${FETCHED%/bin/*}/lib"
+          export LD_LIBRARY_PATH="$libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+          echo "libraries=$libraries" >>"$GITHUB_OUTPUT"
+        fi
         "$PYTHON" -m venv "$RUNNER_TEMP/clparse"
         scripts="$RUNNER_TEMP/clparse/bin"
         [ -d "$scripts" ] || scripts="$RUNNER_TEMP/clparse/Scripts"
@@ -62,6 +69,7 @@ runs:
       shell: bash
       env:
         CLPARSE: ${{ steps.installed.outputs.command }}
+        LIBRARIES: ${{ steps.installed.outputs.libraries }}
         BASELINE: ${{ inputs.baseline }}
         NEW: ${{ inputs.new }}
         CONFIG: ${{ inputs.config }}
@@ -70,6 +78,7 @@ runs:
         PROFILE: ${{ inputs.profile }}
         REQUIRE: ${{ inputs.require }}
       run: |
+        [ -z "$LIBRARIES" ] || export LD_LIBRARY_PATH="$LIBRARIES${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         options=(--format=github)
         [ -n "$NEW" ] || options+=(--live)
         [ -z "$CONFIG" ] || options+=("--config=$CONFIG")

@@ -147,7 +147,7 @@ def test_built_in_profiles():
 def test_a_conditional_need_applies_only_when_its_condition_holds():
     small = {"Local memory size": "16384 (16KiB)"}
     assert clparse.diagnose(report(edited(H100, small)), profiles=["hashcat"]).verdict == "fail"
-    assert clparse.diagnose(report(edited(POCL, small)), profiles=["hashcat"]).verdict == "pass"
+    assert clparse.diagnose(report(edited(POCL, small)), profiles=["hashcat"]).verdict == "inconclusive"
 
 
 def test_a_typo_in_a_profile_is_named():

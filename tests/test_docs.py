@@ -90,3 +90,23 @@ def test_the_action_takes_its_inputs_as_data():
     assert (done.returncode, Path("output").read_text(), Path("ran").exists()) == (1, "verdict=fail\n", False)
     assert done.stdout.startswith("::error file=")
     assert "FAIL" in Path("summary.md").read_text()
+
+
+# Like a Python that setup-python fetched to another tool cache, it starts only if told where its library is.
+FETCHED_PYTHON = """#!/bin/sh
+[ "$LD_LIBRARY_PATH" = "$PWD/cache/lib:/opt/driver" ] || exit 127
+if [ "$2" = venv ]; then mkdir -p "$3/bin"; cp "$0" "$3/bin/python"; cp "$0" "$3/bin/clparse"; fi
+"""
+
+
+def test_the_action_starts_a_fetched_python_on_a_self_hosted_runner():
+    *_, install, compare = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
+    Path("cache/bin").mkdir(parents=True)
+    python = Path(write("cache/bin/python", FETCHED_PYTHON)).resolve()
+    python.chmod(0o755)
+    runner = {"RUNNER_OS": "Linux", "RUNNER_TEMP": ".", "GITHUB_OUTPUT": "output", "LD_LIBRARY_PATH": "/opt/driver"}
+    assert shell(install["run"], PYTHON=str(python), FETCHED=str(python), **runner).returncode == 0
+    outputs = dict(line.split("=", 1) for line in Path("output").read_text().splitlines())
+    passed_on = {f"${{{{ steps.installed.outputs.{name} }}}}": value for name, value in outputs.items()}
+    variables = {name: passed_on.get(expression, "") for name, expression in compare["env"].items()}
+    assert shell(compare["run"], **variables, **runner).returncode == 0

@@ -353,3 +353,38 @@ def test_a_kernel_that_does_not_build_replaces_no_baseline(pocl):
     options = (*OWN, "--kernel", "my kernels/saxpy.cl", "--build-options=-cl-nosuch", "-o", "good.json")
     assert "does not build; --force" in run("live", *options, env=pocl).stderr
     assert Path("good.json").read_text() == "kept"
+
+
+QUOTE = "#define Q(x) #x\n#define QUOTED(x) Q(x)\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "is_followed"),
+    [
+        ('#define H "a/one.h"\n#include H', "", True),
+        ("#include H", '-DH="a/one.h"', True),
+        ("#ifdef H\n#include H\n#endif", "", True),
+        (f"{QUOTE}#include QUOTED(a/one.h) // see b.h", "", True),
+        (f"{QUOTE}#include QUOTED(FOLDER/one.h)", "-Ia -DFOLDER=a", True),
+        (f"{QUOTE}#include QUOTED(FOLDER/one.h)", "-DFOLDER=a", False),
+        (f"{QUOTE}#include QUOTED(NAME.h)", "-Ia -DNAME=one", False),
+        (f"{QUOTE}#define H(name) QUOTED(name.h)\n#include H(one)", "-Ia", False),
+        (f"{QUOTE}#define JOIN(a, b) a##b\n#include QUOTED(JOIN(n, one.h))", "-Ia", False),
+    ],
+)
+def test_an_include_through_a_macro_is_followed_or_said_not_to_be(source, options, is_followed):
+    Path("a").mkdir()
+    header = Path(write("a/one.h", "")).resolve()
+    compilation = compilation_of(KernelFile(path=Path(write("k.cl", source)), options=options))
+    assert (compilation.unfollowed is None) == is_followed
+    assert not is_followed or "#ifdef" in source or str(header) in compilation.headers
+
+
+def test_an_edit_to_a_header_that_was_not_followed_is_not_put_to_the_driver(pocl):
+    edit("my kernels/saxpy.cl", '#include "scale.h"', f"{QUOTE}#define H(name) QUOTED(name.h)\n#include H(scale)")
+    write("clparse.toml", POLICY)
+    write("old.json", run("live", *OWN, env=pocl).stdout)
+    assert gate(pocl) == (0, [], "")
+    edit("my kernels/scale.h", "1.0f", "2.0f")
+    status, found, told = gate(pocl)
+    assert (status, found) == (3, [("kernel:saxpy.cl", "kernel-unconfirmed")]) and "#include H(scale)" in told

@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 
 import pytest
-from support import FIXTURES, POCL, edited, report, rules, run, text_of, write
+from support import FIXTURES, POCL, edited, gpu, machine, report, rules, run, text_of, write
 
 import clparse
 
@@ -107,3 +107,54 @@ def test_the_file_is_found_and_flags_override_it(file, header):
         1,
         1,
     ]
+
+
+MEMORY = "'CL_DEVICE_GLOBAL_MEM_SIZE'"
+
+
+@pytest.mark.parametrize(
+    ("bounds", "gib", "verdict"),
+    [
+        ({"at-least": "'19GiB'"}, 19.5, "pass"),
+        ({"at-least": "'19GiB'"}, 19, "pass"),
+        ({"at-least": "'19GiB'"}, 1, "fail"),
+        ({"at-least": 19 << 30, "at-most": "'20 GiB'"}, 19.5, "pass"),
+        ({"at-most": "'19GiB'"}, 19.5, "fail"),
+    ],
+)
+def test_a_waiver_holds_within_its_bounds(bounds, gib, verdict):
+    old, new = (machine(("P", [gpu("card", GLOBAL_MEM_SIZE=int(size * 2**30))])) for size in (21.5, gib))
+    result = clparse.compare(old, new, policy=write("policy.toml", waiver(property=MEMORY, **bounds)))
+    (found,) = result.findings
+    assert (result.verdict, "its waiver holds only for at" in found.message) == (verdict, verdict == "fail")
+
+
+@pytest.mark.parametrize(
+    ("fields", "error"),
+    [
+        ({"rule": "'limit-lowered'", "at-least": 1}, "needs a property that is a number"),
+        ({"property": "'CL_DEVICE_NAME'", "at-least": 1}, "needs a property that is a number"),
+        ({"property": MEMORY, "at-least": "'much'"}, "is not a size"),
+        ({"property": "'CL_DEVICE_MAX_COMPUTE_UNITS'", "at-least": "'1GiB'"}, "is not a number"),
+        ({"property": MEMORY, "at-least": 2, "at-most": 1}, "above its at-most"),
+    ],
+)
+def test_a_bound_that_makes_no_sense_is_refused(fields, error):
+    with pytest.raises(clparse.ClparseError, match=error):
+        compare(waiver(**fields))
+
+
+@pytest.mark.parametrize(
+    ("policy", "error"),
+    [
+        ("# gate = 1\n" + waiver(item="'x'", gate="'needs'"), r"'gate' stands below \[\[waivers.*first table \(line 5"),
+        ("fail-on = 'note'\n[severity]\nfail-on = 'error'", r"'fail-on' stands below \[severity\].*\(line 3"),
+        ("[tolerance]\nrequire = [\n'fp64']", r"'require' stands below \[tolerance\].*\(line 2"),
+        ("[[kernels]]\n[[kernels.runs]]\noptions = ''", r"\[\[kernels.runs\]\].*under \[\[kernels\]\] \(line 3"),
+        ("[tool.clparse.severity]\ngate = 'needs'", r"under \[tool.clparse\] \(line 2"),
+        (waiver(item="'x'") + waiver(rul="'x'"), r"nearest is 'rule', in \[\[waivers\]\] \(line 6"),
+    ],
+)
+def test_a_misplaced_key_is_named_with_its_table_and_line(policy, error):
+    with pytest.raises(clparse.ClparseError, match=error):
+        compare(policy)

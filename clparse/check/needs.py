@@ -1,6 +1,7 @@
 """Tests machines against profiles and requirements. They hold when one device meets them all."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from clparse.check.relations import Clause
@@ -13,10 +14,13 @@ from clparse.trust.facts import AtLeast, DeviceFacts, Known, Machine
 
 
 class Need(NamedTuple):
+    """One requirement of a profile, for the devices that meet `when`."""
+
     requirement: Requirement
     when: Requirement | None = None
     reason: str = ""
-    optional: bool = False  # the application runs without it, but warns or must be forced
+    optional: bool = False  # the application can run without it
+    override: str = ""  # of an optional need: what the user must do before the application uses such a device
 
     def test(self, device: DeviceFacts) -> Answer:
         condition = self.when.test(device) if self.when else Answer(True)
@@ -70,6 +74,13 @@ class Assessment:
         self.outcomes = [Outcome(profile, need, need.test(device)) for profile, need in needs]
         answers = {each.answer.holds for each in self.outcomes if not each.need.optional}
         self.met = next((answer for answer in (False, None) if answer in answers), True)
+        # The needs for which the application leaves the device unused until it is told otherwise, or may do so.
+        self.holdups = [each for each in self.outcomes if each.need.override and not each.answer.holds]
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether the applications will use the device as they come."""
+        return bool(self.met) and not self.holdups
 
 
 def is_met(machines: Sequence[Machine], assessments: Sequence[Assessment]) -> bool | None:
@@ -86,15 +97,17 @@ def requirement_findings(machines: Sequence[Machine], profiles: Sequence[Profile
     assessments = [Assessment(device, profiles) for machine in machines for device in machine.devices]
     met, wanted = is_met(machines, assessments), " and ".join(profile.title for profile in profiles)
     # Where a device will do, or may, the others' faults are beside the point.
-    deciding = [each for each in assessments if each.met is met]
+    deciding = [each for each in assessments if each.is_ready] or [each for each in assessments if each.met is met]
     for assessment in deciding:
-        if met:
+        if assessment.is_ready:
             shown = "; ".join(each.answer.observed for each in assessment.outcomes if not each.profile.name)
             place = {"device": assessment.device.name, "location": assessment.device.locate("CL_DEVICE_NAME")}
             yield diagnosis("requirement-met", f"meets {wanted}{shown and ': '}{shown}", **place)
         for outcome in assessment.outcomes:
             is_open = met is None and outcome.answer.holds is None and not outcome.need.optional
-            if is_open or (met is not None and outcome.answer.holds is False):
+            if met and outcome in assessment.holdups:
+                yield _holdup(assessment.device, outcome)
+            elif is_open or (met is not None and outcome.answer.holds is False):
                 yield _shortfall(assessment.device, outcome)
     if not deciding:
         shown = "no device that it shows does" if assessments else "it shows no device"
@@ -109,9 +122,35 @@ def requirement_findings(machines: Sequence[Machine], profiles: Sequence[Profile
         yield diagnosis(rule, message, location=machines[0].locate() if machines else None)
 
 
+def new_holdups(before: Iterable[Assessment], after: Collection[Assessment]) -> list[Finding]:
+    """Return what the user must do now and did not have to before, unless a device is ready as it is."""
+    if any(each.is_ready for each in after):
+        return []
+    usable = [each for each in before if each.met]
+    # What held up every usable device before is something that the user has done already.
+    steps = [{outcome.need.override for outcome in each.holdups} for each in usable]
+    done = set.intersection(*steps) if steps else set()
+    usable_now = [each for each in after if each.met]
+    left = [[outcome for outcome in each.holdups if outcome.need.override not in done] for each in usable_now]
+    if not all(left):
+        return []
+    return [_holdup(each.device, outcome) for each, own in zip(usable_now, left, strict=True) for outcome in own]
+
+
+def _holdup(device: DeviceFacts, outcome: Outcome) -> Finding:
+    """Return the finding for a device that the application uses only when told to. It withholds a pass."""
+    found = _shortfall(device, outcome)
+    if outcome.answer.holds is None:
+        return found
+    message = f"{outcome.profile.name} will not use it as it is: {outcome.answer.observed}"
+    return replace(
+        found, kind="unknown", message=message, severity="warning", advice=outcome.need.override, inconclusive=True
+    )
+
+
 def _shortfall(device: DeviceFacts, outcome: Outcome) -> Finding:
     profile, need, answer = outcome
-    if need.optional:
+    if need.optional and answer.holds is False:
         rule, lead = "requirement-caveat", f"{profile.name} has a reservation"
     elif answer.holds is None:
         rule, lead = "requirement-unknown", f"cannot tell whether it meets {profile.title}"

@@ -19,6 +19,7 @@ class _Entry(msgspec.Struct):
     when: str = ""
     reason: str = ""
     optional: bool = False
+    override: str = ""
 
 
 class _File(msgspec.Struct):
@@ -48,7 +49,8 @@ def load_profile(name_or_path: str | os.PathLike[str]) -> Profile:
                 parse_requirement(entry.need),
                 parse_requirement(entry.when) if entry.when else None,
                 entry.reason,
-                entry.optional,
+                entry.optional or bool(entry.override),
+                entry.override,
             )
             for entry in file.requirements
         ]

@@ -255,8 +255,8 @@ _RULES = [
     Rule(
         "requirement-caveat",
         "note",
-        "The application accepts the device, with a reservation.",
-        "It warns, must be forced, or turns a part of itself off.",
+        "The application has a reservation. If the device must be switched on or forced, the verdict is inconclusive.",
+        "It warns, turns a part of itself off, or skips the device until it is told otherwise.",
         always_gated=True,
     ),
 ]

@@ -51,7 +51,7 @@ class _FileComparison:
         edits = ["its source"] * (old.source != new.source)
         edits += [f"its options ({old.options!r} -> {new.options!r})"] * (old.options != new.options)
         if not edits:
-            return [*outcomes, *self._resources(), *self._new_runs()]
+            return [*map(self._unless_a_header_changed, (*outcomes, *self._resources())), *self._new_runs()]
         edited = f"{' and '.join(edits)} changed since the old report"
         doubts = [
             finding("kernel-unconfirmed", "unknown", f"{each.message}; but {edited}", item=name)
@@ -59,6 +59,13 @@ class _FileComparison:
             if each.kind in ("regression", "unknown")
         ]
         return doubts or [_note(name, f"{edited}; its status is {self._after.status}")]
+
+    def _unless_a_header_changed(self, found: Finding) -> Finding:
+        """Equal digests blame the driver only if they cover every header."""
+        if found.kind != "regression" or not self._new.unfollowed:
+            return found
+        doubt = f"the file behind `#include {self._new.unfollowed}` is not known, and may have changed"
+        return finding("kernel-unconfirmed", "unknown", f"{found.message}; but {doubt}", item=self._name)
 
     def _outcomes(self) -> Iterator[Finding]:
         """Of the cases that both sides have."""

@@ -50,11 +50,15 @@ class Output:
 
 @record
 class Program:
-    """`source` is a digest of the file and of what it includes. `empty` is what a kernel that does nothing uses."""
+    """`source` is a digest of the file and of what it includes. `empty` is what a kernel that does nothing uses.
+
+    `unfollowed` is the operand of an `#include` whose file is not known, so that the digest may miss an edit.
+    """
 
     file: str
     source: str
     options: str
+    unfollowed: str | None = None
     errors: list[CompilerError] = field(default_factory=list)
     kernels: dict[str, KernelUse] = field(default_factory=dict)
     empty: KernelUse | None = None

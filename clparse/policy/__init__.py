@@ -6,15 +6,16 @@ from dataclasses import field, replace
 from datetime import date
 from fnmatch import fnmatchcase
 from functools import cache
+from math import inf
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from clparse.base.records import record
 from clparse.diff.judge import Tolerances
 from clparse.model import Report
 from clparse.model.findings import SEVERITIES, Finding, Kind, Location, Rule, Severity
 from clparse.properties import describe
-from clparse.properties.values import numbers_in
+from clparse.properties.values import format_value, numbers_in
 from clparse.trust.facts import Machine
 
 if TYPE_CHECKING:
@@ -56,14 +57,37 @@ def _nodes_in(names: str) -> frozenset[str]:
 
 
 class Waiver(NamedTuple):
+    """Accepts the findings that match all that it gives. The bounds are on a finding's new value."""
+
     reason: str
     rule: str = ""
     property: str = ""
     item: str = ""
     device: str = ""
     expires: date | None = None
+    at_least: float | None = None
+    at_most: float | None = None
 
     def covers(self, finding: Finding) -> bool:
+        """Return whether it waives the finding."""
+        return self.is_about(finding) and self._allows(finding.new)
+
+    def _allows(self, value: object) -> bool:
+        if self.at_least is None and self.at_most is None:
+            return True
+        least, most = -inf if self.at_least is None else self.at_least, inf if self.at_most is None else self.at_most
+        # A value that is unknown, or is no number, is within no bound.
+        numbers: list[Any] = value if isinstance(value, list) else [value]
+        return all(type(each) in (int, float) and least <= each <= most for each in numbers)
+
+    def bounds(self) -> str:
+        """Return the bounds in words, as "at least 19 GiB"."""
+        given = (("at least", self.at_least), ("at most", self.at_most))
+        prop = describe(self.property)
+        return " and ".join(f"{words} {format_value(prop, bound)}" for words, bound in given if bound is not None)
+
+    def is_about(self, finding: Finding) -> bool:
+        """Return whether it names the finding, whatever the new value."""
         device = finding.device or ""
         return (finding.kind in ("regression", "unknown", "diagnosis") or finding.severity != "note") and (
             self.rule in ("", finding.rule)
@@ -110,7 +134,9 @@ class Policy:
                 until = f" (until {waiver.expires})" if waiver.expires else ""
                 judged.append(replace(found, waived=waiver.reason + until))
             else:
-                judged.append(replace(found, fails=_fails(found, bar)))
+                bounds = next((waiver.bounds() for waiver in valid if waiver.is_about(found)), "")
+                message = f"{found.message}; its waiver holds only for {bounds}" if bounds else found.message
+                judged.append(replace(found, message=message, fails=_fails(found, bar)))
         return [*judged, *self._stale_waivers(graded, valid, own_rules)]
 
     def _graded(self, found: Finding) -> Finding | None:
@@ -125,7 +151,7 @@ class Policy:
         self, findings: list[Finding], valid: list[Waiver], own_rules: Mapping[str, Rule]
     ) -> Iterator[Finding]:
         for waiver in self.waivers:
-            is_used = any(waiver.covers(part) for found in findings for part in (found, *_members(found)))
+            is_used = any(waiver.is_about(part) for found in findings for part in (found, *_members(found)))
             # One file serves both commands, and a waiver without a rule is taken to be for `diff`.
             if not (is_used or (waiver.rule or "device-removed") in own_rules):
                 continue

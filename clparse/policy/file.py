@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from clparse.base.errors import ClparseError, unknown_name
-from clparse.base.toml_files import convert, read_toml
+from clparse.base.toml_files import Place, convert, read_toml
 from clparse.check.needs import bare_requirements
 from clparse.check.profiles import built_in_names, load_profile
 from clparse.check.rules import RULES as CHECK_RULES
@@ -17,17 +17,20 @@ from clparse.diff.judge import Tolerances
 from clparse.diff.rules import RULES as DIFF_RULES
 from clparse.policy import Bar, Gate, Policy, Waiver
 from clparse.properties import ALIASES, PROPERTIES
+from clparse.properties.values import parse_size
 from clparse.user_kernels import KernelFile, Run
 from clparse.user_kernels.arguments import parse_argument
 
 
-class _Waiver(msgspec.Struct):
+class _Waiver(msgspec.Struct, rename="kebab"):
     reason: Annotated[str, msgspec.Meta(min_length=1)]
     rule: str = ""
     property: str = ""
     item: str = ""
     device: str = ""
     expires: date | None = None
+    at_least: int | float | str | None = None
+    at_most: int | float | str | None = None
 
 
 _Sizes = Annotated[list[Annotated[int, msgspec.Meta(ge=1, le=1 << 40)]], msgspec.Meta(max_length=3)]
@@ -63,12 +66,14 @@ class _File(msgspec.Struct, rename="kebab"):
 
 
 def load_policy(path: Path) -> Policy:
+    """Return the policy that a file holds. Any fault in it is an error that names the file."""
     table = read_toml(path)
+    at: Place = ()
     if path.name == "pyproject.toml" or "clparse" in table.get("tool", ()):
-        table = table.get("tool", {}).get("clparse")
+        table, at = table.get("tool", {}).get("clparse"), ("tool", "clparse")
         if table is None:
             raise ClparseError(f"{path}: has no [tool.clparse] table")
-    file = convert(table, _File, path)
+    file = convert(table, _File, path, at)
     try:
         return _policy(file, path)
     except ClparseError as error:
@@ -115,7 +120,27 @@ def _waiver(entry: _Waiver, rules: list[str]) -> Waiver:
         raise ClparseError(f"the waiver {entry.reason!r} needs a rule, property, item or device to match")
     rule = entry.rule and _known("rule", entry.rule, rules)
     name = entry.property and _known("property", entry.property, PROPERTIES)
-    return Waiver(entry.reason, rule, name, entry.item, entry.device, entry.expires)
+    least, most = (_bound(given, name, entry) for given in (entry.at_least, entry.at_most))
+    if least is not None and most is not None and least > most:
+        raise ClparseError(f"the waiver {entry.reason!r} has an at-least that is above its at-most")
+    return Waiver(entry.reason, rule, name, entry.item, entry.device, entry.expires, least, most)
+
+
+def _bound(given: float | str | None, name: str, entry: _Waiver) -> float | None:
+    """Return a waiver's bound in the unit of the property that it names."""
+    if given is None:
+        return None
+    whose = f"the waiver {entry.reason!r}"
+    if not (PROPERTIES[name].kind in ("number", "dimensions") if name else entry.item):
+        raise ClparseError(f"{whose} has a bound, so it needs a property that is a number, or a measured rate as item")
+    if not isinstance(given, str):
+        return given
+    is_size = bool(name) and PROPERTIES[name].of == "bytes"
+    if not is_size or (size := parse_size(given)) is None:
+        raise ClparseError(
+            f"{whose}: {given!r} is not a {'size such as 19GiB' if is_size else 'number without quotes'}"
+        )
+    return size
 
 
 def _kernel_file(entry: _Kernels, folder: Path) -> KernelFile:

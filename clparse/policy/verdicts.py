@@ -52,7 +52,7 @@ def _is_inconclusive(found: Finding) -> bool:
     if found.waived:
         return False
     # A policy can make any unknown count, by grading it as an error.
-    return rule_of(found).inconclusive or (found.kind == "unknown" and found.severity == "error")
+    return found.inconclusive or rule_of(found).inconclusive or (found.kind == "unknown" and found.severity == "error")
 
 
 def sort_key(found: Finding) -> tuple[int, ...]:

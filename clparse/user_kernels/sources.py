@@ -9,11 +9,11 @@ from pathlib import Path
 from clparse.base.records import record
 from clparse.base.text_files import display_name, read_text
 from clparse.user_kernels import KernelFile
+from clparse.user_kernels.macros import FILE_NAME, Macros
 
 _FOLDER_OPTION = re.compile(r'(?<!\S)-I\s*(?:"([^"]*)"|(\S+))')
 # A macro may hold the name of a header, or put quotes round it.
 _DIRECTIVE = re.compile(r"#\s*(?:include|define)(?:\\\n|.)*")
-_FILE_NAME = re.compile(r'["<]([^"<>\n]+)[">]|([\w./-]+\.\w+)')
 _ATOMIC = re.compile(r"\batom(?:ic)?_")
 
 
@@ -27,9 +27,11 @@ class Compilation:
     digest: str
     headers: tuple[str, ...]
     has_atomics: bool
+    unfollowed: str | None  # the operand of an #include whose file the digest may lack
 
 
 def compilation_of(file: KernelFile) -> Compilation:
+    """Return what the compiler is given for a file, with a digest of the file and its headers."""
     folder, text = file.path.absolute().parent.resolve(), _text_of(file.path)
     searched = [folder]
 
@@ -50,6 +52,7 @@ def compilation_of(file: KernelFile) -> Compilation:
         digest=hashlib.sha256(whole.encode()).hexdigest()[:16],
         headers=tuple(map(str, headers)),
         has_atomics=bool(_ATOMIC.search(whole)),
+        unfollowed=_unfollowed_include(Macros([text, *headers.values()], file.all_options), searched, headers),
     )
 
 
@@ -65,10 +68,25 @@ def _text_of(path: Path) -> str:
 
 def _gather(text: str, beside: Path, searched: list[Path], headers: dict[Path, str]) -> None:
     """Adds each file that the text may include, under any conditions. One that is missed puts an edit to the driver."""
-    for quoted, bare in _FILE_NAME.findall("\n".join(_DIRECTIVE.findall(text))):
+    for quoted, bare in FILE_NAME.findall("\n".join(_DIRECTIVE.findall(text))):
         # The folder of a bare name may be a macro.
         names = [quoted] if quoted else [bare, Path(bare).name]
         for header in (folder / name for name in names for folder in (beside, *searched)):
             if os.path.isfile(header) and header.resolve() not in headers:
                 headers[header.resolve()] = inner = _text_of(header)
                 _gather(inner, header.parent, searched, headers)
+
+
+def _unfollowed_include(macros: Macros, searched: list[Path], headers: dict[Path, str]) -> str | None:
+    """Return the first #include through a macro that is not sure to name one of `headers`."""
+    folders = {*searched, *(header.parent for header in headers)}
+
+    def is_gathered(spellings: list[str]) -> bool:
+        paths = (folder / name for name in spellings for folder in folders)
+        files = {path.resolve() for path in paths if os.path.isfile(path)}
+        return bool(files) and files <= headers.keys()
+
+    for operand in macros.computed_includes:
+        if (files := macros.files_named_by(operand)) is None or not all(map(is_gathered, files)):
+            return operand
+    return None

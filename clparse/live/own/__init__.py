@@ -33,7 +33,12 @@ class OwnCheck:
 
     def validate(self, child: Child, job: dict[str, Any]) -> Validation:
         file = self._file
-        program = Program(file=shown_path(file.path), source=self._compilation.digest, options=file.all_options)
+        program = Program(
+            file=shown_path(file.path),
+            source=self._compilation.digest,
+            options=file.all_options,
+            unfollowed=self._compilation.unfollowed,
+        )
         if not job["known"].get("CL_DEVICE_COMPILER_AVAILABLE"):
             return Validation(
                 status="unsupported", advertised=False, detail="the device has no compiler", program=program
