@@ -281,7 +281,10 @@ TELLING = {
             "#2 0x2 in g () from /lib/libLLVM.so.18.1",
         ),
     ],
+    "cache-unwritable": [("", "PoCL's kernel cache ~/.cache/pocl/kcache cannot be written")],
+    "out-of-memory": [("{zero}", "~/v/a.icd: does not load: liba.so: failed to map segment from shared object")],
     "icd-library-missing": [
+        ("", "~/v/a.icd: liba.so is for 32-bit programs, and no other driver is registered"),
         ("", "/v/a.icd: does not load: liba.so: {no library}"),
         ("", "/v/a.icd: libz.so.1 is no OpenCL driver"),
         ("", "/v/a.icd: the file has an empty first line, so loaders skip it"),

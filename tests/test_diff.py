@@ -305,8 +305,3 @@ def test_pairing_by_hand_counts_ignored_devices():
     both = machine(("P", [gpu("llvmpipe"), gpu("a"), gpu("b")]))
     result = clparse.compare(both, both, pairs={2: 3}, policy=write("p.toml", 'ignore-devices = ["llvm*"]'))
     assert (result.pairs[0].old, result.pairs[0].new) == ("a", "b")
-
-
-def test_a_rate_from_a_wrong_timer_is_no_baseline():
-    result = clparse.compare(measured(68_720_000_000), measured(30))
-    assert result.verdict == "pass" and "its timer was wrong" in result.findings[0].message

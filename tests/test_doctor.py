@@ -1,5 +1,6 @@
 """`doctor` on machines that are folders, and on this machine's PoCL with real faults beside it."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -8,11 +9,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pytest
-from support import gpu, machine, rules, run, run_json, write
+from support import COMMAND, FIXTURES, gpu, machine, rules, run, run_json, write
 
 import clparse
 from clparse.host import Host, examine
 from clparse.host.access import Answer, Node
+from clparse.host.stderr import stable
+from clparse.live import shortages
 from clparse.live.anonymity import anonymous
 
 ROCM, POCL = "AMD Accelerated Parallel Processing", "Portable Computing Language"
@@ -332,9 +335,13 @@ def test_another_loader_excuses_no_other_loss_and_breaks_no_requirement():
     assert result.verdict == "inconclusive" and {"requirement-unknown", "setup-changed"} <= set(rules(result))
 
 
+def stored(report):
+    return clparse.load(write("stored.json", clparse.dumps([report])))
+
+
 def test_a_snapshot_of_the_first_release_shows_a_loss_though_its_loader_was_pyopencls():
     environment = clparse.Environment(host="h", time="", system="", variables={})
-    old = under("ocl-icd 2.3.5", replace(machine(CPU, INTEL_GPU), environment=environment))
+    old = stored(under("ocl-icd 2.3.5", replace(machine(CPU, INTEL_GPU), environment=environment)))
     assert clparse.compare(old, without_the_gpu("ocl-icd 2.3.1")).verdict == "fail"
     loads_alone = {"libigdrcl.so": Answer(devices={INTEL_GPU[0]: 1})}
     assert clparse.compare(old, without_the_gpu("ocl-icd 2.3.1", drivers=loads_alone)).verdict == "fail"
@@ -376,7 +383,7 @@ def test_drivers_that_now_go_down_together_are_a_regression(answer, verb, still_
 
 def test_drivers_that_went_down_before_are_no_regression():
     new = going_down(Answer(death="Aborted"), CPU)
-    of_the_first_release = replace(new, environment=replace(new.environment, links=None))
+    of_the_first_release = stored(replace(new, environment=replace(new.environment, links=None)))
     assert not any(rules(clparse.compare(old, new), "regression") for old in (new, of_the_first_release))
 
 
@@ -464,7 +471,91 @@ def test_a_driver_that_hangs_is_waited_for_once_and_hides_no_other(pocl, faulty)
     hanging = faulty("hang-on-load")
     variables = hanging | beside_pocl(pocl, hanging=Path(hanging["OCL_ICD_VENDORS"]).read_text().strip())
     start = time.monotonic()
-    result = run_json("doctor", "--timeout", 8, "-f", "json", env=variables)
-    assert time.monotonic() - start < 16
+    result = run_json("doctor", "--timeout", 20, "-f", "json", env=variables)
+    assert time.monotonic() - start < 40
     assert "no answer in time, even when it is loaded alone" in result["causes"][0]["message"]
     assert [link["status"] for link in result["links"] if link["step"] == "device"] == ["ok"]
+
+
+def test_a_hang_under_a_short_timeout_blames_no_driver(faulty):
+    done = run("doctor", "--timeout", 1, env=faulty("hang-on-load"))
+    assert (done.returncode, done.stdout) == (2, "") and "--timeout 1" in done.stderr
+
+
+@pytest.mark.parametrize("limit", ["-v 250000", "-d 40000"])
+def test_a_driver_that_does_not_fit_under_a_ulimit_is_not_at_fault(pocl, limit):
+    command = ["sh", "-c", f'ulimit {limit}; exec "$@"', "sh", *COMMAND, "doctor"]
+    done = subprocess.run(command, env=os.environ | pocl, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (2, "") and "ulimit" in done.stderr
+
+
+def test_an_empty_driver_under_a_ulimit_is_no_proof_of_a_loss(monkeypatch):
+    old = live(host(None, {"libamdocl64.so": Answer(devices={ROCM: 1}), **WITH_POCL}), CPU, (ROCM, [gpu("gfx1030")]))
+    new = live(host(None, EMPTY_ROCM | WITH_POCL), CPU, (ROCM, []))
+    assert clparse.compare(old, shortages.allow_for_limits(new, 60)).verdict == "fail"
+    monkeypatch.setattr(shortages, "tight_limit", lambda: "`ulimit -v`")
+    assert clparse.compare(old, shortages.allow_for_limits(new, 60)).verdict == "inconclusive"
+    with pytest.raises(clparse.ClparseError, match="no device was found under `ulimit -v`"):
+        shortages.allow_for_limits(live(host(None, EMPTY_ROCM), (ROCM, [])), 60)
+
+
+@pytest.mark.parametrize("variable", ["POCL_CACHE_DIR", "XDG_CACHE_HOME", "HOME"])
+def test_an_unwritable_cache_is_a_cause(variable):
+    subject = host(None, {"libpocl.so.2": Answer(devices={POCL: 0})}, ["/file"], {variable: "/file/folder"})
+    ((cause, message),) = causes(live(subject, (POCL, [])))
+    assert cause == "cache-unwritable" and "/file/folder" in message
+    assert causes(live(host(None, WITH_POCL, variables={variable: "/not/made/yet"}), CPU)) == []
+
+
+THIRTY_TWO = {"libx.so": Answer(error="libx.so: wrong ELF class: ELFCLASS32")}
+
+
+def test_a_32_bit_driver_is_the_cause_only_where_it_is_the_only_one():
+    ((cause, message),) = causes(live(host(None, THIRTY_TWO)))
+    assert cause == "icd-library-missing" and "32-bit" in message
+    assert causes(live(host(None, THIRTY_TWO | WITH_POCL), CPU)) == []
+
+
+def test_a_loader_is_judged_by_its_device_counts():
+    two = {"libpocl7.so": Answer(devices={POCL: 1}), **WITH_POCL}
+    loader = {"libOpenCL.so.1": Answer(path=SYSTEM, devices={POCL: 1})}
+    assert [cause for cause, _ in causes(live(host(None, two, answers=loader), CPU))] == ["library-conflict"]
+    one_file = {name: answer._replace(path="/lib/libpocl.so.2") for name, answer in two.items()}
+    assert causes(live(host(None, one_file, answers=loader), CPU)) == []
+
+
+@pytest.mark.parametrize(("now", "verdict"), [("a", "fail"), ("b", "inconclusive")])
+def test_another_conda_environment_with_the_same_loader_shows_no_loss(now, verdict):
+    def within(name, release, units):
+        loader = Answer(path=f"/envs/{name}/lib/libOpenCL.so.1", release="ocl-icd 2.3.2", versions=[release])
+        subject = host(None, files=[f"/envs/{name}/conda-meta/history"], answers={"libOpenCL.so.1": loader})
+        return under("ocl-icd 2.3.2", replace(pocl_of(release, "card", units), environment=live(subject).environment))
+
+    assert clparse.compare(within("a", "7.1", 8), within(now, "3.1", 4)).verdict == verdict
+
+
+def test_a_snapshot_of_0_2_gets_typed_failures():
+    links = clparse.load(FIXTURES / "snapshots/v1-0.2-live-crash.json").environment.links
+    failures = {link.subject: link.failure for link in links if link.failure}
+    assert failures == {"library": "crash", "/home/builder/vendors/faulty.icd": "crash"}
+
+
+def test_a_rate_from_a_wrong_timer_is_no_baseline():
+    document = json.loads((path := FIXTURES / "snapshots/v1-nvidia-live.json").read_text())
+    document["reports"][0]["platforms"][0]["devices"][0]["benchmark"]["fp64 GFLOPS"] = 68_720_000_000
+    old = clparse.load(write("old.json", json.dumps(document)))
+    assert clparse.compare(old, path).verdict == "pass" and "68720000000" in old.notes[-1]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "[2027-01-02 06:44:{0}.1{0}] POCL: in fn pocl_init_devices",
+        ":1:rocdevice.cpp :419 : 1234{0} us: [pid:7{0} tid:0x7f3a5c{0}] hsa_init failed",
+        "==4{0}==ERROR at 0x7ffd12{0}",
+        "[node:1{0}] cannot write /tmp/x{0}/a.so",
+    ],
+)
+def test_a_drivers_stderr_is_the_same_in_every_run(form):
+    assert stable(form.format(11)) == stable(form.format(22))
+    assert stable("0000:03:00.0 [1002:73bf] ROCm 6.1.2") == "0000:03:00.0 [1002:73bf] ROCm 6.1.2"

@@ -310,7 +310,7 @@ def test_a_device_that_needs_clparses_cache_folder_is_not_offered(pocl):
     run("live", "--no-validate", "-o", "baseline.json", env=pocl)
     homeless = pocl | {"POCL_CACHE_DIR": str(Path(write("a file", "")).resolve() / "cache")}
     done = run("diff", "baseline.json", "--live", env=homeless)
-    assert done.returncode == 1 and "device is gone" in done.stdout and "cache folder" in done.stderr
+    assert done.returncode == 1 and "device is gone" in done.stdout and "cache-unwritable" in done.stdout
     assert run("doctor", env=homeless).returncode == 1
 
 

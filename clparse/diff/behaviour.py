@@ -12,9 +12,6 @@ from clparse.hardware.capabilities import builds_kernels
 from clparse.model.findings import Finding
 from clparse.trust.facts import DeviceFacts
 
-# In GFLOPS or GB/s. Snapshots from before clparse checked a device's timer hold rates far above it.
-_IMPOSSIBLE_RATE = 1e7
-
 
 def behaviour_findings(old: DeviceFacts, new: DeviceFacts, tolerances: Tolerances) -> Iterator[Finding]:
     yield from image_format_findings(old, new)
@@ -31,11 +28,6 @@ def _validation(old: DeviceFacts, new: DeviceFacts) -> Iterator[Finding]:
 
 
 def _benchmarks(old: DeviceFacts, new: DeviceFacts, tolerances: Tolerances) -> Iterator[Finding]:
-    for side, device in {"old": old, "new": new}.items():
-        if old.benchmark and new.benchmark and (rate := max(device.benchmark.values())) > _IMPOSSIBLE_RATE:
-            message = f"the rates are not compared: the {side} report's reach {rate:g}, so its timer was wrong"
-            yield finding("value-changed", "change", message)
-            return
     follows_the_host = runs_on_the_host(old, new) and is_same_driver(old, new)
     for name, before in old.benchmark.items():
         after = new.benchmark.get(name)

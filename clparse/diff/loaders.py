@@ -1,5 +1,6 @@
 """Drivers that a live report may lack only because it was made under another ICD loader than the old one."""
 
+import os
 from collections.abc import Container, Sequence
 
 from clparse.diff.pairing import Basis, Matching
@@ -22,7 +23,7 @@ def out_of_sight(old: Machine, new: Machine) -> dict[PlatformFacts, str]:
         if path := next((each.path for each in heirs if _still_offers(each, platform, bool(namesakes))), None):
             reasons[platform] = f"{path} still offers its driver, and live mode ran under another loader"
         elif not heirs and _may_be_elsewhere(platform, namesakes, old, new):
-            reasons[platform] = f"the old report's loader was {old.loader}, and this is {new.loader or 'another'}"
+            reasons[platform] = f"the old report's loader was {_described(old)}, and this is {_described(new)}"
     return reasons
 
 
@@ -53,22 +54,42 @@ def _may_be_elsewhere(platform: PlatformFacts, namesakes: Sequence[str], old: Ma
     failing = (link for link in new.links if link.step == "driver" and link.status in ("fault", "warning"))
     # An .icd file that cannot be read has only its own name to go by.
     is_broken = any(is_driver_of(link.path or link.subject, platform.name) for link in failing)
-    return bool(old.loader) and not (_follows(new.loader, old.loader) or is_upgraded or is_broken)
+    is_another = _is_another_installation(old, new) or (old.loader and not _follows(new.loader, old.loader))
+    return bool(is_another) and not (is_upgraded or is_broken)
 
 
 def _heirs(old: Machine, new: Machine) -> Sequence[Link]:
     """What on the new side may be the old loader: by its file, by its release, or as an upgrade of that."""
-    if old.is_live and not old.links:
-        # The first release ran under pyopencl's ocl-icd. It reads OCL_ICD_FILENAMES, and the same files as any other.
+    if any(link.subject == "pyopencl" for link in old.links):
+        # pyopencl's ocl-icd reads OCL_ICD_FILENAMES, and the same files as any other.
         reads_alike = _name(new.loader) == _name(old.loader)
         return [link for link in new.links if not (reads_alike and link.subject.endswith(".icd"))]
     loaders = [link for link in new.links if link.step == "loader" and link.subject != "folder" and link.path]
-    files = [link.path for link in old.links if link.subject == "library" and (link.release or "") == old.loader]
-    return (
-        [link for link in loaders if link.path in files]
-        or [link for link in loaders if not old.loader or link.release == old.loader]
-        or [link for link in loaders if _follows(link.release or "", old.loader)]
-    )
+    file = _path(old, "library")
+    if by_file := [link for link in loaders if os.path.expanduser(link.path or "") == file]:
+        return by_file
+    if _is_another_installation(old, new):
+        return []
+    by_release = [link for link in loaders if not old.loader or link.release == old.loader]
+    return by_release or [link for link in loaders if _follows(link.release or "", old.loader)]
+
+
+def _is_another_installation(old: Machine, new: Machine) -> bool:
+    """Return True if both the loader's file and the folder that it reads differ, as in two conda environments."""
+    paths = [(_path(old, subject), _path(new, subject)) for subject in ("library", "folder")]
+    return all(before and after and before != after for before, after in paths)
+
+
+def _path(machine: Machine, subject: str) -> str | None:
+    """Return the loader's file ("library") or the place that it reads ("folder")."""
+    links = (link for link in machine.links if link.subject == subject)
+    # Where live mode fell back on pyopencl's loader, the link is about a loader that was not used.
+    used = (link for link in links if subject == "folder" or (link.release or "") == machine.loader)
+    return next((os.path.expanduser(link.path) for link in used if link.path), None)
+
+
+def _described(machine: Machine) -> str:
+    return " at ".join(filter(None, (machine.loader, _path(machine, "library")))) or "another"
 
 
 def _follows(release: str, earlier: str) -> bool:

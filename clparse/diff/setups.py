@@ -3,35 +3,33 @@
 from collections.abc import Iterator, Mapping
 
 from clparse.diff.rules import finding
-from clparse.hardware.drivers import ALL_TOGETHER
 from clparse.model.findings import Finding
-from clparse.trust.facts import Known, Machine
+from clparse.trust.facts import Machine
 
 
 def setup_changes(old: Machine, new: Machine) -> Iterator[Finding]:
     # Live mode goes on to load each driver alone, so it may list devices that no application reaches.
-    if (failure := _loading_failure(new)) and _loaded(old):
+    if (failure := _loading_failure(new)) and old.devices and not _loading_failure(old):
         message = "applications no longer get past loading the drivers"
         yield finding("loading-failed", "regression", message, new=failure, location=new.locate())
     if old.loader and new.loader:
         yield from _changes("ICD", {"loader": old.loader}, {"loader": new.loader}, "")
     if old.is_live:
         yield from _changes("variable", old.variables, new.variables, "unset")
-    # Snapshots of the first release have no links.
-    for step in ("GPU", "driver") if old.links and new.links else ():
-        yield from _changes(step, _by_subject(old, step), _by_subject(new, step), "absent")
+    if _was_examined(old) and _was_examined(new):
+        for step in ("GPU", "driver"):
+            yield from _changes(step, _by_subject(old, step), _by_subject(new, step), "absent")
+
+
+def _was_examined(machine: Machine) -> bool:
+    """Return True if the report says which drivers are registered."""
+    return any(link.subject == "folder" for link in machine.links)
 
 
 def _loading_failure(machine: Machine) -> str | None:
-    """Only if the run itself met it too."""
-    failures = (link.text.partition("\n")[0] for link in machine.links if link.text.startswith(ALL_TOGETHER))
-    return next(failures, None) if machine.aborted else None
-
-
-def _loaded(machine: Machine) -> bool:
-    """A snapshot of the first release has no links, and counts its platforms only if they loaded together."""
-    is_counted = not machine.is_live or isinstance(machine.platform_list(), Known) or machine.links
-    return bool(machine.devices and is_counted and not _loading_failure(machine))
+    """Return how loading all drivers together crashed or hung, if the run itself met that too."""
+    failed = (link for link in machine.links if link.step == "loader" and link.failure in ("crash", "timeout"))
+    return next((link.text.partition("\n")[0] for link in failed), None) if machine.aborted else None
 
 
 def _by_subject(machine: Machine, step: str) -> dict[str, str]:

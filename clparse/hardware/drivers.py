@@ -1,9 +1,6 @@
-"""Which library is behind a platform, and how a snapshot says that the libraries do not load."""
+"""Which library is behind a platform."""
 
 import re
-
-# Starts the link of a loader that crashed or hung.
-ALL_TOGETHER = "with all drivers together"
 
 # By the start of the platform's name.
 _LIBRARIES = {

@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import re
 import signal
 import stat
 import subprocess
@@ -14,9 +15,13 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import NamedTuple
 
+from clparse.host.stderr import stable
+from clparse.model import Failure
 from clparse.properties.values import counted
 
 _MOST_SAID = 2000
+# The dynamic linker's words.
+_NO_MEMORY = r": (?:failed to map|cannot map|[Cc]annot allocate(?! memory in static TLS))"
 _PROBE = Path(__file__).with_name("probe.py")
 
 
@@ -39,6 +44,14 @@ class Answer(NamedTuple):
     versions: Sequence[str] = ()  # of the platforms
     release: str = ""  # a loader's name and version
     said: str = ""
+
+    @property
+    def failure(self) -> Failure | None:
+        if self.is_late:
+            return "timeout"
+        if self.death:
+            return "crash"
+        return "no-memory" if re.search(_NO_MEMORY, self.error) else None
 
     @property
     def offer(self) -> str:
@@ -65,6 +78,12 @@ class Host:
 
     def find(self, folder: str | Path, pattern: str) -> list[Path]:
         return sorted(Path("/", each.relative_to(self.root)) for each in self.path(folder).glob(pattern))
+
+    def can_write(self, folder: str) -> bool:
+        """Return True if the folder is writable, or could be made. Nothing is written."""
+        path = self.path(folder)
+        existing = next(each for each in (path, *path.parents) if os.path.lexists(each))
+        return os.path.isdir(existing) and os.access(existing, os.W_OK | os.X_OK)
 
     def node(self, name: str | Path) -> Node | None:
         path = self.path(name)
@@ -98,8 +117,9 @@ class Host:
                     process.wait(1)
                 return Answer(is_late=True)
             answer.seek(0)
-            chatter.seek(max(chatter.seek(0, os.SEEK_END) - _MOST_SAID, 0))
-            said = chatter.read(_MOST_SAID).decode(errors="replace")
+            # Cut after the varying parts are gone, so that the cut falls in the same place each time.
+            chatter.seek(max(chatter.seek(0, os.SEEK_END) - 10 * _MOST_SAID, 0))
+            said = stable(chatter.read(10 * _MOST_SAID).decode(errors="replace"))[-_MOST_SAID:]
             with suppress(ValueError):
                 return Answer(**json.load(answer), said=said)
         ending = signal.strsignal(-status) if status < 0 else f"status {status}"

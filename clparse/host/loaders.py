@@ -1,15 +1,14 @@
 """The loader that applications get, and the others that some programs on this machine get in its place."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from clparse.hardware.drivers import ALL_TOGETHER
 from clparse.host.access import Answer, Host
 from clparse.model import Link, LinkStatus
 
 LOADER = "libOpenCL.so.1"
-NO_ANSWER = "no answer in time"
 _SYSTEM_FOLDERS = ("lib", "lib64", "lib/*-linux-gnu*")
 
 
@@ -25,20 +24,23 @@ def other_loaders(host: Host, own: str) -> list[str]:
     return sorted(by_file.values())
 
 
-def loader_link(loader: Answer, working: Mapping[str, str]) -> Link:
-    """`working` has the platforms that offer a device when loaded alone, each with its registration."""
+def loader_link(loader: Answer, drivers: Sequence[Link]) -> Link:
+    """Set what the loader offers against what `drivers`, each a different library, offer when loaded alone."""
+    alone = sum((Counter(link.platforms) for link in drivers), Counter[str]())
     status: LinkStatus = "warning"
     if loader.error:
         text = f"applications find no loader ({loader.error.rpartition(': ')[2]}); install ocl-icd"
     elif loader.death:
-        status, text = "fault", f"{ALL_TOGETHER}, the process ends with {loader.death}\n{loader.said}"
+        status, text = "fault", f"with all drivers together, the process ends with {loader.death}\n{loader.said}"
     elif loader.is_late:
-        text = f"{ALL_TOGETHER}, there was {NO_ANSWER}"
-    elif lacking := sorted(working.keys() - loader.devices.keys()):
+        text = "with all drivers together, there was no answer in time"
+    elif lacking := sorted(alone - Counter(loader.devices)):
         # A loader that reads other files of the same folder has found this one too.
-        is_found = loader.devices and all(working[name].endswith(".icd") for name in lacking)
+        origins = (link.subject for link in drivers if any((link.platforms or {}).get(name) for name in lacking))
+        is_found = loader.devices and all(origin.endswith(".icd") for origin in origins)
         how = "which does not load beside the other drivers" if is_found else "which loads alone"
-        status, text = "fault", f"{loader.path} lacks {' and '.join(lacking)}, {how}"
+        names = (f"a device of {name}" if loader.devices.get(name) else name for name in lacking)
+        status, text = "fault", f"{loader.path} lacks {' and '.join(names)}, {how}"
     else:
         status, text = "ok", f"{loader.path} offers {loader.offer}"
     return _link(loader, "library", status, text.strip())
@@ -61,4 +63,5 @@ def _link(loader: Answer, subject: str, status: LinkStatus, text: str) -> Link:
         release=loader.release or None,
         platforms=dict(loader.devices),
         versions=list(loader.versions),
+        failure=loader.failure,
     )

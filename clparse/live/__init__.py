@@ -14,6 +14,7 @@ from clparse.live.examiner import Examiner
 from clparse.live.options import Options
 from clparse.live.registry import Registry
 from clparse.live.selection import is_selected
+from clparse.live.shortages import allow_for_limits, naming_a_ulimit
 from clparse.model import Device, Link, Platform, Remark, Report, Source
 
 # A driver that goes down on this many queries is not asked any more.
@@ -23,11 +24,13 @@ _CATALOGUE_SECONDS = 60
 
 def probe_machine(options: Options, progress: Callable[[str], None] = lambda _: None) -> Report:
     with (
+        naming_a_ulimit(),
         TemporaryDirectory(prefix="clparse-", ignore_cleanup_errors=True) as scratch,
         # Listing the checks loads pyopencl, which must not come before a driver, so it gets a worker of its own.
         closing(Child(Path(scratch), _CATALOGUE_SECONDS)) as catalogue,
     ):
-        return _Survey(Path(scratch), options, progress, Examiner(options, Path(scratch), progress, catalogue)).report()
+        survey = _Survey(Path(scratch), options, progress, Examiner(options, Path(scratch), progress, catalogue))
+        return allow_for_limits(survey.report(), options.timeout)
 
 
 class _Survey:
@@ -89,9 +92,6 @@ class _Survey:
         count = self._attempt(child, f"listing the devices of {platform.name}", "devices", platform=index)
         # The workers have a cache folder of their own. Without one that it can write, PoCL offers nothing.
         if count and self._registry.is_empty_for_applications(platform.name, self._links):
-            self._examiner.notes.append(
-                f"{platform.name} offers a device only with clparse's own cache folder; see that yours can be written"
-            )
             count = 0
         for position in range(count or 0):
             self._devices_seen += 1

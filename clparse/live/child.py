@@ -17,10 +17,20 @@ from typing import IO, Any, Literal
 from clparse.base.errors import ClparseError
 from clparse.live.last_words import last_words
 from clparse.live.loader import pyopencl_libraries
-from clparse.live.shortages import is_memory_limited, refuse_a_shortage
+from clparse.live.shortages import is_memory_limited, refuse_a_limit, refuse_a_shortage, tight_limit
 
 # Loading Python, numpy and pyopencl is not the driver's time.
 _START_UP_SECONDS = 120
+# The tasks that come before any check, each as an error message names it.
+_SET_UP = {
+    "loader-path": "finding the loader",
+    "platforms": "loading the drivers",
+    "loader": "asking the loader",
+    "devices": "listing the devices",
+    "query": "asking for properties",
+    "kernel-multiple": "building a test kernel",
+    "image-formats": "listing the image formats",
+}
 
 
 class DriverFault(Exception):
@@ -62,7 +72,12 @@ class Child:
         seconds = seconds or self.timeout
         deadline = time.monotonic() + seconds
         while True:
-            message = self._receive(deadline)
+            try:
+                message = self._receive(deadline)
+            except DriverFault as fault:
+                if task in _SET_UP:
+                    refuse_a_limit(_SET_UP[task], fault.status, seconds)
+                raise
             if "preparing" in message:
                 self._await_readiness()
                 deadline = time.monotonic() + seconds
@@ -111,6 +126,8 @@ class Child:
         except DriverFault as fault:
             if fault.status == "timeout":
                 raise WorkerError(f"its imports took over {_START_UP_SECONDS} s") from None
+            if limit := tight_limit():
+                raise ClparseError(f"live mode cannot start under {limit}; raise that limit") from None
             said = self._chatter.read_text(errors="replace").strip().rpartition("\n")[2]
             raise WorkerError(said or "its process died during its imports") from None
 

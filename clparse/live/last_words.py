@@ -1,7 +1,8 @@
 """Picks the line that says most from what a driver printed before it died."""
 
 import re
-import tempfile
+
+from clparse.host.stderr import stable
 
 _LLVM_CLASH = "registered more than once"
 # Best first.
@@ -21,6 +22,4 @@ def last_words(chatter: str) -> str:
     line = re.sub(r"^\S*python[\d.]*: |(?<=') \(\d+\)(?= panicked)", "", next(found, ""))
     # An assertion names its function in full, which for a template is longer than all the rest.
     line = re.sub(r"^(?:\S*/)?(\S+:\d+): .*: (?=Assertion )", r"\1: ", line)
-    line = re.sub(rf"({re.escape(tempfile.gettempdir())}|/tmp)[/\\][^\s:'\"]*", "(temporary file)", line)
-    line = re.sub(r"0x[0-9a-f]{6,}", "(address)", line)
-    return "".join(filter(str.isprintable, line))[:_MOST_CHARACTERS]
+    return "".join(filter(str.isprintable, stable(line)))[:_MOST_CHARACTERS]

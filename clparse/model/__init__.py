@@ -147,6 +147,7 @@ class Platform(Queries):
 
 
 LinkStatus = Literal["ok", "warning", "fault", "skipped"]
+Failure = Literal["timeout", "crash", "no-memory"]
 
 
 @record
@@ -154,7 +155,8 @@ class Link:
     """One link of the chain from a GPU to an application, as it was found.
 
     `path` is a loader's or a driver's library, or the place that a loader reads. `platforms` counts their devices.
-    A loader has a `release`, and the `versions` of its platforms.
+    A loader has a `release`, and the `versions` of its platforms. `failure` says how loading the library went wrong,
+    where it hung, crashed or could not be mapped into memory.
     """
 
     step: str
@@ -165,6 +167,7 @@ class Link:
     release: str | None = None
     platforms: dict[str, int] | None = None
     versions: list[str] | None = None
+    failure: Failure | None = None
 
 
 @record

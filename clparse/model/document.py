@@ -9,6 +9,7 @@ import msgspec
 
 from clparse.base.errors import ClparseError
 from clparse.model import LostNode, Queries, Report
+from clparse.model.migrations import migrate
 from clparse.properties import PROPERTIES
 
 SCHEMA_VERSION = 1
@@ -94,6 +95,7 @@ def read_document(text: str, name: str) -> Document:
     for report in document.reports:
         for queries in (*report.platforms, *report.devices, *(report.agents or ())):
             _check_values(queries, name)
+    document.reports = list(map(migrate, document.reports))
     return document
 
 

@@ -68,7 +68,7 @@ def _explains(match: Match, finding: Finding, maker: str) -> bool:
 def _may_be_of(match: Match, platform: str, old: Machine, new: Machine) -> bool:
     """What `doctor` found of one driver explains only the platform that this driver offers, or offered."""
     line = match.cause.evidence[0].text
-    blamed = [link for link in new.links if link.step in ("driver", "variable") and link.text.startswith(line)]
+    blamed = [link for link in new.links if link.step in ("driver", "variable", "cache") and link.text.startswith(line)]
     offering = [*_drivers_of(platform, old), *_drivers_of(platform, new)]
     return not blamed or any(
         link.subject == each.subject or link.path == each.path for link in blamed for each in offering
