@@ -1,9 +1,11 @@
 """`doctor` on machines that are folders, and on this machine's PoCL with real faults beside it."""
 
+import contextlib
 import json
 import os
 import shutil
 import subprocess
+import textwrap
 import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,6 +19,11 @@ from clparse.host.access import Answer, Node
 from clparse.host.stderr import stable
 from clparse.live import shortages
 from clparse.live.anonymity import anonymous
+from clparse.paste.characters import clean_characters
+from clparse.properties import KERNEL_MULTIPLE
+from clparse.render import json_format, markdown_format, text_format
+from clparse.render.views import Outcome
+from clparse.trust.facts import Machine
 
 ROCM, POCL = "AMD Accelerated Parallel Processing", "Portable Computing Language"
 AMD, INTEL, NVIDIA = ("1002", "73bf", "amdgpu"), ("8086", "9a49", "i915"), ("10de", "2504", "nvidia")
@@ -559,3 +566,80 @@ def test_a_rate_from_a_wrong_timer_is_no_baseline():
 def test_a_drivers_stderr_is_the_same_in_every_run(form):
     assert stable(form.format(11)) == stable(form.format(22))
     assert stable("0000:03:00.0 [1002:73bf] ROCm 6.1.2") == "0000:03:00.0 [1002:73bf] ROCm 6.1.2"
+
+
+def answer_of(result):
+    return result.verdict, [(cause.id, cause.certainty, cause.message) for cause in result.causes], result.next
+
+
+def printed(report, form):
+    view = Outcome("doctor", clparse.diagnose(report), [Machine(report)])
+    return {"text": text_format, "markdown": markdown_format, "json": json_format}[form].outcome(view)
+
+
+def rocm_6():
+    report = live(host(("1002", "67df", "amdgpu"), EMPTY_ROCM, ["/dev/kfd", RENDER]), (ROCM, []))
+    report.platforms[0].properties["CL_PLATFORM_VERSION"] = "OpenCL 2.1 AMD-APP (3614.0)"
+    return report
+
+
+def no_kernel():
+    report = live(host(None, WITH_POCL), CPU)
+    report.devices[0].properties.pop(KERNEL_MULTIPLE, None)
+    report.devices[0].failed[KERNEL_MULTIPLE] = "error: unknown target CPU 'generic'"
+    return report
+
+
+def at_home(report):
+    return clparse.load(write("home.json", clparse.dumps([report]).replace("/etc/OpenCL", "~/my_$USER [x]")))
+
+
+SET_UPS = {
+    "healthy": lambda: live(host(AMD, {"libamdocl64.so": Answer(devices={ROCM: 1})}), (ROCM, [gpu("gfx1030")])),
+    "no driver for the GPU": lambda: live(host(INTEL, WITH_POCL), CPU),
+    "an idle GPU": lambda: live(host(AMD, EMPTY_ROCM | WITH_POCL, ["/dev/kfd", RENDER]), CPU, (ROCM, [])),
+    "only a symptom": lambda: live(host(None, {"libx.so": Answer()})),
+    "nothing registered": lambda: live(host()),
+    "a closed node": lambda: live(host(AMD, EMPTY_ROCM, ["/dev/kfd", RENDER], closed=("/dev/kfd",)), (ROCM, [])),
+    "nouveau": lambda: live(host(("10de", "2504", "nouveau"), {"libnvidia-opencl.so.1": Answer()})),
+    "a missing library": lambda: at_home(live(host(None, {"libamdocl64.so": None, **WITH_POCL}), CPU)),
+    "a malformed file": lambda: live(host(None, {"libx.so\r": None})),
+    "32-bit": lambda: live(host(None, THIRTY_TWO)),
+    "a crash": lambda: going_down(Answer(death="Aborted"), CPU),
+    "an old GPU": rocm_6,
+    "no kernel": no_kernel,
+}
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "json"])
+@pytest.mark.parametrize("name", SET_UPS)
+def test_check_reads_what_doctor_printed(name, form, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "50")
+    report = SET_UPS[name]()
+    text, expected = printed(report, form), answer_of(clparse.diagnose(report))
+    assert answer_of(clparse.triage(text)) == expected
+    quoted = textwrap.indent(f"Hello,\n\n````\n$ clparse doctor\n{text}````\nThanks\n", "> ").replace("\n", "\r\n")
+    assert answer_of(clparse.triage(quoted)) == expected
+
+
+@pytest.mark.parametrize("form", ["text", "markdown"])
+def test_a_cut_never_turns_doctors_fail_into_a_pass(form):
+    lines = printed(SET_UPS["a missing library"](), form).splitlines()
+    for kept in (part for at in range(len(lines)) for part in (lines[:at], lines[at:], lines[:at] + lines[at + 1 :])):
+        with contextlib.suppress(clparse.ClparseError):
+            assert clparse.triage("\n".join(kept)).verdict != "pass", kept
+
+
+def test_the_commands_that_doctor_asked_for_count():
+    text = printed(live(host(AMD, EMPTY_ROCM, ["/dev/kfd", RENDER]), (ROCM, [])), "text")
+    dmesg = "$ sudo dmesg\n[ 4.1] kfd kfd: amdgpu: skipped device 1002:73bf, PCI rejects atomics\n"
+    assert [[cause.id for cause in clparse.triage(each).causes] for each in (text, text + dmesg)] == [
+        [],
+        ["pcie-atomics"],
+    ]
+
+
+@pytest.mark.parametrize("form", ["text", "markdown"])
+def test_doctor_shows_a_fault_once_and_explains_it_once(form):
+    text = " ".join(clean_characters(printed(live(host(None, {"libgone.so": None, **WITH_POCL}), CPU), form)).split())
+    assert (text.count("No such file"), text.count("is missing")) == (1, 1)

@@ -12,6 +12,7 @@ from clparse.causes.gpus import Gpus, includes_maker
 from clparse.causes.post import Post
 from clparse.causes.signs import Sighting, Sign, sightings
 from clparse.hardware.families import families
+from clparse.model.findings import Verdict
 from clparse.trust.facts import Machine
 
 _COMPARISONS = {">=": ("from", operator.ge), "<": ("to", operator.lt)}
@@ -25,8 +26,11 @@ def observed_signs() -> set[str]:
 
 
 class Evidence:
-    def __init__(self, post: Post, machines: Sequence[Machine], lost: Sequence[Card] = ()) -> None:
-        self.post, self._lost = post, lost
+    def __init__(
+        self, post: Post, machines: Sequence[Machine], lost: Sequence[Card] = (), doctor_verdict: Verdict = "pass"
+    ) -> None:
+        """`doctor_verdict` is that of the output of `doctor` which the post holds, if any."""
+        self.post, self._lost, self.doctor_verdict = post, lost, doctor_verdict
         self._runs = runs.Runs(post, machines)
         self.gpus = Gpus(post, self._runs, lost)
 

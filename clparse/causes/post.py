@@ -29,7 +29,7 @@ _COMMAND = (
     rf"(?:(?:sudo|doas)\s|(?!BOOT_IMAGE|GRUB_)[A-Z][A-Za-z0-9_]+=\S*(?:\s|$)"
     rf"|(?:[\w.~/-]*[/\\])?{_PROGRAMS}(?:\s(?!\()|[:;]?$))"
 )
-_PROMPT = re.compile(
+PROMPT = re.compile(
     rf"(?:{SHELL_PROMPT}|(?:\(\S{{1,40}}\)\s)?[$\u276f](?!\S)"
     rf"|\u279c\s\S+(?:\sgit:\S+(?:\s\u2717)?)?|[^|]{{0,120}}?[$#%>\u276f\u03bb\u00bb\ue0b0](?=\s?{_COMMAND})"
     rf"|~\S*(?=\s{_COMMAND}))\s?"
@@ -139,7 +139,7 @@ class _Reader:
     def _row(self, number: int, text: str) -> Row:
         head = text[:_LONGEST_HEAD].strip("`*")
         is_sentence = bool(_SENTENCE.search(head))
-        if typed := _PROMPT.match(head):
+        if typed := PROMPT.match(head):
             return self._command(number, text, head[typed.end() :], typed[0])
         if not _ADVICE.search(head) and (cited := _CITED_COMMAND.search(text[:_LONGEST_HEAD])):
             self._is_example = self._is_advice = False

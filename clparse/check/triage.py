@@ -34,6 +34,7 @@ class Triage:
             found.append(diagnosis("gpu-not-offered", f"no platform offers {card.name}", location=self._at(card.line)))
         if not any(each.rule in _SYMPTOMS and each.severity == "error" for each in found):
             found += self._verdict_of_the_post()
+        found += self._verdict_of_doctor(found)
         return [self._with_its_cause(each) if each.rule in _SYMPTOMS else each for each in found]
 
     def _verdict_of_the_post(self) -> Iterator[Finding]:
@@ -44,6 +45,19 @@ class Triage:
             yield diagnosis(
                 "setup-in-doubt", f"{card.name} seems not to be used", location=self._at(card.line), why=None
             )
+
+    def _verdict_of_doctor(self, found: Sequence[Finding]) -> list[Finding]:
+        """Keep the verdict that `doctor` printed, where the lines that led to it are missing."""
+        verdict, place = self._evidence.doctor_verdict, Location(file=self._evidence.post.name)
+        if verdict == "pass" or any(each.severity == "error" for each in found):
+            return []
+        if verdict == "fail":
+            return [
+                diagnosis("setup-broken", "doctor failed; its chain here does not show why", location=place, why=None)
+            ]
+        if any(each.rule == "setup-in-doubt" for each in found):
+            return []
+        return [diagnosis("setup-in-doubt", "doctor's output here shows no pass", location=place, why=None)]
 
     def _with_its_cause(self, found: Finding) -> Finding:
         if cause := self._best:

@@ -19,6 +19,7 @@ _SNAPSHOT = r'\s*+(?:```\w*+\s*+)?\{\s*+"(?:schema_version|reports)"\s*+:'
 _SIDE_BY_SIDE = r"\n {1,4}(Max compute units|Max work group size):?\s{1,60}+\d{1,9}[ |]{0,80}+\t[\t |]{1,80}+\1"
 # Programs whose output was not read, by a sign of each.
 _UNREAD = {
+    r"(?:ok|skipped)[ |]{2,9}system |\"step\": \"system\"": "`clparse doctor`'s output, which only `check` reads",
     r"HSA Agents|HSA System Attributes|ROCk module|Marketing Name:|Max Waves Per CU:|hsa api call failure": (
         "rocminfo's output, with no GPU agent that can be read"
     ),
@@ -47,7 +48,9 @@ class NoLogError(ClparseError):
 
 
 def is_snapshot(text: str) -> bool:
-    return '"schema_version"' in text and bool(re.match(_SNAPSHOT, text.removeprefix("\ufeff")))
+    """Return True for JSON that clparse wrote, except `doctor`'s, which is read as a post."""
+    is_ours = '"schema_version"' in text and bool(re.match(_SNAPSHOT, text.removeprefix("\ufeff")))
+    return is_ours and not ('"links":' in text and '"reports"' not in text)
 
 
 def nodes_in(text: str, name: str, outputs: Outputs | None = None) -> list[Node]:

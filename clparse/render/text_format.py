@@ -51,14 +51,14 @@ def _chain(screen: Screen, view: Outcome) -> None:
         first, *others = link.text.split("\n")
         screen.add(first, 2, f"{link.status:<9}{link.step:<10}", COLOURS.get(link.status))
         for line in others:
-            screen.add(line, 21, dim=True)
+            screen.add(line, 21, "| ", dim=True)
 
 
 def _answer(screen: Screen, view: Outcome) -> None:
     for index, cause in enumerate(view.result.causes):
         screen.add()
         screen.add(f"{cause.message} [{cause.id}]", label=f"{'Also' if index else cause_title(cause)}: ", bold=True)
-        for line in cause.evidence[: 1 if index else None]:
+        for line in view.evidence(cause)[: 1 if index else None]:
             screen.add(line.text, 2, f"{line.line:>5} | " if line.line else "| ", dim=True)
         screen.add(cause.fix, 2, "Fix: ", "green")
         screen.add(cause.source, 2, dim=True)

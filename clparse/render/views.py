@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from clparse.hardware.capabilities import builds_kernels
 from clparse.hardware.releases import driver_releases
-from clparse.model import Link, LinkStatus
+from clparse.model import Link, Remark
 from clparse.model.findings import Cause, Finding, Result, steps_as_advice
 from clparse.properties.values import counted
-from clparse.trust.facts import DeviceFacts, Extent, Machine
+from clparse.trust.facts import Extent, Machine
 
 if TYPE_CHECKING:
     from clparse.policy import Policy
@@ -93,7 +92,9 @@ class Outcome(NamedTuple):
     @property
     def chain(self) -> list[Link]:
         """What `doctor` found, down to each device's test kernel."""
-        return [link for machine in self.machines for link in (*machine.links, *map(_kernel_link, machine.devices))]
+        from clparse.host.chain import chain_of  # only `doctor` needs it
+
+        return [link for machine in self.machines for link in chain_of(machine)]
 
     @property
     def context(self) -> list[str]:
@@ -130,7 +131,16 @@ class Outcome(NamedTuple):
         def brief(found: Finding) -> Finding:
             return replace(found, why=None, advice=None, source=None) if found.advice in said else found
 
-        return [section._replace(findings=list(map(brief, section.findings))) for section in self.sections]
+        sections = self.sections
+        if self.command == "doctor" and self.result.causes:
+            # The chain shows the fault and the cause explains it, so its symptoms would only repeat them.
+            rest = [found for found in self.result.findings if found.advice not in said]
+            sections = self._replace(result=replace(self.result, findings=rest)).sections
+        return [section._replace(findings=list(map(brief, section.findings))) for section in sections]
+
+    def evidence(self, cause: Cause) -> list[Remark]:
+        """Return the lines to quote beneath a cause: none for `doctor`, whose chain has them."""
+        return [] if self.command == "doctor" else cause.evidence
 
     @property
     def sections(self) -> list[Section]:
@@ -151,16 +161,6 @@ class Overview(NamedTuple):
     findings: list[Finding]
     machines: Sequence[Machine]
     by_node: tuple[list["DeviceSummary"], list[Finding]] | None = None  # of a fleet, before equal ones were grouped
-
-
-def _kernel_link(device: DeviceFacts) -> Link:
-    outcomes: dict[bool | None, tuple[LinkStatus, str]] = {
-        True: ("ok", "builds a kernel"),
-        False: ("fault", "builds no kernel"),
-        None: ("skipped", "has no compiler"),
-    }
-    status, words = outcomes[builds_kernels(device)]
-    return Link(step="device", subject=device.name, status=status, text=f"{device.name} {words}")
 
 
 def _counts_as(found: Finding) -> str:
