@@ -5,7 +5,7 @@ import re
 from clparse.hardware.identity import device_type, driver_version, names_no_gpu, runtime
 from clparse.trust.facts import DeviceFacts
 
-SAME_DRIVER = "it follows the host, and the driver is the same"
+SAME_DRIVER = "set by the host; same driver"
 
 # These run on the CPU, whatever type they report.
 _EMULATED = re.compile(r"llvmpipe|FPGA Emulation", re.IGNORECASE)

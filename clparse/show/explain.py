@@ -125,6 +125,7 @@ def _explain_profile(name: str) -> Explanation:
     rows = {
         "Needs": "; ".join(text for text, optional in written if not optional),
         "Prefers": "; ".join(text for text, optional in written if optional),
+        "May ask you to": " ".join(dict.fromkeys(need.override for need in profile.needs if need.override)),
         "Release": profile.release,
         "Source": profile.source,
     }
