@@ -25,7 +25,7 @@ def test_equal_logs_need_no_deepdiff():
 
 
 def test_a_plain_diff_imports_only_what_it_uses():
-    smaller = write("smaller.txt", edited(POCL, {"Max compute units": 1}))
+    smaller = write("smaller.txt", edited(POCL, {"Max work group size": 256}))
     imported = imported_by("diff", FIXTURES / POCL, smaller, status=1)
     assert {"deepdiff", "clparse.dialects.column"} <= imported
     assert not imported & set(UNUSED_BY_A_PLAIN_DIFF.split())
