@@ -181,7 +181,7 @@ def test_the_public_api_keeps_its_promise():
         "Remark": "line text",
         "Validation": "status advertised detail failures untested program",
         "Environment": "host time system variables links",
-        "Link": "step subject status text path release platforms versions",
+        "Link": "step subject status text path release platforms versions failure",
         "Result": "verdict findings pairs causes next",
         "Pairing": "old new old_number new_number by host",
         "Location": "file line",

@@ -13,7 +13,7 @@ from clparse.inputs.nodes import Node
 from clparse.model import Report
 from clparse.parse.vocabulary import vocabulary
 from clparse.paste import plain_lines
-from clparse.trust.facts import Machine
+from clparse.trust.facts import Extent, Machine
 
 
 def read_post(node: Node, view: Callable[[Report], Machine]) -> tuple[list[Report], Evidence]:
@@ -50,7 +50,10 @@ def _evidence_with_doctor(node: Node, printed: DoctorOutput, machines: Sequence[
     post = Post(node.file, [*before, *seen, (last, ""), *after])
     # With neither its first line nor its last, the output may have lost a fault.
     return Evidence(
-        post, machines, doctor_verdict=printed.verdict or ("pass" if printed.report.complete else "inconclusive")
+        post,
+        machines,
+        doctor_verdict=printed.verdict
+        or ("pass" if Machine(printed.report).extent is Extent.WHOLE else "inconclusive"),
     )
 
 
