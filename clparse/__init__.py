@@ -7,12 +7,16 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Literal
 
+from clparse.api.caller import Caller
+from clparse.api.live_options import Live
+from clparse.api.results import Report, Result
 from clparse.base.errors import ClparseError
-from clparse.model import Device, Environment, Link, Platform, Remark, Report, Source, Validation
-from clparse.model.findings import Cause, Finding, Location, Pairing, Result
+from clparse.model import Device, Environment, Link, Platform, Remark, Source, Validation
+from clparse.model.findings import Cause, Finding, Location, Pairing
 
 if TYPE_CHECKING:
-    from clparse.matrix import Matrix
+    from clparse.api.matrix import Matrix
+    from clparse.policy import Policy
 
 __version__ = "0.2.0"
 __all__ = [
@@ -22,6 +26,7 @@ __all__ = [
     "Environment",
     "Finding",
     "Link",
+    "Live",
     "Location",
     "Matrix",
     "Pairing",
@@ -34,6 +39,7 @@ __all__ = [
     "compare",
     "compare_all",
     "diagnose",
+    "doctor",
     "dumps",
     "load",
     "load_all",
@@ -46,39 +52,45 @@ _Path = str | os.PathLike[str]
 _Paths = _Path | Iterable[_Path]
 _Logs = Report | _Path | Iterable[Report | _Path]
 _Strings = str | Iterable[str]
+_Bar = Literal["error", "warning", "note", "never"]
+_Gate = Literal["all", "needs"]
+
+# Each function imports its command when it runs, so that `import clparse` loads no library.
 
 
 def loads(text: str, *, name: str = "<text>") -> list[Report]:
-    """Every report in a log, a page or a snapshot. Raises `ClparseError` if there is none."""
+    """Return every report in the text of a log, a page or a snapshot. Raise `ClparseError` if there is none."""
+    from clparse.api.arguments import as_text
     from clparse.inputs import reports_in
-    from clparse.library.arguments import as_text
 
     with as_text(text):
-        return reports_in(text, name)
+        return [Report._of(report) for report in reports_in(text, name)]
 
 
 def load_all(path: _Path) -> list[Report]:
-    """Every report in a file. Raises `ClparseError` if there is none."""
-    from clparse.inputs import read_reports
-    from clparse.library.arguments import path_of
+    """Return every report in a file or a folder. Raise `ClparseError` if there is none."""
+    from clparse.api.arguments import path_of
+    from clparse.api.parse import parse
+    from clparse.inputs import reports_of
 
-    return read_reports(path_of(path))
+    _, nodes = parse(path_of(path), Caller())
+    return [Report._of(report) for report in reports_of(nodes)]
 
 
 def load(path: _Path, *, log: int | None = None) -> Report:
-    """The file's only full report, or the one numbered `log`, from 1."""
+    """Return a file's only full report, or the one numbered `log`, from 1."""
     from numbers import Integral
 
+    from clparse.api.arguments import expect
     from clparse.inputs.choice import choose_one
-    from clparse.library.arguments import expect
 
     expect(log, "a log's number", Integral, type(None))
-    return choose_one(load_all(path), os.fsdecode(path), log, "log=N")
+    return Report._of(choose_one(load_all(path), os.fsdecode(path), log, "log=N"))
 
 
 def dumps(reports: Report | Iterable[Report]) -> str:
-    """The JSON document, which `loads` reads back unchanged."""
-    from clparse.library.arguments import expect, listed
+    """Return the JSON document of some reports, which `loads` reads back unchanged."""
+    from clparse.api.arguments import expect, listed
     from clparse.model.document import write_document
 
     given = listed(expect(reports, "reports", Report, Iterable))
@@ -87,53 +99,93 @@ def dumps(reports: Report | Iterable[Report]) -> str:
 
 def compare(
     old: _Logs,
-    new: _Logs,
+    new: _Logs | Live | None = None,
     *,
     pairs: Mapping[int, int] | None = None,
     require: _Strings = (),
     profiles: _Paths = (),
     policy: _Path | None = None,
-    gate: Literal["all", "needs"] | None = None,
+    gate: _Gate | None = None,
+    fail_on: _Bar | None = None,
+    tolerance: float | None = None,
+    bench_tolerance: float | None = None,
+    old_log: int | str | None = None,
+    new_log: int | str | None = None,
 ) -> Result:
-    """What `new` lost, gained and changed. A string is a path. `pairs` maps old device numbers to new ones, from 1.
+    """Name what `new` lost, gained and changed, as `clparse diff` does. A string is a path.
 
-    With `gate="needs"`, only the requirements and profiles can fail.
+    Without `new`, `old` holds both logs. `pairs` maps old device numbers to new ones, from 1.
     """
-    from clparse.library import runs
+    from clparse.api.arguments import expect, input_of, log_of, one_of
+    from clparse.api.diff import diff
 
-    return runs.diff(old, new, runs.policy_of(policy, require, profiles, gate), pairs)
+    expect(pairs or {}, "pairs such as {1: 2}", Mapping)
+    rules = _policy(policy, require, profiles).overridden(
+        gate=one_of(gate, "gate", _Gate),
+        fail_on=one_of(fail_on, "severity", _Bar),
+        tolerance=tolerance,
+        bench_tolerance=bench_tolerance,
+    )
+    after = new if new is None or isinstance(new, Live) else input_of(new)
+    return Result._of(
+        diff(input_of(old), after, rules, Caller(), pairs=pairs, old_log=log_of(old_log), new_log=log_of(new_log))
+    )
 
 
-def diagnose(report: _Logs, *, require: _Strings = (), profiles: _Paths = (), policy: _Path | None = None) -> Result:
-    """The faults and their causes, and whether a device meets the requirements.
+def diagnose(
+    report: _Logs | Live,
+    *,
+    require: _Strings = (),
+    profiles: _Paths = (),
+    policy: _Path | None = None,
+    fail_on: _Bar | None = None,
+    log: int | str | None = None,
+) -> Result:
+    """Name the faults and their causes, and test requirements, as `clparse check` does.
 
     A string is a path, and its file may be a whole bug report.
     """
-    from clparse.library import runs
+    from clparse.api.arguments import input_of, log_of, one_of
+    from clparse.api.check import check
 
-    return runs.check(report, runs.policy_of(policy, require, profiles))
+    rules = _policy(policy, require, profiles).overridden(check_fail_on=one_of(fail_on, "severity", _Bar))
+    return Result._of(check(report if isinstance(report, Live) else input_of(report), rules, Caller(), log=log_of(log)))
 
 
 def triage(
     text: str, *, name: str = "<text>", require: _Strings = (), profiles: _Paths = (), policy: _Path | None = None
 ) -> Result:
-    """As `diagnose`, for the text of a bug report. Raises `ClparseError` if it shows nothing of OpenCL."""
-    from clparse.library import runs
-    from clparse.library.arguments import as_text
+    """Diagnose the text of a bug report. Raise `ClparseError` if it shows nothing of OpenCL."""
+    from clparse.api.arguments import as_text
+    from clparse.api.check import check
+    from clparse.api.inputs import Text
 
     with as_text(text):
-        return runs.check_text(text, name, runs.policy_of(policy, require, profiles))
+        return Result._of(check(Text(text, name), _policy(policy, require, profiles), Caller()))
+
+
+def doctor(*, timeout: float = 20, anonymous: bool = False) -> Result:
+    """Examine this machine's set-up link by link, as `clparse doctor` does."""
+    from clparse.api import check
+
+    return Result._of(check.doctor(_policy(None), Caller(), timeout=timeout, anonymous=anonymous))
 
 
 def compare_all(
-    logs: _Logs, *, history: bool = False, everything: bool = False, policy: _Path | None = None
+    logs: _Logs,
+    *,
+    history: bool = False,
+    everything: bool = False,
+    policy: _Path | None = None,
+    tolerance: float | None = None,
 ) -> "Matrix":
-    """Many machines side by side or, with `history`, one machine's logs from the oldest on. A string is a path."""
-    from clparse.library.arguments import machines_of
-    from clparse.library.runs import policy_of
-    from clparse.matrix import build_matrix
+    """Set many machines side by side or, with `history`, one machine's logs from the oldest on. A string is a path."""
+    from clparse.api.arguments import input_of
+    from clparse.api.matrix import matrix
 
-    return build_matrix(machines_of(logs), policy_of(policy), history=history, everything=everything)
+    rules = _policy(policy).overridden(tolerance=tolerance)
+    result, _ = matrix(input_of(logs), rules, Caller(), history=history, everything=everything, is_a_gate=True)
+    return result
 
 
 def probe(
@@ -145,35 +197,50 @@ def probe(
     kernels: _Paths = (),
     build_options: str = "",
     policy: _Path | None = None,
+    only: _Strings = (),
+    platforms: str | int | Iterable[str | int] = (),
+    devices: str | int | Iterable[str | int] = (),
+    max_allocation: str = "256MiB",
+    reproducers: _Path | None = None,
+    anonymous: bool = False,
+    record_host: bool = False,
 ) -> Report:
-    """This machine's drivers, read in child processes. `timeout` is the seconds allowed for each step.
+    """Take a snapshot of this machine's drivers, as `clparse live` does. They run in child processes.
 
     `kernels` are your own `.cl` files or folders, and take the place of those in the `policy` file.
     """
-    from numbers import Real
+    from clparse.api.live import live
 
-    from clparse.library.arguments import expect, paths_of
-    from clparse.library.runs import policy_of
-    from clparse.live import probe_machine
-    from clparse.live.options import LONGEST_TIMEOUT, Options
-    from clparse.user_kernels import kernel_files
+    options = Live(
+        validate=validate,
+        thorough=thorough,
+        bench=bench,
+        timeout=timeout,
+        kernels=kernels,
+        build_options=build_options,
+        only=only,
+        platforms=platforms,
+        devices=devices,
+        max_allocation=max_allocation,
+        reproducers=reproducers,
+    )
+    return Report._of(live(options, _policy(policy), Caller(), anonymous=anonymous, record_host=record_host))
 
-    files = paths_of(kernels)
-    if files and not validate:
-        raise ClparseError("`kernels` are checks, which validate=False would leave out")
-    if not expect(timeout, "a timeout in seconds", Real) > 0:
-        raise ClparseError(f"timeout={timeout}: expected seconds above 0")
-    own = kernel_files(files, policy_of(policy).kernels, build_options)
-    seconds = float(min(timeout, LONGEST_TIMEOUT))
-    return probe_machine(Options(validate=validate, thorough=thorough, bench=bench, timeout=seconds, kernels=own))
+
+def _policy(file: _Path | None, require: _Strings = (), profiles: _Paths = ()) -> "Policy":
+    from clparse.api.arguments import expect, listed, path_of, paths_of
+    from clparse.policy import build_policy
+
+    texts = [expect(each, 'a requirement such as "fp64"', str) for each in listed(require)]
+    return build_policy(None if file is None else path_of(file), texts, paths_of(profiles))
 
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> type:
-        """`Matrix` brings the whole of diff with it, so it is loaded when it is asked for."""
+        """Load `Matrix` when it is asked for, since it brings the whole of diff with it."""
         if name != "Matrix":
             raise AttributeError(f"module 'clparse' has no attribute {name!r}")
-        from clparse.matrix import Matrix
+        from clparse.api.matrix import Matrix
 
         return Matrix

@@ -86,7 +86,7 @@ REQUIREMENT_CASES = {
 def test_every_rule_has_a_case():
     of_whole_posts = ("logs-disagree", "setup-broken", "setup-in-doubt", "call-failed", "gpu-not-offered")
     of_fleets = ("node-lost", "node-cut")
-    assert {*CASES, *REQUIREMENT_CASES, *of_whole_posts, *of_fleets} == set(RULES)
+    assert {*CASES, *REQUIREMENT_CASES, *of_whole_posts, *of_fleets, "check-unconfirmed"} == set(RULES)
 
 
 @pytest.mark.parametrize("rule", CASES)

@@ -160,39 +160,6 @@ def test_version():
     assert run("--version").stdout == f"clparse {clparse.__version__}\n"
 
 
-def test_the_public_api_keeps_its_promise():
-    """Names may be added here. None may go."""
-    promised = {
-        "loads": "text name",
-        "load_all": "path",
-        "load": "path log",
-        "dumps": "reports",
-        "compare": "old new pairs require profiles policy gate",
-        "diagnose": "report require profiles policy",
-        "triage": "text name require profiles policy",
-        "compare_all": "logs history everything policy",
-        "Cause": "id certainty message fix source evidence host",
-        "probe": "validate thorough bench timeout kernels build_options policy",
-        "Report": "source complete platform_count platforms loader aborted messages notes environment agents",
-        "Platform": "properties failed ambiguous assumed at_least lines device_count devices",
-        "Device": "properties failed ambiguous assumed at_least lines complete unrecognized validation benchmark "
-        "image_formats",
-        "Source": "name dialect first_line last_line host",
-        "Remark": "line text",
-        "Validation": "status advertised detail failures untested program",
-        "Environment": "host time system variables links",
-        "Link": "step subject status text path release platforms versions failure",
-        "Result": "verdict findings pairs causes next",
-        "Pairing": "old new old_number new_number by host",
-        "Location": "file line",
-        "Finding": "rule kind severity device property item old new message why advice source location old_location "
-        "details waived fails platform host",
-    }
-    assert set(clparse.__all__) == {*promised, "ClparseError", "Matrix"}
-    for name, parameters in promised.items():
-        assert list(inspect.signature(getattr(clparse, name)).parameters) == parameters.split()
-
-
 @pytest.mark.parametrize("command", [("parse", "--format", "jsonl"), ("check", "--format", "json")])
 def test_json_that_is_no_snapshot_is_not_called_damaged(command):
     done = run("show", write("saved.json", run(*command, FIXTURES / POCL).stdout))

@@ -118,8 +118,8 @@ CASES = {
 
 def test_every_rule_has_a_case():
     of_fleets = ("node-lost", "node-absent", "node-added")
-    of_own_kernels = ("kernel-results-changed", "kernel-resources-worse", "kernel-unconfirmed")
-    of_live_runs = ("setup-changed", "loading-failed", "image-formats-lost")
+    of_own_kernels = ("kernel-results-changed", "kernel-resources-worse", "kernel-unconfirmed", "kernel-still-failing")
+    of_live_runs = ("setup-changed", "loading-failed", "image-formats-lost", "check-unconfirmed", "cl-std-lost")
     assert {*CASES, *of_fleets, *of_own_kernels, *of_live_runs, "requirement-broken"} == set(RULES)
 
 

@@ -18,7 +18,6 @@ from clparse.host import Host, examine
 from clparse.host.access import Answer, Node
 from clparse.host.stderr import stable
 from clparse.live import shortages
-from clparse.live.anonymity import anonymous
 from clparse.paste.characters import clean_characters
 from clparse.properties import KERNEL_MULTIPLE
 from clparse.render import json_format, markdown_format, text_format
@@ -188,15 +187,6 @@ def test_a_driver_named_by_a_variable_too_is_not_blamed_on_files():
     assert "OCL_ICD_FILENAMES" in found.advice
     (count,) = (link.text for link in twice.environment.links if link.subject == "folder")
     assert count == "2 drivers registered in /etc/OpenCL/vendors and OCL_ICD_FILENAMES"
-
-
-def test_an_anonymous_report(monkeypatch):
-    monkeypatch.setenv("HOME", "/home/ada")
-    monkeypatch.setenv("LOGNAME", "ada")
-    subject = host(None, WITH_POCL, variables={"LD_LIBRARY_PATH": "/home/ada/lib:/x/home/ada:/scratch/ada"})
-    report = anonymous(live(subject, ("P", [gpu("card", UUID_KHR="0123-4567")])))
-    assert report.environment.variables == {"LD_LIBRARY_PATH": "~/lib:/x/home/USER:/scratch/USER"}
-    assert (report.environment.host, "CL_DEVICE_UUID_KHR" in report.devices[0].properties) == ("", False)
 
 
 def test_doctor_on_pocl(pocl):

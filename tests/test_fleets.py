@@ -58,7 +58,7 @@ def checked(text, *require, policy=None):
 
 def compared(old, new, *require, gate=None, policy=None):
     pairs = paired_by_name(nodes_in(pdsh(old), "old.txt"), nodes_in(pdsh(new), "new.txt"))
-    return diff_fleet(pairs, build_policy(policy, require, (), gate))
+    return diff_fleet(pairs, build_policy(policy, require, ()).overridden(gate=gate))
 
 
 def hosts_by_rule(findings):

@@ -63,10 +63,10 @@ def test_a_lone_value_is_a_list_of_one():
         (lambda: clparse.triage(str(GOOD)), "take a path"),
         (lambda: clparse.triage(GOOD), "take a path"),
         (lambda: clparse.compare("gone.txt", GOOD), "gone.txt: no such file"),
-        (lambda: clparse.compare(FIXTURES / "written/thread.txt", GOOD), "load(path, log=N)"),
+        (lambda: clparse.compare(FIXTURES / "written/thread.txt", GOOD), "old_log=N"),
         (lambda: clparse.compare(None, GOOD), "expected paths or reports"),
         (lambda: clparse.compare(GOOD, GOOD, gate="need"), "choose from all, needs"),
-        (lambda: clparse.probe(validate=False, kernels=write("own.cl", "")), "validate=False would leave out"),
+        (lambda: clparse.compare(GOOD, GOOD, tolerance=-1), "from 0 to 100"),
         (lambda: clparse.probe(timeout=0), "above 0"),
         (lambda: clparse.compare_all([]), "expected paths or reports"),
         (lambda: clparse.diagnose(GOOD).render("htm"), "choose from text, json"),
@@ -106,6 +106,17 @@ def fleet(name, *logs):
 CALLS = {
     "diff": ("outcome", clparse.compare, lambda: (GOOD, SMALLER)),
     "diff of fleets": ("outcome", clparse.compare, lambda: (fleet("a", GOOD, GOOD), fleet("b", GOOD, SMALLER))),
+    "diff of a thread": ("outcome", clparse.compare, lambda: (FIXTURES / "written/thread.txt",)),
+    "diff of a fleet that lost a node": (
+        "outcome",
+        clparse.compare,
+        lambda: (fleet("a", GOOD, GOOD), fleet("b", GOOD)),
+    ),
+    "diff of a fleet asked twice": (
+        "outcome",
+        clparse.compare,
+        lambda: (write("twice", "".join(Path(fleet("a", GOOD, log)).read_text() for log in (GOOD, SMALLER))),),
+    ),
     "check": ("outcome", clparse.diagnose, lambda: (write("post.txt", POST),)),
     "check of a fleet": ("outcome", clparse.diagnose, lambda: (fleet("a", GOOD, FIXTURES / "no-platform/clinfo.txt"),)),
     "show": ("summaries", clparse.load, lambda: (GOOD,)),
@@ -125,6 +136,18 @@ def test_every_format_is_what_the_command_prints(name):
         printed = [Path(f"out.{each}").read_bytes().decode() for each in formats]
     assert [result.render(each) for each in formats] == printed
     assert len(repr(result)) < 150
+
+
+def test_only_a_pass_is_true():
+    assert clparse.compare(GOOD, GOOD) and clparse.compare_all([GOOD, GOOD])
+    assert not clparse.compare(GOOD, SMALLER) and not clparse.compare_all([GOOD, SMALLER])
+    assert not clparse.compare(fleet("a", GOOD, GOOD), fleet("b", GOOD))
+
+
+def test_a_folder_is_loaded_as_parse_reads_it():
+    Path("logs").mkdir()
+    write("logs/a.txt", text_of(POCL)), write("logs/b.txt", text_of(H100))
+    assert clparse.dumps(clparse.load_all("logs")) == run("parse", "logs").stdout
 
 
 def test_a_matrix_of_reports_and_a_history():
@@ -175,7 +198,7 @@ def test_a_notebook_gets_no_style_sheet_and_no_script(function):
 
 def test_importing_the_package_loads_no_library():
     loaded = subprocess.check_output([sys.executable, "-c", "import clparse, sys; print(*sys.modules)"], text=True)
-    heavy = {"typer", "rich", "lark", "deepdiff", "msgspec", "jinja2", "clparse.matrix", "clparse.library"}
+    heavy = {"typer", "rich", "lark", "deepdiff", "msgspec", "jinja2", "clparse.matrix", "clparse.inputs"}
     assert not heavy & set(loaded.split())
 
 

@@ -163,7 +163,7 @@ def test_a_crashed_run_replaces_a_snapshot_only_when_asked(faulty, fault, check)
 @pytest.mark.parametrize("command", ["diff", "check", "show"])
 def test_every_option_of_live_works_beside_the_live_flag(command):
     theirs, ours = (set(re.findall(r"(?m)^  (--[a-z-]+)", run(name, "--help").stdout)) for name in (command, "live"))
-    assert ours - theirs == {"--force", "--anonymous"}
+    assert ours - theirs == {"--force", "--anonymous", "--record-host"}
 
 
 def test_only_chooses_the_checks_beside_the_live_flag(pocl, faulty):
@@ -215,10 +215,10 @@ def test_a_kernels_own_work_group_limit_may_be_lower_than_the_devices(faulty):
     assert statuses(live(faulty("high-ceiling"), *only("work-group-size"))[1]) == {"work-group-size": "pass"}
 
 
-@pytest.mark.parametrize(("fault", "check", "outcome"), [("crash", "int32", "crash"), ("hang", "vectors", "timeout")])
-def test_a_crash_or_hang_is_recorded_and_the_rest_still_run(faulty, fault, check, outcome):
+@pytest.mark.parametrize(("fault", "check", "outcome", "expected"), [("crash", "int32", "crash", 1), ("hang", "vectors", "timeout", 3)])
+def test_a_crash_or_hang_is_recorded_and_the_rest_still_run(faulty, fault, check, outcome, expected):
     status, report = live(faulty(fault), *only(check, "byte-stores"), "--timeout", 10)
-    assert (status, statuses(report)) == (1, {check: outcome, "byte-stores": "pass"})
+    assert (status, statuses(report)) == (expected, {check: outcome, "byte-stores": "pass"})
 
 
 @pytest.mark.parametrize(("fault", "exit_status"), [("failed-query", 0), ("crash-in-query", 1)])

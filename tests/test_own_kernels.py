@@ -97,7 +97,7 @@ def test_a_crash_is_put_to_its_run_and_the_other_files_still_run(baseline, fault
 
 def test_a_kernel_that_needs_more_is_named_unless_every_kernel_does(baseline, faulty):
     status, found, told = gate(faulty("greedy-saxpy"))
-    assert (status, found) == (1, [("kernel:saxpy.cl", "kernel-resources-worse")] * 2)
+    assert (status, found) == (0, [("kernel:saxpy.cl", "kernel-resources-worse")] * 2)
     assert "work-group fell from 4096 to 2048" in told and "private memory rose" in told
     assert gate(faulty("counts-more"))[:2] == (0, [])
 
@@ -120,17 +120,25 @@ def test_the_users_own_edit_is_not_blamed_on_the_driver(baseline, pocl, file, ol
 
 
 def test_kernels_that_were_not_run_are_no_pass(baseline, pocl):
-    Path("new.json").write_text(run("live", "--only", "compiler", env=pocl).stdout)
-    assert run("diff", baseline, "new.json").returncode == 3
-    assert run("diff", baseline, "--live", "--only", "compiler", env=pocl).returncode == 0
-    assert run("diff", baseline, FIXTURES / "pocl-3.1/clinfo.txt", "--gate", "needs").returncode == 2
+    Path("new.json").write_text(run("live", "--only", "compiler", "--no-config", env=pocl).stdout)
+    assert run("diff", baseline, "new.json", "--no-config").returncode == 3
+    assert run("diff", baseline, "--live", "--no-config", env=pocl).returncode == 3
+    assert run("diff", baseline, FIXTURES / "pocl-3.1/clinfo.txt", "--gate", "needs").returncode == 3
+    # The policy names them, and neither snapshot has them.
+    assert [run("diff", "new.json", "new.json", *flags).returncode for flags in ([], ["--no-config"])] == [3, 0]
+    assert run("diff", baseline, "new.json", "--kernel", "my kernels").returncode == 2
 
 
-def test_a_kernel_that_the_baseline_lacks_is_no_regression(baseline, pocl):
-    broken = ("--kernel", write("broken.cl", "nonsense"))
-    status, found, told = gate(pocl, *broken, "--kernel", "my kernels/saxpy.cl")
-    assert (status, {rule for _, rule in found}) == (0, {"value-changed"}) and "broken.cl:1" in told
-    assert gate(pocl, *broken)[0] == 3
+def test_a_broken_kernel_passes_only_if_it_was_broken_in_the_baseline_and_is_always_shown(pocl):
+    own = ("--no-validate", "--kernel", write("broken.cl", "nonsense"), "--kernel", "my kernels/saxpy.cl")
+    write("without.json", run("live", "--no-validate", env=pocl).stdout)
+    with_it = write("with.json", run("live", *own, env=pocl).stdout)
+    assert run("live", *own, env=pocl).stdout == Path(with_it).read_text()
+    for old, status in (("without.json", 3), (with_it, 0)):
+        done = run("diff", old, "--live", *own, "--gate", "needs", env=pocl)
+        assert done.returncode == status and "broken.cl:1" in done.stdout and "your kernels: 1 of 2 pass" in done.stdout
+    result = clparse.compare("without.json", with_it, gate="needs")
+    assert [found.item for found in result.findings if found.inconclusive] == ["kernel:broken.cl"]
 
 
 def test_another_order_of_atomics_is_not_blamed_on_the_driver(pocl):
@@ -218,7 +226,6 @@ for prefix in (each for each in CONDA_RUNTIMES if "pocl" in each.name):
         (["--kernel", ".git"], "holds no .cl file"),
         (["--build-options=-DX"], "none is named"),
         (OWN, "no kernel is named"),
-        (["--kernel", "my kernels", "--no-validate"], "--only kernel:"),
         (["--kernel", "my kernels/saxpy.cl", "-o", "my kernels/saxpy.cl"], "saxpy.cl"),
     ],
 )
@@ -343,9 +350,9 @@ def test_two_launches_that_differ_in_the_last_place_repeat():
 
 
 @pytest.mark.parametrize("options", [("--no-validate",), ("--only", "int32")])
-def test_kernels_that_an_option_leaves_out_are_mentioned(pocl, options):
+def test_no_option_leaves_out_the_users_kernels(pocl, options):
     write("clparse.toml", POLICY)
-    assert "your kernels are left out" in run("live", *options, env=pocl).stderr
+    assert {"kernel:saxpy.cl", "kernel:tiled.cl"} <= statuses(live(pocl, *options)[1]).keys()
 
 
 def test_a_kernel_that_does_not_build_replaces_no_baseline(pocl):

@@ -9,7 +9,7 @@ from functools import reduce
 
 import pytest
 import typer
-from support import FIXTURES, rules
+from support import FIXTURES, rules, run_json
 
 import clparse
 from clparse.cli import build_app
@@ -21,10 +21,13 @@ STORED = FIXTURES / "snapshots"
 RELEASED = json.loads((STORED / "v1-surface.json").read_text())
 
 
-@pytest.mark.parametrize("name", RELEASED["api"])
-def test_every_released_call_still_binds(name):
-    """A star marks a parameter that is given by keyword only."""
-    subject, released = reduce(getattr, name.split("."), clparse), RELEASED["api"][name]
+SIGNATURES = [*RELEASED["api"].items(), *json.loads((STORED / "v1-0.2-api.json").read_text()).items()]
+
+
+@pytest.mark.parametrize(("name", "released"), SIGNATURES)
+def test_every_released_call_still_binds(name, released):
+    """A star marks a parameter that is given by keyword only. One that had no default may have gained one."""
+    subject = reduce(getattr, name.split("."), clparse)
     assert name.partition(".")[0] in clparse.__all__
     if not released:
         assert isinstance(subject, property) or issubclass(subject, Exception)
@@ -33,6 +36,7 @@ def test_every_released_call_still_binds(name):
         "*" * (each.kind is each.KEYWORD_ONLY) + str(each.replace(annotation=each.empty))
         for each in inspect.signature(subject).parameters.values()
     ]
+    now = [each.partition("=")[0] if each.partition("=")[0] in released else each for each in now]
     by_position = [each for each in released if not each.startswith("*")]
     assert now[: len(by_position)] == by_position and set(released) <= set(now)
     assert [each for each in now if each not in released and "=" not in each] == []
@@ -58,6 +62,32 @@ def test_a_snapshot_is_written_back_as_it_was_stored(name):
     for report in written["reports"]:
         report.get("environment", {}).pop("links", None)  # a migration adds the loader's
     assert written == json.loads((STORED / name).read_text())
+
+
+def holds(written, stored):
+    """Whether every key and value of some stored JSON is in what was written back. A migration may add keys."""
+    if isinstance(stored, dict):
+        return all(key in written and holds(written[key], value) for key, value in stored.items())
+    if isinstance(stored, list):
+        return len(written) == len(stored) and all(map(holds, written, stored))
+    return written == stored
+
+
+@pytest.mark.parametrize("name", ["v1-0.2-live.json", "v1-0.2-live-crash.json", "v1-0.2-fleet.json"])
+def test_a_snapshot_of_0_2_opens_whole(name):
+    assert holds(run_json("parse", STORED / name), json.loads((STORED / name).read_text()))
+
+
+def test_a_snapshot_of_0_2_keeps_its_host_and_verdicts_and_no_report_repeats_its_secret():
+    report = clparse.load(STORED / "v1-0.2-live.json")
+    assert report.environment.host == "build-07" and report.environment.time
+    assert report.environment.variables["NEO4J_AUTH"] == "neo4j/example-password"
+    assert clparse.compare(report, report).verdict == "pass"
+    crashed = clparse.compare(STORED / "v1-nvidia-live.json", report).render("json")
+    assert "setup-changed" in crashed and "example-password" not in crashed
+    assert "loading-failed" in rules(clparse.compare(report, STORED / "v1-0.2-live-crash.json"))
+    policy = build_policy(STORED / "v1-0.2-policy.toml", (), ())
+    assert (policy.gate, len(policy.waivers), len(policy.kernels[0].runs)) == ("needs", 1, 1)
 
 
 def test_a_live_snapshot_keeps_its_checks_and_rates():

@@ -140,6 +140,14 @@ _RULES = [
         _SPEC,
     ),
     Rule(
+        "check-unconfirmed",
+        "warning",
+        "A short `--timeout` or a `ulimit` may have stopped a check. The verdict is inconclusive.",
+        "A sound driver would be stopped too.",
+        "Run it again without that limit.",
+        inconclusive=True,
+    ),
+    Rule(
         "validation-failed",
         "error",
         "An advertised feature failed its kernel, or the driver crashed or hung in one.",

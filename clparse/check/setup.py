@@ -90,7 +90,11 @@ def device_faults(machine: Machine, device: DeviceFacts) -> Iterator[Finding]:
         message = f"{'Beignet' if 'beignet' in version else 'Clover'} is no longer developed"
         yield diagnosis("deprecated-runtime", message, property="CL_DEVICE_VERSION")
     for name, outcome in device.validation.items():
-        if outcome.broken and outcome.advertised and builds_kernels(device) is not False:
+        if outcome.limit:
+            message = f"{name} was not tested under {outcome.limit}: {outcome.detail}"
+            yield diagnosis("check-unconfirmed", message, kind="unknown", item=name)
+        # Where no kernel builds, that one finding stands for all of clparse's checks.
+        elif outcome.broken and (outcome.program or builds_kernels(device) is not False):
             found = diagnosis("validation-failed", f"{name}: {outcome.status}: {outcome.detail}", item=name)
             yield at_its_errors(replace(found, **_OWN_KERNEL) if outcome.program else found, outcome)
 

@@ -1,13 +1,12 @@
 """`clparse check`"""
 
-from dataclasses import replace
 from typing import Annotated
 
 import typer
 
 from clparse.cli import options
 from clparse.cli.live_options import LiveOptions, takes_live_options
-from clparse.cli.output import plan_outputs
+from clparse.cli.output import CommandLine, plan_outputs
 
 
 @takes_live_options
@@ -37,28 +36,12 @@ def check(
 
     Exit status: 0 no error, 1 an error or an unmet requirement, 2 bad input, 3 cannot tell.
     """
-    from clparse.causes.reading import evidence_without_a_log, read_post
-    from clparse.inputs import is_fleet
-    from clparse.policy.gate import run_check
-    from clparse.render.views import Outcome
+    from clparse.api.check import check as run
 
-    policy = options.policy_from(config, no_config, require, profiles)
-    policy = replace(policy, check_fail_on=fail_on or policy.check_fail_on)
+    policy = options.policy_from(config, no_config, require, profiles).overridden(check_fail_on=fail_on)
     inputs = [*options.every_file(files or ()), policy.file, *(profiles or ())]
     outputs = plan_outputs("outcome", format_name, output, write or (), inputs)
-    if report := options.live_report(bool(files), live, probing, policy.kernels):
-        chosen, evidence = [report], None
-    else:
-        nodes, unreadable = options.chosen_nodes(files or (), log, "--log", evidence_without_a_log, is_a_gate=True)
-        if is_fleet(nodes):
-            from clparse.policy.fleet_check import check_fleet
-
-            fleet = check_fleet(nodes, policy)
-            outputs.write(Outcome.of_fleet("check", fleet, policy))
-            raise typer.Exit(2 if unreadable else options.EXIT_STATUS[fleet.result.verdict])
-        chosen, evidence = read_post(nodes[0], policy.view)
-        options.mention_passed_over(nodes[0], chosen, "--log N")
-    machines = [policy.view(report) for report in chosen]
-    result = run_check(machines, policy, evidence)
-    outputs.write(Outcome("check", result, machines, policy.file))
-    raise typer.Exit(options.EXIT_STATUS[result.verdict])
+    caller = CommandLine()
+    outcome = run(options.files_or_live(files or (), live, probing), policy, caller, log=log)
+    outputs.write(outcome)
+    caller.exit(outcome.result.verdict)

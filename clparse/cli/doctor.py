@@ -2,11 +2,9 @@
 
 from typing import Annotated
 
-import typer
-
 from clparse.cli import options
-from clparse.cli.live_options import Anonymous, LiveOptions, Timeout
-from clparse.cli.output import plan_outputs
+from clparse.cli.live_options import Anonymous, Timeout
+from clparse.cli.output import CommandLine, plan_outputs
 
 
 def doctor(
@@ -20,15 +18,11 @@ def doctor(
 
     Exit status: 0 no error, 1 an error, 2 bad usage, 3 cannot tell.
     """
-    from clparse.live.anonymity import anonymous
+    from clparse.api.check import doctor as run
     from clparse.policy import Policy
-    from clparse.policy.gate import run_check
-    from clparse.render.views import Outcome
-    from clparse.trust.facts import Machine
 
     outputs = plan_outputs("outcome", format_name, output, write or (), [])
-    report = LiveOptions(validate=False, timeout=timeout).report()
-    machines = [Machine(anonymous(report) if is_anonymous else report)]
-    result = run_check(machines, Policy())
-    outputs.write(Outcome("doctor", result, machines))
-    raise typer.Exit(options.EXIT_STATUS[result.verdict])
+    caller = CommandLine()
+    outcome = run(Policy(), caller, timeout=timeout, anonymous=is_anonymous)
+    outputs.write(outcome)
+    caller.exit(outcome.result.verdict)

@@ -1,6 +1,7 @@
 """`clparse live`"""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -8,8 +9,9 @@ import typer
 
 from clparse.cli import options
 from clparse.cli.live_options import Anonymous, LiveOptions, takes_live_options
-from clparse.cli.output import check_target, print_aside, print_pieces, warn, write_pieces
+from clparse.cli.output import CommandLine, check_target, print_aside, print_pieces, warn, write_pieces
 from clparse.model import Report
+from clparse.model.findings import Verdict
 
 
 @takes_live_options
@@ -21,6 +23,9 @@ def live(
         bool, typer.Option("--force", help="Replace FILE even with a run that would make a worse baseline.")
     ] = False,
     is_anonymous: Anonymous = False,
+    record_host: Annotated[
+        bool, typer.Option("--record-host", help="Record the host's name and the time in the snapshot.")
+    ] = False,
     config: options.Config = None,
     no_config: options.NoConfig = False,
     *,
@@ -30,74 +35,83 @@ def live(
 
     A terminal gets a summary; a pipe or a file gets the snapshot, as JSON.
 
-    Exit status: 0, 1 an advertised feature failed or a driver crashed or hung, 2 bad usage, 3 no device.
+    Exit status: 0; 1 an advertised feature failed, a driver crashed or hung, or FILE was kept; 2 bad usage;
+    3 no device, or a check was stopped by your own limit.
     """
-    from clparse.live.anonymity import anonymous
-    from clparse.live.machine import how_to_install_a_driver
+    from clparse.api.live import live as run
+    from clparse.api.live import why_not_replace
     from clparse.model.document import write_document
 
     policy = options.policy_from(config, no_config)
+    is_to_a_file = output is not None and str(output) != "-"
     if output:
         check_target(
             output, [policy.file, *map(str, probing.kernels or ()), *(str(each.path) for each in policy.kernels)]
         )
-    report = probing.report(policy.kernels)
-    report = anonymous(report) if is_anonymous else report
+    caller = CommandLine()
+    report = run(probing.as_input(), policy, caller, anonymous=is_anonymous, record_host=record_host)
     is_for_a_person = output is None and sys.stdout.isatty()
-    shortfall = _shortfall(report) if output and not force and _holds_something(output) else None
-    if not (is_for_a_person or shortfall):
+    why_kept = why_not_replace(output, report) if output and is_to_a_file and not force else None
+    if not (is_for_a_person or why_kept):
         write_pieces(write_document([report]), output)
+    # The summary names the faults itself, so each is said once either way.
     if report.devices and is_for_a_person:
         print_pieces([_summary(report)])
-    elif report.devices and output and str(output) != "-":
-        print_aside(_summary(report))
-    problems = [message.text for message in report.messages] + [
-        f"{device.name}: {name}: {line}"
-        for device in report.devices
-        for name, outcome in (device.validation or {}).items()
-        if outcome.broken
-        for line in [f"{outcome.status}: {outcome.detail}", *(outcome.program.errors[1:] if outcome.program else ())]
-    ]
-    for problem in (*problems, *_skipped_drivers(report)):
-        warn(problem)
-    if not (problems or report.devices):
-        warn(
-            "no device matches --platform and --device"
-            if probing.is_filtered
-            else f"no OpenCL device; `clparse doctor` says why. If none is installed: {how_to_install_a_driver()}"
-        )
-    if shortfall:
-        warn(f"{output} is left as it was, since {shortfall}; --force replaces it")
-    elif is_for_a_person and report.devices:
         warn("nothing was saved; -o FILE writes the snapshot, and -o - prints it")
-    raise typer.Exit(1 if problems else 0 if report.devices else 3)
+    elif report.devices and is_to_a_file:
+        print_aside(_summary(report))
+    else:
+        for fault in _faults(report):
+            warn(fault)
+    for driver in _skipped_drivers(report):
+        warn(driver)
+    if not (report.messages or report.devices):
+        warn(_why_no_device(probing))
+    if why_kept:
+        warn(f"{output} is left as it was, since {why_kept}; --force replaces it")
+    verdict = _verdict(report)
+    caller.exit("fail" if why_kept and verdict == "pass" else verdict)
+
+
+def _verdict(report: Report) -> Verdict:
+    outcomes = [outcome for device in report.devices for outcome in (device.validation or {}).values()]
+    if report.messages or any(outcome.broken for outcome in outcomes):
+        return "fail"
+    return "pass" if report.devices and not any(outcome.limit for outcome in outcomes) else "inconclusive"
 
 
 def _summary(report: Report) -> str:
+    from clparse.api.inputs import Reports
+    from clparse.api.show import show
+    from clparse.policy import Policy
     from clparse.render import render
-    from clparse.render.overview import overview
-    from clparse.trust.facts import Machine
 
-    return render(overview([Machine(report)]), colour=True)
+    return render(show(Reports([report]), Policy(), CommandLine()), colour=True)
+
+
+def _faults(report: Report) -> Iterator[str]:
+    """Yield a line for each crash, each check that failed or was stopped, and each compiler error."""
+    yield from (message.text for message in report.messages)
+    for device in report.devices:
+        for name, outcome in (device.validation or {}).items():
+            if outcome.limit:
+                yield f"{device.name}: {name}: not tested under {outcome.limit}: {outcome.detail}"
+            elif outcome.broken:
+                yield f"{device.name}: {name}: {outcome.status}: {outcome.detail}"
+                for error in outcome.program.errors[1:] if outcome.program else ():
+                    yield f"{device.name}: {name}: {error}"
 
 
 def _skipped_drivers(report: Report) -> list[str]:
-    """The loader passes over these in silence, and so the report lacks their devices."""
-    from clparse.trust.facts import Machine
-
-    broken = [link for link in Machine(report).links if link.step in ("driver", "variable") and link.status == "fault"]
+    """Name the drivers that the loader passes over in silence, whose devices the report therefore lacks."""
+    links = (report.environment and report.environment.links) or []
+    broken = [link for link in links if link.step in ("driver", "variable", "cache") and link.status == "fault"]
     return [f"{link.text.splitlines()[0]}; `clparse doctor` says more" for link in broken]
 
 
-def _holds_something(path: Path) -> bool:
-    return str(path) != "-" and path.is_file() and path.stat().st_size > 0
+def _why_no_device(probing: LiveOptions) -> str:
+    from clparse.live.machine import how_to_install_a_driver
 
-
-def _shortfall(report: Report) -> str | None:
-    """Why this run would make a worse baseline than the one that is there."""
-    outcomes = [outcome for device in report.devices for outcome in (device.validation or {}).values()]
-    if report.messages or any(outcome.status in ("crash", "timeout") for outcome in outcomes):
-        return "a driver crashed or hung"
-    if any(outcome.program and outcome.program.errors for outcome in outcomes):
-        return "one of your kernels does not build"
-    return None if report.devices else "no device was found"
+    if probing.platforms or probing.devices:
+        return "no device matches --platform and --device"
+    return f"no OpenCL device; `clparse doctor` says why. If none is installed: {how_to_install_a_driver()}"

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from clparse.cli import options
-from clparse.cli.output import check_target, plan_outputs, progress, warn, write_pieces
+from clparse.cli.output import CommandLine, check_target, plan_outputs, warn, write_pieces
 
 
 def matrix(
@@ -39,26 +39,21 @@ def matrix(
     Exit status: 0, or 2 if a file cannot be read; the others are still compared. With --strict, 1 if a node differs or
     is lost, and 3 if one shows too little to tell or none has a device.
     """
+    from clparse.api.inputs import Files
+    from clparse.api.matrix import matrix as run
     from clparse.fleet.names import fold
-    from clparse.inputs.fleets import files_in, read_fleet
-    from clparse.matrix import build_matrix
     from clparse.matrix.common import common_profile
 
-    files = files_in(paths)
-    policy = options.policy_from(config, no_config, tolerance=tolerance)
+    files = options.every_file(paths)
+    policy = options.policy_from(config, no_config).overridden(tolerance=tolerance)
     outputs = plan_outputs("matrix", format_name, output, write or (), [*files, policy.file])
     if write_profile:
         check_target(write_profile, [*files, policy.file])
-    with progress() as show:
-        nodes, unreadable = read_fleet(paths, show, is_a_gate=strict)
-    for problem in unreadable:
-        warn(problem)
-    if unreadable and not any(node.host or not node.lost for node in nodes):
-        raise typer.Exit(2)
-    result = build_matrix(nodes, policy, history=history, everything=everything, unreadable=unreadable)
+    caller = CommandLine()
+    result, nodes = run(Files(paths), policy, caller, history=history, everything=everything, is_a_gate=strict)
     outputs.write(result)
     if write_profile:
         write_pieces([common_profile(nodes, policy)], write_profile)
         if lost := [node.name for node in nodes if node.lost]:
             warn(f"{write_profile} leaves out {fold(lost)}, which gave no log")
-    raise typer.Exit(2 if unreadable else options.EXIT_STATUS[result.verdict] if strict else 0)
+    caller.exit(result.verdict if strict else "pass")

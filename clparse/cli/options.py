@@ -1,8 +1,7 @@
 """The options that several commands share, and the settings that they stand for."""
 
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -10,16 +9,12 @@ import typer
 
 from clparse.base.errors import ClparseError
 from clparse.cli.live_options import LiveOptions
-from clparse.cli.output import warn
-from clparse.model import Report
 from clparse.render import FORMATS
 
 if TYPE_CHECKING:
-    from clparse.inputs.nodes import Fleet, Node
+    from clparse.api.inputs import Files
+    from clparse.api.live_options import Live as LiveInput
     from clparse.policy import Policy
-    from clparse.user_kernels import KernelFile
-
-EXIT_STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
 
 
 def format_option(what: str) -> Any:
@@ -96,23 +91,21 @@ def policy_from(
     no_config: bool,
     require: list[str] | None = None,
     profiles: list[str] | None = None,
-    tolerance: float | None = None,
 ) -> "Policy":
     from clparse.policy import build_policy
 
-    policy = build_policy(config or (None if no_config else _nearest_policy_file()), require or (), profiles or ())
-    return replace(policy, tolerances=policy.tolerances.with_default(tolerance))
+    return build_policy(config or (None if no_config else _nearest_policy_file()), require or (), profiles or ())
 
 
-def live_report(has_file: bool, live: bool, probing: LiveOptions, kernels: Sequence["KernelFile"]) -> Report | None:
-    """This machine, if `show` or `check` is to look at that and not at a file."""
-    if live == has_file:
-        raise ClparseError("give a FILE (- for stdin) or --live" + ", not both" * live)
-    if has_file:
-        return None
-    report = probing.report(kernels)
-    probing.refuse_if_nothing_matches(report)
-    return report
+def files_or_live(paths: Sequence[str], live: bool, probing: LiveOptions) -> "Files | LiveInput":
+    """Return the input of `show` or `check`: the files, or this machine."""
+    from clparse.api.inputs import Files
+
+    if live and paths:
+        raise ClparseError("give a FILE (- for stdin) or --live, not both")
+    if not (live or paths):
+        raise ClparseError("give a FILE (- for stdin) or --live")
+    return probing.as_input() if live else Files(paths)
 
 
 def every_file(paths: Sequence[str]) -> list[str]:
@@ -122,32 +115,3 @@ def every_file(paths: Sequence[str]) -> list[str]:
     from clparse.inputs.fleets import files_in
 
     return files_in(paths)
-
-
-def chosen_nodes(
-    paths: Sequence[str],
-    log: str | None,
-    option: str,
-    is_telling: Callable[["Node"], object] | None = None,
-    is_a_gate: bool = False,
-) -> "Fleet":
-    """`is_telling` is for a command that can use a text without a log."""
-    from clparse.inputs import all_lost, is_fleet, read_nodes
-    from clparse.inputs.picking import pick
-
-    fleet = read_nodes(paths, is_telling or (lambda _: False), is_a_gate)
-    if is_fleet(fleet.nodes) and not is_telling:
-        fleet = fleet._replace(unreadable=fleet.unreadable or all_lost(fleet.nodes))
-    for problem in fleet.unreadable:
-        warn(problem)
-    if not fleet.nodes:
-        raise typer.Exit(2)
-    return fleet._replace(nodes=pick(fleet.nodes, log, option))
-
-
-def mention_passed_over(node: "Node", chosen: list[Report], option: str) -> None:
-    from clparse.inputs.choice import passed_over
-
-    if node.log is None and (others := passed_over(node.output.reports, chosen)):
-        lines = ", ".join(f"{report.source.first_line}-{report.source.last_line}" for report in others[:5])
-        warn(f"{others[0].source.name}: passed over an incomplete run at lines {lines}; {option} chooses a log")

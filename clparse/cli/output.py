@@ -6,15 +6,19 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TextIO
+from typing import TYPE_CHECKING, NamedTuple, NoReturn, TextIO
 
 import typer
 
+from clparse.api.caller import Caller
 from clparse.base.errors import ClparseError, not_among
+from clparse.model.findings import Verdict
 from clparse.render import FORMATS, render
 
 if TYPE_CHECKING:
     from clparse.render import Subject
+
+_EXIT_STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
 
 
 def warn(message: str) -> None:
@@ -137,16 +141,36 @@ def plan_outputs(
     return Outputs(targets)
 
 
-@contextmanager
-def progress() -> Iterator[Callable[[str], None]]:
-    """A status line on stderr, if that is a terminal."""
-    if not sys.stderr.isatty():
-        yield lambda _: None
-        return
-    from rich.console import Console
-    from rich.text import Text
+class CommandLine(Caller):
+    """A person or a script at the command line: remarks go to stderr, and bad input makes the exit status 2."""
 
-    from clparse.render.views import printable
+    def __init__(self) -> None:
+        self.has_bad_input = False
 
-    with Console(stderr=True).status("") as status:
-        yield lambda text: status.update(Text(printable(text)))
+    def warn(self, message: str) -> None:
+        warn(message)
+
+    def bad_input(self, message: str) -> None:
+        self.has_bad_input = True
+        warn(message)
+
+    @contextmanager
+    def progress(self) -> Iterator[Callable[[str], None]]:
+        """Show a status line on stderr, if that is a terminal."""
+        if not sys.stderr.isatty():
+            yield lambda _: None
+            return
+        from rich.console import Console
+        from rich.text import Text
+
+        from clparse.render.views import printable
+
+        with Console(stderr=True).status("") as status:
+            yield lambda text: status.update(Text(printable(text)))
+
+    def option(self, name: str, value: str = "") -> str:
+        return f"--{name.replace('_', '-')} {value}".rstrip()
+
+    def exit(self, verdict: Verdict = "pass") -> NoReturn:
+        """End the command with the exit status of a verdict."""
+        raise typer.Exit(2 if self.has_bad_input else _EXIT_STATUS[verdict])

@@ -1,19 +1,15 @@
 """`clparse parse` and `clparse schema`"""
 
-import os
 from collections.abc import Iterator
 from itertools import chain
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from clparse.base.errors import ClparseError
 from clparse.cli import options
-from clparse.cli.output import check_target, print_pieces, warn, write_pieces
+from clparse.cli.output import CommandLine, check_target, print_pieces, warn, write_pieces
 from clparse.model import LostNode, Report
-
-if TYPE_CHECKING:
-    from clparse.inputs.nodes import Node
 
 
 def parse(
@@ -33,41 +29,26 @@ def parse(
 
     Exit status: 0, or 2 if a file cannot be read. The other files are still printed.
     """
-    from clparse.base.text_files import display_name, read_text
-    from clparse.inputs import all_lost, each_report, is_fleet, no_log_error, nodes_in, read_nodes
+    from clparse.api.parse import parse as read
+    from clparse.inputs import all_lost, each_report
     from clparse.model.document import write_device_lines, write_document
     from clparse.render.reading import annotated_lines
 
     if output:
         check_target(output, options.every_file(files))
-    unreadable: list[str] = []
+    caller = CommandLine()
     lost: list[LostNode] = []
-
-    def read(path: str) -> tuple[str, list["Node"]]:
-        if os.path.isdir(path):
-            nodes, problems = read_nodes([path])
-            unreadable.extend(problems)
-            for problem in problems:
-                warn(problem)
-            return "", nodes
-        text = read_text(path)
-        nodes = nodes_in(text, display_name(path))
-        if not (is_fleet(nodes) or nodes[0].output.reports):
-            raise no_log_error(nodes)
-        return text, nodes
 
     def readable() -> Iterator[tuple[str, Iterator[Report]]]:
         for path in options.every_file(files) if show_lines else files:
             try:
-                text, nodes = read(path)
+                text, nodes = read(path, caller)
             except ClparseError as error:
-                unreadable.append(path)
-                warn(str(error))
+                caller.bad_input(str(error))
                 continue
-            unreadable.extend(all_lost(nodes))
+            caller.has_bad_input |= bool(all_lost(nodes))
             lost.extend(filter(None, (node.as_lost for node in nodes)))
-            if nodes:
-                yield text, each_report(nodes)
+            yield text, each_report(nodes)
 
     # With nothing to say, an existing output file is left as it is.
     parsed = readable()
@@ -84,7 +65,7 @@ def parse(
         from clparse.fleet.names import fold
 
         warn(f"no log from {fold(node.host for node in lost)}")
-    raise typer.Exit(2 if unreadable else 0)
+    caller.exit()
 
 
 def schema() -> None:

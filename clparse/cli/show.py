@@ -1,18 +1,12 @@
 """`clparse show` and `clparse explain`"""
 
-from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from clparse.cli import options
 from clparse.cli.live_options import LiveOptions, takes_live_options
-from clparse.cli.output import plan_outputs, print_pieces
-
-if TYPE_CHECKING:
-    from clparse.inputs.nodes import Node
-    from clparse.render.views import Overview
-    from clparse.show.fleet import Describe
+from clparse.cli.output import CommandLine, plan_outputs, print_pieces
 
 
 def _property_names() -> list[str]:
@@ -47,39 +41,15 @@ def show(
     probing: LiveOptions,
 ) -> None:
     """Summarise each device: driver, cores, memory, doubles, images and faults."""
-    from clparse.inputs import is_fleet, reports_of
-    from clparse.inputs.choice import choose_each
-    from clparse.properties import canonical_name
-    from clparse.render.overview import overview
-    from clparse.render.views import Overview
-    from clparse.show.summary import list_properties, summarise
-    from clparse.trust.facts import Machine
+    from clparse.api.show import show as run
+    from clparse.policy import Policy
 
     paths = [] if file is None else [file]
     outputs = plan_outputs("summaries", format_name, output, (), options.every_file(paths))
-    wanted = [canonical_name(name) for name in names or ()]
-    describe = partial(list_properties, names=wanted) if everything or wanted else summarise
-    kernels = options.policy_from(config, no_config).kernels if live else ()
-    if report := options.live_report(bool(paths), live, probing, kernels):
-        reports = [report]
-    else:
-        nodes, unreadable = options.chosen_nodes(paths, log, "--log")
-        if is_fleet(nodes):
-            outputs.write(_fleet_overview(nodes, describe))
-            raise typer.Exit(2 if unreadable else 0)
-        reports = choose_each(reports_of(nodes), nodes[0].file, nodes[0].log)
-        options.mention_passed_over(nodes[0], reports, "--log N")
-    machines = [Machine(report) for report in reports]
-    outputs.write(Overview(describe(machines), [], machines) if everything or wanted else overview(machines))
-
-
-def _fleet_overview(nodes: list["Node"], describe: "Describe") -> "Overview":
-    from clparse.fleet.grouping import grouped_findings
-    from clparse.render.views import Overview
-    from clparse.show.fleet import grouped_devices, summarise_nodes
-
-    devices, faults = summarise_nodes(nodes, describe)
-    return Overview(grouped_devices(devices), grouped_findings(faults), [], by_node=(devices, faults))
+    policy = options.policy_from(config, no_config) if live else Policy()
+    given, caller = options.files_or_live(paths, live, probing), CommandLine()
+    outputs.write(run(given, policy, caller, log=log, properties=names or (), everything=everything))
+    caller.exit()
 
 
 def explain(

@@ -46,6 +46,12 @@ class Comparison:
         for slot in self._agents.only_old if self.new.agents else ():
             message, location = "the new log does not show this agent", self.new.locate()
             found.append(finding("device-unconfirmed", "unknown", message, device=slot.device.name, location=location))
+        for slot in self.matching.only_new:
+            if slot.device.validation:
+                from clparse.diff.own_kernels import own_kernel_findings
+
+                of_kernels = own_kernel_findings(None, slot.device, tolerances)
+                found += [replace(each, device=self.label(slot)) for each in of_kernels if each.kind == "unknown"]
         presence = Presence(self.old, self.new, self.matching, self.out_of_sight)
         found += [replace(each, device=self.label(slot) if slot else None) for slot, each in presence.findings()]
         # NVIDIA's and Intel's platforms repeat their devices' extensions.

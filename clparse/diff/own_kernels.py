@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from clparse.diff.judge import Tolerances
 from clparse.diff.rules import finding
-from clparse.diff.validation import check_findings
+from clparse.diff.validation import check_findings, stopped_by_a_limit
 from clparse.model import Validation
 from clparse.model.findings import Finding, at_its_errors
 from clparse.model.programs import BUILD, LIMITS, KernelUse, Output, Program
@@ -15,23 +15,28 @@ from clparse.trust.facts import DeviceFacts
 _WHY = "Your own code worked on the old driver. Its source and options are the same."
 
 
-def own_kernel_findings(old: DeviceFacts, new: DeviceFacts, tolerances: Tolerances) -> Iterator[Finding]:
-    had, has = ({name: each for name, each in side.validation.items() if each.program} for side in (old, new))
+def own_kernel_findings(old: DeviceFacts | None, new: DeviceFacts, tolerances: Tolerances) -> Iterator[Finding]:
+    """Compare each kernel that either side has. One that was not built and run now never passes in silence."""
+    had = {name: each for name, each in old.validation.items() if each.program} if old else {}
+    has = {name: each for name, each in new.validation.items() if each.program}
     for name, after in has.items():
         before = had.get(name)
-        if before and before.program and after.program:
+        if after.limit:
+            found = [stopped_by_a_limit(name, after)]
+        elif before and before.program and after.program and not before.limit:
             found = _FileComparison(name, before, after, before.program, after.program, tolerances).findings()
+        elif after.status == "pass":
+            found = [_note(name, "it passes; the old report has no result of it to compare with")]
         else:
-            found = [*check_findings(name, None, after)] or [
-                _note(name, "the old report does not have it, so it is not compared")
-            ]
+            message = f"{name}: {after.detail}; the old report has no result of it"
+            found = [finding("kernel-unconfirmed", "unknown", message, item=name, new=after.status)]
         yield from (at_its_errors(each, after) for each in found)
-    missing = [name for name in had if name not in has]
-    if had.keys() & has.keys():
-        yield from (_note(name, "the new run does not have it") for name in missing)
-    elif new.validation:
-        # A policy file that was not found, say, must not pass for kernels that survived.
-        yield from (finding("kernel-unconfirmed", "unknown", f"{name}: it was not run", item=name) for name in missing)
+    yield from (not_run(name) for name in had if name not in has)
+
+
+def not_run(name: str) -> Finding:
+    """Return the finding for a kernel that the baseline holds or the policy names, and the new side lacks."""
+    return finding("kernel-unconfirmed", "unknown", f"{name}: it was not run", item=name)
 
 
 def _note(name: str, text: str) -> Finding:
@@ -48,17 +53,23 @@ class _FileComparison:
     def findings(self) -> list[Finding]:
         name, old, new = self._name, self._old, self._new
         outcomes = [*self._outcomes(), *self._results()]
+        is_worse = any(each.kind in ("regression", "unknown") for each in (*outcomes, *self._new_runs()))
+        still_failing = []
+        if self._after.status != "pass" and not is_worse:
+            message = f"{name}: {self._after.detail}; it failed in the old report too"
+            still_failing = [finding("kernel-still-failing", "change", message, item=name, new=self._after.status)]
         edits = ["its source"] * (old.source != new.source)
         edits += [f"its options ({old.options!r} -> {new.options!r})"] * (old.options != new.options)
         if not edits:
-            return [*map(self._unless_a_header_changed, (*outcomes, *self._resources())), *self._new_runs()]
+            outcomes = [self._unless_a_header_changed(each) for each in outcomes]
+            return [*outcomes, *still_failing, *self._resources(), *self._new_runs()]
         edited = f"{' and '.join(edits)} changed since the old report"
         doubts = [
             finding("kernel-unconfirmed", "unknown", f"{each.message}; but {edited}", item=name)
             for each in (*outcomes, *self._new_runs())
             if each.kind in ("regression", "unknown")
         ]
-        return doubts or [_note(name, f"{edited}; its status is {self._after.status}")]
+        return doubts or still_failing or [_note(name, f"{edited}; its status is {self._after.status}")]
 
     def _unless_a_header_changed(self, found: Finding) -> Finding:
         """Equal digests blame the driver only if they cover every header."""
@@ -105,7 +116,7 @@ class _FileComparison:
             if (before := old.kernels.get(kernel)) and old.empty and new.empty:
                 for message, was, now in self._worse(before, old.empty, after, new.empty):
                     text = f"{self._name}: {kernel}: {message}"
-                    yield finding("kernel-resources-worse", "regression", text, item=self._name, old=was, new=now)
+                    yield finding("kernel-resources-worse", "change", text, item=self._name, old=was, new=now)
 
     def _worse(
         self, before: KernelUse, old_empty: KernelUse, after: KernelUse, new_empty: KernelUse

@@ -188,18 +188,41 @@ _RULES = [
     ),
     Rule(
         "kernel-resources-worse",
-        "warning",
+        "note",
         "One of your own kernels takes smaller work-groups than before, or more local or private memory.",
-        "A launch that fitted may be refused, or run slower.",
+        "It still fits the device. It may run slower, and a launch in large work-groups may be refused.",
         "Check the work-group sizes that your program asks for, and measure it.",
     ),
     Rule(
         "kernel-unconfirmed",
         "warning",
-        "Your own kernel was not run, or got worse where the driver need not be why. The verdict is inconclusive.",
+        "Your own kernel was not run, or fails where the driver need not be why. The verdict is inconclusive.",
         "A driver can be judged only by the same code, run on both sides, with results that repeat.",
-        "Name the same kernels as the baseline did, or take a new baseline on the old driver.",
+        "Name the same kernels as the baseline did, or take a new baseline with them on the old driver.",
         inconclusive=True,
+    ),
+    Rule(
+        "kernel-still-failing",
+        "note",
+        "One of your own kernels fails, as it did in the baseline.",
+        "It is no regression, but nothing is known of this kernel on either driver.",
+        notable=True,
+    ),
+    Rule(
+        "check-unconfirmed",
+        "warning",
+        "A short `--timeout` or a `ulimit` may have stopped a check. The verdict is inconclusive.",
+        "A sound driver would be stopped too.",
+        "Run it again without that limit.",
+        inconclusive=True,
+    ),
+    Rule(
+        "cl-std-lost",
+        "note",
+        "The compiler refuses a `-cl-std` value that it took, though the device never promised it.",
+        "A program that builds with this option now fails to.",
+        "Name your kernels with `--kernel` and `--build-options`, and the gate fails if they are hit.",
+        notable=True,
     ),
     Rule(
         "image-formats-lost",
@@ -291,5 +314,8 @@ RULES = {rule.id: rule for rule in _RULES}
 def finding(rule_id: str, kind: Kind, message: str, **fields: Any) -> Finding:
     rule = RULES[rule_id]
     is_bad = kind in ("regression", "unknown")
-    defaults: dict[str, Any] = {"severity": rule.severity if is_bad else "note", "why": rule.why if is_bad else None}
+    defaults: dict[str, Any] = {
+        "severity": rule.severity if is_bad else "note",
+        "why": rule.why if is_bad or rule.notable else None,
+    }
     return Finding(rule=rule_id, kind=kind, message=message, **(defaults | fields))

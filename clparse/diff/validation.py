@@ -12,9 +12,12 @@ _MOST_NAMED = 3
 
 
 def check_findings(name: str, before: Validation | None, after: Validation) -> Iterator[Finding]:
-    if before is None:
+    if after.limit:
+        yield stopped_by_a_limit(name, after)
+        return
+    if before is None or before.limit:
         if after.broken:
-            message = f"validation {name}: {after.status} ({after.detail}); the old report does not have this check"
+            message = f"validation {name}: {after.status} ({after.detail}); the old report has no result of it"
             yield finding("value-changed", "change", message, item=name, new=after.status)
         return
     fields: dict[str, Any] = {"item": name, "old": before.status, "new": after.status}
@@ -36,6 +39,12 @@ def check_findings(name: str, before: Validation | None, after: Validation) -> I
             yield finding("validation-fixed", "improvement", message, **fields)
         else:
             yield finding("value-changed", "change", message, **fields)
+
+
+def stopped_by_a_limit(name: str, outcome: Validation) -> Finding:
+    """Return the finding for a check that the user's own limit may have stopped."""
+    message = f"{name} was not tested under {outcome.limit}: {outcome.detail}"
+    return finding("check-unconfirmed", "unknown", message, item=name, new=outcome.status)
 
 
 def _is_told_by_case(before: Validation, after: Validation) -> bool:
@@ -82,5 +91,9 @@ def _language_standards(name: str, before: Validation, after: Validation) -> Ite
     """A compiler may take a -cl-std that no query promises. Where one does, its loss is a regression of that query."""
     had, has = (re.findall(r"CL\d\.\d", outcome.detail) for outcome in (before, after))
     if name == "cl-std" and before.status == "pass" and had != has:
-        message = f"the compiler's -cl-std values: {', '.join(had)} -> {', '.join(has)}"
-        yield finding("value-changed", "change", message, item=name, old=had, new=has)
+        if lost := [standard for standard in had if standard not in has]:
+            message = f"the compiler no longer takes {' or '.join(f'-cl-std={each}' for each in lost)}"
+            yield finding("cl-std-lost", "change", message, item=name, old=had, new=has)
+        else:
+            message = f"the compiler's -cl-std values: {', '.join(had)} -> {', '.join(has)}"
+            yield finding("value-changed", "change", message, item=name, old=had, new=has)

@@ -57,7 +57,7 @@ def has_sub_groups(device: DeviceFacts) -> bool | None:
 
 def builds_kernels(device: DeviceFacts) -> bool | None:
     """Whether a test kernel built. `<detection failed>` is a fault of clinfo 1.2.14, and says nothing."""
-    if (compiled := device.validation.get("compiler")) and compiled.advertised:
+    if (compiled := device.validation.get("compiler")) and compiled.advertised and not compiled.limit:
         return compiled.status == "pass"
     if KERNEL_MULTIPLE in device.known:
         return True

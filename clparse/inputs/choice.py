@@ -90,7 +90,9 @@ def choose_each(reports: Sequence[Report], name: str, number: int | None) -> lis
     return _tiers(reports)[-1] if are_fragments else main_reports(reports)
 
 
-def choose_two(reports: Sequence[Report], name: str, old: int | None, new: int | None) -> tuple[Report, Report]:
+def choose_two(
+    reports: Sequence[Report], name: str, old: int | None, new: int | None, options: str
+) -> tuple[Report, Report]:
     if old is not None and new is not None:
         return choose_one(reports, name, old, ""), choose_one(reports, name, new, "")
     candidates = next((tier for tier in _tiers(reports) if len(tier) > 1), None)
@@ -98,9 +100,7 @@ def choose_two(reports: Sequence[Report], name: str, old: int | None, new: int |
         repeats = " and its repeats" if len(_preferred(reports)) > 1 else ""
         raise ClparseError(f"{name}: holds only one log{repeats}; name a second file, or use --live")
     if len(candidates) > 2 or old is not None or new is not None:
-        raise ClparseError(
-            f"{name}: holds {len(reports)} logs; choose two with --old-log N --new-log N\n{_list(reports)}"
-        )
+        raise ClparseError(f"{name}: holds {len(reports)} logs; choose two with {options}\n{_list(reports)}")
     return candidates[0], candidates[1]
 
 

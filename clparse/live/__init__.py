@@ -11,11 +11,13 @@ from clparse.host import hung
 from clparse.live import machine
 from clparse.live.child import Child, DriverFault
 from clparse.live.examiner import Examiner
-from clparse.live.options import Options
+from clparse.live.limits import with_timeouts_excused, with_ulimit_excused
+from clparse.live.options import USUAL_TIMEOUT, Options
 from clparse.live.registry import Registry
 from clparse.live.selection import is_selected
 from clparse.live.shortages import allow_for_limits, naming_a_ulimit
 from clparse.model import Device, Link, Platform, Remark, Report, Source
+from clparse.properties import describe
 
 # A driver that goes down on this many queries is not asked any more.
 _MOST_QUERY_FAULTS = 3
@@ -30,7 +32,8 @@ def probe_machine(options: Options, progress: Callable[[str], None] = lambda _: 
         closing(Child(Path(scratch), _CATALOGUE_SECONDS)) as catalogue,
     ):
         survey = _Survey(Path(scratch), options, progress, Examiner(options, Path(scratch), progress, catalogue))
-        return allow_for_limits(survey.report(), options.timeout)
+        report = allow_for_limits(survey.report(), options.timeout)
+    return with_ulimit_excused(with_timeouts_excused(report, USUAL_TIMEOUT))
 
 
 class _Survey:
@@ -122,4 +125,6 @@ class _Survey:
                 if asking is None:
                     break
                 failed[asking] = fault.detail
-        return {"properties": properties, "failed": failed}
+        # Free memory, temperatures and pointers would make each snapshot of an unchanged machine differ.
+        steady = {name: value for name, value in properties.items() if describe(name).better != "ignore"}
+        return {"properties": steady, "failed": failed}

@@ -30,10 +30,8 @@ class Examiner:
         self.faults: list[Remark] = []
         self.notes: list[str] = []
         own = by_check(options.kernels)
-        is_wanted = options.validate or options.only
-        self._chosen = options.chosen(self._listed("checks", {}) | dict.fromkeys(own, False)) if is_wanted else []
-        chosen_own = [name for name in self._chosen if name in own and options.validate]
-        self._own = {name: OwnCheck(own[name], options.allocation_cap) for name in chosen_own}
+        self._chosen = options.chosen(self._listed("checks", {}) if options.validate or options.only else {}, own)
+        self._own = {name: OwnCheck(file, options.allocation_cap) for name, file in own.items()}
         if options.reproducers:
             try:
                 options.reproducers.mkdir(parents=True, exist_ok=True)
@@ -63,7 +61,7 @@ class Examiner:
                 device = replace(device, image_formats=msgspec.convert(formats, list[ImageFormats]))
             else:
                 device.failed[IMAGE_FORMATS] = formats or self.faults[-1].text
-        if options.validate:
+        if self._chosen:
             device = replace(device, validation=self._validation(child, device, job))
         if options.reproducers:
             self._reproduce_failures(child, device, options.reproducers / f"device-{number}", job)

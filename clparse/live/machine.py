@@ -2,20 +2,13 @@
 
 import os
 import platform
-import re
 import sys
-from datetime import UTC, datetime
 from pathlib import Path
 
 from clparse.host import Host, examine
 from clparse.model import Environment
+from clparse.model.variables import DRIVER_VARIABLES
 
-_OPENCL_VARIABLE = re.compile(
-    r"(OCL_|OPENCL_|PYOPENCL_|POCL_|RUSTICL_|CLOVER_|OCLGRIND_|LP_|GPU_(MAX|FORCE|SINGLE|USE|DEVICE|ENABLE|NUM)|ROCR?_|HSA_|AMD_OCL|NEO|CL_CONFIG_|MESA_)"
-    r"|(CUDA_VISIBLE_DEVICES|CUDA_DEVICE_ORDER|ZE_AFFINITY_MASK|LD_PRELOAD|LD_LIBRARY_PATH)$"
-)
-# Baselines get committed.
-_SECRET = re.compile(r"TOKEN|SECRET|PASSW|_KEY$")
 _INSTALL_COMMANDS = {
     "debian": "sudo apt-get install pocl-opencl-icd",
     "fedora": "sudo dnf install pocl",
@@ -26,14 +19,15 @@ _INSTALL_COMMANDS = {
 
 def environment(timeout: float) -> Environment:
     return Environment(
-        host=platform.node(),
-        time=datetime.now(UTC).isoformat(timespec="seconds"),
+        host="",
+        time="",
         system=f"{platform.system()} {platform.release()} {platform.machine()}",
         variables={
             name: value.encode(errors="replace").decode()
             for name, value in sorted(os.environ.items())
-            if _OPENCL_VARIABLE.match(name) and not _SECRET.search(name)
+            if name in DRIVER_VARIABLES
         },
+        timeout=timeout,
         links=examine(Host(timeout=timeout)),
     )
 

@@ -8,6 +8,7 @@ from clparse.base.records import record
 from clparse.model.programs import OWN_KERNEL
 from clparse.user_kernels import KernelFile
 
+USUAL_TIMEOUT = 60  # seconds; a check that takes longer has hung
 LONGEST_TIMEOUT = 2_000_000  # seconds; a wait counts milliseconds in 32 bits
 
 
@@ -16,7 +17,7 @@ class Options:
     validate: bool = True
     thorough: bool = False
     bench: bool = False
-    timeout: float = 60
+    timeout: float = USUAL_TIMEOUT
     platforms: Sequence[str] = ()  # numbers from 1, or parts of names
     devices: Sequence[str] = ()
     only: Sequence[str] = ()  # checks, by the start of their ids
@@ -25,15 +26,22 @@ class Options:
     reproducers: Path | None = None
     allocation_cap: int = 256 << 20
 
-    def chosen(self, is_thorough: Mapping[str, bool]) -> list[str]:
-        """Among these checks. A prefix that only thorough ones have asks for them."""
+    @property
+    def is_filtered(self) -> bool:
+        return bool(self.platforms or self.devices)
+
+    def chosen(self, is_thorough: Mapping[str, bool], own_kernels: Collection[str]) -> list[str]:
+        """Return the ids of the checks to run. The user's own kernels always run, since the user named them.
+
+        `is_thorough` has each of clparse's checks. A prefix that only thorough ones have asks for them.
+        """
         usual = [name for name in is_thorough if self.thorough or not is_thorough[name] or name in self.also]
         chosen = set() if self.only else set(usual)
         for prefix in self.only:
-            named = [[name for name in names if name.startswith(prefix)] for names in (usual, is_thorough)]
-            if prefix.startswith(OWN_KERNEL) and not self.kernels:
+            if prefix.startswith(OWN_KERNEL) and not own_kernels:
                 raise ClparseError(f"--only {prefix}: no kernel is named, by --kernel or in a policy file")
+            named = [[name for name in names if name.startswith(prefix)] for names in (usual, is_thorough, own_kernels)]
             if not any(named):
-                raise ClparseError(unknown_name("check", prefix, is_thorough))
+                raise ClparseError(unknown_name("check", prefix, [*is_thorough, *own_kernels]))
             chosen.update(next(filter(None, named)))
-        return [name for name in is_thorough if name in chosen]
+        return [*(name for name in is_thorough if name in chosen and self.validate), *own_kernels]

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 
-from clparse.model import Device, Report
-from clparse.model.programs import OWN_KERNEL
+from clparse.model import Report
 from clparse.trust.facts import Extent, Machine
 
 
@@ -25,15 +24,3 @@ def with_devices(baseline: Report, platforms: Sequence[str], devices: Sequence[s
         if is_selected(platforms, number, each.name)
     ]
     return baseline if chosen == baseline.platforms else replace(baseline, platforms=chosen, complete=False)
-
-
-def with_kernels(baseline: Report, only: Sequence[str]) -> Report:
-    """Without those of the user's kernels that `--only` leaves out, which would be missed."""
-
-    def narrowed(device: Device) -> Device:
-        checks = device.validation or {}
-        kept = [name for name in checks if name.startswith(tuple(only)) or not name.startswith(OWN_KERNEL)]
-        return replace(device, validation={name: checks[name] for name in kept}) if only and checks else device
-
-    platforms = [replace(each, devices=[*map(narrowed, each.devices)]) for each in baseline.platforms]
-    return replace(baseline, platforms=platforms)

@@ -43,7 +43,7 @@ class Validator:
         except DriverFault as fault:
             return Validation(status=fault.status, advertised=advertised, detail=fault.detail)
         # After a failed launch, some drivers fail everything else in the process.
-        if outcome.detail.startswith("cl") and not outcome.failures:
+        if outcome.error == "call":
             self._child.close()
         return outcome
 

@@ -13,7 +13,6 @@ from clparse.matrix.roll import Roll, roll_of
 from clparse.matrix.steps import step_columns
 from clparse.matrix.table import Table, tabulate
 from clparse.model.findings import Verdict
-from clparse.model.shown import Shown
 from clparse.policy import Policy
 from clparse.policy.verdicts import verdict_of
 from clparse.properties.values import counted
@@ -46,7 +45,7 @@ class Group:
 
 
 @record
-class Matrix(Shown):
+class Matrix:
     """A fleet has `nodes` and `groups`, a history `events`. `summary` says either in sentences.
 
     The verdict is `fail` where a node differs or is lost, or a step of a history fails. As in `diff`, logs that have

@@ -6,7 +6,6 @@ from typing import Literal, Self
 
 from clparse.base.records import record
 from clparse.model.programs import Program
-from clparse.model.shown import Shown
 from clparse.properties import Value, describe
 from clparse.properties.values import counted, holds
 
@@ -56,11 +55,13 @@ class Validation:
     failures: dict[str, str] | None = None
     untested: list[str] | None = None
     program: Program | None = None
+    error: Literal["build", "call"] | None = None  # why it failed before it had a result to compare
+    limit: str | None = None  # the user's own limit that may have stopped it, such as "--timeout 2"
 
     @property
     def broken(self) -> bool:
-        """A promise was not kept, or the driver went down."""
-        return self.status in ("crash", "timeout") or (self.advertised and self.status == "fail")
+        """Whether an advertised feature failed, or the driver crashed or hung, with no limit to excuse it."""
+        return not self.limit and (self.status in ("crash", "timeout") or (self.advertised and self.status == "fail"))
 
 
 @record
@@ -172,17 +173,18 @@ class Link:
 
 @record
 class Environment:
-    """The machine and moment of a live report."""
+    """The machine of a live report. `host` and `time` are empty unless the user asked for them."""
 
     host: str
     time: str
     system: str
     variables: dict[str, str]
     links: list[Link] | None = None
+    timeout: float | None = None  # the seconds that each step was allowed
 
 
 @record
-class Report(Shown):
+class Report:
     """One run of a tool, or one look at a live machine."""
 
     source: Source

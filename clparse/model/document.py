@@ -49,6 +49,8 @@ def plain(value: Any) -> Any:
 
 # The bulk of a report, with no dataclass inside.
 _FLAT = ("properties", "lines")
+# PoCL 7 lists thousands of sub-group sizes, which one to a line would bury all else in a review.
+_LIST_OF_NUMBERS = re.compile(r"\[\n *(-?\d[-+.,\de \n]*)\]")
 # JSON allows these as they are, and a terminal or a CI runner would act on them.
 _ACTIVE = re.compile(r"[#\x7f-\x9f\u2028-\u202e\u2066-\u2069](?:(?<!#)|(?=#(?:vso)?\[))")
 
@@ -56,6 +58,7 @@ _ACTIVE = re.compile(r"[#\x7f-\x9f\u2028-\u202e\u2066-\u2069](?:(?<!#)|(?=#(?:vs
 def encode(value: Any, indent: int = 2) -> str:
     data = msgspec.json.encode(plain(value))
     text = (msgspec.json.format(data, indent=indent) if indent else data).decode()
+    text = _LIST_OF_NUMBERS.sub(lambda found: f"[{' '.join(found[1].split())}]", text)
     if text.isascii() and "#" not in text and "\x7f" not in text:
         return text
     return _ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)

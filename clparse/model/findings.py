@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 
 from clparse.base.records import record
 from clparse.model import Remark, Validation
-from clparse.model.shown import Shown
 from clparse.properties import Value
 from clparse.properties.values import counted
 
@@ -101,7 +100,7 @@ class Cause:
 
 
 @record
-class Result(Shown):
+class Result:
     """The outcome of a comparison or a diagnosis, with the worst finding and the best cause first.
 
     `next` lists commands whose output would settle the cause.

@@ -10,6 +10,7 @@ from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from clparse.base.errors import ClparseError
 from clparse.base.records import record
 from clparse.diff.judge import Tolerances
 from clparse.model import Report
@@ -119,6 +120,28 @@ class Policy:
     waivers: Sequence[Waiver] = ()
     kernels: Sequence["KernelFile"] = ()
 
+    def overridden(
+        self,
+        *,
+        gate: Gate | None = None,
+        fail_on: Bar | None = None,
+        check_fail_on: Bar | None = None,
+        tolerance: float | None = None,
+        bench_tolerance: float | None = None,
+    ) -> "Policy":
+        """Return the policy with a command's options, where they are given, in place of the file's settings."""
+        for percent in (tolerance, bench_tolerance):
+            if percent is not None and not (isinstance(percent, int | float) and 0 <= percent <= 100):
+                raise ClparseError(f"expected a tolerance from 0 to 100 per cent, not {percent!r:.100}")
+        tolerances = self.tolerances.with_default(tolerance)
+        return replace(
+            self,
+            gate=gate or self.gate,
+            fail_on=fail_on or self.fail_on,
+            check_fail_on=check_fail_on or self.check_fail_on,
+            tolerances=tolerances if bench_tolerance is None else replace(tolerances, benchmark=bench_tolerance),
+        )
+
     def view(self, report: Report) -> Machine:
         """The report's facts, without the devices that are ignored."""
         return Machine(report, lambda name: any(matches_name(glob, name) for glob in self.ignored_devices))
@@ -176,7 +199,6 @@ def build_policy(
     file: str | os.PathLike[str] | None,
     require: Sequence[str],
     profiles: Sequence[str | os.PathLike[str]],
-    gate: Gate | None = None,
 ) -> Policy:
     """Requirements and profiles given here take the place of the file's."""
     # Requirements and the TOML readers are slow to load, and most runs have no use for them.
@@ -193,7 +215,7 @@ def build_policy(
         from clparse.check.profiles import load_profile
 
         wanted += map(load_profile, profiles)
-    return replace(policy, profiles=wanted or policy.profiles, gate=gate or policy.gate)
+    return replace(policy, profiles=wanted or policy.profiles)
 
 
 def _members(found: Finding) -> list[Finding]:

@@ -23,10 +23,9 @@ def run_diff(
 ) -> Result:
     """`around` is the file that holds the new log, whose other lines may say why something was lost."""
     only_needs = policy.gate == "needs"
-    if only_needs and not (policy.profiles or (_has_own_kernels(old) and (_has_own_kernels(new) or not new.devices))):
-        raise ClparseError(
-            "the gate is on needs, and none is named; give --require, --profile, or kernels on both sides"
-        )
+    named_kernels = policy.kernels if new.is_live else ()
+    if only_needs and not (policy.profiles or named_kernels or _own_kernels(old) or _own_kernels(new)):
+        raise ClparseError("the gate is on needs, and none is named; give --require, --profile or --kernel")
     comparison = Comparison(old, new, by_hand)
     upgrades = []
     if only_needs or policy.profiles:
@@ -38,6 +37,11 @@ def run_diff(
         from clparse.diff.setups import setup_changes
 
         findings += setup_changes(old, new)
+    if named_kernels and new.devices:
+        from clparse.diff.own_kernels import not_run
+        from clparse.user_kernels import by_check
+
+        findings += [not_run(name) for name in by_check(named_kernels) if name not in _own_kernels(old, new)]
     findings += [found for upgrade in upgrades for found in upgrade.findings(is_the_gate=only_needs)]
     causes: list[Cause] = []
     if any(rule_of(found).symptom for found in findings):
@@ -55,8 +59,10 @@ def run_diff(
     return replace(result, pairs=pairs, causes=causes)
 
 
-def _has_own_kernels(machine: Machine) -> bool:
-    return any(name.startswith(OWN_KERNEL) for device in machine.devices for name in device.validation)
+def _own_kernels(*machines: Machine) -> set[str]:
+    """Return the ids of the user's kernels that were run on any device."""
+    checks = (name for machine in machines for device in machine.devices for name in device.validation)
+    return {name for name in checks if name.startswith(OWN_KERNEL)}
 
 
 def run_check(machines: Sequence[Machine], policy: Policy, evidence: "Evidence | None" = None) -> Result:

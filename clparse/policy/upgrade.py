@@ -65,7 +65,9 @@ class Upgrade:
         if found.rule == "log-incomplete":
             return self._comparison.new.aborted is not None
         required = " ".join(need.requirement.text for each in self._profiles for need in each.needs).lower()
-        breaks_a_need = found.rule == "validation-regressed" and item.partition("-")[0] in required
+        breaks_a_need = (
+            found.rule in ("validation-regressed", "check-unconfirmed") and item.partition("-")[0] in required
+        )
         is_unusable = rule_of(found).stops_use or found.property in _SAYS_IT_IS_USABLE
         return (breaks_a_need or is_unusable) and found.device in self._labels_in_use
 

@@ -26,7 +26,8 @@ def _table(rows: Iterable[Sequence[object]]) -> str:
 
 def outcome(view: Outcome) -> str:
     columns = ["rule", "kind", "severity", "device", "property", "item", "message", "location", "waived", "fails"]
-    columns += ["host"] * bool(view.fleet)
+    columns += ["host"] if view.fleet else []
+    columns += ["inconclusive", "gated"]
     return _table([columns, *([getattr(found, column) for column in columns] for found in view.result.findings)])
 
 

@@ -111,6 +111,8 @@ def _in_full(screen: Screen, findings: list[Finding], verbose: bool, minor: bool
 
 def _brief(screen: Screen, section: Section) -> bool:
     screen.add(f"{section.heading} ({len(section.findings)})", bold=True)
+    if section.is_only_counted:
+        return True
     several = len({found.device for found in section.findings} - {None}) > 1
     # The driver's change leads the report already.
     telling = sorted(

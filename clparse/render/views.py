@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from clparse.hardware.releases import driver_releases
 from clparse.model import Link, Remark
 from clparse.model.findings import Cause, Finding, Result, steps_as_advice
+from clparse.policy.verdicts import rule_of
 from clparse.properties.values import counted
 from clparse.trust.facts import Extent, Machine
 
@@ -18,12 +19,17 @@ if TYPE_CHECKING:
     from clparse.show.summary import DeviceSummary
 
 _UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+# The sections of a report, in order. Those that decide the verdict come first.
 _HEADINGS = {
     "regression": "Regressions",
     "diagnosis": "Findings",
     "unknown": "Cannot tell",
+    "tolerated": "Regressions below the bar",
+    "uncompared": "Not compared",
+    "notable": "Worth knowing",
     "waived": "Waived",
     "policy": "Policy",
+    "ungated": "Outside the gate",
     "improvement": "Improvements",
     "change": "Changes",
 }
@@ -38,7 +44,8 @@ def printable(text: object) -> str:
 class Section(NamedTuple):
     heading: str
     findings: list[Finding]
-    minor: bool
+    minor: bool  # it is shown in short, unless the report is verbose
+    is_only_counted: bool = False
 
 
 class Outcome(NamedTuple):
@@ -53,35 +60,31 @@ class Outcome(NamedTuple):
     fleet: "FleetResult | None" = None  # node by node, where `result` says once what is equal on many
 
     @classmethod
-    def of_fleet(cls, command: str, fleet: "FleetResult", policy: "Policy", verbose: bool = False) -> "Outcome":
+    def of_fleet(cls, command: str, fleet: "FleetResult", policy: "Policy") -> "Outcome":
         from clparse.fleet.grouping import grouped
 
         gate = policy.gate if command == "diff" else "all"
-        return cls(command, grouped(fleet.result), [], policy.file, verbose, gate, fleet)
+        return cls(command, grouped(fleet.result), [], policy.file, gate=gate, fleet=fleet)
 
     @property
     def tally(self) -> str:
         findings = [
             found for found in self.result.findings if found.kind != "policy" and found.rule != "requirement-met"
         ]
-        counts = Counter(
-            "waived" if found.waived else found.severity if found.kind == "diagnosis" else _counts_as(found)
-            for found in findings
-        )
-        nouns = ("regression", "error", "warning", "note", "improvement", "change")
+        counts = Counter(map(_counted_as, findings))
+        nouns = ("regression", "error", "warning", "note")
         parts = [counted(counts[noun], noun) for noun in nouns if counts[noun]]
-        parts += [f"{counts[word]} {word}" for word in ("unknown", "waived") if counts[word]]
         if self.command == "diff" and not counts["regression"] and self.result.verdict == "pass":
-            parts.insert(0, "no regression")
-        elif self.gate == "needs" and self.result.verdict == "pass" and not self._loses_a_need:
-            parts[0] += ", none of what you need"
+            parts.insert(0, "no regression in what you need" if self.gate == "needs" else "no regression")
+        if counts["ungated"]:
+            parts.append(f"{counts['ungated']} outside the gate")
+        parts += [counted(counts[noun], noun) for noun in ("improvement", "change") if counts[noun]]
+        unknown = [f"{counts['unknown']} unknown"] if counts["unknown"] else []
+        parts = [*unknown, *parts] if self.result.verdict == "inconclusive" else [*parts, *unknown]
+        if counts["waived"]:
+            parts.append(f"{counts['waived']} waived")
         is_whole = all(machine.extent is Extent.WHOLE for machine in self.machines)
         return ", ".join(parts) or ("no problem found" if is_whole else "no problem in what this incomplete log shows")
-
-    @property
-    def _loses_a_need(self) -> bool:
-        """And passes all the same, by a waiver or --fail-on."""
-        return any(found.waived or found.rule.startswith("requirement-") for found in self.result.findings)
 
     @property
     def request(self) -> str:
@@ -121,6 +124,7 @@ class Outcome(NamedTuple):
                 for pair in self.result.pairs
             )
             lines += [f"paired by {by}: {f'{count} x ' * (count > 1)}{names}" for (names, by), count in pairs.items()]
+            lines += _what_was_run(new)
         return lines + [f"policy: {self.policy_file}"] * bool(self.policy_file)
 
     @property
@@ -146,9 +150,14 @@ class Outcome(NamedTuple):
     def sections(self) -> list[Section]:
         grouped: dict[str, list[Finding]] = {}
         for found in self.result.findings:
-            grouped.setdefault("waived" if found.waived else _counts_as(found), []).append(found)
+            grouped.setdefault(_section_of(found), []).append(found)
         return [
-            Section(heading, grouped[key], key in ("improvement", "change"))
+            Section(
+                heading,
+                grouped[key],
+                key in ("ungated", "improvement", "change"),
+                key == "ungated" and not self.verbose,
+            )
             for key, heading in _HEADINGS.items()
             if key in grouped
         ]
@@ -163,9 +172,40 @@ class Overview(NamedTuple):
     by_node: tuple[list["DeviceSummary"], list[Finding]] | None = None  # of a fleet, before equal ones were grouped
 
 
-def _counts_as(found: Finding) -> str:
-    """A policy can make a change fail."""
-    return "regression" if found.fails and found.kind == "change" else found.kind
+def _counted_as(found: Finding) -> str:
+    """Return the word under which the headline counts a finding."""
+    if found.waived:
+        return "waived"
+    if found.kind == "diagnosis":
+        return found.severity
+    if not found.gated and found.kind in ("regression", "unknown"):
+        return "ungated"
+    # A policy can make a change fail.
+    return "regression" if found.fails else found.kind
+
+
+def _section_of(found: Finding) -> str:
+    """Return a finding's key in `_HEADINGS`, which shows whether it decides the verdict."""
+    if found.kind == "diagnosis" and not found.waived:
+        return "diagnosis"
+    word = _counted_as(found)
+    if word == "regression" and not found.fails:
+        return "tolerated"
+    if word == "unknown" and not found.inconclusive:
+        return "uncompared"
+    return "notable" if word == "change" and rule_of(found).notable else word
+
+
+def _what_was_run(machine: Machine) -> list[str]:
+    """Return a line on the checks and one on the user's kernels, counted over all devices, if any were run."""
+    outcomes = [outcome for device in machine.devices for outcome in device.validation.values()]
+    lines = []
+    for title, is_own in (("checks", False), ("your kernels", True)):
+        if tried := [each for each in outcomes if bool(each.program) == is_own and (is_own or each.advertised)]:
+            over = f", over {len(machine.devices)} devices" if len(machine.devices) > 1 else ""
+            lines.append(f"{title}: {sum(each.status == 'pass' for each in tried)} of {len(tried)} pass{over}")
+    return lines
+
 
 
 def _platforms(machine: Machine) -> str:

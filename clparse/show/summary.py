@@ -88,6 +88,7 @@ def _summary(machine: Machine, device: DeviceFacts) -> DeviceSummary:
         "Halves": _yes_or_no(has_fp16(device)) + _kernel_results(device, "fp16"),
         "Images": _yes_or_no(has_images(device)),
         "Kernels": _kernel_results(device, "").removeprefix("; kernels: "),
+        "Your kernels": _own_kernel_results(device),
         "Measured": ", ".join(f"{rate:g} {name}" for name, rate in device.benchmark.items()),
     }
     if machine.extent is not Extent.WHOLE or is_from_cuda(device):
@@ -136,7 +137,9 @@ def _cores_unknown(device: DeviceFacts) -> str:
 
 
 def _kernel_results(device: DeviceFacts, prefix: str) -> str:
-    results = {name: outcome for name, outcome in device.validation.items() if name.startswith(prefix)}
+    results = {
+        name: outcome for name, outcome in device.validation.items() if name.startswith(prefix) and not outcome.program
+    }
     tried = {name: outcome for name, outcome in results.items() if outcome.status != "unsupported"}
     if not tried:
         return "; kernels: none builds" if results and prefix else ""
@@ -145,3 +148,8 @@ def _kernel_results(device: DeviceFacts, prefix: str) -> str:
     if prefix and not any(outcome.advertised for outcome in tried.values()):
         text += ", though it is not advertised"
     return text + (f" (not {', '.join(bad)})" if bad else "")
+
+
+def _own_kernel_results(device: DeviceFacts) -> str:
+    passed = [outcome.status == "pass" for outcome in device.validation.values() if outcome.program]
+    return f"{sum(passed)} of {len(passed)} pass" if passed else ""

@@ -8,6 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 from clparse.dialects import dialect_named
 from clparse.model import Device, Platform, Queries, Remark, Report, Source
 from clparse.model.findings import Location
+from clparse.model.variables import DRIVER_VARIABLES
 from clparse.properties import Value
 from clparse.properties.values import counted
 
@@ -137,7 +138,9 @@ class Machine:
         self.source, self.aborted, self.messages = report.source, report.aborted, report.messages
         self.gaps = report.notes  # in words, for a person
         self.is_live = report.environment is not None
-        self.variables = report.environment.variables if report.environment else {}
+        # A snapshot of 0.2 may hold other programs' secrets, which no report may repeat.
+        recorded = report.environment.variables if report.environment else {}
+        self.variables = {name: value for name, value in recorded.items() if name in DRIVER_VARIABLES}
         self.links = (report.environment and report.environment.links) or []
         # The ICD loader's name and version, or nothing.
         name, version = report.loader.get("CL_ICDL_NAME"), report.loader.get("CL_ICDL_VERSION")

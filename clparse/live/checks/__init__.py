@@ -200,7 +200,12 @@ def validate(name: str, rig: Rig, cases: Sequence[str] = ()) -> Validation:
                     failures |= {outcome.what: violation} if outcome.finding else {}
     except (BuildError, cl.Error) as error:
         detail = f"does not build: {error}" if isinstance(error, BuildError) else describe_error(error)
-        return Validation(status="fail" if advertised else "unsupported", advertised=advertised, detail=detail)
+        return Validation(
+            status="fail" if advertised else "unsupported",
+            advertised=advertised,
+            detail=detail,
+            error="build" if isinstance(error, BuildError) else "call",
+        )
     if not violations:
         return Validation(status="pass", advertised=advertised, detail="; ".join(notes))
     return Validation(

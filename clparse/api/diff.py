@@ -1,0 +1,40 @@
+"""`diff`: compares two logs, the two logs of a thread, two fleets, or a baseline and this machine."""
+
+from collections.abc import Mapping
+
+from clparse.api.caller import Caller
+from clparse.api.inputs import Input
+from clparse.api.live_options import Live
+from clparse.api.sides import Sides
+from clparse.policy import Policy
+from clparse.policy.gate import run_diff
+from clparse.render.views import Outcome
+
+
+def diff(
+    old: Input,
+    new: Input | Live | None,
+    policy: Policy,
+    caller: Caller,
+    *,
+    pairs: Mapping[int, int] | None = None,
+    old_log: str | None = None,
+    new_log: str | None = None,
+) -> Outcome:
+    """Name what `new` lost, gained and changed. Without `new`, both sides are in `old`."""
+    if isinstance(new, Live):
+        from clparse.api.diff_live import diff_with_this_machine
+
+        return diff_with_this_machine(Sides(old, None, old_log, None, caller).baseline(), new, policy, caller, pairs)
+    sides = Sides(old, new, old_log, new_log, caller)
+    if node_pairs := sides.node_pairs():
+        from clparse.policy.fleet_diff import diff_fleet
+
+        return Outcome.of_fleet("diff", diff_fleet(node_pairs, policy, pairs), policy)
+    before, after, page = sides.two_reports()
+    if before.environment or after.environment:
+        from clparse.api.diff_live import diff_snapshots
+
+        return diff_snapshots(before, after, policy, pairs, page)
+    machines = policy.view(before), policy.view(after)
+    return Outcome("diff", run_diff(*machines, policy, pairs, page), machines, policy.file, gate=policy.gate)

@@ -1,0 +1,94 @@
+"""What a command can be given to read, and how that becomes nodes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from clparse.api.caller import Caller
+from clparse.base.errors import ClparseError
+from clparse.inputs import all_lost, is_fleet, nodes_in, read_nodes
+from clparse.inputs.choice import passed_over
+from clparse.inputs.fleets import short_names, told_apart
+from clparse.inputs.nodes import Node, Output
+from clparse.model import Report
+
+
+class Files(NamedTuple):
+    """Paths of files and folders. A `-` is stdin."""
+
+    paths: Sequence[str]
+
+
+class Text(NamedTuple):
+    """A text, with the name that messages give it."""
+
+    text: str
+    name: str
+
+
+class Reports(NamedTuple):
+    """Reports that are already read."""
+
+    reports: Sequence[Report]
+
+
+Input = Files | Text | Reports
+
+
+def read(
+    given: Input, caller: Caller, *, is_a_gate: bool = False, shows_a_fault: Callable[[Node], object] | None = None
+) -> list[Node]:
+    """Read an input into at least one node. A single machine is one node without a `host`.
+
+    A gate gives a verdict on a node that left no log, where other commands call its file bad input.
+    `shows_a_fault` is for `check`, which can also use a text without a log.
+    """
+    if isinstance(given, Reports):
+        return _nodes_by_origin(given.reports)
+    if isinstance(given, Text):
+        return told_apart(nodes_in(given.text, given.name))
+    nodes, problems = read_nodes(given.paths, shows_a_fault or (lambda _: False), is_a_gate)
+    if is_fleet(nodes) and not shows_a_fault:
+        problems = problems or all_lost(nodes)
+    report_bad_input(problems, caller, can_go_on=bool(nodes))
+    return nodes
+
+
+def report_bad_input(problems: Sequence[str], caller: Caller, *, can_go_on: bool) -> None:
+    """Tell the caller of each unreadable file, and raise if nothing is left to work on."""
+    for problem in problems if can_go_on else problems[:-1]:
+        caller.bad_input(problem)
+    if not can_go_on:
+        raise ClparseError(problems[-1])
+
+
+def mention_passed_over(node: Node, chosen: list[Report], option: str, caller: Caller) -> None:
+    """Warn of an incomplete run that was not chosen, since it may be the one that the user meant."""
+    if node.log is None and (others := passed_over(node.output.reports, chosen)):
+        lines = ", ".join(f"{report.source.first_line}-{report.source.last_line}" for report in others[:5])
+        caller.warn(f"{others[0].source.name}: passed over an incomplete run at lines {lines}; {option} chooses a log")
+
+
+def _nodes_by_origin(reports: Sequence[Report]) -> list[Node]:
+    """Group reports into nodes: those of one text are one page's logs, and those of several texts a fleet."""
+    by_origin: dict[object, list[Report]] = {}
+    for report in reports:
+        # Every live report has the same name.
+        origin = id(report) if report.environment else (report.source.name, report.source.host)
+        by_origin.setdefault(origin, []).append(report)
+    if len(by_origin) == 1:
+        return [_node(list(reports), reports[0].source.name, None)]
+    return [replace(node, host=node.host or node.name) for node in named_nodes(list(by_origin.values()))]
+
+
+def named_nodes(machines: list[list[Report]]) -> list[Node]:
+    """Make a node of each machine's reports, named after its host or else its file."""
+    nodes = []
+    for own, stem in zip(machines, short_names([own[0].source.name for own in machines]), strict=True):
+        host, environment = own[0].source.host, own[0].environment
+        nodes.append(_node(own, host or (environment and environment.host) or stem, host))
+    return told_apart(nodes)
+
+
+def _node(reports: list[Report], name: str, host: str | None) -> Node:
+    return Node(name=name, host=host, file=reports[0].source.name, output=Output("", reports))

@@ -1,0 +1,22 @@
+"""`parse`: reads every report of a file or a folder."""
+
+import os
+
+from clparse.api.caller import Caller
+from clparse.api.inputs import report_bad_input
+from clparse.base.text_files import display_name, read_text
+from clparse.inputs import is_fleet, no_log_error, nodes_in, read_nodes
+from clparse.inputs.nodes import Node
+
+
+def parse(path: str, caller: Caller) -> tuple[str, list[Node]]:
+    """Return a file's text and its nodes, lost ones included. A folder has no text of its own."""
+    if os.path.isdir(path):
+        nodes, problems = read_nodes([path])
+        report_bad_input(problems, caller, can_go_on=bool(nodes))
+        return "", nodes
+    text = read_text(path)
+    nodes = nodes_in(text, display_name(path))
+    if not (is_fleet(nodes) or nodes[0].output.reports):
+        raise no_log_error(nodes)
+    return text, nodes

@@ -1,0 +1,82 @@
+"""What `diff` is to compare: two reports, or pairs of nodes."""
+
+from typing import TYPE_CHECKING
+
+from clparse.api.caller import Caller
+from clparse.api.inputs import Input, mention_passed_over, read
+from clparse.base.errors import ClparseError
+from clparse.inputs import Input as Page
+from clparse.inputs import is_fleet, reports_of
+from clparse.inputs.choice import choose_side, choose_two
+from clparse.inputs.nodes import Node
+from clparse.inputs.picking import as_last_of, pick
+from clparse.model import Report
+
+if TYPE_CHECKING:
+    from clparse.policy.fleet_diff import NodePair
+
+
+class Sides:
+    """The old and the new side of a diff. Without `new`, both are in `old`: a thread."""
+
+    def __init__(self, old: Input, new: Input | None, old_log: str | None, new_log: str | None, caller: Caller) -> None:
+        self._is_a_thread, self._old_log, self._new_log, self._caller = new is None, old_log, new_log, caller
+        self._all_old = read(old, caller, is_a_gate=True)
+        all_new = self._all_old if new is None else as_last_of(self._all_old, read(new, caller, is_a_gate=True))
+        self._old = pick(self._all_old, old_log, caller.option("old_log"))
+        self._new = pick(all_new, new_log, caller.option("new_log"))
+
+    def node_pairs(self) -> list["NodePair"]:
+        """Pair the nodes of a fleet. Return nothing where one report is to be compared with one."""
+        old, new = self._old, self._new
+        if not is_fleet(new):
+            return []
+        from clparse.policy.fleet_diff import paired_by_name, paired_by_run, paired_with
+
+        if self._is_a_thread and self._old_log is None:
+            if pairs := paired_by_run(new):
+                self._caller.warn("each node's first log is taken as the old one")
+            return pairs
+        has_one_baseline = not is_fleet(old) or (len(old) == 1 and (self._old_log or len(new) == 1))
+        if has_one_baseline:
+            self.baseline()  # raises, if it is not one log
+            if self._is_a_thread and self._new_log is None and len(new) > 1:
+                new = [node for node in new if node.name != old[0].name]
+            return paired_with(old[0], new)
+        pairs = paired_by_name(old, new)
+        if not (self._old_log or self._new_log):
+            return pairs
+        wanted = {node.name for node in (old if self._new_log is None else new)}
+        return [pair for pair in pairs if pair.name in wanted or (pair.old and pair.old.name in wanted)]
+
+    def baseline(self) -> Report:
+        """Return the old side's one report."""
+        return self._one_report(self._old, "old_log")
+
+    def two_reports(self) -> tuple[Report, Report, Page | None]:
+        """Return the old report, the new one, and the text around the new one."""
+        if not self._is_a_thread:
+            node = self._new[0]
+            page = Page(node.file, node.output.text, node.output.reports)
+            return self.baseline(), self._one_report(self._new, "new_log"), page
+        nodes, option = self._all_old, self._caller.option
+        reports, name = reports_of(nodes), nodes[0].file
+        both = f"{option('old_log', 'N')} {option('new_log', 'N')}"
+        if not is_fleet(nodes):
+            before, after = choose_two(reports, name, self._old[0].log, self._new[0].log, both)
+            if self._old_log is None:
+                self._caller.warn(f"the first log is taken as the old one; {both} choose otherwise")
+            return before, after, Page(name, nodes[0].output.text, reports)
+        baseline = option("old_log", "NODE")
+        if self._new_log or any(node.lost for node in nodes):
+            raise ClparseError(f"{name}: is one run of a fleet; name a second file, or a baseline with {baseline}")
+        before, after = choose_two(reports, name, None, None, both)
+        self._caller.warn(f"{before.source.host or name} is taken as old; {baseline} compares every node with one")
+        return before, after, None
+
+    def _one_report(self, nodes: list[Node], option_name: str) -> Report:
+        option = self._caller.option(option_name, "N")
+        chosen = choose_side(reports_of(nodes), nodes[0].file, nodes[0].log, option)
+        if not (is_fleet(nodes) or chosen.environment):
+            mention_passed_over(nodes[0], [chosen], option, self._caller)
+        return chosen
