@@ -40,7 +40,7 @@ def shell(line, **variables):
     ],
 )
 def test_streams_and_memory(line, status, complaint):
-    write("smaller.txt", edited(POCL, {"Max compute units": 1}))
+    write("smaller.txt", edited(POCL, {"Max work group size": 1}))
     done = shell(line)
     assert (done.returncode, done.stderr) == (status, complaint)
 

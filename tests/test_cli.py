@@ -1,6 +1,5 @@
 """Exit statuses, bad input, files and the public API."""
 
-import inspect
 import json
 import os
 import random

@@ -215,7 +215,9 @@ def test_a_kernels_own_work_group_limit_may_be_lower_than_the_devices(faulty):
     assert statuses(live(faulty("high-ceiling"), *only("work-group-size"))[1]) == {"work-group-size": "pass"}
 
 
-@pytest.mark.parametrize(("fault", "check", "outcome", "expected"), [("crash", "int32", "crash", 1), ("hang", "vectors", "timeout", 3)])
+@pytest.mark.parametrize(
+    ("fault", "check", "outcome", "expected"), [("crash", "int32", "crash", 1), ("hang", "vectors", "timeout", 3)]
+)
 def test_a_crash_or_hang_is_recorded_and_the_rest_still_run(faulty, fault, check, outcome, expected):
     status, report = live(faulty(fault), *only(check, "byte-stores"), "--timeout", 10)
     assert (status, statuses(report)) == (expected, {check: outcome, "byte-stores": "pass"})

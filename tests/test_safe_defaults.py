@@ -53,7 +53,10 @@ def test_a_name_that_is_a_word_of_the_drivers_stays(monkeypatch):
 
 
 def test_anonymous_drops_uuids_wherever_they_stand():
-    variables = {"CUDA_VISIBLE_DEVICES": f"GPU-{UUID},GPU-8932f937,MIG-{UUID}", "ROCR_VISIBLE_DEVICES": "GPU-8932F937AB"}
+    variables = {
+        "CUDA_VISIBLE_DEVICES": f"GPU-{UUID},GPU-8932f937,MIG-{UUID}",
+        "ROCR_VISIBLE_DEVICES": "GPU-8932F937AB",
+    }
     report = snapshot(gpu("card", UUID_KHR=UUID), variables=variables)
     assert "8932f937" not in clparse.dumps(without_uuids(report)).lower()
 
@@ -148,5 +151,7 @@ def test_the_api_gates_on_this_machine_as_the_command_does(pocl, monkeypatch):
     broken = write("broken.cl", "nonsense")
     result = clparse.compare(old, clparse.Live(only="compiler", kernels=broken))
     assert result.verdict == "inconclusive"
-    assert result.render("json") == run("diff", old, "--live", *only("compiler"), "--kernel", broken, "-f", "json").stdout
+    assert (
+        result.render("json") == run("diff", old, "--live", *only("compiler"), "--kernel", broken, "-f", "json").stdout
+    )
     assert clparse.doctor().render() == run("doctor").stdout

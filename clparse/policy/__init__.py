@@ -66,24 +66,24 @@ class Waiver(NamedTuple):
     item: str = ""
     device: str = ""
     expires: date | None = None
-    at_least: float | None = None
-    at_most: float | None = None
+    floor: float | None = None
+    ceiling: float | None = None
 
     def covers(self, finding: Finding) -> bool:
         """Return whether it waives the finding."""
         return self.is_about(finding) and self._allows(finding.new)
 
     def _allows(self, value: object) -> bool:
-        if self.at_least is None and self.at_most is None:
+        if self.floor is None and self.ceiling is None:
             return True
-        least, most = -inf if self.at_least is None else self.at_least, inf if self.at_most is None else self.at_most
+        least, most = -inf if self.floor is None else self.floor, inf if self.ceiling is None else self.ceiling
         # A value that is unknown, or is no number, is within no bound.
         numbers: list[Any] = value if isinstance(value, list) else [value]
         return all(type(each) in (int, float) and least <= each <= most for each in numbers)
 
     def bounds(self) -> str:
         """Return the bounds in words, as "at least 19 GiB"."""
-        given = (("at least", self.at_least), ("at most", self.at_most))
+        given = (("at least", self.floor), ("at most", self.ceiling))
         prop = describe(self.property)
         return " and ".join(f"{words} {format_value(prop, bound)}" for words, bound in given if bound is not None)
 

@@ -29,8 +29,8 @@ class _Waiver(msgspec.Struct, rename="kebab"):
     item: str = ""
     device: str = ""
     expires: date | None = None
-    at_least: int | float | str | None = None
-    at_most: int | float | str | None = None
+    floor: int | float | str | None = msgspec.field(default=None, name="at-least")
+    ceiling: int | float | str | None = msgspec.field(default=None, name="at-most")
 
 
 _Sizes = Annotated[list[Annotated[int, msgspec.Meta(ge=1, le=1 << 40)]], msgspec.Meta(max_length=3)]
@@ -120,7 +120,7 @@ def _waiver(entry: _Waiver, rules: list[str]) -> Waiver:
         raise ClparseError(f"the waiver {entry.reason!r} needs a rule, property, item or device to match")
     rule = entry.rule and _known("rule", entry.rule, rules)
     name = entry.property and _known("property", entry.property, PROPERTIES)
-    least, most = (_bound(given, name, entry) for given in (entry.at_least, entry.at_most))
+    least, most = (_bound(given, name, entry) for given in (entry.floor, entry.ceiling))
     if least is not None and most is not None and least > most:
         raise ClparseError(f"the waiver {entry.reason!r} has an at-least that is above its at-most")
     return Waiver(entry.reason, rule, name, entry.item, entry.device, entry.expires, least, most)

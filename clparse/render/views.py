@@ -207,7 +207,6 @@ def _what_was_run(machine: Machine) -> list[str]:
     return lines
 
 
-
 def _platforms(machine: Machine) -> str:
     return ", ".join(sorted({device.platform.name for device in machine.devices} - {""}))
 
