@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Literal
 from clparse.api.caller import Caller
 from clparse.api.live_options import Live
 from clparse.api.results import Report, Result
-from clparse.base.errors import ClparseError
 from clparse.model import Device, Environment, Link, Platform, Remark, Source, Validation
+from clparse.model.errors import ClparseError
 from clparse.model.findings import Cause, Finding, Location, Pairing
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ _Gate = Literal["all", "needs"]
 def loads(text: str, *, name: str = "<text>") -> list[Report]:
     """Return every report in the text of a log, a page or a snapshot. Raise `ClparseError` if there is none."""
     from clparse.api.arguments import as_text
-    from clparse.inputs import reports_in
+    from clparse.fleet.reading import reports_in
 
     with as_text(text):
         return [Report._of(report) for report in reports_in(text, name)]
@@ -71,7 +71,7 @@ def load_all(path: _Path) -> list[Report]:
     """Return every report in a file or a folder. Raise `ClparseError` if there is none."""
     from clparse.api.arguments import path_of
     from clparse.api.parse import parse
-    from clparse.inputs import reports_of
+    from clparse.fleet.nodes import reports_of
 
     _, nodes = parse(path_of(path), Caller())
     return [Report._of(report) for report in reports_of(nodes)]
@@ -82,7 +82,7 @@ def load(path: _Path, *, log: int | None = None) -> Report:
     from numbers import Integral
 
     from clparse.api.arguments import expect
-    from clparse.inputs.choice import choose_one
+    from clparse.parse.choice import choose_one
 
     expect(log, "a log's number", Integral, type(None))
     return Report._of(choose_one(load_all(path), os.fsdecode(path), log, "log=N"))

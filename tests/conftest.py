@@ -25,6 +25,22 @@ def pytest_runtest_makereport():
     return report
 
 
+def pytest_collection_modifyitems(items):
+    """Mark each test by the fixtures that it uses, so that `-m "not driver and not browser"` leaves it out."""
+    for item in items:
+        if {"pocl", "clover", "rusticl", "oclgrind"} & {*item.fixturenames, *map(str, _parameters(item))}:
+            item.add_marker(pytest.mark.driver)
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.browser)
+
+
+def _parameters(item):
+    """A test may take a driver's fixture by name, as a parameter."""
+    return [
+        value for value in getattr(getattr(item, "callspec", None), "params", {}).values() if isinstance(value, str)
+    ]
+
+
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):
     (tmp_path / ".git").mkdir()

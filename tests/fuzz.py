@@ -12,17 +12,19 @@ with atheris.instrument_imports(include=["clparse"]):
     import clparse
 
     for module in pkgutil.walk_packages(clparse.__path__, "clparse."):
-        if not module.name.startswith(("clparse.live", "clparse.host", "clparse.cli", "clparse.__main__")):
+        if not module.name.startswith(("clparse.live", "clparse.live.host", "clparse.cli", "clparse.__main__")):
             import_module(module.name)
 
+from cause_examples import HARMLESS, PIECES, SYMPTOMS, TELLING
 from remote_shells import SHELLS
 from support import LOGS, POCL, report, text_of
-from telling_lines import HARMLESS, PIECES, SYMPTOMS, TELLING
 
-from clparse.inputs import nodes_in, reports_of
+from clparse.api.check import check_fleet
+from clparse.api.comparing import diff_fleet
+from clparse.fleet.nodes import reports_of
+from clparse.fleet.pairs import paired_by_name
+from clparse.fleet.reading import nodes_in
 from clparse.policy import Policy
-from clparse.policy.fleet_check import check_fleet
-from clparse.policy.fleet_diff import diff_fleet, paired_by_name
 
 
 def post_lines(post):

@@ -3,8 +3,8 @@
 from support import FIXTURES, LOGS, ROOT, text_of
 
 import clparse
+from clparse.api.explain import RULES_BY_COMMAND, explain_rule
 from clparse.model.document import encode, json_schema
-from clparse.show.explain import RULES_BY_COMMAND, explain_rule
 
 
 def rule_reference():

@@ -4,7 +4,7 @@ import json
 from itertools import zip_longest
 from pathlib import Path
 
-from clparse.fleet.names import fold
+from clparse.model.host_names import fold
 
 
 def _prefixed(nodes, separator, stream=slice(2)):

@@ -13,11 +13,11 @@ from damage import DAMAGES
 from support import report, text_of
 
 import clparse
-from clparse.dialects import dialects
-from clparse.inputs.nodes import Node, Output
+from clparse.fleet.nodes import Node, Output
 from clparse.matrix import build_matrix
-from clparse.show.summary import summarise
-from clparse.trust.facts import Machine
+from clparse.model.facts import ReportFacts
+from clparse.parse.dialects import dialects
+from clparse.render.summary import summarise
 
 ROUNDS = int(os.environ.get("CLPARSE_ROUNDS", 4))
 LOGS = [
@@ -72,8 +72,8 @@ def answer(requirement, subject):
 
 
 def show_faults(whole, damaged):
-    truths = summarise([Machine(whole)])
-    for shown in summarise([Machine(damaged)]):
+    truths = summarise([ReportFacts(whole)])
+    for shown in summarise([ReportFacts(damaged)]):
         said = {field: getattr(shown, field) for field in SHOWN if getattr(shown, field) not in (None, "unknown")}
         if not any(said.items() <= vars(truth).items() for truth in truths):
             yield f"show: {said}"

@@ -7,9 +7,9 @@ from numbers import Integral
 from typing import Any, TypeVar, get_args
 
 from clparse.api.inputs import Files, Reports
-from clparse.base.errors import ClparseError, not_among
-from clparse.inputs import NoLogError
 from clparse.model import Report
+from clparse.model.errors import ClparseError, not_among
+from clparse.parse.files import NoLogError
 
 Path = str | os.PathLike[str]
 Paths = Path | Iterable[Path]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from clparse.base.errors import ClparseError
+from clparse.model.errors import ClparseError
 
 
 class Caller:

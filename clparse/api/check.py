@@ -1,14 +1,27 @@
 """`check` and `doctor`: diagnose a log, a post, a fleet or this machine."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from clparse.api.caller import Caller
 from clparse.api.inputs import Input, mention_passed_over, read
 from clparse.api.live_options import Live
+from clparse.causes.evidence import Evidence
 from clparse.causes.reading import evidence_without_a_log, read_post
-from clparse.inputs import is_fleet
-from clparse.inputs.picking import pick
-from clparse.model import Report
+from clparse.causes.triage import Triage
+from clparse.check.diagnosis import diagnose_report, disagreement
+from clparse.check.rules import RULES
+from clparse.fleet.faults import node_faults
+from clparse.fleet.nodes import Node, is_fleet, map_nodes
+from clparse.fleet.picking import pick
+from clparse.fleet.results import FleetResult, asks_for_a_uuid, joined, placed, roll_call
+from clparse.model import Report, Source
+from clparse.model.facts import ReportFacts
+from clparse.model.findings import Result
+from clparse.model.host_names import fold
 from clparse.policy import Policy
-from clparse.policy.gate import run_check
+from clparse.policy.gate import judge_diagnosis
+from clparse.policy.verdicts import decide
 from clparse.render.views import Outcome
 
 
@@ -18,16 +31,14 @@ def check(given: Input | Live, policy: Policy, caller: Caller, *, log: str | Non
         from clparse.api.live import probe_chosen_devices
 
         return _check_this_machine("check", probe_chosen_devices(given, policy, caller), policy)
-    nodes = read(given, caller, is_a_gate=True, shows_a_fault=evidence_without_a_log)
+    nodes = read(given, caller, is_a_gate=True, shows_a_fault=lambda node: evidence_without_a_log(node.log_file))
     nodes = pick(nodes, log, caller.option("log"))
     if is_fleet(nodes):
-        from clparse.policy.fleet_check import check_fleet
-
         return Outcome.of_fleet("check", check_fleet(nodes, policy), policy)
-    chosen, evidence = read_post(nodes[0], policy.view)
+    chosen, evidence = read_post(nodes[0].log_file, policy.view)
     mention_passed_over(nodes[0], chosen, caller.option("log", "N"), caller)
-    machines = [policy.view(report) for report in chosen]
-    return Outcome("check", run_check(machines, policy, evidence), machines, policy.file)
+    reports = [policy.view(report) for report in chosen]
+    return Outcome("check", check_reports(reports, policy, evidence), reports, policy.file)
 
 
 def doctor(policy: Policy, caller: Caller, *, timeout: float, anonymous: bool = False) -> Outcome:
@@ -42,8 +53,50 @@ def _check_this_machine(command: str, report: Report, policy: Policy, anonymous:
     """Diagnose the real report, and only then hide what is private."""
     from clparse.live.privacy import PrivateNames, without_uuids
 
-    result = run_check([policy.view(report)], policy)
+    result = check_reports([policy.view(report)], policy)
     if anonymous:
         result, report = without_uuids(result), without_uuids(report)
     names = PrivateNames.of_this_machine([report])
     return Outcome(command, names.hide(result), [policy.view(names.hide(report))], names.hide_in_path(policy.file))
+
+
+def check_reports(reports: Sequence[ReportFacts], policy: Policy, evidence: Evidence | None = None) -> Result:
+    """Diagnose the logs of one page, and judge them. Without `evidence`, they are all that there is to go by."""
+    triage = Triage(evidence or Evidence.of_logs(reports))
+    findings = []
+    if any(report.devices for report in reports):
+        # A lone "0 platforms" may be a quotation, where another log shows a device.
+        findings = [disagreement(report) for report in reports if not report.platforms and not report.aborted]
+        reports = [report for report in reports if report.platforms or report.aborted]
+    findings += [found for report in reports for found in diagnose_report(report)]
+    findings = triage.with_the_post(findings)
+    result = judge_diagnosis(findings, reports, policy)
+    return replace(result, causes=triage.causes, next=triage.next_steps(findings))
+
+
+def check_fleet(nodes: Sequence[Node], policy: Policy) -> FleetResult:
+    """Diagnose each node by its own lines, and join the results."""
+    by_uuid = asks_for_a_uuid(policy)
+
+    def key(node: Node) -> tuple[object, ...]:
+        return node.output if by_uuid else node.output.form, node.log, bool(node.lost)
+
+    results: dict[str, Result] = {}
+    sources: list[Source] = []
+    for node, (result, reports) in map_nodes(nodes, lambda node: _check_node(node, policy), key):
+        results[node.name] = placed(result, node)
+        if faults := node_faults(node, reports):
+            results[node.name] = joined([decide(faults, policy, policy.check_fail_on, RULES), results[node.name]])
+        sources += [node.source(report.source) for report in reports]
+    verdicts = {name: result.verdict for name, result in results.items()}
+    unexplained = fold(name for name, result in results.items() if result.next)
+    return FleetResult(joined(list(results.values())), verdicts, sources, [roll_call(verdicts)], unexplained)
+
+
+def _check_node(node: Node, policy: Policy) -> tuple[Result, list[ReportFacts]]:
+    if node.lost:
+        # It shows no device that could meet a requirement, but its error may show a cause.
+        return check_reports([], replace(policy, profiles=()), evidence_without_a_log(node.log_file)), []
+    chosen, evidence = read_post(node.log_file, policy.view)
+    reports = [policy.view(report) for report in chosen]
+    return check_reports(reports, policy, evidence), reports

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from clparse.api.caller import Caller
+from clparse.api.comparing import compare_reports, diff_fleet
 from clparse.api.inputs import Input
 from clparse.api.live_options import Live
 from clparse.api.sides import Sides
 from clparse.policy import Policy
-from clparse.policy.gate import run_diff
 from clparse.render.views import Outcome
 
 
@@ -28,13 +28,11 @@ def diff(
         return diff_with_this_machine(Sides(old, None, old_log, None, caller).baseline(), new, policy, caller, pairs)
     sides = Sides(old, new, old_log, new_log, caller)
     if node_pairs := sides.node_pairs():
-        from clparse.policy.fleet_diff import diff_fleet
-
         return Outcome.of_fleet("diff", diff_fleet(node_pairs, policy, pairs), policy)
     before, after, page = sides.two_reports()
     if before.environment or after.environment:
         from clparse.api.diff_live import diff_snapshots
 
         return diff_snapshots(before, after, policy, pairs, page)
-    machines = policy.view(before), policy.view(after)
-    return Outcome("diff", run_diff(*machines, policy, pairs, page), machines, policy.file, gate=policy.gate)
+    reports = policy.view(before), policy.view(after)
+    return Outcome("diff", compare_reports(*reports, policy, pairs, page), reports, policy.file, gate=policy.gate)

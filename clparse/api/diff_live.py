@@ -4,31 +4,31 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from clparse.api.caller import Caller
+from clparse.api.comparing import compare_reports
 from clparse.api.live import options_of, probe, refuse_if_nothing_matches
 from clparse.api.live_options import Live
-from clparse.inputs import Input
 from clparse.live.limits import with_timeouts_excused
 from clparse.live.options import Options
 from clparse.live.privacy import PrivateNames
 from clparse.live.selection import with_devices
 from clparse.model import Report
 from clparse.model.programs import OWN_KERNEL
+from clparse.parse.files import LogFile
 from clparse.policy import Policy
-from clparse.policy.gate import run_diff
 from clparse.render.views import Outcome
 
 
 def diff_snapshots(
-    old: Report, new: Report, policy: Policy, pairs: Mapping[int, int] | None, page: Input | None = None
+    old: Report, new: Report, policy: Policy, pairs: Mapping[int, int] | None, page: LogFile | None = None
 ) -> Outcome:
     """Compare two reports on this machine's real paths, and hide its private names in the outcome."""
     names = PrivateNames.of_this_machine([old, new])
     old, new = names.restore(old), names.restore(new)
     if old.environment and old.environment.timeout:
         new = with_timeouts_excused(new, old.environment.timeout)
-    result = run_diff(policy.view(old), policy.view(new), policy, pairs, page)
-    machines = policy.view(names.hide(old)), policy.view(names.hide(new))
-    return Outcome("diff", names.hide(result), machines, names.hide_in_path(policy.file), gate=policy.gate)
+    result = compare_reports(policy.view(old), policy.view(new), policy, pairs, page)
+    reports = policy.view(names.hide(old)), policy.view(names.hide(new))
+    return Outcome("diff", names.hide(result), reports, names.hide_in_path(policy.file), gate=policy.gate)
 
 
 def diff_with_this_machine(

@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from clparse.api.caller import Caller
-from clparse.base.errors import ClparseError
-from clparse.inputs import all_lost, is_fleet, nodes_in, read_nodes
-from clparse.inputs.choice import passed_over
-from clparse.inputs.fleets import short_names, told_apart
-from clparse.inputs.nodes import Node, Output
+from clparse.fleet.files import read_nodes, short_names, told_apart
+from clparse.fleet.nodes import Node, Output, all_lost, is_fleet
+from clparse.fleet.reading import nodes_in
 from clparse.model import Report
+from clparse.model.errors import ClparseError
+from clparse.parse.choice import passed_over
 
 
 class Files(NamedTuple):

@@ -8,18 +8,19 @@ from pathlib import Path
 
 from clparse.api.arguments import expect, listed, path_of, paths_of
 from clparse.api.caller import Caller
+from clparse.api.comparing import compare_reports
 from clparse.api.live_options import Live
-from clparse.base.errors import ClparseError
-from clparse.inputs import read_reports
-from clparse.live import probe_machine
+from clparse.api.parse import parse
+from clparse.fleet.nodes import reports_of
 from clparse.live.options import LONGEST_TIMEOUT, Options
 from clparse.live.privacy import PrivateNames, without_uuids
+from clparse.live.survey import probe_machine
+from clparse.live.user_kernels import kernel_files
 from clparse.model import Report
+from clparse.model.errors import ClparseError
+from clparse.model.facts import Extent, ReportFacts
+from clparse.model.properties.values import parse_size
 from clparse.policy import Policy
-from clparse.policy.gate import run_diff
-from clparse.properties.values import parse_size
-from clparse.trust.facts import Extent, Machine
-from clparse.user_kernels import kernel_files
 
 
 def live(given: Live, policy: Policy, caller: Caller, *, anonymous: bool = False, record_host: bool = False) -> Report:
@@ -58,7 +59,7 @@ def probe(options: Options, caller: Caller) -> Report:
     """Read this machine. The report still holds private names: decide on it, then hide them."""
     with caller.progress() as show:
         report = probe_machine(options, show)
-    for note in PrivateNames.of_this_machine([report]).hide(Machine(report).gaps):
+    for note in PrivateNames.of_this_machine([report]).hide(ReportFacts(report).gaps):
         caller.warn(note)
     return report
 
@@ -73,7 +74,7 @@ def probe_chosen_devices(given: Live, policy: Policy, caller: Caller) -> Report:
 
 def refuse_if_nothing_matches(options: Options, report: Report) -> None:
     """Raise if the machine may have devices, and `--platform` or `--device` chose none of them."""
-    if options.is_filtered and not (report.devices or Machine(report).extent is Extent.WHOLE):
+    if options.is_filtered and not (report.devices or ReportFacts(report).extent is Extent.WHOLE):
         raise ClparseError("no device matches --platform and --device")
 
 
@@ -81,8 +82,8 @@ def why_not_replace(path: Path, report: Report) -> str | None:
     """Say why a run would make a worse baseline than the file that is there, or return None."""
     if not (path.is_file() and path.stat().st_size):
         return None
-    machine = Machine(report)
-    outcomes = [outcome for device in machine.devices for outcome in device.validation.values()]
+    facts = ReportFacts(report)
+    outcomes = [outcome for device in facts.devices for outcome in device.validation.values()]
     if any(outcome.limit for outcome in outcomes):
         return "a limit of this run stopped a check"
     if report.messages or any(outcome.status in ("crash", "timeout") for outcome in outcomes):
@@ -91,18 +92,18 @@ def why_not_replace(path: Path, report: Report) -> str | None:
         return "one of your kernels does not build"
     if not report.devices:
         return "no device was found"
-    if any(link.status == "fault" and link.step in ("driver", "variable", "cache") for link in machine.links):
+    if any(link.status == "fault" and link.step in ("driver", "variable", "cache") for link in facts.links):
         return "a registered driver does not work"
-    return _lost_since(path, machine)
+    return _lost_since(path, facts)
 
 
-def _lost_since(path: Path, machine: Machine) -> str | None:
+def _lost_since(path: Path, report: ReportFacts) -> str | None:
     """Name a device of the stored baseline that is gone or builds no kernel: its driver may load and yet be broken."""
     try:
-        stored = read_reports(path)[0]
+        stored = reports_of(parse(str(path), Caller())[1])[0]
     except ClparseError:
         return None  # the file is no baseline
-    for found in run_diff(Machine(stored), machine, Policy()).findings:
+    for found in compare_reports(ReportFacts(stored), report, Policy()).findings:
         if found.rule == "device-removed":
             return f"{found.device}, which it holds, is gone"
         if found.rule == "kernel-build-failed":

@@ -4,8 +4,8 @@ import clparse.matrix as model
 from clparse.api.caller import Caller
 from clparse.api.inputs import Files, Reports, named_nodes, report_bad_input
 from clparse.api.results import Renders, fields_of
-from clparse.inputs.fleets import read_fleet
-from clparse.inputs.nodes import Node
+from clparse.fleet.files import read_fleet
+from clparse.fleet.nodes import Node
 from clparse.policy import Policy
 
 

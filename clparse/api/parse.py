@@ -4,9 +4,10 @@ import os
 
 from clparse.api.caller import Caller
 from clparse.api.inputs import report_bad_input
-from clparse.base.text_files import display_name, read_text
-from clparse.inputs import is_fleet, no_log_error, nodes_in, read_nodes
-from clparse.inputs.nodes import Node
+from clparse.fleet.files import read_nodes
+from clparse.fleet.nodes import Node, is_fleet, no_log_error
+from clparse.fleet.reading import nodes_in
+from clparse.parse.text_files import display_name, read_text
 
 
 def parse(path: str, caller: Caller) -> tuple[str, list[Node]]:

@@ -1,22 +1,24 @@
 """`show`: summarises each device, or lists its properties."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from clparse.api.caller import Caller
 from clparse.api.inputs import Input, mention_passed_over, read
 from clparse.api.live_options import Live
 from clparse.check.setup import setup_faults
-from clparse.fleet.grouping import grouped_findings
-from clparse.inputs import is_fleet, reports_of
-from clparse.inputs.choice import choose_each
-from clparse.inputs.picking import pick
+from clparse.fleet.faults import node_faults
+from clparse.fleet.grouping import alike, grouped_findings, meaning
+from clparse.fleet.nodes import Node, is_fleet, map_nodes, reports_of
+from clparse.fleet.picking import pick
+from clparse.model.facts import ReportFacts
+from clparse.model.findings import Finding
+from clparse.model.properties import canonical_name
+from clparse.parse.choice import choose_each
 from clparse.policy import Policy
-from clparse.properties import canonical_name
+from clparse.render.summary import DeviceSummary, list_properties, summarise
 from clparse.render.views import Overview
-from clparse.show.fleet import grouped_devices, summarise_nodes
-from clparse.show.summary import list_properties, summarise
-from clparse.trust.facts import Machine
 
 
 def show(
@@ -41,10 +43,36 @@ def show(
     else:
         nodes = pick(read(given, caller), log, caller.option("log"))
         if is_fleet(nodes):
-            devices, faults = summarise_nodes(nodes, describe)
-            return Overview(grouped_devices(devices), grouped_findings(faults), [], by_node=(devices, faults))
+            return _show_fleet(nodes, describe)
         reports = choose_each(reports_of(nodes), nodes[0].file, nodes[0].log)
         mention_passed_over(nodes[0], reports, caller.option("log", "N"), caller)
-    machines = [Machine(report) for report in reports]
-    faults = [] if is_a_list else [found for machine in machines for found in setup_faults(machine)]
-    return Overview(describe(machines), faults, machines)
+    facts = [ReportFacts(report) for report in reports]
+    faults = [] if is_a_list else [found for each in facts for found in setup_faults(each)]
+    return Overview(describe(facts), faults, facts)
+
+
+def _show_fleet(nodes: Sequence[Node], describe: Callable[[Sequence[ReportFacts]], list[DeviceSummary]]) -> Overview:
+    """Summarise every node's devices and faults, and say once what is equal on many."""
+
+    def summarise_node(node: Node) -> tuple[list[ReportFacts], list[DeviceSummary], list[Finding]]:
+        reports = (
+            [] if node.lost else [ReportFacts(each) for each in choose_each(node.output.reports, node.file, node.log)]
+        )
+        return reports, describe(reports), [found for each in reports for found in setup_faults(each)]
+
+    devices: list[DeviceSummary] = []
+    faults: list[Finding] = []
+    summaries = map_nodes(nodes, summarise_node, lambda node: (node.output, node.log, bool(node.lost)))
+    for node, (reports, own_devices, own_faults) in summaries:
+        for device in own_devices:
+            findings = [node.finding(found) for found in device.findings]
+            devices.append(replace(device, host=node.name, location=node.place(device.location), findings=findings))
+        faults += [*node_faults(node, reports), *map(node.finding, own_faults)]
+    groups = alike(devices, _appearance, lambda device: device.host)
+    grouped = [replace(device, host=hosts, name=f"{device.name} on {hosts}") for device, hosts in groups]
+    return Overview(grouped, grouped_findings(faults), [], by_node=(devices, faults))
+
+
+def _appearance(device: DeviceSummary) -> object:
+    """Return all that a person is told of a device, apart from its node."""
+    return device.name, device.number, device.type, *device.rows.items(), *map(meaning, device.findings)

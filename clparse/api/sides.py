@@ -1,19 +1,14 @@
 """What `diff` is to compare: two reports, or pairs of nodes."""
 
-from typing import TYPE_CHECKING
-
 from clparse.api.caller import Caller
 from clparse.api.inputs import Input, mention_passed_over, read
-from clparse.base.errors import ClparseError
-from clparse.inputs import Input as Page
-from clparse.inputs import is_fleet, reports_of
-from clparse.inputs.choice import choose_side, choose_two
-from clparse.inputs.nodes import Node
-from clparse.inputs.picking import as_last_of, pick
+from clparse.fleet.nodes import Node, is_fleet, reports_of
+from clparse.fleet.pairs import NodePair, paired_by_name, paired_by_run, paired_with
+from clparse.fleet.picking import as_last_of, pick
 from clparse.model import Report
-
-if TYPE_CHECKING:
-    from clparse.policy.fleet_diff import NodePair
+from clparse.model.errors import ClparseError
+from clparse.parse.choice import choose_side, choose_two
+from clparse.parse.files import LogFile
 
 
 class Sides:
@@ -26,13 +21,11 @@ class Sides:
         self._old = pick(self._all_old, old_log, caller.option("old_log"))
         self._new = pick(all_new, new_log, caller.option("new_log"))
 
-    def node_pairs(self) -> list["NodePair"]:
+    def node_pairs(self) -> list[NodePair]:
         """Pair the nodes of a fleet. Return nothing where one report is to be compared with one."""
         old, new = self._old, self._new
         if not is_fleet(new):
             return []
-        from clparse.policy.fleet_diff import paired_by_name, paired_by_run, paired_with
-
         if self._is_a_thread and self._old_log is None:
             if pairs := paired_by_run(new):
                 self._caller.warn("each node's first log is taken as the old one")
@@ -53,12 +46,10 @@ class Sides:
         """Return the old side's one report."""
         return self._one_report(self._old, "old_log")
 
-    def two_reports(self) -> tuple[Report, Report, Page | None]:
+    def two_reports(self) -> tuple[Report, Report, LogFile | None]:
         """Return the old report, the new one, and the text around the new one."""
         if not self._is_a_thread:
-            node = self._new[0]
-            page = Page(node.file, node.output.text, node.output.reports)
-            return self.baseline(), self._one_report(self._new, "new_log"), page
+            return self.baseline(), self._one_report(self._new, "new_log"), self._new[0].log_file
         nodes, option = self._all_old, self._caller.option
         reports, name = reports_of(nodes), nodes[0].file
         both = f"{option('old_log', 'N')} {option('new_log', 'N')}"
@@ -66,7 +57,7 @@ class Sides:
             before, after = choose_two(reports, name, self._old[0].log, self._new[0].log, both)
             if self._old_log is None:
                 self._caller.warn(f"the first log is taken as the old one; {both} choose otherwise")
-            return before, after, Page(name, nodes[0].output.text, reports)
+            return before, after, LogFile(name, nodes[0].output.text, reports)
         baseline = option("old_log", "NODE")
         if self._new_log or any(node.lost for node in nodes):
             raise ClparseError(f"{name}: is one run of a fleet; name a second file, or a baseline with {baseline}")

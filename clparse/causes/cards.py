@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from clparse.causes.catalogue import MAKERS, seen
 from clparse.causes.post import Post
-from clparse.hardware.families import PCI_VENDORS, Family, families, family_of
-from clparse.hardware.identity import device_type, names_no_gpu, vendor, vendors_in
 from clparse.model import Remark
-from clparse.trust.facts import DeviceFacts
+from clparse.model.facts import DeviceFacts
+from clparse.model.hardware.families import PCI_VENDORS, Family, families, family_of
+from clparse.model.hardware.identity import device_type, names_no_gpu, vendor, vendors_in
 
 _CORPORATE = r"^(?:Advanced Micro Devices, Inc\. \[AMD/ATI\]|\w+ Corporation) | \((?:rev|prog-if) .*| driver:.*"
 # People name their GPU near the start.

@@ -1,7 +1,6 @@
 """The data in `data/`: a file for each cause, and those for signs, symptoms and next steps."""
 
 import tomllib
-from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Literal, TypeVar, get_args
@@ -9,7 +8,7 @@ from typing import Literal, TypeVar, get_args
 import msgspec
 
 from clparse.causes.post import Post
-from clparse.causes.signs import Sighting, Sign, first_saying, sightings
+from clparse.causes.signs import Sighting, Sign, sightings
 from clparse.model.findings import Certainty
 
 _DATA = Path(__file__).with_name("data")
@@ -29,7 +28,6 @@ class Case(_Data, frozen=True, kw_only=True):
     vendor: Vendor = ""
     of_a_driver: bool = False
     breaks: Literal["listing", "work"] = "listing"
-    quoted_by: Literal["", "llvm-options-twice", "kernel-build-failed"] = ""
     strength: Literal["proves", "suggests", "follows", "hints"]
     message: str
     fix: str
@@ -85,12 +83,6 @@ def seen(sign: str, post: Post) -> list[Sighting]:
     if sign not in post.sightings:
         post.sightings[sign] = sightings(signs()[sign], post) if sign in signs() else []
     return post.sightings[sign]
-
-
-def quotation_for(rule: str, lines: Sequence[str]) -> str | None:
-    """The line that a finding of this rule should quote, since it shows a cause."""
-    cases = (case for kind in kinds().values() for case in kind.cases if case.quoted_by == rule)
-    return first_saying([pattern for case in cases for pattern in case.says], lines) if lines else None
 
 
 @cache

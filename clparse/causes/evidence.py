@@ -11,9 +11,9 @@ from clparse.causes.catalogue import MAKERS, Case, Symptom, seen, symptoms
 from clparse.causes.gpus import Gpus, includes_maker
 from clparse.causes.post import Post
 from clparse.causes.signs import Sighting, Sign, sightings
-from clparse.hardware.families import families
+from clparse.model.facts import ReportFacts
 from clparse.model.findings import Verdict
-from clparse.trust.facts import Machine
+from clparse.model.hardware.families import families
 
 _COMPARISONS = {">=": ("from", operator.ge), "<": ("to", operator.lt)}
 _STATES = ("no-gpu-named", "crashed", "all-is-listed", "lists-a-gpu", "found-nothing", "symptom")
@@ -27,19 +27,19 @@ def observed_signs() -> set[str]:
 
 class Evidence:
     def __init__(
-        self, post: Post, machines: Sequence[Machine], lost: Sequence[Card] = (), doctor_verdict: Verdict = "pass"
+        self, post: Post, reports: Sequence[ReportFacts], lost: Sequence[Card] = (), doctor_verdict: Verdict = "pass"
     ) -> None:
         """`doctor_verdict` is that of the output of `doctor` which the post holds, if any."""
         self.post, self._lost, self.doctor_verdict = post, lost, doctor_verdict
-        self._runs = runs.Runs(post, machines)
+        self._runs = runs.Runs(post, reports)
         self.gpus = Gpus(post, self._runs, lost)
 
     @classmethod
-    def of_logs(cls, machines: Sequence[Machine], lost: Sequence[Card] = ()) -> "Evidence":
+    def of_logs(cls, reports: Sequence[ReportFacts], lost: Sequence[Card] = ()) -> "Evidence":
         """For a snapshot or a live report, which keeps what drivers said and nothing else of a post."""
-        remarks = [each for machine in machines for each in machine.remarks]
-        post = Post(machines[0].source.name if machines else "", [(each.line or 0, each.text) for each in remarks])
-        return cls(post, machines, lost)
+        remarks = [each for report in reports for each in report.remarks]
+        post = Post(reports[0].source.name if reports else "", [(each.line or 0, each.text) for each in remarks])
+        return cls(post, reports, lost)
 
     def find(self, condition: str) -> Sighting | None:
         """A sign's name, a version's bound such as `rocm >= 6.0`, or several of these joined by `or` and `and`."""

@@ -8,8 +8,8 @@ from clparse.causes.catalogue import seen
 from clparse.causes.post import Post
 from clparse.causes.runs import Runs
 from clparse.causes.signs import Sighting
-from clparse.hardware.families import family_of
-from clparse.hardware.identity import names_no_gpu, vendors_in
+from clparse.model.hardware.families import family_of
+from clparse.model.hardware.identity import names_no_gpu, vendors_in
 
 
 class Gpus:

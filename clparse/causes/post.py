@@ -9,11 +9,11 @@ from itertools import accumulate, groupby, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from clparse.model import Remark
+from clparse.parse.paste import plain_lines
+from clparse.parse.paste.page import Line
+from clparse.parse.paste.prefixes import TIMESTAMP
+from clparse.parse.paste.voices import FENCE, SHELL_PROMPT
 from clparse.parse.vocabulary import vocabulary
-from clparse.paste import plain_lines
-from clparse.paste.page import Line
-from clparse.paste.prefixes import TIMESTAMP
-from clparse.paste.voices import FENCE, SHELL_PROMPT
 
 if TYPE_CHECKING:
     from clparse.causes.signs import Sighting

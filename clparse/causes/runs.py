@@ -7,12 +7,12 @@ from typing import NamedTuple
 from clparse.causes.cards import card_of
 from clparse.causes.post import Post, Voice
 from clparse.causes.signs import Sighting
-from clparse.hardware.capabilities import builds_kernels
-from clparse.hardware.identity import vendors_in
-from clparse.hardware.releases import rocm_releases
 from clparse.model import Remark
-from clparse.paste.voices import is_crash
-from clparse.trust.facts import Known, Machine, PlatformFacts
+from clparse.model.facts import Known, PlatformFacts, ReportFacts
+from clparse.model.hardware.capabilities import builds_kernels
+from clparse.model.hardware.identity import vendors_in
+from clparse.model.hardware.releases import rocm_releases
+from clparse.parse.paste.voices import is_crash
 
 # By a word in the platform's name.
 _RUNTIMES = {"amd accelerated": "amd", "rusticl": "rusticl", "clover": "clover", "nvidia": "nvidia"}
@@ -35,45 +35,45 @@ class _Call(NamedTuple):
     by_root: bool
 
 
-def found_something(machine: Machine) -> bool:
-    unshown = map(machine.unshown_on, machine.platforms)
-    return bool(machine.devices) or any(isinstance(count, Known) and count.value for count in unshown)
+def found_something(report: ReportFacts) -> bool:
+    unshown = map(report.unshown_on, report.platforms)
+    return bool(report.devices) or any(isinstance(count, Known) and count.value for count in unshown)
 
 
 class Runs:
-    def __init__(self, post: Post, machines: Sequence[Machine]) -> None:
-        self._post, self._machines = post, machines
-        self.empty = [machine for machine in machines if machine.found_nothing]
+    def __init__(self, post: Post, reports: Sequence[ReportFacts]) -> None:
+        self._post, self._reports = post, reports
+        self.empty = [report for report in reports if report.found_nothing]
         self.has_crashed = any(
-            machine.aborted and is_crash(machine.aborted.text) and machine not in self.empty for machine in machines
+            report.aborted and is_crash(report.aborted.text) and report not in self.empty for report in reports
         )
-        self.is_live = any(machine.is_live for machine in machines)
-        self.has_broken_link = any(link.status == "fault" for machine in machines for link in machine.links)
-        self.stopped_early = any(machine.aborted and not machine.devices for machine in machines)
+        self.is_live = any(report.is_live for report in reports)
+        self.has_broken_link = any(link.status == "fault" for report in reports for link in report.links)
+        self.stopped_early = any(report.aborted and not report.devices for report in reports)
         self.empty_makers = {
             maker
-            for machine in machines
-            for each in filter(machine.is_empty, machine.platforms)
+            for report in reports
+            for each in filter(report.is_empty, report.platforms)
             for maker in vendors_in(each.name)
         }
         self.shows_every_device = any(
-            isinstance(each.device_list(), Known) and not (each.scope or each.ignored) for each in machines
+            isinstance(each.device_list(), Known) and not (each.scope or each.ignored) for each in reports
         )
-        self.has_devices = any(map(found_something, machines))
-        self.gpus = [card for machine in machines for device in machine.devices if (card := card_of(device))]
+        self.has_devices = any(map(found_something, reports))
+        self.gpus = [card for report in reports for device in report.devices if (card := card_of(device))]
 
     def observe(self) -> Iterator[tuple[str, Sighting]]:
-        for machine in self._machines:
-            if not (machine.scope or machine.is_listing):
+        for report in self._reports:
+            if not (report.scope or report.is_listing):
                 yield "clinfo-log", Sighting([])
-            is_the_one_that_works = self.empty and machine.platforms and machine not in self.empty
-            if is_the_one_that_works and "OverrideGpuAddressSpace=48" in self._command(machine):
-                yield "works-with-address-space-override", self._run(machine)
-            if machine.platform_list() == Known([]):
-                yield "no-platform", self._at(machine.locate().line, "no platform")
-            for platform in filter(machine.is_empty, machine.platforms):
+            is_the_one_that_works = self.empty and report.platforms and report not in self.empty
+            if is_the_one_that_works and "OverrideGpuAddressSpace=48" in self._command(report):
+                yield "works-with-address-space-override", self._run(report)
+            if report.platform_list() == Known([]):
+                yield "no-platform", self._at(report.locate().line, "no platform")
+            for platform in filter(report.is_empty, report.platforms):
                 yield from self._empty_platform(platform)
-            for device in machine.devices:
+            for device in report.devices:
                 if builds_kernels(device) is False:
                     sighting = self._at(device.locate("CL_DEVICE_NAME").line, device.name)
                     yield "build-failed", sighting
@@ -98,39 +98,37 @@ class Runs:
             return False
         if re.search(f"{_PROGRAM}|{_OPENS_A_SHELL}", row.heading):
             return False
-        firsts = [
-            self._post.row_numbered(machine.source.first_line) for machine in self.empty if self._command(machine)
-        ]
+        firsts = [self._post.row_numbered(report.source.first_line) for report in self.empty if self._command(report)]
         return bool(firsts) and all(first and first.block != row.block for first in firsts)
 
     def _who_ran(self) -> Iterator[tuple[str, Sighting]]:
         """Two runs tell something only if they differ in one thing."""
-        worked = {self._call(machine): machine for machine in self._machines if found_something(machine)}
-        for machine in self.empty:
-            call = self._call(machine)
+        worked = {self._call(report): report for report in self._reports if found_something(report)}
+        for report in self.empty:
+            call = self._call(report)
             if call.by_root:
-                yield "fails-as-root", self._run(machine)
+                yield "fails-as-root", self._run(report)
             if not call.program or call in worked:
                 continue
             if other := worked.get(call._replace(by_root=True)):
-                yield "only-root-sees-it", Sighting([*self._run(machine).lines, *self._run(other).lines])
+                yield "only-root-sees-it", Sighting([*self._run(report).lines, *self._run(other).lines])
             if call.settings and call._replace(settings="") in worked:
-                yield "fails-with-a-variable", Sighting(self._run(machine).lines, {"setting": call.settings})
+                yield "fails-with-a-variable", Sighting(self._run(report).lines, {"setting": call.settings})
 
-    def _call(self, machine: Machine) -> _Call:
-        command, row = self._command(machine), self._post.row_numbered(machine.source.first_line)
+    def _call(self, report: ReportFacts) -> _Call:
+        command, row = self._command(report), self._post.row_numbered(report.source.first_line)
         if not (row and (program := re.search(_PROGRAM, command))):
             return _Call("", "", by_root=False)
         by_root = re.search(r"\bsudo (?!-u)", command[: program.start()]) or re.search(r"\broot@|#\s?$", row.prompt)
         return _Call(program[0], " ".join(re.findall(_CHOOSES_DEVICES, command)), bool(by_root))
 
-    def _command(self, machine: Machine) -> str:
-        row = self._post.row_numbered(machine.source.first_line)
+    def _command(self, report: ReportFacts) -> str:
+        row = self._post.row_numbered(report.source.first_line)
         return row.heading if row and re.search(_PROGRAM, row.heading) else ""
 
-    def _run(self, machine: Machine) -> Sighting:
+    def _run(self, report: ReportFacts) -> Sighting:
         """The command, and the first line of its output."""
-        first = self._post.row_numbered(machine.source.first_line)
+        first = self._post.row_numbered(report.source.first_line)
         return Sighting([row.quoted() for row in (first and self._post.row_numbered(first.block), first) if row])
 
     def _at(self, line: int | None, otherwise: str) -> Sighting:

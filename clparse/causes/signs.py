@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from clparse.base.patterns import may_match
 from clparse.causes.post import Post, Voice
 from clparse.causes.speech import is_printed, is_stated
 from clparse.model import Remark
+from clparse.parse.prefilter import may_match
 
 _MOST_MATCHES = 5000
 
@@ -33,11 +33,6 @@ def sightings(sign: Sign, post: Post) -> list[Sighting]:
     """In the order of the post. Where a program shows it, what people say of it is left out."""
     found = sorted((each for pattern in sign.says for each in _matches(pattern, sign, post)), key=lambda each: each[:2])
     return [sighting for is_hearsay, _, sighting in found if is_hearsay == found[0][0]]
-
-
-def first_saying(patterns: Sequence[str], lines: Sequence[str]) -> str | None:
-    """For lines that a driver surely printed. An earlier pattern outweighs an earlier line."""
-    return next((line for pattern in patterns for line in lines if _compiled(pattern).search(line)), None)
 
 
 def _matches(pattern: str, sign: Sign, post: Post) -> Iterator[tuple[bool, int, Sighting]]:

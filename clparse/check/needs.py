@@ -7,10 +7,10 @@ from typing import NamedTuple
 from clparse.check.relations import Clause
 from clparse.check.requirements import Answer, Requirement, parse_requirement
 from clparse.check.rules import diagnosis
-from clparse.hardware.capabilities import builds_kernels
+from clparse.model.facts import AtLeast, DeviceFacts, Known, ReportFacts
 from clparse.model.findings import Finding
-from clparse.properties import KERNEL_MULTIPLE
-from clparse.trust.facts import AtLeast, DeviceFacts, Known, Machine
+from clparse.model.hardware.capabilities import builds_kernels
+from clparse.model.properties import KERNEL_MULTIPLE
 
 
 class Need(NamedTuple):
@@ -83,9 +83,9 @@ class Assessment:
         return bool(self.met) and not self.holdups
 
 
-def is_met(machines: Sequence[Machine], assessments: Sequence[Assessment]) -> bool | None:
+def is_met(reports: Sequence[ReportFacts], assessments: Sequence[Assessment]) -> bool | None:
     """A fragment is judged by the devices that it shows, but not a log that counts more than it shows."""
-    answers, lists = {each.met for each in assessments}, [machine.device_list() for machine in machines]
+    answers, lists = {each.met for each in assessments}, [report.device_list() for report in reports]
     if True in answers:
         return True
     shows_all = bool(lists) and all(isinstance(each, Known) for each in lists)
@@ -93,9 +93,9 @@ def is_met(machines: Sequence[Machine], assessments: Sequence[Assessment]) -> bo
     return None if None in answers or may_hide_one else False
 
 
-def requirement_findings(machines: Sequence[Machine], profiles: Sequence[Profile]) -> Iterator[Finding]:
-    assessments = [Assessment(device, profiles) for machine in machines for device in machine.devices]
-    met, wanted = is_met(machines, assessments), " and ".join(profile.title for profile in profiles)
+def requirement_findings(reports: Sequence[ReportFacts], profiles: Sequence[Profile]) -> Iterator[Finding]:
+    assessments = [Assessment(device, profiles) for report in reports for device in report.devices]
+    met, wanted = is_met(reports, assessments), " and ".join(profile.title for profile in profiles)
     # Where a device will do, or may, the others' faults are beside the point.
     deciding = [each for each in assessments if each.is_ready] or [each for each in assessments if each.met is met]
     for assessment in deciding:
@@ -119,7 +119,7 @@ def requirement_findings(machines: Sequence[Machine], profiles: Sequence[Profile
             if met is None
             else ("requirement-unmet", f"there is no device to meet {wanted}")
         )
-        yield diagnosis(rule, message, location=machines[0].locate() if machines else None)
+        yield diagnosis(rule, message, location=reports[0].locate() if reports else None)
 
 
 def new_holdups(before: Iterable[Assessment], after: Collection[Assessment]) -> list[Finding]:

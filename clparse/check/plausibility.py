@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 from clparse.check.rules import diagnosis
-from clparse.hardware.capabilities import doubles
-from clparse.hardware.identity import device_type, vendor
+from clparse.model.facts import DeviceFacts
 from clparse.model.findings import Finding
-from clparse.properties import EXTENSIONS
-from clparse.properties.values import format_size
-from clparse.trust.facts import DeviceFacts
+from clparse.model.hardware.capabilities import doubles
+from clparse.model.hardware.identity import device_type, vendor
+from clparse.model.properties import EXTENSIONS
+from clparse.model.properties.values import format_size
 
 _MEMORY, _ALLOCATION = "CL_DEVICE_GLOBAL_MEM_SIZE", "CL_DEVICE_MAX_MEM_ALLOC_SIZE"
 _CLOCK, _UNITS = "CL_DEVICE_MAX_CLOCK_FREQUENCY", "CL_DEVICE_MAX_COMPUTE_UNITS"

@@ -6,10 +6,10 @@ from typing import Literal
 
 import msgspec
 
-from clparse.base.errors import ClparseError, unknown_name
-from clparse.base.toml_files import convert, read_toml
 from clparse.check.needs import Need, Profile
 from clparse.check.requirements import parse_requirement
+from clparse.model.errors import ClparseError, unknown_name
+from clparse.parse.toml_files import convert, read_toml
 
 _BUILT_IN = Path(__file__).with_name("applications")
 

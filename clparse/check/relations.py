@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from clparse.base.errors import unknown_name
-from clparse.hardware.identity import vendors_in
-from clparse.properties import CONSTANTS, Property
-from clparse.properties.values import format_value, members, parse_size
+from clparse.model.errors import unknown_name
+from clparse.model.hardware.identity import vendors_in
+from clparse.model.properties import CONSTANTS, Property
+from clparse.model.properties.values import format_value, members, parse_size
 
 # How each compares, and the words for when it holds and when it does not.
 _ORDERINGS = {

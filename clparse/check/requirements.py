@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from lark import Tree, UnexpectedInput
 
-from clparse.base.errors import ClparseError
-from clparse.base.grammars import children, grammar
 from clparse.check.relations import Clause, relation
 from clparse.check.subjects import DERIVED, Subject, dimension_of, flag_of, subject_named
-from clparse.trust.facts import AtLeast, DeviceFacts, Unknown
+from clparse.model.errors import ClparseError
+from clparse.model.facts import AtLeast, DeviceFacts, Unknown
+from clparse.parse.grammars import children, grammar
 
 _HOW = "write a name such as fp64 or cl_khr_fp16, or a comparison such as CL_DEVICE_GLOBAL_MEM_SIZE>=2GiB"
 _FEATURES = "|".join(name for name, subject in DERIVED.items() if subject.prop.kind == "boolean")

@@ -1,17 +1,19 @@
 """Faults in how OpenCL is set up on the machine."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from clparse.causes.catalogue import quotation_for
 from clparse.check.rules import diagnosis
-from clparse.hardware.capabilities import build_error, builds_kernels
-from clparse.hardware.identity import addresses, is_mesa
+from clparse.model.facts import DeviceFacts, Extent, Known, PlatformFacts, ReportFacts
 from clparse.model.findings import Finding, Location, at_its_errors
-from clparse.properties import KERNEL_MULTIPLE
-from clparse.trust.facts import DeviceFacts, Extent, Known, Machine, PlatformFacts
+from clparse.model.hardware.capabilities import build_error, builds_kernels
+from clparse.model.hardware.identity import addresses, is_mesa
+from clparse.model.properties import KERNEL_MULTIPLE
 
+_LLVM_TWICE = ("registered more than once", "inconsistency in registered CommandLine options")
+_MISSING_LIBCLC = (r"cannot open file .\S+-(?:mesa3d|r600--|amdgcn--)\.bc", r"clc/clc\.h. file not found")
 _NAMED_TWICE = {
     "why": "OCL_ICD_FILENAMES adds its drivers to those of the .icd files, so one that is in both is loaded twice.",
     "advice": "Unset OCL_ICD_FILENAMES, or take that driver out of it.",
@@ -24,67 +26,67 @@ _OWN_KERNEL: dict[str, Any] = {
 _PROHIBITED = {"why": "In this mode no program can use the card.", "advice": "As root: nvidia-smi -c DEFAULT"}
 
 
-def setup_faults(machine: Machine) -> Iterator[Finding]:
-    if machine.platform_list() == Known([]):
-        yield diagnosis("no-platforms", "no OpenCL platform was found", location=machine.locate())
-    yield from _empty_platforms(machine)
-    yield from _duplicate_platforms(machine)
-    yield from _unfinished_run(machine)
+def setup_faults(report: ReportFacts) -> Iterator[Finding]:
+    if report.platform_list() == Known([]):
+        yield diagnosis("no-platforms", "no OpenCL platform was found", location=report.locate())
+    yield from _empty_platforms(report)
+    yield from _duplicate_platforms(report)
+    yield from _unfinished_run(report)
 
 
-def _empty_platforms(machine: Machine) -> Iterator[Finding]:
-    rule = "no-devices" if machine.found_nothing else "empty-platform"
-    for platform in filter(machine.is_empty, machine.platforms):
+def _empty_platforms(report: ReportFacts) -> Iterator[Finding]:
+    rule = "no-devices" if report.found_nothing else "empty-platform"
+    for platform in filter(report.is_empty, report.platforms):
         message = f"platform {platform.name} has no device" if platform.name else "no device was found"
-        if machine.scope and machine.aborted:
-            message += f": {machine.aborted.text}"
+        if report.scope and report.aborted:
+            message += f": {report.aborted.text}"
         location = platform.locate("CL_PLATFORM_NAME")
         yield diagnosis(rule, message, location=location)
 
 
-def _duplicate_platforms(machine: Machine) -> Iterator[Finding]:
+def _duplicate_platforms(report: ReportFacts) -> Iterator[Finding]:
     """Equal names are not enough: Intel gives an Arc card and the CPU's graphics a platform each."""
     copies: dict[str, list[PlatformFacts]] = {}
-    for platform in () if machine.may_repeat_names else machine.platforms:
-        devices = machine.devices_on(platform)
+    for platform in () if report.may_repeat_names else report.platforms:
+        devices = report.devices_on(platform)
         if platform.name and devices and all(device.text("CL_DEVICE_NAME") for device in devices):
             cards = [(device.name, addresses(device), device.text("CL_DRIVER_VERSION")) for device in devices]
             copies.setdefault(repr((platform.name, cards)), []).append(platform)
-    told = _NAMED_TWICE if machine.variables.get("OCL_ICD_FILENAMES") else {}
+    told = _NAMED_TWICE if report.variables.get("OCL_ICD_FILENAMES") else {}
     for first, *others in copies.values():
         if others:
             message = f"platform {first.name} is listed {len(others) + 1} times, with the same devices"
             yield diagnosis("duplicate-icd", message, location=others[0].locate("CL_PLATFORM_NAME"), **told)
 
 
-def _unfinished_run(machine: Machine) -> Iterator[Finding]:
-    aborted = machine.aborted
-    said = [] if machine.extent is Extent.WHOLE else list(filter(None, (aborted, *machine.messages)))
-    if clash := quotation_for("llvm-options-twice", [remark.text for remark in said]):
+def _unfinished_run(report: ReportFacts) -> Iterator[Finding]:
+    aborted = report.aborted
+    said = [] if report.extent is Extent.WHOLE else list(filter(None, (aborted, *report.messages)))
+    if clash := _first_match(_LLVM_TWICE, [remark.text for remark in said]):
         remark = next(each for each in said if each.text == clash)
-        yield diagnosis("llvm-options-twice", clash, location=machine.locate(remark))
+        yield diagnosis("llvm-options-twice", clash, location=report.locate(remark))
     elif aborted:
-        found_none = machine.device_list() == Known([]) and not machine.ignored
-        is_a_build_error = any(device.failure(KERNEL_MULTIPLE) == aborted.text for device in machine.devices)
-        if not (is_a_build_error or (found_none and (machine.scope or "clGetDeviceIDs(-1)" in aborted.text))):
-            yield diagnosis("run-aborted", f"the run stopped: {aborted.text}", location=machine.locate(aborted))
-    elif device := machine.stopped_at_its_kernel():
-        location = Location(file=machine.source.name, line=machine.source.last_line)
+        found_none = report.device_list() == Known([]) and not report.ignored
+        is_a_build_error = any(device.failure(KERNEL_MULTIPLE) == aborted.text for device in report.devices)
+        if not (is_a_build_error or (found_none and (report.scope or "clGetDeviceIDs(-1)" in aborted.text))):
+            yield diagnosis("run-aborted", f"the run stopped: {aborted.text}", location=report.locate(aborted))
+    elif device := report.stopped_at_its_kernel():
+        location = Location(file=report.source.name, line=report.source.last_line)
         yield diagnosis(
             "run-hung", "the log stops where the test kernel is built", device=device.name, location=location
         )
 
 
-def device_faults(machine: Machine, device: DeviceFacts) -> Iterator[Finding]:
+def device_faults(report: ReportFacts, device: DeviceFacts) -> Iterator[Finding]:
     if builds_kernels(device) is False and device.known.get("CL_DEVICE_COMPILER_AVAILABLE") is not False:
-        yield _build_failure(machine, device)
+        yield _build_failure(report, device)
     if device.known.get("CL_DEVICE_AVAILABLE") is False:
         yield diagnosis("device-unavailable", "the device is not available", property="CL_DEVICE_AVAILABLE")
     if _is_prohibited(device):
         found = diagnosis(
             "device-unavailable", "the compute mode is Prohibited", property="CUDA_COMPUTE_MODE", **_PROHIBITED
         )
-        yield replace(found, severity="error") if all(map(_is_prohibited, machine.devices)) else found
+        yield replace(found, severity="error") if all(map(_is_prohibited, report.devices)) else found
     version = device.text("CL_DEVICE_VERSION")
     if device.platform.name == "Clover" or "beignet" in version:
         message = f"{'Beignet' if 'beignet' in version else 'Clover'} is no longer developed"
@@ -103,12 +105,12 @@ def _is_prohibited(device: DeviceFacts) -> bool:
     return device.text("CUDA_COMPUTE_MODE").lower() == "prohibited"
 
 
-def _build_failure(machine: Machine, device: DeviceFacts) -> Finding:
+def _build_failure(report: ReportFacts, device: DeviceFacts) -> Finding:
     error = build_error(device)
     # stderr lands beside the device or, when merged late, anywhere.
-    said = [error, *(remark.text for remark in (*device.remarks, *machine.messages))]
+    said = [error, *(remark.text for remark in (*device.remarks, *report.messages))]
     cause = {}
-    if missing_file := is_mesa(device) and quotation_for("kernel-build-failed", said):
+    if missing_file := is_mesa(device) and _first_match(_MISSING_LIBCLC, said):
         error = missing_file
     elif "invalid source" in error:
         cause = {
@@ -124,3 +126,8 @@ def _build_failure(machine: Machine, device: DeviceFacts) -> Finding:
     elif logged := next((remark.text for remark in device.remarks if "error" in remark.text.lower()), None):
         error = logged
     return diagnosis("kernel-build-failed", f"a test kernel does not build: {error}", property=KERNEL_MULTIPLE, **cause)
+
+
+def _first_match(patterns: Sequence[str], lines: Sequence[str]) -> str | None:
+    """Return the line that a finding should quote: the first that matches the earliest pattern."""
+    return next((line for pattern in patterns for line in lines if re.search(pattern, line)), None)

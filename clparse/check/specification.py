@@ -8,17 +8,17 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from clparse.base.tables import Check, Row, anything, like, one_of, read_table
 from clparse.check.requirements import parse_requirement
 from clparse.check.rules import diagnosis
-from clparse.hardware.capabilities import opencl_version
-from clparse.hardware.identity import device_type
-from clparse.hardware.placeholders import placeholders
+from clparse.model.facts import DeviceFacts
 from clparse.model.findings import Finding
-from clparse.properties import EXTENSIONS, PROPERTIES
-from clparse.properties.constants import unpack_version
-from clparse.properties.values import format_value, members, parse_size, version_in
-from clparse.trust.facts import DeviceFacts
+from clparse.model.hardware.capabilities import opencl_version
+from clparse.model.hardware.identity import device_type
+from clparse.model.hardware.placeholders import placeholders
+from clparse.model.properties import EXTENSIONS, PROPERTIES
+from clparse.model.properties.constants import unpack_version
+from clparse.model.properties.values import format_value, members, parse_size, version_in
+from clparse.model.tables import Check, Row, anything, like, one_of, read_table
 
 _FOLDER = Path(__file__).parent
 _RULE_IDS = {"minimum": "spec-minimum", "missing": "spec-missing-feature", "inconsistent": "spec-inconsistent"}

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from clparse.base.errors import unknown_name
-from clparse.hardware.capabilities import CAPABILITIES, FEATURES, builds_kernels, opencl_number
-from clparse.hardware.identity import device_type, vendor
-from clparse.properties import ALIASES, CONSTANTS, EXTENSIONS, KERNEL_MULTIPLE, PROPERTIES, Property
-from clparse.trust.facts import DeviceFacts, Fact, Known, Unknown
+from clparse.model.errors import unknown_name
+from clparse.model.facts import DeviceFacts, Fact, Known, Unknown
+from clparse.model.hardware.capabilities import CAPABILITIES, FEATURES, builds_kernels, opencl_number
+from clparse.model.hardware.identity import device_type, vendor
+from clparse.model.properties import ALIASES, CONSTANTS, EXTENSIONS, KERNEL_MULTIPLE, PROPERTIES, Property
 
 _CAPABILITY_MAJOR = "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV"
 

@@ -10,8 +10,8 @@ from typing import Annotated
 import typer
 
 from clparse import __version__
-from clparse.base.errors import ClparseError
 from clparse.cli.output import warn
+from clparse.model.errors import ClparseError
 
 # Each command, and the module that holds it.
 COMMANDS = {

@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from clparse.base.errors import ClparseError
 from clparse.cli import options
 from clparse.cli.live_options import LiveOptions, takes_live_options
 from clparse.cli.output import CommandLine, plan_outputs
+from clparse.model.errors import ClparseError
 
 
 @takes_live_options

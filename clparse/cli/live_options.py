@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,9 +10,8 @@ from typing import Annotated, Any
 import typer
 
 from clparse.api.live_options import Live
-from clparse.base.errors import ClparseError
-from clparse.base.records import record
 from clparse.cli.output import warn
+from clparse.model.errors import ClparseError
 
 Anonymous = Annotated[
     bool, typer.Option("--anonymous", help="Leave out the devices' UUIDs too. Your name and the host's always are.")
@@ -21,7 +21,7 @@ Timeout = Annotated[
 ]
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class LiveOptions:
     """Each field is one option."""
 

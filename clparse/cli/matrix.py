@@ -41,8 +41,8 @@ def matrix(
     """
     from clparse.api.inputs import Files
     from clparse.api.matrix import matrix as run
-    from clparse.fleet.names import fold
     from clparse.matrix.common import common_profile
+    from clparse.model.host_names import fold
 
     files = options.every_file(paths)
     policy = options.policy_from(config, no_config).overridden(tolerance=tolerance)

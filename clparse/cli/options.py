@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from clparse.base.errors import ClparseError
 from clparse.cli.live_options import LiveOptions
+from clparse.model.errors import ClparseError
 from clparse.render import FORMATS
 
 if TYPE_CHECKING:
@@ -112,6 +112,6 @@ def every_file(paths: Sequence[str]) -> list[str]:
     """Those that an output must not replace."""
     if not any(map(os.path.isdir, paths)):
         return list(paths)
-    from clparse.inputs.fleets import files_in
+    from clparse.fleet.files import files_in
 
     return files_in(paths)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, NoReturn, TextIO
 import typer
 
 from clparse.api.caller import Caller
-from clparse.base.errors import ClparseError, not_among
+from clparse.model.errors import ClparseError, not_among
 from clparse.model.findings import Verdict
 from clparse.render import FORMATS, render
 
@@ -97,7 +97,7 @@ def _text_file(target: Path | int) -> TextIO:
 
 def _descriptor(path: Path) -> int | None:
     """Of a file that the shell has opened, as /dev/stdout may be. Replacing it would lose all else that it holds."""
-    from clparse.base.text_files import stream_into
+    from clparse.parse.text_files import stream_into
 
     if not path.exists():
         return None

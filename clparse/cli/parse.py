@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from clparse.base.errors import ClparseError
 from clparse.cli import options
 from clparse.cli.output import CommandLine, check_target, print_pieces, warn, write_pieces
 from clparse.model import LostNode, Report
+from clparse.model.errors import ClparseError
 
 
 def parse(
@@ -30,7 +30,7 @@ def parse(
     Exit status: 0, or 2 if a file cannot be read. The other files are still printed.
     """
     from clparse.api.parse import parse as read
-    from clparse.inputs import all_lost, each_report
+    from clparse.fleet.nodes import all_lost, each_report
     from clparse.model.document import write_device_lines, write_document
     from clparse.render.reading import annotated_lines
 
@@ -62,7 +62,7 @@ def parse(
         else:
             write_pieces(write_document(every_report, lost), output)
     if lost:
-        from clparse.fleet.names import fold
+        from clparse.model.host_names import fold
 
         warn(f"no log from {fold(node.host for node in lost)}")
     caller.exit()

@@ -10,13 +10,13 @@ from clparse.cli.output import CommandLine, plan_outputs, print_pieces
 
 
 def _property_names() -> list[str]:
-    from clparse.properties import PROPERTIES
+    from clparse.model.properties import PROPERTIES
 
     return list(PROPERTIES)
 
 
 def _explained_names() -> list[str]:
-    from clparse.show.explain import explained_names
+    from clparse.api.explain import explained_names
 
     return explained_names()
 
@@ -63,8 +63,8 @@ def explain(
     ] = None,
 ) -> None:
     """Say what a rule, a cause, an OpenCL error, an extension, a property or a profile means, and what to do."""
+    from clparse.api import explain as explanations
     from clparse.render.terminal import Screen
-    from clparse.show import explain as explanations
 
     screen = Screen()
     for index, (title, rows) in enumerate(explanations.explain(name) if name else explanations.rule_index()):

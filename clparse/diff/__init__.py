@@ -10,15 +10,16 @@ from clparse.diff.pairing import Basis, Pair, match, match_agents
 from clparse.diff.platforms import platform_findings
 from clparse.diff.presence import Presence
 from clparse.diff.rules import finding
+from clparse.diff.setups import setup_changes
 from clparse.diff.slots import Slot
-from clparse.model.findings import Finding
-from clparse.trust.facts import Known, Machine, PlatformFacts
+from clparse.model.facts import Known, PlatformFacts, ReportFacts
+from clparse.model.findings import Finding, Pairing
 
 
 class Comparison:
     """Two machines with their devices paired."""
 
-    def __init__(self, old: Machine, new: Machine, by_hand: Mapping[int, int] | None = None) -> None:
+    def __init__(self, old: ReportFacts, new: ReportFacts, by_hand: Mapping[int, int] | None = None) -> None:
         self.old, self.new = old, new
         self.matching = match(old, new, by_hand or {})
         self.out_of_sight: dict[PlatformFacts, str] = {}
@@ -62,7 +63,17 @@ class Comparison:
         found += [each for each in of_platforms if not each.item or (each.item, str(each.old)) not in said]
         if not self._has_common_ground() and not any(each.kind in ("regression", "unknown") for each in found):
             found.append(finding("nothing-compared", "unknown", "the logs have no device in common to compare"))
+        if self.new.is_live:
+            found += setup_changes(self.old, self.new)
         return found
+
+    def pairings(self) -> list[Pairing]:
+        """Return which devices were compared with which, and by what they were paired."""
+        devices = [(old.device, new.device, by) for old, new, by in self.matching.pairs]
+        return [
+            Pairing(old=old.name, new=new.name, old_number=old.ordinal, new_number=new.ordinal, by=by.value)
+            for old, new, by in devices
+        ]
 
     def _has_common_ground(self) -> bool:
         old = self.old

@@ -8,9 +8,9 @@ from clparse.diff.judge import Tolerances
 from clparse.diff.own_kernels import own_kernel_findings
 from clparse.diff.rules import finding
 from clparse.diff.validation import check_findings
-from clparse.hardware.capabilities import builds_kernels
+from clparse.model.facts import DeviceFacts
 from clparse.model.findings import Finding
-from clparse.trust.facts import DeviceFacts
+from clparse.model.hardware.capabilities import builds_kernels
 
 
 def behaviour_findings(old: DeviceFacts, new: DeviceFacts, tolerances: Tolerances) -> Iterator[Finding]:

@@ -5,16 +5,16 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from clparse.base.tables import Check, Row, anything, like, one_of, read_table
 from clparse.diff.differences import Difference
-from clparse.hardware.capabilities import opencl_version
-from clparse.hardware.identity import device_type
-from clparse.hardware.placeholders import placeholders
-from clparse.hardware.units import are_same_units, other_unit
-from clparse.properties import CONSTANTS
-from clparse.properties.extensions import extension
-from clparse.properties.values import dotted, version_in, versions_of
-from clparse.trust.facts import DeviceFacts, Facts
+from clparse.model.facts import DeviceFacts, Facts
+from clparse.model.hardware.capabilities import opencl_version
+from clparse.model.hardware.identity import device_type
+from clparse.model.hardware.placeholders import placeholders
+from clparse.model.hardware.units import are_same_units, other_unit
+from clparse.model.properties import CONSTANTS
+from clparse.model.properties.extensions import extension
+from clparse.model.properties.values import dotted, version_in, versions_of
+from clparse.model.tables import Check, Row, anything, like, one_of, read_table
 
 
 class Direction(NamedTuple):

@@ -7,10 +7,10 @@ from clparse.diff.differences import differences
 from clparse.diff.grouping import group_by_capability
 from clparse.diff.judge import Tolerances, judge
 from clparse.diff.rules import finding
-from clparse.hardware.capabilities import CAPABILITIES, build_error, builds_kernels
+from clparse.model.facts import Because, DeviceFacts, Facts, Unknown
 from clparse.model.findings import Finding
-from clparse.properties import KERNEL_MULTIPLE, describe
-from clparse.trust.facts import Because, DeviceFacts, Facts, Unknown
+from clparse.model.hardware.capabilities import CAPABILITIES, build_error, builds_kernels
+from clparse.model.properties import KERNEL_MULTIPLE, describe
 
 
 def compare_devices(old: DeviceFacts, new: DeviceFacts, tolerances: Tolerances) -> list[Finding]:

@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from clparse.properties import Property, Value, describe
-from clparse.properties.values import format_ranges, members, versions_of
-from clparse.trust.facts import Facts
+from clparse.model.facts import Facts
+from clparse.model.properties import Property, Value, describe
+from clparse.model.properties.values import format_ranges, members, versions_of
 
 
 class Difference(NamedTuple):

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from clparse.diff.rules import RULES
-from clparse.hardware.capabilities import CAPABILITIES, Capability, doubles
+from clparse.model.facts import DeviceFacts
 from clparse.model.findings import Finding
-from clparse.properties import describe
-from clparse.trust.facts import DeviceFacts
+from clparse.model.hardware.capabilities import CAPABILITIES, Capability, doubles
+from clparse.model.properties import describe
 
 
 def group_by_capability(findings: list[Finding], old: DeviceFacts, new: DeviceFacts) -> list[Finding]:

@@ -2,8 +2,8 @@
 
 import re
 
-from clparse.hardware.identity import device_type, driver_version, names_no_gpu, runtime
-from clparse.trust.facts import DeviceFacts
+from clparse.model.facts import DeviceFacts
+from clparse.model.hardware.identity import device_type, driver_version, names_no_gpu, runtime
 
 SAME_DRIVER = "set by the host; same driver"
 

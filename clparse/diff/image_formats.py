@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from clparse.diff.rules import finding
 from clparse.model import IMAGE_FORMATS
+from clparse.model.facts import DeviceFacts
 from clparse.model.findings import Finding
-from clparse.trust.facts import DeviceFacts
 
 _Offer = tuple[str, str]  # a format, and a use of it
 

@@ -1,23 +1,22 @@
 """Says of each difference whether it is worse, better or neither."""
 
 from collections.abc import Mapping
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self, cast
 
-from clparse.base.records import record
 from clparse.diff.conventions import Direction, convention
 from clparse.diff.differences import Difference
 from clparse.diff.host_sizes import SAME_DRIVER, is_same_driver, runs_on_the_host
 from clparse.diff.rules import RULES
+from clparse.model.facts import DeviceFacts, Facts
 from clparse.model.findings import Finding, Kind, Severity
-from clparse.properties import RANKS, TOPICS, Property
-from clparse.properties.values import dotted, format_pair, version_in
-from clparse.trust.facts import DeviceFacts, Facts
+from clparse.model.properties import RANKS, TOPICS, Property
+from clparse.model.properties.values import dotted, format_pair, version_in
 
 _WORSE_WHEN_SET = ("CL_FP_SOFT_FLOAT",)
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Tolerances:
     """In per cent."""
 

@@ -4,14 +4,14 @@ import os
 from collections.abc import Container, Sequence
 
 from clparse.diff.pairing import Basis, Matching
-from clparse.hardware.drivers import has_one_installation, is_driver_of
-from clparse.hardware.identity import runtime
 from clparse.model import Link
-from clparse.properties.values import dotted
-from clparse.trust.facts import Known, Machine, PlatformFacts
+from clparse.model.facts import Known, PlatformFacts, ReportFacts
+from clparse.model.hardware.drivers import has_one_installation, is_driver_of
+from clparse.model.hardware.identity import runtime
+from clparse.model.properties.values import dotted
 
 
-def out_of_sight(old: Machine, new: Machine) -> dict[PlatformFacts, str]:
+def out_of_sight(old: ReportFacts, new: ReportFacts) -> dict[PlatformFacts, str]:
     """Each with the reason. Loaders look for drivers in different places, so only the old one can show a loss."""
     if not isinstance(new.platform_list(), Known):
         return {}
@@ -48,7 +48,7 @@ def _still_offers(link: Link, platform: PlatformFacts, has_namesake: bool) -> bo
     )
 
 
-def _may_be_elsewhere(platform: PlatformFacts, namesakes: Sequence[str], old: Machine, new: Machine) -> bool:
+def _may_be_elsewhere(platform: PlatformFacts, namesakes: Sequence[str], old: ReportFacts, new: ReportFacts) -> bool:
     """The old loader is not to be found, and the driver here is neither an upgrade of that one nor broken."""
     is_upgraded = any(dotted(version) >= dotted(_version(platform)) for version in namesakes)
     failing = (link for link in new.links if link.step == "driver" and link.status in ("fault", "warning"))
@@ -58,7 +58,7 @@ def _may_be_elsewhere(platform: PlatformFacts, namesakes: Sequence[str], old: Ma
     return bool(is_another) and not (is_upgraded or is_broken)
 
 
-def _heirs(old: Machine, new: Machine) -> Sequence[Link]:
+def _heirs(old: ReportFacts, new: ReportFacts) -> Sequence[Link]:
     """What on the new side may be the old loader: by its file, by its release, or as an upgrade of that."""
     if any(link.subject == "pyopencl" for link in old.links):
         # pyopencl's ocl-icd reads OCL_ICD_FILENAMES, and the same files as any other.
@@ -74,22 +74,22 @@ def _heirs(old: Machine, new: Machine) -> Sequence[Link]:
     return by_release or [link for link in loaders if _follows(link.release or "", old.loader)]
 
 
-def _is_another_installation(old: Machine, new: Machine) -> bool:
+def _is_another_installation(old: ReportFacts, new: ReportFacts) -> bool:
     """Return True if both the loader's file and the folder that it reads differ, as in two conda environments."""
     paths = [(_path(old, subject), _path(new, subject)) for subject in ("library", "folder")]
     return all(before and after and before != after for before, after in paths)
 
 
-def _path(machine: Machine, subject: str) -> str | None:
+def _path(report: ReportFacts, subject: str) -> str | None:
     """Return the loader's file ("library") or the place that it reads ("folder")."""
-    links = (link for link in machine.links if link.subject == subject)
+    links = (link for link in report.links if link.subject == subject)
     # Where live mode fell back on pyopencl's loader, the link is about a loader that was not used.
-    used = (link for link in links if subject == "folder" or (link.release or "") == machine.loader)
+    used = (link for link in links if subject == "folder" or (link.release or "") == report.loader)
     return next((os.path.expanduser(link.path) for link in used if link.path), None)
 
 
-def _described(machine: Machine) -> str:
-    return " at ".join(filter(None, (machine.loader, _path(machine, "library")))) or "another"
+def _described(report: ReportFacts) -> str:
+    return " at ".join(filter(None, (report.loader, _path(report, "library")))) or "another"
 
 
 def _follows(release: str, earlier: str) -> bool:

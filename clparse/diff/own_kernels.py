@@ -7,10 +7,10 @@ from clparse.diff.judge import Tolerances
 from clparse.diff.rules import finding
 from clparse.diff.validation import check_findings, stopped_by_a_limit
 from clparse.model import Validation
+from clparse.model.facts import DeviceFacts
 from clparse.model.findings import Finding, at_its_errors
 from clparse.model.programs import BUILD, LIMITS, KernelUse, Output, Program
-from clparse.properties.values import format_size
-from clparse.trust.facts import DeviceFacts
+from clparse.model.properties.values import format_size
 
 _WHY = "Your own code worked on the old driver. Its source and options are the same."
 

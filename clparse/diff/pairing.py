@@ -6,11 +6,11 @@ from enum import StrEnum
 from itertools import islice
 from typing import NamedTuple
 
-from clparse.base.errors import ClparseError
 from clparse.diff.slots import Slot, agree, could_be_one_card, differ, same_units
-from clparse.hardware.identity import runtime
-from clparse.properties.values import counted
-from clparse.trust.facts import AtLeast, Known, Machine
+from clparse.model.errors import ClparseError
+from clparse.model.facts import AtLeast, Known, ReportFacts
+from clparse.model.hardware.identity import runtime
+from clparse.model.properties.values import counted
 
 # Candidates tried under one key, which keeps the cost linear where hundreds of different cards share a name.
 _LOOK_AHEAD = 32
@@ -127,8 +127,8 @@ class _Matcher:
                 queue.remove(partner)
                 self.take(slot, partner, step.by)
 
-    def finish(self, *machines: Machine) -> Matching:
-        lists = [machine.device_list() for machine in machines]
+    def finish(self, *reports: ReportFacts) -> Matching:
+        lists = [report.device_list() for report in reports]
         # A look-alike's real partner may be one that a log counts and does not show.
         has_unshown = any(isinstance(each, AtLeast) for each in lists)
         last_resort = () if has_unshown else _TRAITS_STEPS
@@ -143,7 +143,7 @@ class _Matcher:
         if not all(isinstance(each, Known) for each in lists):
             unlisted = {
                 runtime(each)
-                for side in machines
+                for side in reports
                 for each in side.platforms
                 if side.unshown_on(each) != Known(0) and not side.devices_on(each)
             }
@@ -185,8 +185,8 @@ class _Matcher:
                 self.take(*possible[0], Basis.ELIMINATION)
 
 
-def match(old: Machine, new: Machine, by_hand: Mapping[int, int]) -> Matching:
-    matcher = _Matcher(*([Slot(device) for device in machine.devices] for machine in (old, new)))
+def match(old: ReportFacts, new: ReportFacts, by_hand: Mapping[int, int]) -> Matching:
+    matcher = _Matcher(*([Slot(device) for device in report.devices] for report in (old, new)))
     for first, second in by_hand.items():
         option = f"--pair {first}={second}"
         chosen = (
@@ -197,23 +197,23 @@ def match(old: Machine, new: Machine, by_hand: Mapping[int, int]) -> Matching:
     return matcher.finish(old, new)
 
 
-def match_agents(old: Machine, new: Machine) -> Matching:
+def match_agents(old: ReportFacts, new: ReportFacts) -> Matching:
     """An agent is compared only with an agent, since any runtime may offer its card, each with limits of its own."""
-    return _Matcher(*([Slot(agent) for agent in machine.agents] for machine in (old, new))).finish(old, new)
+    return _Matcher(*([Slot(agent) for agent in report.agents] for report in (old, new))).finish(old, new)
 
 
-def match_slots(old: list[Slot], new: list[Slot], *machines: Machine) -> Matching:
+def match_slots(old: list[Slot], new: list[Slot], *reports: ReportFacts) -> Matching:
     """For a caller that has its own idea of the devices' traits."""
-    return _Matcher(old, new).finish(*machines)
+    return _Matcher(old, new).finish(*reports)
 
 
-def _numbered(number: int, machine: Machine, free: dict[Slot, None], whose: str) -> Slot:
+def _numbered(number: int, report: ReportFacts, free: dict[Slot, None], whose: str) -> Slot:
     if slot := next((slot for slot in free if slot.device.ordinal == number), None):
         return slot
-    total = len(machine.devices) + len(machine.ignored)
+    total = len(report.devices) + len(report.ignored)
     problem = "is paired twice" if 1 <= number <= total else f"is not among its {counted(total, 'device')}"
     raise ClparseError(
-        f"{whose} log's device {number} {'is ignored by the policy' if number in machine.ignored else problem}"
+        f"{whose} log's device {number} {'is ignored by the policy' if number in report.ignored else problem}"
     )
 
 

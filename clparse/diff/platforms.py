@@ -9,9 +9,9 @@ from clparse.diff.judge import Tolerances
 from clparse.diff.pairing import Pair
 from clparse.diff.rules import finding
 from clparse.diff.slots import Slot, differ
-from clparse.hardware.identity import runtime
+from clparse.model.facts import AtLeast, Extent, Known, PlatformFacts, ReportFacts
 from clparse.model.findings import Finding, Kind
-from clparse.trust.facts import AtLeast, Extent, Known, Machine, PlatformFacts
+from clparse.model.hardware.identity import runtime
 
 _BASICS = ("CL_PLATFORM_NAME", "CL_PLATFORM_VERSION", "CL_PLATFORM_EXTENSIONS")
 
@@ -19,15 +19,13 @@ _BASICS = ("CL_PLATFORM_NAME", "CL_PLATFORM_VERSION", "CL_PLATFORM_EXTENSIONS")
 class _Roll:
     """One machine's platforms, by runtime."""
 
-    def __init__(self, machine: Machine) -> None:
-        described = [platform for platform in machine.platforms if platform.known]
+    def __init__(self, report: ReportFacts) -> None:
+        described = [platform for platform in report.platforms if platform.known]
         self.by_runtime: dict[str, list[PlatformFacts]] = {}
         for platform in described:
             self.by_runtime.setdefault(runtime(platform), []).append(platform)
-        listed = machine.platform_list()
-        self.names_all = (
-            isinstance(listed, Known) and not machine.scope and all(each.name for each in machine.platforms)
-        )
+        listed = report.platform_list()
+        self.names_all = isinstance(listed, Known) and not report.scope and all(each.name for each in report.platforms)
         self.only = described[0] if len(described) == 1 and not isinstance(listed, AtLeast) else None
 
     def named(self, name: str) -> list[PlatformFacts]:
@@ -35,8 +33,8 @@ class _Roll:
 
 
 def platform_findings(
-    old: Machine,
-    new: Machine,
+    old: ReportFacts,
+    new: ReportFacts,
     pairs: list[Pair],
     gone: list[Slot],
     out_of_sight: Container[PlatformFacts],

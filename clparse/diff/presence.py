@@ -7,10 +7,10 @@ from math import inf
 from clparse.diff.pairing import Matching
 from clparse.diff.rules import finding
 from clparse.diff.slots import Slot, could_be_one_card
-from clparse.hardware.identity import runtime
+from clparse.model.facts import AtLeast, Known, PlatformFacts, ReportFacts
 from clparse.model.findings import Finding
-from clparse.properties.values import counted
-from clparse.trust.facts import AtLeast, Known, Machine, PlatformFacts
+from clparse.model.hardware.identity import runtime
+from clparse.model.properties.values import counted
 
 _OF_ANOTHER_LOADER = {
     "why": "ICD loaders differ in where they look for drivers: conda's reads its environment's folder.",
@@ -18,15 +18,15 @@ _OF_ANOTHER_LOADER = {
 }
 
 
-def sees(machine: Machine, slot: Slot) -> bool:
+def sees(report: ReportFacts, slot: Slot) -> bool:
     """Whether the machine's tool would show such a device. NVIDIA's tools see only what its own driver runs."""
-    return not machine.scope or (slot.vendor == machine.scope and machine.scope.lower() in (slot.runtime or "nvidia"))
+    return not report.scope or (slot.vendor == report.scope and report.scope.lower() in (slot.runtime or "nvidia"))
 
 
 class _Search:
     """Looks for one side's unpaired devices on the other side."""
 
-    def __init__(self, own: Machine, unpaired: list[Slot], other: Machine, strangers: list[Slot]) -> None:
+    def __init__(self, own: ReportFacts, unpaired: list[Slot], other: ReportFacts, strangers: list[Slot]) -> None:
         self._own, self._other, self._strangers = own, other, strangers
         self._inhabited = {runtime(device.platform) for device in own.devices}
         self._runtimes = Counter(map(runtime, own.platforms)), Counter(map(runtime, other.platforms))
@@ -62,7 +62,7 @@ class _Search:
 
 class Presence:
     def __init__(
-        self, old: Machine, new: Machine, matching: Matching, out_of_sight: Mapping[PlatformFacts, str]
+        self, old: ReportFacts, new: ReportFacts, matching: Matching, out_of_sight: Mapping[PlatformFacts, str]
     ) -> None:
         self._old, self._new, self._matching, self._out_of_sight = old, new, matching, out_of_sight
         self._in_new = _Search(old, matching.only_old, new, matching.only_new)
@@ -121,7 +121,7 @@ def _from(slot: Slot) -> str:
     return f" from {slot.device.platform.name}" if slot.runtime else ""
 
 
-def _duplicates(unpaired: list[Slot], paired: list[Slot], own: Machine, other: Machine) -> set[Slot]:
+def _duplicates(unpaired: list[Slot], paired: list[Slot], own: ReportFacts, other: ReportFacts) -> set[Slot]:
     """Cards that are listed again, on a copy of their platform that the other side does not have."""
     if own.may_repeat_names or not isinstance(other.platform_list(), Known):
         return set()

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from clparse.hardware.capabilities import CAPABILITIES
 from clparse.model.findings import Finding, Kind, Rule
-from clparse.properties import TOPICS
+from clparse.model.hardware.capabilities import CAPABILITIES
+from clparse.model.properties import TOPICS
 
 _BISECT = "Compare the two runs' driver packages and OpenCL variables. Roll back, or waive it if you do not need it."
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 
 from clparse.diff.rules import finding
+from clparse.model.facts import ReportFacts
 from clparse.model.findings import Finding
-from clparse.trust.facts import Machine
 
 
-def setup_changes(old: Machine, new: Machine) -> Iterator[Finding]:
+def setup_changes(old: ReportFacts, new: ReportFacts) -> Iterator[Finding]:
     # Live mode goes on to load each driver alone, so it may list devices that no application reaches.
     if (failure := _loading_failure(new)) and old.devices and not _loading_failure(old):
         message = "applications no longer get past loading the drivers"
@@ -21,20 +21,20 @@ def setup_changes(old: Machine, new: Machine) -> Iterator[Finding]:
             yield from _changes(step, _by_subject(old, step), _by_subject(new, step), "absent")
 
 
-def _was_examined(machine: Machine) -> bool:
+def _was_examined(report: ReportFacts) -> bool:
     """Return True if the report says which drivers are registered."""
-    return any(link.subject == "folder" for link in machine.links)
+    return any(link.subject == "folder" for link in report.links)
 
 
-def _loading_failure(machine: Machine) -> str | None:
+def _loading_failure(report: ReportFacts) -> str | None:
     """Return how loading all drivers together crashed or hung, if the run itself met that too."""
-    failed = (link for link in machine.links if link.step == "loader" and link.failure in ("crash", "timeout"))
-    return next((link.text.partition("\n")[0] for link in failed), None) if machine.aborted else None
+    failed = (link for link in report.links if link.step == "loader" and link.failure in ("crash", "timeout"))
+    return next((link.text.partition("\n")[0] for link in failed), None) if report.aborted else None
 
 
-def _by_subject(machine: Machine, step: str) -> dict[str, str]:
+def _by_subject(report: ReportFacts, step: str) -> dict[str, str]:
     """A GPU's last line has its module. What follows a driver's first is its own chatter."""
-    lines = {link.subject: link.text.split("\n") for link in machine.links if link.step == step and link.subject}
+    lines = {link.subject: link.text.split("\n") for link in report.links if link.step == step and link.subject}
     return {subject: each[-1 if step == "GPU" else 0].removeprefix(f"{subject}: ") for subject, each in lines.items()}
 
 

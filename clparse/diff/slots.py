@@ -3,10 +3,10 @@
 import re
 from functools import cached_property
 
-from clparse.hardware import identity
-from clparse.hardware.units import are_same_units
-from clparse.properties import describe
-from clparse.trust.facts import DeviceFacts
+from clparse.model.facts import DeviceFacts
+from clparse.model.hardware import identity
+from clparse.model.hardware.units import are_same_units
+from clparse.model.properties import describe
 
 _TRAITS = ("CL_DEVICE_NAME", "CL_DEVICE_TYPE", "CL_DEVICE_MAX_COMPUTE_UNITS")
 

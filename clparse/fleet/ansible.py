@@ -4,7 +4,7 @@ import json
 import re
 from typing import NamedTuple
 
-from clparse.paste.characters import clean_characters
+from clparse.parse.paste.characters import clean_characters
 
 HEADING = re.compile(
     r"(?P<name>[\w.:@-]{1,253}) \| (?P<state>CHANGED|SUCCESS|FAILED|UNREACHABLE|SKIPPED)!?"

@@ -2,8 +2,8 @@
 
 import re
 
-from clparse.fleet.names import NAMES
-from clparse.paste.gaps import crop_width
+from clparse.model.host_names import NAMES
+from clparse.parse.paste.gaps import crop_width
 
 _WIDTHS = range(40, 301)
 _PREFIX = re.compile(rf"{NAMES}(?:: |\t| \| (?=.*\(stdout\)))")

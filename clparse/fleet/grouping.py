@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
-from clparse.fleet.names import fold
 from clparse.model.findings import Cause, Finding, Result
+from clparse.model.host_names import fold
 
 T = TypeVar("T")
 _HOST = "\0"  # no log's text holds it

@@ -9,14 +9,15 @@ from heapq import merge
 from pathlib import PurePath
 from typing import NamedTuple
 
-from clparse.base.errors import ClparseError
-from clparse.fleet import LOG_LINE, NAMED_LINE, ansible, tools
+from clparse.fleet import ansible, tools
 from clparse.fleet.crops import with_crops_marked
-from clparse.fleet.names import MOST_NODES, expand, natural_order, shape, short
+from clparse.fleet.detection import LOG_LINE, NAMED_LINE
 from clparse.fleet.voices import Voice, Voices
-from clparse.paste.characters import clean_characters
-from clparse.paste.markup import looks_like_html
-from clparse.paste.page import Line
+from clparse.model.errors import ClparseError
+from clparse.model.host_names import MOST_NODES, expand, natural_order, shape, short
+from clparse.parse.paste.characters import clean_characters
+from clparse.parse.paste.markup import looks_like_html
+from clparse.parse.paste.page import Line
 
 # What else stands before a log's lines: streams, levels, programs, grep's file names, line numbers and times.
 _NO_HOST = re.compile(
@@ -75,7 +76,7 @@ def split(text: str, name: str) -> Transcript | None:
 def _lines(text: str) -> Iterator[Line]:
     """Without the indent of a code block."""
     if looks_like_html(text):
-        from clparse.paste.html import html_lines
+        from clparse.parse.paste.html import html_lines
 
         return iter(html_lines(text))
     text = with_crops_marked(text)

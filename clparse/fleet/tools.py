@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from clparse.fleet.names import NAMES, expand
-from clparse.paste.voices import SHELL_PROMPT, is_crash
+from clparse.model.host_names import NAMES, expand
+from clparse.parse.paste.voices import SHELL_PROMPT, is_crash
 
 _COMPLAINTS = [
     re.compile(pattern)

@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from clparse.fleet import LOG_LINE, ansible, tools
-from clparse.fleet.names import NAMES, shape
-from clparse.paste.page import Line
-from clparse.paste.prefixes import TIMESTAMP
+from clparse.fleet import ansible, tools
+from clparse.fleet.detection import LOG_LINE
+from clparse.model.host_names import NAMES, shape
+from clparse.parse.paste.page import Line
+from clparse.parse.paste.prefixes import TIMESTAMP
 
 _MARGIN = re.compile(rf"(?:> ?)*+(?:{TIMESTAMP} )?")
 _PREFIXED = re.compile(rf"({NAMES})(?:: |:$|\t)")

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pyopencl as cl
 
-from clparse.hardware.capabilities import has_fp64
 from clparse.live.checks.timer import AGREEMENT, timer_share
 from clparse.live.rig import BuildError, Rig
+from clparse.model.hardware.capabilities import has_fp64
 
 _LONG_ENOUGH_SECONDS = 0.05
 _REPEATS = 5

@@ -14,10 +14,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any, Literal
 
-from clparse.base.errors import ClparseError
 from clparse.live.last_words import last_words
 from clparse.live.loader import pyopencl_libraries
 from clparse.live.shortages import is_memory_limited, refuse_a_limit, refuse_a_shortage, tight_limit
+from clparse.model.errors import ClparseError
 
 # Loading Python, numpy and pyopencl is not the driver's time.
 _START_UP_SECONDS = 120

@@ -9,15 +9,15 @@ from typing import Any
 
 import msgspec
 
-from clparse.base.errors import ClparseError
 from clparse.live.child import Child, DriverFault, WorkerError
 from clparse.live.options import Options
-from clparse.live.own import OwnCheck
+from clparse.live.user_kernels import by_check
+from clparse.live.user_kernels.check import OwnCheck
 from clparse.live.validation import Validator
 from clparse.model import IMAGE_FORMATS, Device, ImageFormats, Remark, Validation
+from clparse.model.errors import ClparseError
 from clparse.model.programs import LIMITS
-from clparse.properties import KERNEL_MULTIPLE
-from clparse.user_kernels import by_check
+from clparse.model.properties import KERNEL_MULTIPLE
 
 _MOST_REPRODUCERS_A_CHECK = 5
 

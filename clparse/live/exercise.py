@@ -8,15 +8,15 @@ from typing import Any
 
 import pyopencl as cl
 
-from clparse.host.probe import CallError
 from clparse.live.bench import measure
 from clparse.live.checks import CHECKS, is_advertised, validate
 from clparse.live.checks.expectation import Expectation, Note
+from clparse.live.host.probe import CallError
 from clparse.live.image_formats import image_formats
-from clparse.live.own.trial import UnfitRun, carry_out, try_own
 from clparse.live.rig import BuildError, Rig, describe_error
+from clparse.live.user_kernels.trial import UnfitRun, carry_out, try_own
 from clparse.model import Device
-from clparse.trust.facts import DeviceFacts
+from clparse.model.facts import DeviceFacts
 
 
 @lru_cache(maxsize=1)

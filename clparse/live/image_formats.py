@@ -4,10 +4,10 @@ from collections import defaultdict
 
 import pyopencl as cl
 
-from clparse.hardware.capabilities import opencl_version
 from clparse.live.rig import Rig
 from clparse.model import ImageFormats
-from clparse.properties import CONSTANTS
+from clparse.model.hardware.capabilities import opencl_version
+from clparse.model.properties import CONSTANTS
 
 # With the version of OpenCL that brought each.
 _SHAPES = {

@@ -2,7 +2,7 @@
 
 import re
 
-from clparse.host.stderr import stable
+from clparse.live.host.stderr import stable
 
 _LLVM_CLASH = "registered more than once"
 # Best first.

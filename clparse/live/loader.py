@@ -13,7 +13,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
-from clparse.host.probe import list_devices, list_platforms
+from clparse.live.host.probe import list_devices, list_platforms
 
 
 def pyopencl_libraries() -> Path | None:

@@ -5,7 +5,7 @@ import platform
 import sys
 from pathlib import Path
 
-from clparse.host import Host, examine
+from clparse.live.host import Host, examine
 from clparse.model import Environment
 from clparse.model.variables import DRIVER_VARIABLES
 

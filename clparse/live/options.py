@@ -1,18 +1,18 @@
 """What a live run is asked to do."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from clparse.base.errors import ClparseError, unknown_name
-from clparse.base.records import record
+from clparse.live.user_kernels import KernelFile
+from clparse.model.errors import ClparseError, unknown_name
 from clparse.model.programs import OWN_KERNEL
-from clparse.user_kernels import KernelFile
 
 USUAL_TIMEOUT = 60  # seconds; a check that takes longer has hung
 LONGEST_TIMEOUT = 2_000_000  # seconds; a wait counts milliseconds in 32 bits
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Options:
     validate: bool = True
     thorough: bool = False

@@ -10,12 +10,12 @@ from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import Any
 
-from clparse.host.probe import CallError
+from clparse.live.host.probe import CallError
 from clparse.live.loader import library
 from clparse.model import Queries
-from clparse.properties import KERNEL_MULTIPLE, PROPERTIES, Property, Value
-from clparse.properties.constants import constant_name, constant_names, from_bits, pci_address, versioned_names
-from clparse.properties.values import dotted, version_in, versions_of
+from clparse.model.properties import KERNEL_MULTIPLE, PROPERTIES, Property, Value
+from clparse.model.properties.constants import constant_name, constant_names, from_bits, pci_address, versioned_names
+from clparse.model.properties.values import dotted, version_in, versions_of
 
 _GET_INFO = ctypes.CFUNCTYPE(
     ctypes.c_int, ctypes.c_void_p, ctypes.c_uint, ctypes.c_size_t, ctypes.c_void_p, ctypes.c_void_p

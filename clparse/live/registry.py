@@ -6,8 +6,8 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from clparse.host import Host
-from clparse.host.vendors import vendors_of
+from clparse.live.host import Host
+from clparse.live.host.vendors import vendors_of
 from clparse.live.loader import pyopencl_libraries
 from clparse.model import Link
 

@@ -17,7 +17,7 @@ import pyopencl as cl
 from numpy.typing import NDArray
 
 from clparse.live.loader import library
-from clparse.trust.facts import DeviceFacts
+from clparse.model.facts import DeviceFacts
 
 Array = NDArray[Any]
 Size = tuple[int, ...]

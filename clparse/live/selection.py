@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import count
 
 from clparse.model import Report
-from clparse.trust.facts import Extent, Machine
+from clparse.model.facts import Extent, ReportFacts
 
 
 def is_selected(wanted: Sequence[str], number: int, name: str) -> bool:
@@ -15,7 +15,7 @@ def is_selected(wanted: Sequence[str], number: int, name: str) -> bool:
 
 def with_devices(baseline: Report, platforms: Sequence[str], devices: Sequence[str]) -> Report:
     """As a run with these options would have made it. In one that lacks devices, only names still hold."""
-    if Machine(baseline).extent is not Extent.WHOLE:
+    if ReportFacts(baseline).extent is not Extent.WHOLE:
         platforms, devices = (() if any(map(str.isdigit, wanted)) else wanted for wanted in (platforms, devices))
     numbers = count(1)
     chosen = [

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from clparse.base.errors import ClparseError
 from clparse.model import Failure, Report
+from clparse.model.errors import ClparseError
 
 # A sound driver can take this many seconds to load on a busy machine.
 FAIR_TIMEOUT = 20

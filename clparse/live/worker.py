@@ -11,8 +11,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from clparse.host.probe import CallError
 from clparse.live import loader, queries
+from clparse.live.host.probe import CallError
 
 _PR_SET_PDEATHSIG = 1
 Send = Callable[[dict[str, Any]], None]

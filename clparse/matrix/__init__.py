@@ -1,36 +1,36 @@
 """Many reports side by side: a fleet of machines, or one machine's history."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
-from clparse.base.records import record
-from clparse.fleet.names import fold
-from clparse.inputs.nodes import Node
+from clparse.fleet.nodes import Node
 from clparse.matrix.columns import Columns, Side
 from clparse.matrix.fleet import Status, fleet_columns, standings
 from clparse.matrix.history import Event, history_of
 from clparse.matrix.roll import Roll, roll_of
 from clparse.matrix.steps import step_columns
 from clparse.matrix.table import Table, tabulate
+from clparse.model.facts import Extent
 from clparse.model.findings import Verdict
+from clparse.model.host_names import fold
+from clparse.model.properties.values import counted
 from clparse.policy import Policy
 from clparse.policy.verdicts import verdict_of
-from clparse.properties.values import counted
-from clparse.trust.facts import Extent
 
 NO_DEVICE = "there is no device to compare"
 _MOST_PHRASES = 4
 _LONGEST_LABEL = 40
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class NodeStatus:
     name: str
     status: Status
     reason: str | None = None
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Group:
     """`differences` are from the first group, which is the largest of whole logs."""
 
@@ -44,7 +44,7 @@ class Group:
         return "; ".join(self.differences[:_MOST_PHRASES]) + f"; and {more} more" * bool(more)
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Matrix:
     """A fleet has `nodes` and `groups`, a history `events`. `summary` says either in sentences.
 
@@ -128,7 +128,7 @@ def _sentence(group: Group) -> str:
 
 def _history(roll: Roll, policy: Policy, everything: bool, unreadable: list[str]) -> Matrix:
     steps, events = history_of(roll, policy)
-    whole = {place for place, machine in roll.logs.items() if machine.extent is Extent.WHOLE}
+    whole = {place for place, report in roll.logs.items() if report.extent is Extent.WHOLE}
     sides = [Side(name, [name], "", place in whole, roll.lost.get(place)) for place, name in enumerate(roll.names)]
     findings = [found for step in steps for found in step.findings]
     return Matrix(

@@ -6,11 +6,11 @@ from enum import Enum
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from clparse.hardware.capabilities import CAPABILITIES, Capability, builds_kernels, opencl_number
 from clparse.model import IMAGE_FORMATS
-from clparse.properties import EXTENSIONS, KERNEL_MULTIPLE, PROPERTIES, Property, describe
-from clparse.properties.values import format_value, members, versions_of
-from clparse.trust.facts import DeviceFacts
+from clparse.model.facts import DeviceFacts
+from clparse.model.hardware.capabilities import CAPABILITIES, Capability, builds_kernels, opencl_number
+from clparse.model.properties import EXTENSIONS, KERNEL_MULTIPLE, PROPERTIES, Property, describe
+from clparse.model.properties.values import format_value, members, versions_of
 
 # A property and, for a flag, a set's member or a validation check, its name.
 Key = tuple[str, str]

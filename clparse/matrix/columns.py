@@ -1,16 +1,15 @@
 """What a comparison is made of: a column for each device."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from clparse.base.records import record
 from clparse.diff.slots import Slot
-from clparse.hardware.placeholders import placeholders
-from clparse.inputs.fleets import short_names
+from clparse.fleet.files import short_names
 from clparse.matrix.cells import OF_THE_PLATFORM, PRESENT, Cells, Key, device_cells
+from clparse.model.facts import DeviceFacts, Known, ReportFacts
 from clparse.model.findings import Finding
-from clparse.trust.facts import DeviceFacts, Known, Machine
+from clparse.model.hardware.placeholders import placeholders
 
 ABSENT: Cells = {(PRESENT, ""): False}
 
@@ -25,7 +24,7 @@ class Side(NamedTuple):
     lost: str | None = None
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Column:
     """Columns of one `seat` are compared with each other. One without a `device` says that it is gone, or nothing.
 
@@ -49,14 +48,14 @@ class Columns(NamedTuple):
     in_steps: bool = False
 
 
-def column_of(machine: Machine, device: DeviceFacts, side: int, seat: int) -> Column:
+def column_of(report: ReportFacts, device: DeviceFacts, side: int, seat: int) -> Column:
     cells = device_cells(device)
-    return Column(side=side, seat=seat, device=device, cells=cells, levels=levels_of(machine, device, cells))
+    return Column(side=side, seat=seat, device=device, cells=cells, levels=levels_of(report, device, cells))
 
 
-def levels_of(machine: Machine, device: DeviceFacts, cells: Cells) -> Cells:
+def levels_of(report: ReportFacts, device: DeviceFacts, cells: Cells) -> Cells:
     """Without the figures that mean nothing, or a platform that no count of devices bears out."""
-    idle = {*placeholders(device), *(() if isinstance(machine.device_list(), Known) else OF_THE_PLATFORM)}
+    idle = {*placeholders(device), *(() if isinstance(report.device_list(), Known) else OF_THE_PLATFORM)}
     return {key: value for key, value in cells.items() if key[0] not in idle}
 
 
@@ -77,17 +76,15 @@ def fingerprint(cells: Cells) -> Hashable:
     return tuple(cells), tuple(cells.values())
 
 
-def sides_of(machines: Sequence[Machine]) -> list[Side]:
+def sides_of(reports: Sequence[ReportFacts]) -> list[Side]:
     """Under their hosts' names, or as much of their files' as tells them apart."""
-    files = list(dict.fromkeys(machine.source.name for machine in machines))
+    files = list(dict.fromkeys(report.source.name for report in reports))
     short = dict(zip(files, short_names(files), strict=True))
-    names = [machine.source.host or short[machine.source.name] for machine in machines]
+    names = [report.source.host or short[report.source.name] for report in reports]
     return [Side(name, [name]) for name in names]
 
 
-def devices_side_by_side(machines: Sequence[Machine]) -> Columns:
-    sides = sides_of(machines)
-    columns = [
-        column_of(machine, device, side, 0) for side, machine in enumerate(machines) for device in machine.devices
-    ]
+def devices_side_by_side(reports: Sequence[ReportFacts]) -> Columns:
+    sides = sides_of(reports)
+    columns = [column_of(report, device, side, 0) for side, report in enumerate(reports) for device in report.devices]
     return Columns(sides, columns)

@@ -4,25 +4,25 @@ from collections.abc import Iterator, Sequence
 
 import tomli_w
 
-from clparse.base.errors import ClparseError
-from clparse.hardware.capabilities import opencl_version
-from clparse.hardware.identity import device_type
-from clparse.hardware.placeholders import placeholders
-from clparse.inputs.nodes import Node
+from clparse.fleet.nodes import Node
 from clparse.matrix.roll import roll_of
+from clparse.model.errors import ClparseError
+from clparse.model.facts import DeviceFacts
+from clparse.model.hardware.capabilities import opencl_version
+from clparse.model.hardware.identity import device_type
+from clparse.model.hardware.placeholders import placeholders
+from clparse.model.properties import CONSTANTS, EXTENSIONS, PROPERTIES, Property
+from clparse.model.properties.values import counted, members
 from clparse.policy import Policy
-from clparse.properties import CONSTANTS, EXTENSIONS, PROPERTIES, Property
-from clparse.properties.values import counted, members
-from clparse.trust.facts import DeviceFacts
 
 
 def common_profile(nodes: Sequence[Node], policy: Policy) -> str:
     """A profile is met by one device, so each machine is represented by its main one."""
     roll = roll_of(nodes, policy)
-    for place, machine in roll.logs.items():
-        if not machine.devices:
+    for place, report in roll.logs.items():
+        if not report.devices:
             raise ClparseError(f"{roll.names[place]}: shows no device, so the logs have nothing in common")
-    devices = [max(machine.devices, key=_importance) for machine in dict.fromkeys(roll.logs.values())]
+    devices = [max(report.devices, key=_importance) for report in dict.fromkeys(roll.logs.values())]
     needs = list(_common_needs(devices)) if devices else []
     if not needs:
         raise ClparseError("the logs show no limit or feature in common")

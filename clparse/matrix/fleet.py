@@ -10,8 +10,8 @@ from clparse.diff.slots import Slot
 from clparse.matrix.cells import FAILED, PRESENT, Cells, Key, device_cells, row_of
 from clparse.matrix.columns import ABSENT, Column, fingerprint, levels_of
 from clparse.matrix.likeness import VITAL, Kind, Likeness, contradictions
-from clparse.properties import PROPERTIES
-from clparse.trust.facts import Machine
+from clparse.model.facts import ReportFacts
+from clparse.model.properties import PROPERTIES
 
 Status = Literal["alike", "differs", "unknown", "lost"]
 
@@ -31,16 +31,16 @@ class Standing(NamedTuple):
 class _Reading(NamedTuple):
     """Nodes whose devices have exactly the same values."""
 
-    machine: Machine
+    report: ReportFacts
     cells: list[Cells]
     nodes: list[int]
 
 
-def standings(machines: Mapping[int, Machine], tolerances: Tolerances) -> list[Standing]:
+def standings(reports: Mapping[int, ReportFacts], tolerances: Tolerances) -> list[Standing]:
     """`machines` are by their places in the fleet."""
-    if not machines:
+    if not reports:
         return []
-    kinds = sorted(_merged(_kinds(_readings(machines), tolerances)), key=_claim_to_be_the_reference)
+    kinds = sorted(_merged(_kinds(_readings(reports), tolerances)), key=_claim_to_be_the_reference)
     usual = _cut_majority(kinds) or kinds[0]
     found = []
     for kind in (each for each in kinds if each is not usual):
@@ -72,37 +72,37 @@ def _claim_to_be_the_reference(kind: Kind) -> tuple[object, ...]:
     return not kind.is_whole, -len(kind.nodes), not kind.slots, gaps, failures, min(kind.nodes)
 
 
-def _outline(machine: Machine) -> Hashable:
+def _outline(report: ReportFacts) -> Hashable:
     return (
-        machine.extent,
-        machine.is_listing and machine.source.dialect,
-        type(machine.device_list()).__name__,
-        machine.scope,
-        tuple(each.name for each in machine.agents),
+        report.extent,
+        report.is_listing and report.source.dialect,
+        type(report.device_list()).__name__,
+        report.scope,
+        tuple(each.name for each in report.agents),
     )
 
 
-def _readings(machines: Mapping[int, Machine]) -> list[_Reading]:
+def _readings(reports: Mapping[int, ReportFacts]) -> list[_Reading]:
     readings: dict[Hashable, _Reading] = {}
-    seen: dict[Machine, _Reading] = {}
-    for place, machine in machines.items():
-        if machine not in seen:
-            cells = [device_cells(device) for device in machine.devices]
-            identity = _outline(machine), *map(fingerprint, cells)
-            seen[machine] = readings.setdefault(identity, _Reading(machine, cells, []))
-        seen[machine].nodes.append(place)
+    seen: dict[ReportFacts, _Reading] = {}
+    for place, report in reports.items():
+        if report not in seen:
+            cells = [device_cells(device) for device in report.devices]
+            identity = _outline(report), *map(fingerprint, cells)
+            seen[report] = readings.setdefault(identity, _Reading(report, cells, []))
+        seen[report].nodes.append(place)
     return list(readings.values())
 
 
 def _kinds(readings: list[_Reading], tolerances: Tolerances) -> list[Kind]:
     evened = _evened(readings, tolerances)
     kinds: dict[Hashable, Kind] = {}
-    for machine, cells, nodes in readings:
-        levels = [levels_of(machine, device, own) for device, own in zip(machine.devices, cells, strict=True)]
+    for report, cells, nodes in readings:
+        levels = [levels_of(report, device, own) for device, own in zip(report.devices, cells, strict=True)]
         for own in levels:
             own |= {key: usual[own[key]] for key, usual in evened.items() if own.get(key) in usual}
-        identity = _outline(machine), *map(fingerprint, levels)
-        kind = kinds.get(identity) or kinds.setdefault(identity, Kind(machine, levels))
+        identity = _outline(report), *map(fingerprint, levels)
+        kind = kinds.get(identity) or kinds.setdefault(identity, Kind(report, levels))
         kind.nodes += nodes
         for slot, own in zip(kind.slots, cells, strict=True):
             kind.readings[slot].append((own, len(nodes)))

@@ -8,12 +8,12 @@ from typing import Any
 from clparse.diff.pairing import match_slots
 from clparse.diff.presence import Presence
 from clparse.diff.slots import Slot
-from clparse.hardware.capabilities import CAPABILITIES
 from clparse.matrix.cells import BUILDS, FAILED, HEADLINES, OPENCL, Cells, Key, Span, at, row_of
 from clparse.matrix.columns import stand_ins
-from clparse.properties import EXTENSIONS
-from clparse.properties.values import format_pair, format_value
-from clparse.trust.facts import Extent, Machine
+from clparse.model.facts import Extent, ReportFacts
+from clparse.model.hardware.capabilities import CAPABILITIES
+from clparse.model.properties import EXTENSIONS
+from clparse.model.properties.values import format_pair, format_value
 
 # Two devices are not called alike while only one of them shows one of these.
 VITAL = (
@@ -28,10 +28,10 @@ _NUMBER_WORDS = {1: "one", 2: "two", 3: "three"}
 class Kind:
     """Nodes that show the same, by their places in the fleet. `machine` is one of them."""
 
-    def __init__(self, machine: Machine, levels: list[Cells]) -> None:
-        self.machine, self.is_whole = machine, machine.extent is Extent.WHOLE
+    def __init__(self, report: ReportFacts, levels: list[Cells]) -> None:
+        self.report, self.is_whole = report, report.extent is Extent.WHOLE
         self.nodes: list[int] = []
-        self.slots = [Slot(device) for device in machine.devices]
+        self.slots = [Slot(device) for device in report.devices]
         for slot in self.slots:
             # Addresses tell one machine's cards apart, and mean nothing between machines.
             slot.addresses = {}
@@ -48,8 +48,8 @@ class Kind:
     @property
     def doubts(self) -> list[str]:
         """What keeps even these nodes from being called alike."""
-        if self.machine.is_listing:
-            return [f"has only a listing from {self.machine.source.dialect}"]
+        if self.report.is_listing:
+            return [f"has only a listing from {self.report.source.dialect}"]
         if not self.is_whole:
             return ["has an incomplete log"]
         failed = [name for name in VITAL if any(cells.get((name, "")) is FAILED for cells in self.levels.values())]
@@ -91,9 +91,9 @@ class Likeness:
 
     def __init__(self, own: Kind, usual: Kind) -> None:
         self._own, self._usual = own, usual
-        matching = match_slots(usual.slots, own.slots, usual.machine, own.machine)
+        matching = match_slots(usual.slots, own.slots, usual.report, own.report)
         self.partners = {pair.new: pair.old for pair in matching.pairs}
-        moves = list(Presence(usual.machine, own.machine, matching, out_of_sight={}).findings())
+        moves = list(Presence(usual.report, own.report, matching, out_of_sight={}).findings())
         sure = [slot for slot, found in moves if found.kind != "unknown" and found.rule != "device-added"]
         sure += [slot for slot, found in moves if found.kind == "improvement"]
         self.gone = [slot for slot in matching.only_old if slot in sure]

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from clparse.inputs.choice import every_run
-from clparse.inputs.nodes import Node, Output
+from clparse.fleet.nodes import Node, map_nodes
+from clparse.model.facts import ReportFacts
+from clparse.parse.choice import every_run
 from clparse.policy import Policy
-from clparse.trust.facts import Machine
 
 
 class Roll(NamedTuple):
     """`logs` and `lost` are by their places among the `names`. Nodes that printed the same share one machine."""
 
     names: list[str]
-    logs: dict[int, Machine]
+    logs: dict[int, ReportFacts]
     lost: dict[int, str]
 
     def lost_by_reason(self) -> dict[str, list[str]]:
@@ -32,16 +32,17 @@ class Roll(NamedTuple):
 def roll_of(nodes: Sequence[Node], policy: Policy) -> Roll:
     """A node whose text has several runs counts once for each, under the line that it starts at."""
     roll = Roll([], {}, {})
-    runs: dict[Output, list[Machine]] = {}
-    for node in nodes:
-        if node.lost or not node.output.reports:
+
+    def runs_of(node: Node) -> list[ReportFacts]:
+        return [policy.view(report) for report in every_run(node.output.reports)] if node.output.reports else []
+
+    for node, runs in map_nodes(nodes, runs_of, lambda node: node.output):
+        if node.lost or not runs:
             roll.lost[len(roll.names)] = node.lost or "its text holds no log"
             roll.names.append(node.name)
             continue
-        if node.output not in runs:
-            runs[node.output] = [policy.view(report) for report in every_run(node.output.reports)]
-        for number, machine in enumerate(runs[node.output], 1):
-            roll.logs[len(roll.names)] = machine
-            line = node.line(machine.source.first_line) or number
-            roll.names.append(f"{node.name}:{line}" if runs[node.output][1:] else node.name)
+        for number, facts in enumerate(runs, 1):
+            roll.logs[len(roll.names)] = facts
+            line = node.line(facts.source.first_line) or number
+            roll.names.append(f"{node.name}:{line}" if len(runs) > 1 else node.name)
     return roll

@@ -2,9 +2,9 @@
 
 from functools import cache
 
-from clparse.hardware.capabilities import CAPABILITIES
 from clparse.matrix.cells import HEADLINES, VALIDATION, Key, row_of
-from clparse.properties import SECTIONS, TOPICS, Topic
+from clparse.model.hardware.capabilities import CAPABILITIES
+from clparse.model.properties import SECTIONS, TOPICS, Topic
 
 _IDENTITY = (
     *("CL_DEVICE_NAME", "CL_DEVICE_BOARD_NAME_AMD", "CL_DEVICE_TYPE", "CL_DEVICE_VENDOR", "CL_DEVICE_VENDOR_ID"),

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
-from clparse.hardware.releases import driver_release
 from clparse.matrix.cells import FAILED, FORMATS, HEADLINES, PRESENT, Key, Span, at, does_not_apply, row_of
 from clparse.matrix.columns import Column, Columns, Side, fingerprint
 from clparse.matrix.sections import place_of, section_of
-from clparse.properties import Property
-from clparse.properties.values import format_value
-from clparse.trust.facts import Known
+from clparse.model.facts import Known
+from clparse.model.hardware.releases import driver_release
+from clparse.model.properties import Property
+from clparse.model.properties.values import format_value
 
 Mark = Literal["", "differs", "loss", "gain"]
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from clparse.diff.slots import Slot
-from clparse.hardware.capabilities import CAPABILITIES
 from clparse.matrix.cells import BUILDS, OPENCL, PRESENT, VALIDATION, Key
 from clparse.matrix.columns import ABSENT, Column, Columns, Side, column_of, sides_of, stand_ins
+from clparse.model.facts import DeviceFacts, ReportFacts
 from clparse.model.findings import Finding, Pairing, Result
-from clparse.properties import describe
-from clparse.trust.facts import DeviceFacts, Machine
+from clparse.model.hardware.capabilities import CAPABILITIES
+from clparse.model.properties import describe
 
 MOVES = ("device-removed", "device-added")
 # Rows that show the same thing as another.
@@ -21,7 +21,7 @@ class Step(NamedTuple):
     """One log, with how its devices pair with those of the log before and what it lost and gained."""
 
     side: int
-    machine: Machine
+    report: ReportFacts
     pairs: Sequence[Pairing] = ()
     findings: Sequence[Finding] = ()
 
@@ -39,7 +39,7 @@ def row_about(found: Finding) -> Key | None:
     return (VALIDATION, found.item) if found.item and found.rule.startswith(("validation-", "kernel-")) else None
 
 
-def before_and_after(old: Machine, new: Machine, result: Result) -> Columns:
+def before_and_after(old: ReportFacts, new: ReportFacts, result: Result) -> Columns:
     sides = [side._replace(role=role) for side, role in zip(sides_of([old, new]), ("old", "new"), strict=True)]
     return step_columns(sides, [Step(0, old), Step(1, new, result.pairs, result.findings)])
 
@@ -50,7 +50,7 @@ def step_columns(sides: list[Side], steps: Sequence[Step]) -> Columns:
     latest: list[Slot] = []
     before: dict[int, int] = {}
     for earlier, step in zip([None, *steps], steps, strict=False):
-        slots = [Slot(device) for device in step.machine.devices]
+        slots = [Slot(device) for device in step.report.devices]
         seats = _seats(step, slots, before, latest)
         for seat, slot in enumerate(latest):
             if seat not in seats.values() and (went := _move(step, slot.device, "regression")):
@@ -63,7 +63,7 @@ def step_columns(sides: list[Side], steps: Sequence[Step]) -> Columns:
         for slot in slots:
             seat = seats.setdefault(slot, len(latest))
             marks = dict(_marks(step, slot.device, *(each.device for each in latest[seat : seat + 1])))
-            columns[seat, step.side] = replace(column_of(step.machine, slot.device, step.side, seat), findings=marks)
+            columns[seat, step.side] = replace(column_of(step.report, slot.device, step.side, seat), findings=marks)
             if earlier and seat not in before.values() and _move(step, slot.device, "improvement"):
                 absent = Column(side=earlier.side, seat=seat, cells=ABSENT, levels=ABSENT)
                 columns.setdefault((seat, earlier.side), absent)

@@ -1,18 +1,18 @@
 """A comparison for programs: a column for each group or log, and rows for each seat."""
 
 from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
-from clparse.base.records import record
-from clparse.hardware.identity import stable_name
 from clparse.matrix.cells import Span
 from clparse.matrix.columns import Column, Columns, Side
 from clparse.matrix.sheet import UNKNOWN, Cell, by_seat, lines
+from clparse.model.hardware.identity import stable_name
 
 _NOT_SHOWN = Cell(None, UNKNOWN)
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Row:
     """`values` has None where a log does not say. Where a group's nodes vary, it has the least and `most` the most."""
 
@@ -26,7 +26,7 @@ class Row:
     differs: bool
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Table:
     columns: list[str]
     rows: list[Row]

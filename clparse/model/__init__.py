@@ -1,13 +1,12 @@
 """The one schema that every log and live driver is read into."""
 
 from collections.abc import Collection
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
-from clparse.base.records import record
 from clparse.model.programs import Program
-from clparse.properties import Value, describe
-from clparse.properties.values import counted, holds
+from clparse.model.properties import Value, describe
+from clparse.model.properties.values import counted, holds
 
 Status = Literal["pass", "fail", "crash", "timeout", "unsupported"]
 # Its key in `failed`.
@@ -16,7 +15,7 @@ IMAGE_FORMATS = "clGetSupportedImageFormats"
 ONLY_AT_EDGES = ", only at edges"
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Source:
     """Where a report came from. A live report has no lines, and only a node of a fleet has a `host`."""
 
@@ -27,7 +26,7 @@ class Source:
     host: str | None = None
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class LostNode:
     """A node of a fleet that was named, at this line of this file, and gave no log."""
 
@@ -37,7 +36,7 @@ class LostNode:
     line: int | None = None
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Remark:
     """A line that is no property: an unknown label, a build log or driver chatter."""
 
@@ -45,7 +44,7 @@ class Remark:
     text: str
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Validation:
     """The outcome of one validation check. One that is made of many cases names those that failed or did not run."""
 
@@ -64,7 +63,7 @@ class Validation:
         return not self.limit and (self.status in ("crash", "timeout") or (self.advertised and self.status == "fail"))
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class ImageFormats:
     """Formats, such as "CL_RGBA CL_FLOAT", that serve the same uses, such as "write 2D"."""
 
@@ -72,7 +71,7 @@ class ImageFormats:
     formats: list[str]
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Queries:
     """Answers to OpenCL queries. A name that is absent from `properties` is unknown, never zero or false.
 
@@ -113,7 +112,7 @@ class Queries:
         return None if name in self.assumed else self.properties.get(name)
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Device(Queries):
     """One device. `complete` says that its own block is whole, even if the report is not."""
 
@@ -132,7 +131,7 @@ class Device(Queries):
         return f"<Device {self.name!r}: {len(self.properties)} properties>"
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Platform(Queries):
     """One platform. `device_count` is what the tool announced, which a cut log may not live up to."""
 
@@ -151,7 +150,7 @@ LinkStatus = Literal["ok", "warning", "fault", "skipped"]
 Failure = Literal["timeout", "crash", "no-memory"]
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Link:
     """One link of the chain from a GPU to an application, as it was found.
 
@@ -171,7 +170,7 @@ class Link:
     failure: Failure | None = None
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Environment:
     """The machine of a live report. `host` and `time` are empty unless the user asked for them."""
 
@@ -183,7 +182,7 @@ class Environment:
     timeout: float | None = None  # the seconds that each step was allowed
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Report:
     """One run of a tool, or one look at a live machine."""
 

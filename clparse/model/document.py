@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from clparse.base.errors import ClparseError
 from clparse.model import LostNode, Queries, Report
+from clparse.model.errors import ClparseError
 from clparse.model.migrations import migrate
-from clparse.properties import PROPERTIES
+from clparse.model.properties import PROPERTIES
 
 SCHEMA_VERSION = 1
 

@@ -1,12 +1,11 @@
 """What `diff` and `check` find, and the rules that they find it by."""
 
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from clparse.base.records import record
 from clparse.model import Remark, Validation
-from clparse.properties import Value
-from clparse.properties.values import counted
+from clparse.model.properties import Value
+from clparse.model.properties.values import counted
 
 Severity = Literal["error", "warning", "note"]
 Verdict = Literal["pass", "fail", "inconclusive"]
@@ -33,7 +32,7 @@ class Rule(NamedTuple):
     priority: int = 0  # within one severity, the highest is listed first
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Location:
     """A line of one of the user's files, or the whole file."""
 
@@ -44,7 +43,7 @@ class Location:
         return self.file if self.line is None else f"{self.file}:{self.line}"
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Finding:
     """One thing that `diff` or `check` found. `details` are the findings that follow from it.
 
@@ -74,7 +73,7 @@ class Finding:
     host: str | None = None  # the node, in a fleet
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Pairing:
     """Two devices that were compared. The numbers count a report's devices from 1."""
 
@@ -86,7 +85,7 @@ class Pairing:
     host: str | None = None
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Cause:
     """Why a set-up is broken, with the lines that show it."""
 
@@ -99,7 +98,7 @@ class Cause:
     host: str | None = None
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Result:
     """The outcome of a comparison or a diagnosis, with the worst finding and the best cause first.
 

@@ -1,8 +1,6 @@
 """What a snapshot keeps of one of the user's own kernel files."""
 
-from dataclasses import field
-
-from clparse.base.records import record
+from dataclasses import dataclass, field
 
 # The ids of their checks start so.
 OWN_KERNEL = "kernel:"
@@ -10,7 +8,7 @@ OWN_KERNEL = "kernel:"
 BUILD, LIMITS = "build", "limits"
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class CompilerError:
     """One error of a build log."""
 
@@ -22,7 +20,7 @@ class CompilerError:
         return f"{self.file}: {self.text}" if self.line is None else f"{self.file}:{self.line}: {self.text}"
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class KernelUse:
     """The largest work-group that a kernel takes, and its bytes of memory."""
 
@@ -31,7 +29,7 @@ class KernelUse:
     private_memory: int
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Output:
     """A buffer after a run. `sums` has a weighted sum of each stretch, which may move by scale x tolerance."""
 
@@ -48,7 +46,7 @@ class Output:
     sorted: "Output | None" = None
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Program:
     """`source` is a digest of the file and of what it includes. `empty` is what a kernel that does nothing uses.
 

@@ -3,22 +3,22 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from clparse.dialects import dialects_signed_in
 from clparse.model import Report
+from clparse.model.facts import ReportFacts
 from clparse.parse.assemble import assemble
+from clparse.parse.dialects import dialects_signed_in
+from clparse.parse.draft import Draft
 from clparse.parse.logs import Log, find_logs
+from clparse.parse.paste import pages
+from clparse.parse.paste.page import Page
+from clparse.parse.settle import settle
 from clparse.parse.vocabulary import vocabulary
-from clparse.paste import pages
-from clparse.paste.page import Page
-from clparse.trust.draft import Draft
-from clparse.trust.facts import Machine
-from clparse.trust.settle import settle
 
 
 def find_reports(text: str, name: str) -> list[Report]:
     """Every log in the text, in the order that they start. Listings come last, so that they renumber no log."""
     reports = [report for report in map(settle, _drafts(text, name)) if report]
-    return sorted(reports, key=lambda report: (Machine(report).is_listing, report.source.first_line or 0))
+    return sorted(reports, key=lambda report: (ReportFacts(report).is_listing, report.source.first_line or 0))
 
 
 def _drafts(text: str, name: str) -> Iterator[Draft]:

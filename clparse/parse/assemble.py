@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise, takewhile
 
 from clparse.model import Remark, Source
+from clparse.model.properties import EXTENSIONS
 from clparse.parse.blocks import remark
+from clparse.parse.draft import CLIPPED, INTERRUPTED, UNREADABLE, Block, Draft, Loss
 from clparse.parse.endings import doubt_endings
 from clparse.parse.layout import Layout
 from clparse.parse.logs import Log
+from clparse.parse.paste import voices
+from clparse.parse.paste.page import GapKind, Page
 from clparse.parse.vocabulary import vocabulary
-from clparse.paste import voices
-from clparse.paste.page import GapKind, Page
-from clparse.properties import EXTENSIONS
-from clparse.trust.draft import CLIPPED, INTERRUPTED, UNREADABLE, Block, Draft, Loss
 
 _NEARBY_LINES = 30
 

@@ -4,12 +4,12 @@ from typing import Any
 
 from lark import Tree
 
-from clparse.base.grammars import children
 from clparse.model import Remark
+from clparse.model.properties import CONSTANTS, PROPERTIES
+from clparse.parse.draft import MISSHAPEN, Block
 from clparse.parse.entry import Entry
-from clparse.paste.page import Page
-from clparse.properties import CONSTANTS, PROPERTIES
-from clparse.trust.draft import MISSHAPEN, Block
+from clparse.parse.grammars import children
+from clparse.parse.paste.page import Page
 
 Item = Entry | Tree[Any]
 

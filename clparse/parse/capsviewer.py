@@ -9,15 +9,15 @@ from typing import Any
 
 from lark import LarkError, Token, Tree
 
-from clparse.base.grammars import children, finish, grammar
-from clparse.dialects import FOLDER, Label, load_dialect
-from clparse.dialects.shapes import extension_list
 from clparse.model import Source
-from clparse.paste.page import GapKind, Page
-from clparse.properties import ALIASES, CONSTANTS, PROPERTIES, Property, Value
-from clparse.properties.constants import constant_name, constant_names, from_bits, pci_address, versioned_names
-from clparse.properties.values import version_in
-from clparse.trust.draft import HIDDEN, INTERRUPTED, Block, Doubt, Draft, Loss
+from clparse.model.properties import ALIASES, CONSTANTS, PROPERTIES, Property, Value
+from clparse.model.properties.constants import constant_name, constant_names, from_bits, pci_address, versioned_names
+from clparse.model.properties.values import version_in
+from clparse.parse.dialects import FOLDER, Label, load_dialect
+from clparse.parse.dialects.shapes import extension_list
+from clparse.parse.draft import HIDDEN, INTERRUPTED, Block, Doubt, Draft, Loss
+from clparse.parse.grammars import children, finish, grammar
+from clparse.parse.paste.page import GapKind, Page
 
 _DIALECT = load_dialect(FOLDER / "capsviewer")
 _OPENING = r'\{\s?"(?:device|environment|platform)"\s?:\s?\{'

@@ -8,14 +8,14 @@ from typing import Any
 
 from lark import LarkError, Token, Tree
 
-from clparse.base.grammars import children, finish, grammar
-from clparse.dialects import FOLDER, Label, load_dialect
-from clparse.dialects.shapes import extension_list
 from clparse.model import Remark, Source
-from clparse.paste.page import GapKind, Page
-from clparse.properties import ALIASES, KERNEL_MULTIPLE, PROPERTIES, Property, Value
-from clparse.properties.constants import from_bits, versioned_names
-from clparse.trust.draft import HIDDEN, UNREADABLE, Block, Draft, Loss
+from clparse.model.properties import ALIASES, KERNEL_MULTIPLE, PROPERTIES, Property, Value
+from clparse.model.properties.constants import from_bits, versioned_names
+from clparse.parse.dialects import FOLDER, Label, load_dialect
+from clparse.parse.dialects.shapes import extension_list
+from clparse.parse.draft import HIDDEN, UNREADABLE, Block, Draft, Loss
+from clparse.parse.grammars import children, finish, grammar
+from clparse.parse.paste.page import GapKind, Page
 
 _DIALECT = load_dialect(FOLDER / "clinfo_json")
 # clinfo starts with its platforms. A tool that sorts keys puts the devices first.

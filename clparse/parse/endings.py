@@ -4,15 +4,15 @@ import re
 from itertools import takewhile, zip_longest
 from string import hexdigits
 
-from clparse.dialects.shapes import extension_list
+from clparse.parse import draft
+from clparse.parse.dialects.shapes import extension_list
+from clparse.parse.draft import Doubt
 from clparse.parse.entry import Entry
+from clparse.parse.paste import voices
+from clparse.parse.paste.page import GapKind, Page
+from clparse.parse.paste.wrapping import NARROWEST, may_be_a_rest
 from clparse.parse.reader import ANNOTATION, EXTENSION_NAMES, interrupts
 from clparse.parse.vocabulary import vocabulary
-from clparse.paste import voices
-from clparse.paste.page import GapKind, Page
-from clparse.paste.wrapping import NARROWEST, may_be_a_rest
-from clparse.trust import draft
-from clparse.trust.draft import Doubt
 
 # A paste of fewer entries lacks its last newline because it was picked out by hand.
 _SHORT_FRAGMENT = 5

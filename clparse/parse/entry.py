@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from clparse.dialects import Label
-from clparse.dialects.shapes import Parts
-from clparse.paste.page import Gap
-from clparse.trust.draft import Doubt
+from clparse.parse.dialects import Label
+from clparse.parse.dialects.shapes import Parts
+from clparse.parse.draft import Doubt
+from clparse.parse.paste.page import Gap
 
 
 class Entry:

@@ -5,9 +5,9 @@ from typing import Any
 from lark import Tree
 
 from clparse.parse.blocks import Item, read_into
+from clparse.parse.draft import Block
 from clparse.parse.entry import Entry, GapToken
-from clparse.paste.page import Gap, GapKind, Page
-from clparse.trust.draft import Block
+from clparse.parse.paste.page import Gap, GapKind, Page
 
 
 class Layout:

@@ -6,14 +6,14 @@ from typing import Any, cast
 
 from lark import Token, Tree, UnexpectedToken
 
-from clparse.base.grammars import finish, grammar
 from clparse.parse.entry import Entry, GapToken
+from clparse.parse.grammars import finish, grammar
+from clparse.parse.paste import voices
+from clparse.parse.paste.page import Gap, GapKind, Page
 from clparse.parse.progress import Progress
 from clparse.parse.runs import command_above, is_credible, runs
 from clparse.parse.scanner import Scanner
 from clparse.parse.vocabulary import Vocabulary
-from clparse.paste import voices
-from clparse.paste.page import Gap, GapKind, Page
 
 _LONGEST_ASIDE = 400
 # Where a grammar takes one of these, it takes any number.

@@ -1,6 +1,6 @@
 """How far a tool has got, by its counts and the order of its labels: what a grammar cannot keep track of."""
 
-from clparse.dialects import Dialect, Label
+from clparse.parse.dialects import Dialect, Label
 from clparse.parse.entry import Entry
 
 DEVICE_OPENERS = ("DEVICE_NAME", "DEVICE_TYPE", "DEVICE_HEADING", "DEVICE", "FIRST_DEVICE", "LAST_DEVICE")

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from copy import copy
 
-from clparse.dialects import Dialect, Label
-from clparse.dialects.shapes import SHAPES, Shape, extension_list
+from clparse.parse.dialects import Dialect, Label
+from clparse.parse.dialects.shapes import SHAPES, Shape, extension_list
 from clparse.parse.entry import Entry
+from clparse.parse.paste import voices
+from clparse.parse.paste.page import GapKind, Page
 from clparse.parse.vocabulary import WORD, Vocabulary
-from clparse.paste import voices
-from clparse.paste.page import GapKind, Page
 
 EXTENSION_NAMES = re.compile(
     r"(?:,?[ \t]?(?!CL_(?:DEVICE|PLATFORM|DRIVER|ICDL|KERNEL)_)_{0,2}[a-z][a-z0-9]*+_\w++(?![^\s,]))++,?", re.I

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from clparse.parse.entry import Entry
-from clparse.paste import voices
-from clparse.paste.page import Page
+from clparse.parse.paste import voices
+from clparse.parse.paste.page import Page
 
 # So many entries in a row are a log in any letter case and any company.
 _CONVINCING_LENGTH = 6

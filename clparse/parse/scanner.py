@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from copy import copy
 
-from clparse.dialects import Dialect, Label, text_dialects
-from clparse.dialects.shapes import Parts
+from clparse.parse.dialects import Dialect, Label, text_dialects
+from clparse.parse.dialects.shapes import Parts
 from clparse.parse.entry import Entry
+from clparse.parse.paste.page import Page, remembered
 from clparse.parse.reader import Reader
 from clparse.parse.vocabulary import WORD, Vocabulary, vocabulary
-from clparse.paste.page import Page, remembered
 
 _TAGS = [(dialect, rf"(?i)({dialect.tag})\s") for dialect in text_dialects() if dialect.tag]
 _TOKEN = re.compile(r"(?<![a-z0-9_])(?:[a-z]+|\d+)|[(\[#+`-]")

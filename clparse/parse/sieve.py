@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from clparse.base.patterns import may_match
-from clparse.dialects import Dialect, Label
+from clparse.parse.dialects import Dialect, Label
+from clparse.parse.prefilter import may_match
 
 _COMMANDS = ("clinfo", "devicequery")  # below which any label counts
 _MEMBERS = (" cl_", " cles_", "__opencl_c_")  # of lists that can run on for pages

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
-from clparse.dialects import Dialect, text_dialects
-from clparse.paste.page import fold, remembered
+from clparse.parse.dialects import Dialect, text_dialects
+from clparse.parse.paste.page import fold, remembered
 
 WORD = re.compile(r"[a-z]+|\d+|[(\[#+`-]")
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from fnmatch import fnmatchcase
 from functools import cache
@@ -10,18 +10,17 @@ from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from clparse.base.errors import ClparseError
-from clparse.base.records import record
 from clparse.diff.judge import Tolerances
 from clparse.model import Report
+from clparse.model.errors import ClparseError
+from clparse.model.facts import ReportFacts
 from clparse.model.findings import SEVERITIES, Finding, Kind, Location, Rule, Severity
-from clparse.properties import describe
-from clparse.properties.values import format_value, numbers_in
-from clparse.trust.facts import Machine
+from clparse.model.properties import describe
+from clparse.model.properties.values import format_value, numbers_in
 
 if TYPE_CHECKING:
     from clparse.check.needs import Profile
-    from clparse.user_kernels import KernelFile
+    from clparse.live.user_kernels import KernelFile
 
 Bar = Literal["error", "warning", "note", "never"]
 Gate = Literal["all", "needs"]
@@ -52,7 +51,7 @@ def matches_name(pattern: str, name: str) -> bool:
 
 @cache
 def _nodes_in(names: str) -> frozenset[str]:
-    from clparse.fleet.names import expand  # only a fleet needs it
+    from clparse.model.host_names import expand  # only a fleet needs it
 
     return frozenset(expand(names))
 
@@ -105,7 +104,7 @@ class Waiver(NamedTuple):
         return " ".join(filter(None, (self.rule, self.property, self.item, self.device and f"on {self.device}")))
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Policy:
     """The defaults hold where there is no policy file."""
 
@@ -142,9 +141,9 @@ class Policy:
             tolerances=tolerances if bench_tolerance is None else replace(tolerances, benchmark=bench_tolerance),
         )
 
-    def view(self, report: Report) -> Machine:
+    def view(self, report: Report) -> ReportFacts:
         """The report's facts, without the devices that are ignored."""
-        return Machine(report, lambda name: any(matches_name(glob, name) for glob in self.ignored_devices))
+        return ReportFacts(report, lambda name: any(matches_name(glob, name) for glob in self.ignored_devices))
 
     def apply(self, findings: Sequence[Finding], bar: Bar, own_rules: Mapping[str, Rule]) -> list[Finding]:
         """Grades and waives the findings, marks those that fail, and adds one for each stale waiver."""

@@ -8,18 +8,18 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from clparse.base.errors import ClparseError, unknown_name
-from clparse.base.toml_files import Place, convert, read_toml
 from clparse.check.needs import bare_requirements
 from clparse.check.profiles import built_in_names, load_profile
 from clparse.check.rules import RULES as CHECK_RULES
 from clparse.diff.judge import Tolerances
 from clparse.diff.rules import RULES as DIFF_RULES
+from clparse.live.user_kernels import KernelFile, Run
+from clparse.live.user_kernels.arguments import parse_argument
+from clparse.model.errors import ClparseError, unknown_name
+from clparse.model.properties import ALIASES, PROPERTIES
+from clparse.model.properties.values import parse_size
+from clparse.parse.toml_files import Place, convert, read_toml
 from clparse.policy import Bar, Gate, Policy, Waiver
-from clparse.properties import ALIASES, PROPERTIES
-from clparse.properties.values import parse_size
-from clparse.user_kernels import KernelFile, Run
-from clparse.user_kernels.arguments import parse_argument
 
 
 class _Waiver(msgspec.Struct, rename="kebab"):

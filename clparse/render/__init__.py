@@ -7,7 +7,7 @@ import re
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from clparse.base.errors import ClparseError, not_among
+from clparse.model.errors import ClparseError, not_among
 
 if TYPE_CHECKING:
     from clparse.matrix import Matrix

@@ -21,9 +21,9 @@ from clparse.render.views import Outcome, printable
 def outcome(view: Outcome) -> str:
     is_pair = view.command == "diff" and not view.fleet
     comparison = (
-        before_and_after(view.machines[0], view.machines[1], view.result)
+        before_and_after(view.reports[0], view.reports[1], view.result)
         if is_pair
-        else devices_side_by_side(view.machines)
+        else devices_side_by_side(view.reports)
     )
     return _page("outcome.html", comparison, is_pair, view=view, row_about=row_about)
 

@@ -21,7 +21,7 @@ def outcome(view: Outcome) -> str:
     result = plain(fleet.result if fleet else view.result)
     findings = [_FINDING_KEYS | found for found in result["findings"]]
     chain = {"links": view.chain} if view.command == "doctor" else {}
-    sources = fleet.sources if fleet else [machine.source for machine in view.machines]
+    sources = fleet.sources if fleet else [report.source for report in view.reports]
     nodes = {"nodes": [{"name": name, "verdict": each} for name, each in fleet.verdicts.items()]} if fleet else {}
     return _document(result | {"findings": findings, "sources": sources} | chain | nodes)
 

@@ -7,12 +7,12 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from clparse.fleet.names import fold
-from clparse.hardware.releases import driver_release
 from clparse.matrix import NO_DEVICE, Group, Matrix
 from clparse.matrix.history import Event
 from clparse.matrix.sheet import Sheet, spread
-from clparse.properties.values import counted
+from clparse.model.hardware.releases import driver_release
+from clparse.model.host_names import fold
+from clparse.model.properties.values import counted
 
 
 class Entry(NamedTuple):

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from clparse.model import Report
+from clparse.model.facts import Extent, Facts, Known, ReportFacts, Unknown
 from clparse.render.terminal import inert
 from clparse.render.views import head_count, printable
-from clparse.trust.facts import Extent, Facts, Known, Machine, Unknown
 
 
 def annotated_lines(text: str, reports: Sequence[Report]) -> Iterator[str]:
@@ -14,17 +14,17 @@ def annotated_lines(text: str, reports: Sequence[Report]) -> Iterator[str]:
     readings: dict[int, list[str]] = {}
     above: dict[int, list[str]] = {}
     for number, report in enumerate(reports, 1):
-        machine, source = Machine(report), report.source
+        facts, source = ReportFacts(report), report.source
         first, last = source.first_line or 1, source.last_line or 0
-        state = head_count(machine) + (", complete" if machine.extent is Extent.WHOLE else ", incomplete")
+        state = head_count(facts) + (", complete" if facts.extent is Extent.WHOLE else ", incomplete")
         whose = f" of {printable(source.host)}" if source.host else ""
         heading = f"log {number}{whose}: {source.dialect}, lines {first}-{last}, {state}"
-        above.setdefault(first, []).extend([heading, *machine.gaps])
+        above.setdefault(first, []).extend([heading, *facts.gaps])
         status = dict.fromkeys(range(first, last + 1), "used") | status
-        for block in (*machine.platforms, *machine.devices, *machine.agents):
+        for block in (*facts.platforms, *facts.devices, *facts.agents):
             for name in block.mentioned:
                 readings.setdefault(block.locate(name).line or 0, []).append(_reading(block, name))
-        for remark in (*machine.messages, *(remark for device in machine.devices for remark in device.remarks)):
+        for remark in (*facts.messages, *(remark for device in facts.devices for remark in device.remarks)):
             if remark.line in readings:
                 readings[remark.line].append(f"not understood: {remark.text}")
             elif remark.line:

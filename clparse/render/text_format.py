@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from clparse.model.facts import Extent
 from clparse.model.findings import Finding
 from clparse.render.terminal import COLOURS, Screen, terminal_width
 from clparse.render.views import Outcome, Overview, Section, cause_title
-from clparse.trust.facts import Extent
 
 if TYPE_CHECKING:
     from clparse.matrix import Matrix
@@ -142,7 +142,7 @@ def summaries(view: Overview) -> str:
     elif view.findings:
         screen.add()
     _flags(screen, view.findings)
-    if partial := [machine for machine in view.machines if machine.extent is not Extent.WHOLE]:
+    if partial := [report for report in view.reports if report.extent is not Extent.WHOLE]:
         what = "run left out a driver or a device" if all(each.is_live for each in partial) else "log is incomplete"
         screen.add()
         screen.add(f"The {what}: what it does not show is unknown.", dim=True)

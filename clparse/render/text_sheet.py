@@ -14,7 +14,7 @@ from rich.cells import cell_len, set_cell_size
 
 from clparse.matrix.cells import row_of
 from clparse.matrix.sheet import Cell, Heading, Line, Sheet
-from clparse.properties.values import counted
+from clparse.model.properties.values import counted
 from clparse.render.terminal import Screen, inert, terminal_width
 from clparse.render.views import printable
 

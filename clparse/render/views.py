@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from clparse.hardware.releases import driver_releases
 from clparse.model import Link, Remark
+from clparse.model.facts import Extent, ReportFacts
 from clparse.model.findings import Cause, Finding, Result, steps_as_advice
+from clparse.model.hardware.releases import driver_releases
+from clparse.model.properties.values import counted
 from clparse.policy.verdicts import rule_of
-from clparse.properties.values import counted
-from clparse.trust.facts import Extent, Machine
 
 if TYPE_CHECKING:
+    from clparse.fleet.results import FleetResult
     from clparse.policy import Policy
-    from clparse.policy.fleet import FleetResult
-    from clparse.show.summary import DeviceSummary
+    from clparse.render.summary import DeviceSummary
 
 _UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 # The sections of a report, in order. Those that decide the verdict come first.
@@ -53,7 +53,7 @@ class Outcome(NamedTuple):
 
     command: str
     result: Result
-    machines: Sequence[Machine]
+    reports: Sequence[ReportFacts]
     policy_file: str = ""
     verbose: bool = False
     gate: str = "all"
@@ -83,7 +83,7 @@ class Outcome(NamedTuple):
         parts = [*unknown, *parts] if self.result.verdict == "inconclusive" else [*parts, *unknown]
         if counts["waived"]:
             parts.append(f"{counts['waived']} waived")
-        is_whole = all(machine.extent is Extent.WHOLE for machine in self.machines)
+        is_whole = all(report.extent is Extent.WHOLE for report in self.reports)
         return ", ".join(parts) or ("no problem found" if is_whole else "no problem in what this incomplete log shows")
 
     @property
@@ -95,9 +95,9 @@ class Outcome(NamedTuple):
     @property
     def chain(self) -> list[Link]:
         """What `doctor` found, down to each device's test kernel."""
-        from clparse.host.chain import chain_of  # only `doctor` needs it
+        from clparse.live.host.chain import chain_of  # only `doctor` needs it
 
-        return [link for machine in self.machines for link in chain_of(machine)]
+        return [link for report in self.reports for link in chain_of(report)]
 
     @property
     def context(self) -> list[str]:
@@ -107,9 +107,9 @@ class Outcome(NamedTuple):
         elif self.command == "doctor":
             lines = []
         elif self.command != "diff":
-            lines = [_described(machine) for machine in self.machines[:10]]
+            lines = [_described(report) for report in self.reports[:10]]
         else:
-            old, new = self.machines
+            old, new = self.reports
             before, after = _drivers(old), _drivers(new)
             if (was := _platforms(old)) and (now := _platforms(new)) and was != now and before == after:
                 before, after = f"{was} {before}", f"{now} {after}"
@@ -168,7 +168,7 @@ class Overview(NamedTuple):
 
     devices: list["DeviceSummary"]
     findings: list[Finding]
-    machines: Sequence[Machine]
+    reports: Sequence[ReportFacts]
     by_node: tuple[list["DeviceSummary"], list[Finding]] | None = None  # of a fleet, before equal ones were grouped
 
 
@@ -196,34 +196,34 @@ def _section_of(found: Finding) -> str:
     return "notable" if word == "change" and rule_of(found).notable else word
 
 
-def _what_was_run(machine: Machine) -> list[str]:
+def _what_was_run(report: ReportFacts) -> list[str]:
     """Return a line on the checks and one on the user's kernels, counted over all devices, if any were run."""
-    outcomes = [outcome for device in machine.devices for outcome in device.validation.values()]
+    outcomes = [outcome for device in report.devices for outcome in device.validation.values()]
     lines = []
     for title, is_own in (("checks", False), ("your kernels", True)):
         if tried := [each for each in outcomes if bool(each.program) == is_own and (is_own or each.advertised)]:
-            over = f", over {len(machine.devices)} devices" if len(machine.devices) > 1 else ""
+            over = f", over {len(report.devices)} devices" if len(report.devices) > 1 else ""
             lines.append(f"{title}: {sum(each.status == 'pass' for each in tried)} of {len(tried)} pass{over}")
     return lines
 
 
-def _platforms(machine: Machine) -> str:
-    return ", ".join(sorted({device.platform.name for device in machine.devices} - {""}))
+def _platforms(report: ReportFacts) -> str:
+    return ", ".join(sorted({device.platform.name for device in report.devices} - {""}))
 
 
-def _drivers(machine: Machine) -> str:
-    return driver_releases(machine.devices) or "unknown"
+def _drivers(report: ReportFacts) -> str:
+    return driver_releases(report.devices) or "unknown"
 
 
-def head_count(machine: Machine) -> str:
-    return counted(len(machine.agents), "agent") if machine.agents else counted(len(machine.devices), "device")
+def head_count(report: ReportFacts) -> str:
+    return counted(len(report.agents), "agent") if report.agents else counted(len(report.devices), "device")
 
 
-def _described(machine: Machine) -> str:
-    source = machine.source
+def _described(report: ReportFacts) -> str:
+    source = report.source
     place = source.name if (source.first_line or 1) <= 2 else f"{source.name}:{source.first_line}-{source.last_line}"
-    state = head_count(machine) + ("" if machine.extent is Extent.WHOLE else ", incomplete")
-    ending = f"; it ends in: {machine.aborted.text[:100]}" if machine.aborted else ""
+    state = head_count(report) + ("" if report.extent is Extent.WHOLE else ", incomplete")
+    ending = f"; it ends in: {report.aborted.text[:100]}" if report.aborted else ""
     return f"{place} ({source.dialect}, {state}){ending}"
 
 

@@ -8,7 +8,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pyopencl as cl
 
-from clparse.hardware.capabilities import (
+from clparse.live.checks import builtins, floats, groups, integers, language, memory, programs, timer, workloads
+from clparse.live.checks.expectation import Expectation, Note
+from clparse.live.rig import BuildError, Rig, describe_error
+from clparse.model import Validation
+from clparse.model.facts import DeviceFacts
+from clparse.model.hardware.capabilities import (
     FEATURES,
     doubles,
     has_fp16,
@@ -18,12 +23,7 @@ from clparse.hardware.capabilities import (
     has_svm,
     opencl_version,
 )
-from clparse.live.checks import builtins, floats, groups, integers, language, memory, programs, timer, workloads
-from clparse.live.checks.expectation import Expectation, Note
-from clparse.live.rig import BuildError, Rig, describe_error
-from clparse.model import Validation
-from clparse.properties import EXTENSIONS
-from clparse.trust.facts import DeviceFacts
+from clparse.model.properties import EXTENSIONS
 
 Advertised = Callable[[DeviceFacts], bool | None]
 # What to do where a feature is not advertised. "try" reports a wrong answer as a failure; "optional" does not, since

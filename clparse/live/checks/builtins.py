@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from clparse.live.checks.expectation import Expectation
 from clparse.live.rig import Rig
-from clparse.trust.facts import DeviceFacts
+from clparse.model.facts import DeviceFacts
 
 
 def batches(check: str, device: DeviceFacts) -> list[dict[str, str]]:

@@ -8,7 +8,7 @@ import pyopencl as cl
 from clparse.live.checks.expectation import Described, Expectation, Note, samples
 from clparse.live.checks.integers import newest_standard
 from clparse.live.rig import Rig
-from clparse.properties.values import format_size
+from clparse.model.properties.values import format_size
 
 _COUNT = 1024
 # Drivers keep a few bytes of local memory for themselves, and round allocations up.

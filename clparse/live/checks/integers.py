@@ -7,8 +7,8 @@ import pyopencl as cl
 
 from clparse.live.checks.expectation import Expectation, Note, samples
 from clparse.live.rig import BuildError, Rig
-from clparse.properties.values import version_in
-from clparse.trust.facts import DeviceFacts
+from clparse.model.facts import DeviceFacts
+from clparse.model.properties.values import version_in
 
 _COUNT = 256
 _STANDARDS = ((1, 1), (1, 2), (2, 0), (3, 0), (3, 1))

@@ -8,7 +8,7 @@ import pyopencl as cl
 from clparse.live.checks.expectation import Expectation, Note, samples
 from clparse.live.checks.integers import newest_standard
 from clparse.live.rig import Array, Rig, kernel_source
-from clparse.properties.values import format_size
+from clparse.model.properties.values import format_size
 
 _SIDE = 16
 _CHUNK_WORDS = 1 << 22

@@ -9,7 +9,7 @@ from clparse.live.checks.expectation import Described, Expectation, Note
 from clparse.live.checks.integers import thrice_plus_one
 from clparse.live.checks.spirv import thrice_plus_one_module
 from clparse.live.rig import Rig, kernel_source
-from clparse.trust.facts import DeviceFacts
+from clparse.model.facts import DeviceFacts
 
 
 def linker(rig: Rig) -> Iterator[Expectation]:

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from clparse.base.errors import ClparseError
 from clparse.live.child import Child, DriverFault
 from clparse.live.reproducer.c_text import whole_program
+from clparse.model.errors import ClparseError
 
 
 def write_reproducer(child: Child, request: dict[str, Any], scratch: Path, file: Path, about: dict[str, str]) -> str:

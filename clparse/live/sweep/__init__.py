@@ -8,7 +8,7 @@ from clparse.live.rig import Rig
 from clparse.live.sweep.batch import build_options, run_batch
 from clparse.live.sweep.cases import Case, cases_of
 from clparse.live.sweep.target import Target, target_of
-from clparse.trust.facts import DeviceFacts
+from clparse.model.facts import DeviceFacts
 
 # Each program has a fixed cost, and a large one costs more to split.
 _MOST_CASES, _MOST_LANES = 100, 512

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from clparse.hardware.capabilities import doubles, has_fp16
 from clparse.live.checks.integers import advertised_standards
 from clparse.live.sweep.scalars import DOUBLE, FLOAT, HALF, INTEGERS, Real, Scalar
-from clparse.properties import EXTENSIONS
-from clparse.trust.facts import DeviceFacts
+from clparse.model.facts import DeviceFacts
+from clparse.model.hardware.capabilities import doubles, has_fp16
+from clparse.model.properties import EXTENSIONS
 
 _CONFIGS = {HALF: "CL_DEVICE_HALF_FP_CONFIG", FLOAT: "CL_DEVICE_SINGLE_FP_CONFIG", DOUBLE: "CL_DEVICE_DOUBLE_FP_CONFIG"}
 

@@ -1,0 +1,91 @@
+"""The steps of `diff` for two reports, and for each node of a fleet."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from clparse.diff import Comparison
+from clparse.diff.rules import RULES, finding
+from clparse.fleet.copies import CARD_UUID
+from clparse.fleet.nodes import map_nodes
+from clparse.fleet.pairs import NodePair, uncompared
+from clparse.fleet.results import FleetResult, asks_for_a_uuid, joined, placed, roll_call
+from clparse.model import Source
+from clparse.model.facts import ReportFacts
+from clparse.model.findings import Result
+from clparse.model.hardware.releases import driver_releases
+from clparse.model.host_names import fold
+from clparse.parse.files import LogFile
+from clparse.policy import Policy
+from clparse.policy.gate import judge_comparison
+from clparse.policy.verdicts import decide, rule_of
+
+
+def compare_reports(
+    old: ReportFacts,
+    new: ReportFacts,
+    policy: Policy,
+    by_hand: Mapping[int, int] | None = None,
+    around: LogFile | None = None,
+) -> Result:
+    """Compare two reports, judge the differences, and explain the losses.
+
+    `around` is the file that holds the new log, whose other lines may say why something was lost.
+    """
+    comparison = Comparison(old, new, by_hand)
+    result = judge_comparison(comparison, policy)
+    if not any(rule_of(found).symptom for found in result.findings):
+        return result
+    from clparse.causes.losses import explain_losses  # slow to load, and most diffs have no use for it
+
+    return explain_losses(comparison, result, around)
+
+
+class _Compared(NamedTuple):
+    result: Result
+    old: Source
+    new: Source
+    driver_change: str
+
+
+def diff_fleet(pairs: Sequence[NodePair], policy: Policy, by_hand: Mapping[int, int] | None = None) -> FleetResult:
+    """Compare each node with its earlier self or its baseline, and join the results."""
+    results: dict[str, Result] = {}
+    sources: dict[Source, None] = {}
+    drivers: dict[str, list[str]] = {}
+    by_uuid = asks_for_a_uuid(policy)
+    for pair, compared in map_nodes(
+        pairs, lambda each: _compare(each, policy, by_hand), lambda each: each.key(by_uuid)
+    ):
+        name, old, new = pair
+        if old and new and compared:
+            results[name] = placed(compared.result, new, old)
+            sources |= dict.fromkeys((old.source(compared.old), new.source(compared.new)))
+            drivers.setdefault(compared.driver_change, []).append(name)
+        else:
+            results[name] = decide(list(uncompared(pair, policy)), policy, policy.fail_on, RULES)
+    parts = list(results.values())
+    if not drivers:
+        nothing = finding("nothing-compared", "unknown", "no node has a log on both sides")
+        parts.append(decide([nothing], policy, policy.fail_on, RULES))
+    verdicts = {name: result.verdict for name, result in results.items()}
+    context = [*(f"driver {change} on {fold(names)}" for change, names in drivers.items()), roll_call(verdicts)]
+    return FleetResult(joined(parts), verdicts, list(sources), context)
+
+
+def _compare(pair: NodePair, policy: Policy, by_hand: Mapping[int, int] | None) -> _Compared | None:
+    if not (pair.new and (sides := pair.reports())):
+        return None
+    old, new = map(policy.view, sides)
+    if not pair.is_one_machine:
+        # Of course another machine has other cards.
+        policy = replace(policy, severities={**policy.severities, CARD_UUID: "ignore"})
+    result = compare_reports(old, new, policy, by_hand, pair.new.log_file)
+    return _Compared(result, old.source, new.source, _driver_change(old, new))
+
+
+def _driver_change(old: ReportFacts, new: ReportFacts) -> str:
+    was, now = driver_releases(old.devices), driver_releases(new.devices)
+    if was != now:
+        return f"{was or 'unknown'} -> {now or 'unknown'}"
+    return f"{now} (unchanged)" if now else "unknown"

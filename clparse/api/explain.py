@@ -1,0 +1,136 @@
+"""Explains rules, causes, errors, extensions, properties and profiles, from the same data that the product runs on."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from clparse.causes.catalogue import kinds
+from clparse.check.profiles import built_in_names, load_profile
+from clparse.check.rules import RULES as CHECK_RULES
+from clparse.diff.rules import RULES as DIFF_RULES
+from clparse.model.errors import ClparseError, unknown_name
+from clparse.model.findings import Rule
+from clparse.model.glossary import error_codes, purposes
+from clparse.model.properties import ALIASES, CONSTANTS, DIRECTED, PROPERTIES, TOPICS, Property, canonical_name
+from clparse.model.properties.extensions import Extension, extension, is_known
+from clparse.policy import RULES as POLICY_RULES
+
+RULES_BY_COMMAND = {"diff": DIFF_RULES, "check": CHECK_RULES, "policy": POLICY_RULES}
+_IN_A_DIFF = {
+    "higher": "Less is a regression ({severity}).",
+    "lower": "More is a regression ({severity}). A move to or from zero is a change.",
+    "ranked": "A worse value is a regression ({severity}).",
+    "revisions": "A member's lower version is a regression ({severity}).",
+    "fixed": "Any difference is a regression ({severity}).",
+    "nonzero": "A fall to zero is a regression ({severity}); any other difference is a change.",
+    "version": "A lower version is a regression ({severity}).",
+    "same": "Any difference is a change.",
+    "identity": "Any difference is a change. A fleet's machines are expected to differ in it.",
+    "mirror": "It repeats another property, and is not reported by itself.",
+    "ignore": "It differs from run to run, and is ignored.",
+}
+
+
+class Explanation(NamedTuple):
+    title: str
+    rows: dict[str, str]
+
+
+def explain(name: str) -> list[Explanation]:
+    """One id can be a rule of both commands."""
+    found = [
+        explain_rule(rules[name.lower()], command)
+        for command, rules in RULES_BY_COMMAND.items()
+        if name.lower() in rules
+    ]
+    with suppress(ClparseError):
+        found.append(_explain_property(PROPERTIES[canonical_name(name)]))
+    if name.lower() in built_in_names():
+        found.append(_explain_profile(name))
+    if name.lower() in kinds():
+        found.append(_explain_cause(name.lower()))
+    if error := error_codes().get(name.upper()) or error_codes().get(f"CL_{name.upper()}"):
+        found.append(Explanation(f"{error['name']} (error {error['code']})", {"Means": error["means"]}))
+    if name.lower() in purposes() or is_known(name):
+        found.append(_explain_extension(extension(name)))
+    if not found:
+        raise ClparseError(unknown_name("rule, cause, error, extension, property or profile", name, explained_names()))
+    return found
+
+
+def explained_names() -> list[str]:
+    rules = {**DIFF_RULES, **CHECK_RULES, **POLICY_RULES}
+    return [*rules, *PROPERTIES, *built_in_names(), *kinds(), *error_codes(), *purposes()]
+
+
+def rule_index() -> Iterator[Explanation]:
+    for command, rules in RULES_BY_COMMAND.items():
+        yield Explanation(f"Rules of {command}", {rule.id: rule.summary for rule in rules.values()})
+    yield Explanation("Causes", {name: kind.means for name, kind in kinds().items()})
+
+
+def _explain_cause(name: str) -> Explanation:
+    """Each way in which it shows, with its fix. Capitals stand for what a post would supply."""
+    fixes = {case.fix: case.message for case in reversed(kinds()[name].cases)}
+    texts = (f"{message[0].upper()}{message[1:]}. {fix}" for fix, message in reversed(fixes.items()))
+    cases = {
+        str(number): re.sub(r"\{(\w+)\}", lambda word: word[1].upper(), text) for number, text in enumerate(texts, 1)
+    }
+    return Explanation(f"{name} (cause)", {"Means": kinds()[name].means, **cases})
+
+
+def _explain_extension(known: Extension) -> Explanation:
+    rows = {
+        "For": purposes().get(known.name.lower(), "clparse knows its name only."),
+        "Core": known.core and f"OpenCL {known.core} has its function, and need not list it.",
+        "Shown by": known.shown_by,
+    }
+    return _explanation(f"{known.name} (extension)", rows)
+
+
+def explain_rule(rule: Rule, command: str) -> Explanation:
+    rows = {
+        "Means": rule.summary,
+        "Cause" if command == "check" else "Matters": rule.why,
+        "Try": rule.advice,
+        "Source": rule.source,
+    }
+    return _explanation(f"{rule.id} ({command}, {rule.severity})", rows)
+
+
+def _explain_property(prop: Property) -> Explanation:
+    constants = [constant.name for constant in CONSTANTS.get(prop.of, [])]
+    sources = [f"OpenCL {each}" if each[0].isdigit() else each.replace("@", " from ") for each in prop.applies.split()]
+    rows = {
+        "Means": prop.title,
+        "Kind": prop.kind + (f", in {prop.of}" if prop.of in ("bytes", "bits", "MHz", "ns", "KiB") else ""),
+        "Members": ", ".join(constants),
+        "Comes with": " or ".join(sources),
+        "Also named": ", ".join(alias for alias, name in ALIASES.items() if name == prop.name),
+        "In a diff": _IN_A_DIFF[prop.better].format(severity=prop.severity or "warning")
+        + (" A move within the tolerance is a change." if prop.tolerant and prop.better == "higher" else "")
+        + (" On a CPU device it follows the host, and is a change under the same driver." if prop.follows else ""),
+        "Matters": TOPICS[prop.topic].matters if prop.topic and prop.better in DIRECTED else "",
+    }
+    return _explanation(prop.name, rows)
+
+
+def _explain_profile(name: str) -> Explanation:
+    profile = load_profile(name)
+    written = [
+        (need.requirement.text + (f" (when {need.when.text})" if need.when else ""), need.optional)
+        for need in profile.needs
+    ]
+    rows = {
+        "Needs": "; ".join(text for text, optional in written if not optional),
+        "Prefers": "; ".join(text for text, optional in written if optional),
+        "May ask you to": " ".join(dict.fromkeys(need.override for need in profile.needs if need.override)),
+        "Release": profile.release,
+        "Source": profile.source,
+    }
+    return _explanation(f"{profile.name} (profile)", rows)
+
+
+def _explanation(title: str, rows: dict[str, str]) -> Explanation:
+    return Explanation(title, {heading: text for heading, text in rows.items() if text})

@@ -1,0 +1,129 @@
+"""Files and folders to nodes."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from clparse.fleet.nodes import Fleet, Node, Outputs, is_fleet, no_log_error
+from clparse.fleet.reading import nodes_in
+from clparse.fleet.tools import is_failure
+from clparse.model.errors import ClparseError
+from clparse.model.host_names import natural_order
+from clparse.parse.text_files import display_name, read_text, stream_into
+
+# The ends of host names, which a file's name keeps.
+_DOMAIN = re.compile(r"\.(?:com|org|net|edu|gov|local|localdomain|lan|internal|cluster|[a-z][\w-]*\.(?!md)[a-z]{2})$")
+
+
+def files_in(paths: Iterable[str]) -> list[str]:
+    """With each folder's files in its place, and numbers in their names in numerical order."""
+    return [file for path in paths for file in (_folder_files(Path(path)) if os.path.isdir(path) else [path])]
+
+
+def _folder_files(folder: Path) -> list[str]:
+    files = [
+        str(file)
+        for file in folder.rglob("*")
+        if file.is_file()
+        and not any(part[0] == "." for part in file.relative_to(folder).parts)
+        and not stream_into(file)
+    ]
+    if not files:
+        raise ClparseError(f"{folder}: is an empty folder")
+    return sorted(files, key=natural_order)
+
+
+def _companions(file: str) -> list[str]:
+    """Where a node's stderr, and then anything else of its run, would be: as clush, Slurm and parallel save them."""
+    path = Path(file)
+    if path.name == "stdout":
+        return [str(path.with_name(name)) for name in ("stderr", "seq")]
+    return [f"{file.removesuffix(path.suffix)}.err"] if path.suffix in (".out", ".txt", ".log") else []
+
+
+def read_nodes(
+    paths: Sequence[str], is_telling: Callable[[Node], object] = lambda _: False, is_a_gate: bool = False
+) -> Fleet:
+    """One file is a fleet if it names hosts. Several files, or a folder, are one always."""
+    if len(paths) == 1 and not os.path.isdir(paths[0]):
+        nodes = nodes_in(read_text(paths[0]), display_name(paths[0]))
+        if not is_fleet(nodes):
+            return Fleet(nodes, [])
+        return Fleet(told_apart(nodes), [])
+    nodes, unreadable = read_fleet(paths, is_telling=is_telling, is_a_gate=is_a_gate)
+    return Fleet([replace(node, host=node.host or node.name) for node in nodes], unreadable)
+
+
+def read_fleet(
+    paths: Sequence[str],
+    show: Callable[[str], None] = lambda _: None,
+    is_telling: Callable[[Node], object] = lambda _: False,
+    is_a_gate: bool = False,
+) -> Fleet:
+    """A file that names no host is one node, named after the file. `show` is told of the progress.
+
+    A file without a log is bad input, unless `is_telling` finds something else in it. A gate has a verdict for a lost
+    node, so there a folder's file that stands for one is good input.
+    """
+    given = files_in(paths)
+    present = set(given)
+    companions = {file: [each for each in _companions(file) if each in present] for file in given}
+    no_nodes = {each for own in companions.values() for each in own}
+    files, named = [file for file in given if file not in no_nodes], set(paths)
+    outputs: Outputs = {}
+    found: list[Node] = []
+    unreadable = []
+    for number, (file, stem) in enumerate(zip(files, short_names(files), strict=True), 1):
+        show(f"reading {number} of {len(files)}")
+        try:
+            nodes = nodes_in(read_text(file), display_name(file), outputs)
+            if not (nodes[0].host or nodes[0].output.reports):
+                texts = [nodes[0].output.text, *map(read_text, companions[file][:1])]
+                node = replace(nodes[0], lost=_why_lost("\n".join(texts)))
+                is_good_input = (is_a_gate and node.lost and file not in named) or is_telling(node)
+                unreadable += [] if is_good_input else [str(no_log_error(nodes))]
+                nodes = [node] if is_good_input or node.lost else []
+        except ClparseError as error:
+            unreadable.append(str(error))
+            continue
+        found += [node if node.host else replace(node, name=stem) for node in nodes]
+    return Fleet(told_apart(found), unreadable)
+
+
+def _why_lost(text: str) -> str | None:
+    """What `ssh HOST clinfo > HOST.txt` leaves of a lost node. Any other file without a log is no node at all."""
+    lines = text[:4000].strip().splitlines()
+    reason = next(filter(is_failure, lines[:5]), None) if lines else "its file is empty"
+    return reason and reason.strip()[:200]
+
+
+def told_apart(found: list[Node]) -> list[Node]:
+    """A host that several files name is FILE/HOST in each."""
+    counts = Counter(node.name for node in found)
+    files = list(dict.fromkeys(node.file for node in found))
+    stems = dict(zip(files, short_names(files), strict=True))
+    named = [
+        replace(node, name=f"{stems[node.file]}/{node.name}") if counts[node.name] > 1 and node.host else node
+        for node in found
+    ]
+    seen: Counter[str] = Counter()
+    nodes = []
+    for node in named:
+        seen[node.name] += 1
+        nodes.append(replace(node, name=f"{node.name} ({seen[node.name]})") if seen[node.name] > 1 else node)
+    return nodes
+
+
+def short_names(files: Sequence[str]) -> list[str]:
+    """The file's stem, or its folder's name, whichever tells them all apart."""
+    paths = [Path(display_name(file)) for file in files]
+    for names in (
+        [path.stem if path.suffix[1:].isalpha() and not _DOMAIN.search(path.name) else path.name for path in paths],
+        [path.parent.name for path in paths],
+    ):
+        if len(set(names)) == len(names):
+            return names
+    return list(map(str, paths))

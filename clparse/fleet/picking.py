@@ -1,0 +1,44 @@
+"""Which nodes a command is to use."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from clparse.fleet.nodes import Node, in_text_order, is_fleet
+from clparse.model.errors import ClparseError, unknown_name
+from clparse.model.properties.values import counted
+
+
+def pick(nodes: Sequence[Node], choice: str | None, option: str) -> list[Node]:
+    """By a log's number from 1, or by a name or a list of names."""
+    if choice is None:
+        return list(nodes)
+    file, is_a_number = nodes[0].file, bool(re.fullmatch(r"[+-]?[0-9]{1,12}", choice))
+    if not is_fleet(nodes):
+        if not is_a_number:
+            raise ClparseError(f"{file}: names no nodes, so {option} takes a log's number, not {choice!r}")
+        return [replace(nodes[0], log=int(choice))]
+    by_name = {node.name: node for node in nodes}
+    if choice in by_name:
+        return [by_name[choice]]
+    if is_a_number:
+        logs = in_text_order(nodes)
+        if not 1 <= int(choice) <= len(logs):
+            raise ClparseError(f"{file}: there is no log {choice}; it holds {counted(len(logs), 'log')}")
+        node, index = logs[int(choice) - 1]
+        return [replace(node, log=index + 1)]
+    from clparse.model.host_names import expand
+
+    names = dict.fromkeys(expand(choice) or [choice])
+    if missing := next((name for name in names if name not in by_name), None):
+        raise ClparseError(f"{option}: {unknown_name('node', missing, by_name)}")
+    return [by_name[name] for name in names]
+
+
+def as_last_of(fleet: Sequence[Node], nodes: list[Node]) -> list[Node]:
+    """One prefix makes no fleet by itself. Beside a fleet with a node of that name, it is all that still answers."""
+    if is_fleet(nodes) or not is_fleet(fleet):
+        return nodes
+    labels = set(re.findall(r"(?m)^(?:[\w.-]+@)?([\w.:-]+?)(?:: |\t|\r?$)", nodes[0].output.text))
+    name = next((node.name for node in fleet if node.host in labels), None)
+    return [replace(nodes[0], name=name, host=name)] if name else nodes

@@ -1,0 +1,54 @@
+"""A text to nodes: the hosts of a remote shell's output or of a snapshot, or else one machine."""
+
+from dataclasses import replace
+
+from clparse.fleet.detection import may_be_a_fleet
+from clparse.fleet.nodes import Node, Output, Outputs, reports_of
+from clparse.model import Report
+from clparse.parse.files import is_snapshot, logs_in
+from clparse.parse.paste.markup import unfenced
+
+
+def nodes_in(text: str, name: str, outputs: Outputs | None = None) -> list[Node]:
+    """The hosts that a text names, then one node for whatever is no host's. Never none.
+
+    `outputs` keeps what was read, for other texts that hold the same.
+    """
+    text, outputs = text.removeprefix("\ufeff"), {} if outputs is None else outputs
+    if is_snapshot(text):
+        return _stored_nodes(text, name)
+    if may_be_a_fleet(text):
+        from clparse.fleet.remote import remote_nodes
+
+        if nodes := remote_nodes(text, name, outputs):
+            return nodes
+    return [Node(name=name, file=name, output=Output(text, logs_in(text, name)))]
+
+
+def _stored_nodes(text: str, name: str) -> list[Node]:
+    from clparse.model.document import read_document  # msgspec is not needed to compare two logs
+
+    document = read_document(unfenced(text), name)
+    by_host: dict[tuple[str, str | None], list[Report]] = {}
+    for report in document.reports:
+        host = report.source.host
+        by_host.setdefault((report.source.name if host else name, host), []).append(report)
+    nodes = [
+        Node(name=host or name, host=host, file=file, output=Output(text, reports))
+        for (file, host), reports in by_host.items()
+    ]
+    lost = {(each.file, each.host): Node.of_lost(each) for each in document.lost or ()}
+    # A node that a later run lost has logs too.
+    nodes = [
+        replace(node, lost=later.lost, named_at=later.named_at)
+        if node.host and (later := lost.pop((node.file, node.host), None))
+        else node
+        for node in nodes
+    ]
+    nodes += lost.values()
+    return nodes or [Node(name=name, file=name, output=Output(text, []))]
+
+
+def reports_in(text: str, name: str) -> list[Report]:
+    """The reports in a log, a page, a fleet's output or a snapshot. Never none."""
+    return reports_of(nodes_in(text, name))

@@ -1,0 +1,265 @@
+"""A report as its readers see it. No reader looks at the marks that say what is unsure."""
+
+from collections.abc import Callable
+from enum import Enum, auto
+from functools import cached_property
+from typing import Generic, NamedTuple, TypeVar
+
+from clparse.model import Device, Platform, Queries, Remark, Report, Source
+from clparse.model.findings import Location
+from clparse.model.properties import Value
+from clparse.model.properties.values import counted
+from clparse.model.tools import tool_of
+from clparse.model.variables import DRIVER_VARIABLES
+
+T = TypeVar("T")
+_NOWHERE = Source(name="", dialect="")
+
+
+class Because(Enum):
+    NOT_PRINTED = auto()  # the tool does not ask
+    UNANSWERED = auto()  # it asks, but the query failed or the answer is misprinted or redacted
+    DAMAGE = auto()  # the text that would say is missing or unsure
+
+
+class Known(NamedTuple, Generic[T]):
+    value: T
+
+
+class AtLeast(NamedTuple, Generic[T]):
+    value: T
+    reason: str
+
+
+class Unknown(NamedTuple):
+    reason: str
+    because: Because = Because.DAMAGE
+
+
+Fact = Known[T] | AtLeast[T] | Unknown
+
+
+class Extent(Enum):
+    WHOLE = auto()
+    STARTED = auto()  # it starts where the tool does, and does not show everything
+    FRAGMENT = auto()
+
+
+class Facts:
+    """Of a platform or a device. `known` holds the values that are sure, and `partial` those that are at least so."""
+
+    def __init__(self, block: Queries, source: Source, is_whole: bool) -> None:
+        self._block, self._source, self._is_whole = block, source, is_whole
+        self.known = block.without(block.assumed).properties
+        self.partial = block.at_least or {}
+
+    def fact(self, name: str) -> Fact[Value]:
+        block = self._block
+        if name in self.known:
+            return Known(self.known[name])
+        if name in self.partial:
+            return AtLeast(self.partial[name], block.ambiguous.get(name, "it may go on"))
+        if name in block.assumed:
+            return Unknown("text is missing nearby, so its line may be another's")
+        if name in block.failed:
+            return Unknown(f"the query failed: {block.failed[name]}", Because.UNANSWERED)
+        if name in block.ambiguous:
+            return Unknown(block.ambiguous[name], Because.UNANSWERED if self._is_whole else Because.DAMAGE)
+        return Unknown("not shown in this log", Because.NOT_PRINTED if self._is_whole else Because.DAMAGE)
+
+    def is_damaged(self, name: str) -> bool:
+        """The value is not known, and the same log undamaged might have it."""
+        fact = self.fact(name)
+        return isinstance(fact, AtLeast) or (isinstance(fact, Unknown) and fact.because is Because.DAMAGE)
+
+    @property
+    def mentioned(self) -> list[str]:
+        """Every name that the log has a line for, whatever can be said of it."""
+        return [*self._block.properties, *self._block.failed, *self._block.ambiguous]
+
+    def number(self, name: str) -> int | None:
+        return self._block.number(name)
+
+    def text(self, name: str) -> str:
+        return self._block.text(name)
+
+    def has(self, name: str, item: str) -> bool | None:
+        return self._block.has(name, item)
+
+    def failure(self, name: str) -> str | None:
+        """The error, if this block's query surely failed."""
+        return None if name in self._block.assumed else self._block.failed.get(name)
+
+    def locate(self, name: str | None = None) -> Location:
+        """The line of a property, or failing that the first line of its block, or of its report."""
+        lines = self._block.lines
+        line = lines.get(name or "") or min(lines.values(), default=self._source.first_line)
+        return Location(file=self._source.name, line=line)
+
+
+class PlatformFacts(Facts):
+    @property
+    def name(self) -> str:
+        return self.text("CL_PLATFORM_NAME")
+
+
+class DeviceFacts(Facts):
+    """`ordinal` counts a report's devices from 1, as users do. `position` counts its platform's from 0."""
+
+    def __init__(
+        self,
+        device: Device,
+        source: Source = _NOWHERE,
+        platform: PlatformFacts | None = None,
+        place: tuple[int, int] = (1, 0),
+    ) -> None:
+        super().__init__(device, source, device.complete)
+        self.platform = platform or PlatformFacts(Queries(properties={}), source, is_whole=False)
+        self.ordinal, self.position = place
+        self.name = device.name
+        self.validation, self.benchmark = device.validation or {}, device.benchmark or {}
+        self.image_formats = device.image_formats
+        self.was_tried = bool(self.validation or self.benchmark) or self.image_formats is not None
+        self.remarks = device.unrecognized
+
+    def fact(self, name: str) -> Fact[Value]:
+        """A platform's properties are its devices' too."""
+        return self.platform.fact(name) if name.startswith("CL_PLATFORM_") else super().fact(name)
+
+    def locate(self, name: str | None = None) -> Location:
+        return self.platform.locate(name) if name in self.platform.known else super().locate(name)
+
+
+class ReportFacts:
+    """The facts of one report. A device whose name is to be ignored is not there, though it keeps its number."""
+
+    def __init__(self, report: Report, ignores: Callable[[str], bool] = lambda _: False) -> None:
+        self._report, self._tool = report, tool_of(report.source.dialect)
+        self.source, self.aborted, self.messages = report.source, report.aborted, report.messages
+        self.gaps = report.notes  # in words, for a person
+        self.is_live = report.environment is not None
+        # A snapshot of 0.2 may hold other programs' secrets, which no report may repeat.
+        recorded = report.environment.variables if report.environment else {}
+        self.variables = {name: value for name, value in recorded.items() if name in DRIVER_VARIABLES}
+        self.links = (report.environment and report.environment.links) or []
+        # The ICD loader's name and version, or nothing.
+        name, version = report.loader.get("CL_ICDL_NAME"), report.loader.get("CL_ICDL_VERSION")
+        self.loader = f"{name} {version}" if name and version else ""
+        # The one maker whose devices the tool can see, or nothing for all.
+        self.scope = self._tool.sees
+        # Another program's listing, which may leave devices out and yields to any log of clinfo's kind.
+        self.is_listing = bool(self._tool.lists)
+        self.agents = [
+            DeviceFacts(agent, report.source, None, (number, number - 1))
+            for number, agent in enumerate(report.agents or (), 1)
+            if not ignores(agent.name)
+        ]
+        self.platforms: list[PlatformFacts] = []
+        self.devices: list[DeviceFacts] = []
+        self.ignored: list[int] = []
+        self._shown: dict[PlatformFacts, tuple[Platform, list[DeviceFacts]]] = {}
+        for platform in report.platforms:
+            self.platforms.append(facts := PlatformFacts(platform, report.source, report.complete))
+            self._shown[facts] = platform, []
+            for position, device in enumerate(platform.devices):
+                place = len(self.devices) + len(self.ignored) + 1, position
+                if ignores(device.name):
+                    self.ignored.append(place[0])
+                    continue
+                # Where a device's lines may be two devices', so may the platform above them.
+                host = None if device.assumed and len(report.platforms) > 1 else facts
+                self.devices.append(DeviceFacts(device, report.source, host, place))
+                self._shown[facts][1].append(self.devices[-1])
+
+    @property
+    def extent(self) -> Extent:
+        if self._report.complete:
+            return Extent.WHOLE
+        return Extent.FRAGMENT if self._report.platform_count is None else Extent.STARTED
+
+    @property
+    def remarks(self) -> list[Remark]:
+        """The set-up's links, the lines that are no property and the failed queries, in the order of the text."""
+        report = self._report
+        said = [Remark(text=line) for link in self.links for line in link.text.split("\n")]
+        said += [*report.messages, *filter(None, [report.aborted])]
+        for device in report.devices:
+            said += device.unrecognized
+            said += [Remark(line=device.lines.get(name), text=error) for name, error in device.failed.items()]
+            said += [Remark(text=each.detail) for each in (device.validation or {}).values() if each.broken]
+        return sorted(said, key=lambda remark: remark.line or 0)
+
+    def locate(self, remark: Remark | None = None) -> Location:
+        return Location(file=self.source.name, line=remark.line if remark else self.source.first_line)
+
+    def platform_list(self) -> Fact[list[PlatformFacts]]:
+        """At least, where the log counts more than it shows. Unknown, where it does not say how many there are."""
+        if self.is_listing:
+            return AtLeast(self.platforms, "this program's listing need not show all that OpenCL has")
+        count = self._report.platform_count
+        counts_only_devices = self._tool.counts == {"devices"} and len(self.platforms) == 1 and count is None
+        if self._report.complete or count == len(self.platforms) or counts_only_devices:
+            return Known(self.platforms)
+        if count is None:
+            return Unknown("the log does not say how many platforms there are")
+        return AtLeast(self.platforms, f"the log counts {counted(count, 'platform')}, and does not show them all")
+
+    def devices_on(self, platform: PlatformFacts) -> list[DeviceFacts]:
+        """Those that are shown."""
+        return self._shown[platform][1]
+
+    def unshown_on(self, platform: PlatformFacts) -> Fact[int]:
+        """How many of a platform's devices are not shown."""
+        block = self._shown[platform][0]
+        if self._report.complete:
+            return Known(0)
+        if block.device_count is None:
+            return Unknown("the log does not say how many devices there are")
+        unsure = [each for each in block.devices if each.assumed or self._may_stand_past_an_elision]
+        return Known(max(block.device_count - len(block.devices), 0) + len(unsure))
+
+    @cached_property
+    def _may_stand_past_an_elision(self) -> bool:
+        """Stored snapshots may have a device below an earlier platform's name. Any note says that there is a gap."""
+        platforms = self._report.platforms
+        has_short_count = any(each.device_count != len(each.devices) for each in platforms)
+        return bool(self._report.notes) and len(platforms) > 1 and has_short_count
+
+    def device_list(self) -> Fact[list[DeviceFacts]]:
+        """All that the tool can see, with the same three answers as `platform_list`."""
+        platforms = self.platform_list()
+        unshown = [self.unshown_on(platform) for platform in self.platforms]
+        if isinstance(platforms, Known) and all(each == Known(0) for each in unshown):
+            return Known(self.devices)
+        if isinstance(platforms, AtLeast):
+            return AtLeast(self.devices, platforms.reason)
+        is_short = any(isinstance(each, Known) and each.value for each in unshown)
+        is_roster_cut = self.extent is Extent.STARTED and not all(map(self.devices_on, self.platforms))
+        if is_short or is_roster_cut:
+            return AtLeast(self.devices, "the log does not show every device")
+        return Unknown("the log does not say how many devices there are")
+
+    def is_empty(self, platform: PlatformFacts) -> bool:
+        """It surely has no device, ignored or not."""
+        return self._shown[platform][0].device_count == 0
+
+    @property
+    def found_nothing(self) -> bool:
+        """Even where the log is cut, every platform that it has is surely empty."""
+        platforms = self.platform_list()
+        is_all = not isinstance(platforms, AtLeast) and not self.ignored
+        return is_all and (platforms == Known([]) or bool(self.platforms)) and all(map(self.is_empty, self.platforms))
+
+    @property
+    def may_repeat_names(self) -> bool:
+        """The tool prints each name several times, so a filtered log can show one platform or device as two."""
+        return self.is_listing or ("platforms" in self._tool.counts and self._report.platform_count is None)
+
+    def stopped_at_its_kernel(self) -> DeviceFacts | None:
+        """The device in which the text stops, if that is where the tool builds a kernel and no gap explains it."""
+        report = self._report
+        last = report.devices[-1] if self.devices and self.devices[-1].ordinal == len(report.devices) else None
+        if not last or last.complete or report.notes or report.aborted or not report.platform_count:
+            return None
+        stops_there = any(last.lines.get(name) == report.source.last_line for name in self._tool.builds_after)
+        return self.devices[-1] if stops_there and len(set(last.lines.values())) > 12 else None

@@ -1,0 +1,48 @@
+"""The extensions that are known by name."""
+
+from bisect import bisect_left
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from clparse.model.properties import PROPERTIES
+from clparse.model.tables import Check, like, one_of, read_table
+
+
+class Extension(NamedTuple):
+    """One row of `extensions.table`."""
+
+    name: str
+    core: str = ""
+    shown_by: str = ""
+
+
+@cache
+def _extensions() -> dict[str, Extension]:
+    columns: dict[str, Check] = {
+        "name": like(r"cl(es)?_\w+"),
+        "core": like(r"(\d\.\d)?"),
+        "shown_by": one_of("", *PROPERTIES),
+    }
+    rows = read_table(Path(__file__).with_name("extensions.table"), columns, key=["name"])
+    return {row["name"].lower(): Extension(**row) for row in rows}
+
+
+@cache
+def _names() -> list[str]:
+    return sorted(_extensions())
+
+
+def extension(name: str) -> Extension:
+    return _extensions().get(name.lower()) or Extension(name)
+
+
+def is_known(name: str) -> bool:
+    return name.lower() in _extensions()
+
+
+def is_part_of_a_name(word: str) -> bool:
+    """Whether a word is the start of an extension's name, and no name itself."""
+    names, word = _names(), word.lower()
+    index = bisect_left(names, word)
+    return index < len(names) and names[index] != word and names[index].startswith(word)

@@ -1,0 +1,96 @@
+"""What a parser saw, before anything is believed. `trust.settle` turns a `Draft` into a `Report`."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from clparse.model import Remark, Source
+from clparse.model.properties import Value
+from clparse.parse.dialects import Dialect, Label
+from clparse.parse.paste.page import GapKind
+
+
+class Doubt(NamedTuple):
+    """Why a value as it was read may not be the driver's."""
+
+    reason: str
+    is_damage: bool = True  # false where an untouched log has it too
+    is_partial: bool = False  # what was read is true, and there may be more
+
+
+CLIPPED = Doubt("the end of the line is missing", is_partial=True)
+CUT = Doubt("the text stops in or right after this value", is_partial=True)
+OPEN = Doubt("the list may go on", is_partial=True)
+INTERRUPTED = Doubt("other text interrupts the list")
+RUN_TOGETHER = Doubt("two names have run together")
+WRAPPED = Doubt("the next line may be the rest of this text")
+QUOTED = Doubt("the text may include the end of a quotation")
+ENDLESS = Doubt("nothing shows where this value ends")
+FILTERED = Doubt("the log is filtered, so lines of this value may be missing or another's")
+MISSHAPEN = Doubt("not every part of the value is shown")
+CONTRADICTED = Doubt("two lines disagree", is_damage=False)
+HIDDEN = Doubt("the text is redacted", is_damage=False)
+SHORTENED = Doubt("the tool shortened this list", is_damage=False)
+UNREADABLE = Doubt("its value is not understood", is_damage=False)
+
+
+class Block:
+    """A platform or a device. `start` and `end` are offsets in the page."""
+
+    def __init__(self, *, is_device: bool = False, is_headless: bool = False, is_described: bool = False) -> None:
+        self.is_device, self.is_headless = is_device, is_headless
+        self.start = self.end = 0
+        self.labels: list[Label] = []
+        self.values: dict[str, Value] = {}
+        self.failed: dict[str, str] = {}
+        self.doubts: dict[str, Doubt] = {}
+        self.lines: dict[str, int] = {}
+        self.spread: set[str] = set()  # values that are printed over several lines
+        self.unrecognized: list[Remark] = []
+        # Platforms only.
+        self.devices: list[Block] = []
+        self.device_count: int | None = None
+        self.is_described = is_described  # its own properties are printed, and not only its name above its devices
+        self.roster_at = 0  # where its name or its count stands above its devices
+
+    def read(self, name: str, value: Value, line: int) -> None:
+        if self.values.setdefault(name, value) != value:
+            self.doubts[name] = CONTRADICTED
+        if name in self.failed:
+            del self.failed[name]
+        self.lines.setdefault(name, line)
+
+    def fail(self, name: str, error: str, line: int) -> None:
+        if name not in self.values:
+            self.failed[name], self.lines[name] = error, line
+
+    def doubt(self, name: str, doubt: Doubt, line: int) -> None:
+        self.doubts[name] = doubt
+        self.lines.setdefault(name, line)
+
+
+class Loss(NamedTuple):
+    """A gap in a log, at an offset in the page and a line of the user's file."""
+
+    kind: GapKind
+    at: int
+    line: int
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Draft:
+    """One log, with what stands around it."""
+
+    dialect: Dialect
+    source: Source
+    platforms: list[Block]
+    platform_count: int | None = None
+    loader: dict[str, Value] = field(default_factory=dict)
+    losses: list[Loss] = field(default_factory=list)
+    has_first_heading: bool = False
+    has_trailer: bool = False  # what the tool prints after its last device
+    has_command: bool = False  # the shell's line that ran the tool stands above
+    has_prompt: bool = False  # the shell's next prompt stands below
+    aborted: Remark | None = None
+    is_only_an_error: bool = False  # and one that no other program prints
+    crash: Remark | None = None  # a line below the log that may be what stopped it
+    messages: list[Remark] = field(default_factory=list)

@@ -1,0 +1,44 @@
+"""Undoes what pasting does to a log, marks what cannot be undone, and keeps every line's number in the user's file.
+
+Patterns that a clean log never needs are left as strings, for `re` to compile when one is used.
+"""
+
+from collections.abc import Callable, Iterator
+
+from clparse.parse.paste.characters import clean_characters
+from clparse.parse.paste.excerpts import excerpt
+from clparse.parse.paste.gaps import find_gaps
+from clparse.parse.paste.markup import QUOTED_PRINTABLE, decode_email, split_fences, strip_markup
+from clparse.parse.paste.page import Line, Page
+from clparse.parse.paste.patches import split_patches
+from clparse.parse.paste.prefixes import strip_prefixes, unquote
+from clparse.parse.paste.strings import is_a_page, unquote_strings
+from clparse.parse.paste.wrapping import unsplice, unwrap, unwrap_any
+
+
+def pages(text: str, starts_with_label: Callable[[str], bool], matters: Callable[[str], bool]) -> Iterator[Page]:
+    """One page for each voice in the text: the text itself, each side of a pasted diff, each host of a pdsh run.
+
+    Of a long text, only the stretches around what `matters` are read.
+    """
+    lines = _lines(clean_characters(text), matters)
+    for side in split_patches(unquote_strings(lines, starts_with_label), starts_with_label):
+        for host in strip_prefixes(side, starts_with_label):
+            joined, width = unwrap(unsplice(host), starts_with_label)
+            page = Page(strip_markup(joined), width)
+            page.gaps = find_gaps(page, starts_with_label)
+            yield page
+
+
+def plain_lines(text: str, starts_with_label: Callable[[str], bool]) -> list[Line]:
+    """The whole text as one voice, with its inline markup, which tells what is quoted from what is said."""
+    lines = unquote_strings(_lines(clean_characters(text), bool), starts_with_label)
+    return list(split_fences(unquote(unwrap_any(lines))))
+
+
+def _lines(text: str, matters: Callable[[str], bool]) -> list[Line]:
+    if is_a_page(text):
+        from clparse.parse.paste.html import html_lines
+
+        return html_lines(text)
+    return decode_email(excerpt(text, bool)) if QUOTED_PRINTABLE in text else excerpt(text, matters)

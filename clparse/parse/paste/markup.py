@@ -1,0 +1,89 @@
+"""Markdown, BBCode and table marks, and the signs of HTML."""
+
+import re
+from binascii import a2b_qp
+from collections.abc import Iterator
+
+from clparse.parse.paste.characters import clean_characters
+from clparse.parse.paste.page import Line, remembered
+from clparse.parse.paste.voices import FENCE
+
+QUOTED_PRINTABLE = "Encoding: quoted-printable"
+
+# Tags count only where a log cannot have put them, so that a device named "<div>" stays text.
+# Each starts with a literal, to which `re` can skip.
+_HTML_SIGNS = (
+    r"\n[ \t]{0,80}+(?:<(?:!doctype|html|head|body|meta|div|pre|code|table|tr|td|p"
+    r"|span|details|article|ul|li|h\d|font)[\s>]|&gt;)",
+    r"<(?:/(?:pre|code)>[ \t]*$|br ?/?>[^\n<]{0,2000}+\n?[^\n<]{0,2000}+<br)",
+    r"&(?:nbsp;|quot;CL_|#(?:160|xa0);)",
+)
+_MARKS = ("`", "|", "*", "~~~", "\\", "\u2502", "[/", "[code", "[quote", "{code", "{noformat", "{{{", "</", "<pre>")
+_FENCE = (
+    r"(?i)```++(?:[a-z+-]{1,20}$)?|^\s*+~~~++\w*|\[/?(?:code|quote|pre|spoiler)(?:=[^\]]{0,200})?\]"
+    r"|\{(?:code(?::\w+)?|noformat)\}|^\{\{\{|^\}\}\}$|^<(?:pre|code)>|</(?:pre|code)>$"
+)
+# `-- draws the tree in clinfo --list.
+_EMPHASIS = r"(?i)`(?!-- )|\*\*|\[/?[bi]\]|(?<!\b[A-Z]:)\\(?=[_\[\]()#*<>-])"
+_CELL_BORDER = r"(?:^|(?<=\s))[|\u2502]|[|\u2502](?=\s|$)"
+_COLUMNS = r"[^|\u2502]{1,200}?\s{2,}+[^|\u2502]"
+_TABLE_RULE = r"[-|:+ \t]+"
+
+
+def looks_like_html(text: str) -> bool:
+    return ("<" in text or "&" in text) and any(re.search(f"(?im){sign}", f"\n{text}") for sign in _HTML_SIGNS)
+
+
+def decode_email(lines: list[Line]) -> list[Line]:
+    """Quoted-printable, below the header that announces it."""
+    decoded: list[tuple[int, list[str]]] = []
+    start = next(index for index, (_, text) in enumerate(lines) if QUOTED_PRINTABLE in text)
+    for number, text in lines[start:]:
+        if decoded and decoded[-1][1][-1].endswith("="):
+            decoded[-1][1].append(text)
+        else:
+            decoded.append((number, [text]))
+    body = ((number, a2b_qp("\n".join(pieces).encode(errors="replace"))) for number, pieces in decoded)
+    return [*lines[:start], *((number, clean_characters(data.decode(errors="replace"))) for number, data in body)]
+
+
+def strip_markup(lines: list[Line]) -> list[Line]:
+    if not any(map(_has_a_mark, [text for _, text in lines])):
+        return lines
+    return [(number, text if text == FENCE else _strip_inline(text)) for number, text in split_fences(lines)]
+
+
+@remembered
+def _has_a_mark(line: str) -> bool:
+    return any(map(line.lower().__contains__, _MARKS))
+
+
+def split_fences(lines: list[Line]) -> Iterator[Line]:
+    """Every kind of code fence becomes a line of its own, since a log rarely runs across one."""
+    for number, text in lines:
+        first, *after_fences = re.split(_FENCE, text)
+        if first or not after_fences:
+            yield number, first
+        for piece in after_fences:
+            yield number, FENCE
+            if piece:
+                yield number, piece
+
+
+def unfenced(text: str) -> str:
+    """Without a Markdown fence around the whole."""
+    opening = re.match(r"\s*+```\w*+", text)
+    return text[opening.end() :].rstrip().removesuffix(FENCE) if opening else text
+
+
+def _strip_inline(text: str) -> str:
+    # Within a line, three stars are a CI runner's mask. At its start they are a banner's, or emphasis.
+    pieces = [text] if text.lstrip().startswith("**") else text.split("***")
+    text = "***".join(re.sub(_EMPHASIS, "", piece) for piece in pieces)
+    bare = text.strip()
+    if bare.startswith("|") and bare.endswith("|") and not re.search(r"\s\|\s", bare):
+        text = bare.replace("|", " | ")
+    # Bars that come only after a label and its value join flags.
+    if bare.startswith(("|", "\u2502")) or (bare.endswith(("|", "\u2502")) and not re.match(_COLUMNS, bare)):
+        return "" if re.fullmatch(_TABLE_RULE, bare) else re.sub(_CELL_BORDER, "  ", text)
+    return text

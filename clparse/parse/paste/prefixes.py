@@ -1,0 +1,103 @@
+"""Whatever stands before each line of a log: quoting, timestamps, host names, line numbers.
+
+There is no list of logging formats here. A prefix is any text that recurs, digits apart, in front of labels.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from itertools import islice
+
+from clparse.parse.paste.page import Line, fold, remembered
+
+# Labels that nearly every log or fragment holds.
+_ANCHORS = (
+    *("number of platforms", "number of devices", "platform name", "platform version", "platform #", "device name"),
+    *("device type", "driver version", "max compute units", "max work group size", "global memory size"),
+    *("local memory size", "total amount of", "cl_device_name", "cl_device_max_", "cl_platform_name", "#platforms"),
+    *("`-- device #", "+-- device #", "backend device id #", "driver.version.", "marketing name"),
+)
+_LONGEST_PREFIX = 160
+_MOST_SHAPES = 500
+_MOST_BLANKS = 100
+_QUOTES = r"^[ \t]*+(?:>[ \t]{0,4}(?=>)|>[ \t]?)++"
+TIMESTAMP = r"\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?"
+# The raw dialects number their lines themselves.
+_RAW_TAG = r"(?i)(?:\[\w*/(?:\*|-?\d+)\]|(?<!\S)\d{1,2}:\d{0,2}(?=\s+cl_))\s*(?:cl_)?$"
+_HOST = r"\[?(?!\d+\b[^.])([\w.@/-]+)(?: *[:|]|\]:?)(?:\d+:)?"
+
+
+def strip_prefixes(lines: list[Line], starts_with_label: Callable[[str], bool]) -> list[list[Line]]:
+    """The lines without prefixes: one list, or one for each host where the prefixes name several."""
+    lines = unquote(lines)
+    prefix = _learn_prefix([text for _, text in lines], starts_with_label)
+    if prefix is None:
+        return [lines]
+    stripped: list[Line] = []
+    by_host: dict[str, list[Line]] = {}
+    for number, text in lines:
+        found = prefix.match(text)
+        stripped.append((number, text[found.end() :] if found else text))
+        host = found and re.fullmatch(_HOST, re.sub(TIMESTAMP, "", found[0]).strip())
+        by_host.setdefault(host[1] if host else "", []).append(stripped[-1])
+    if len(by_host.keys() - {""}) < 2:
+        return [unquote(stripped)]
+    return [unquote([*own, (own[-1][0], "")]) for own in by_host.values()]
+
+
+def unquote(lines: list[Line]) -> list[Line]:
+    return [(line[0], re.sub(_QUOTES, "", line[1])) if ">" in line[1] else line for line in lines]
+
+
+def _learn_prefix(lines: list[str], starts_with_label: Callable[[str], bool]) -> re.Pattern[str] | None:
+    shapes: Counter[str] = Counter()
+    first_row: dict[str, int] = {}
+    for row, prefix in enumerate(map(_before_an_anchor, lines)):
+        if not prefix:
+            continue
+        # The anchor may be the end of a longer label, as in "CUDA Driver Version".
+        leads, anchored = (prefix, prefix.split()[-1].lstrip("*`")), lines[row][_first_anchor(lines[row]) :]
+        if not any(starts_with_label(f"{lead} {anchored[:60]}") for lead in leads):
+            shape = re.sub(r"\d+", r"\\d++", r"\s*+".join(map(re.escape, prefix.split())))
+            shapes[shape] += 2 if re.search(TIMESTAMP, prefix) else 1
+            first_row.setdefault(shape, row)
+    recurring = sorted((shape for shape, count in shapes.most_common(_MOST_SHAPES) if count > 1), key=len, reverse=True)
+    if not recurring:
+        return None
+    # A prefix stands before line after line. In reflowed text the end of a value may recur too, but never so.
+    any_of = _any_of(recurring)
+    runs_on = [shape for shape in recurring if any(map(any_of.match, _neighbours(lines, first_row[shape])))]
+    return _any_of(runs_on) if runs_on else None
+
+
+def _any_of(shapes: list[str]) -> re.Pattern[str]:
+    return re.compile(rf"\s*+(?:{'|'.join(shapes)})[ \t]?")
+
+
+def _neighbours(lines: list[str], row: int) -> list[str]:
+    """The nearest lines that are not blank, or the line itself if it stands alone."""
+    sides = reversed(lines[max(row - _MOST_BLANKS, 0) : row]), lines[row + 1 : row + _MOST_BLANKS]
+    return [line for side in sides for line in islice(filter(str.strip, side), 1)] or [lines[row]]
+
+
+def _first_anchor(line: str) -> int:
+    folded = fold(line[: 2 * _LONGEST_PREFIX])
+    first = min(map(folded.find, filter(folded.__contains__, _ANCHORS)), default=0)
+    return first if first < _LONGEST_PREFIX else 0
+
+
+@remembered
+def _before_an_anchor(line: str) -> str:
+    """Empty, unless a program may have put it there."""
+    end = _first_anchor(line)
+    prefix = line[:end].rstrip().removesuffix("**").removesuffix("`").strip()
+    if tag := prefix and re.search(_RAW_TAG, line[: end + 3]):
+        prefix = line[: tag.start()].strip()
+    return prefix if prefix and _is_mechanical(prefix) else ""
+
+
+def _is_mechanical(prefix: str) -> bool:
+    """Words alone are prose or the start of a longer label; a quote or a bracket opens a string or a call."""
+    if prefix[-1].isalpha():
+        return bool(re.search(r"\d", prefix))
+    return prefix == "*" or prefix[-1] not in "\"'(,=`*"

@@ -1,0 +1,252 @@
+"""Decides what a log can be trusted for, from its gaps, its counts and what its tool always prints.
+
+The rule throughout: damage may cost an answer, and must never change one.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise, zip_longest
+from typing import Any
+
+from clparse.model import Device, Platform, Report
+from clparse.model.properties import PROPERTIES, Value
+from clparse.model.properties.values import members
+from clparse.parse.dialects import Dialect, Label
+from clparse.parse.dialects.quirks import QUIRKS
+from clparse.parse.draft import CLIPPED, FILTERED, MISSHAPEN, OPEN, Block, Doubt, Draft
+from clparse.parse.paste.page import GapKind
+
+_NAMES = ("CL_DEVICE_NAME", "CL_PLATFORM_NAME")
+_NOTES = {
+    GapKind.ELIDED: "text is left out at line {}",
+    GapKind.UNMARKED: "lines are missing before line {}",
+    GapKind.FILTERED: "the command at line {} filters the output",
+    GapKind.SHORTENED: "the command at line {} shows only a part of the output",
+    GapKind.CLIPPED: "the end of the command at line {} is missing",
+}
+
+
+def settle(draft: Draft) -> Report | None:
+    """None for a log that says nothing about any platform or device."""
+    report = _Settlement(draft).report()
+    if draft.dialect.lists == "agents" and report.devices:
+        return replace(report, platforms=[], agents=report.devices)
+    if draft.dialect.lists:
+        return report if report.devices else None
+    return report if report.platforms or report.platform_count is not None or draft.is_only_an_error else None
+
+
+class _Settlement:
+    def __init__(self, draft: Draft) -> None:
+        self._draft, self._dialect = draft, draft.dialect
+        self._devices = [device for platform in draft.platforms for device in platform.devices]
+        self._described = [platform for platform in draft.platforms if platform.is_described]
+        self._blocks = sorted((*self._described, *self._devices), key=lambda block: block.start)
+        self._missing = {block: _missing_labels(block, self._dialect) for block in self._blocks}
+        self._elisions = [loss.at for loss in draft.losses if loss.kind is GapKind.ELIDED]
+        self._is_filtered = any(loss.kind is GapKind.FILTERED for loss in draft.losses) or self._lacks_lines_unmarked()
+        if not (self._dialect.counts or self._dialect.lists or self._is_filtered):
+            self._count_what_is_enclosed()
+        has_rosters = self._devices or any(each.device_count is not None for each in draft.platforms)
+        self._has_only_descriptions = bool(self._dialect.counts) and not has_rosters
+        self._spliced = {*self._spliced_descriptions(), *self._spliced_devices()}
+        for block in self._blocks:
+            self._add_doubts(block)
+
+    def report(self) -> Report:
+        draft = self._draft
+        platforms = [
+            Platform(**self._queries(each), device_count=each.device_count, devices=[*map(self._device, each.devices)])
+            for each in draft.platforms
+            if each.values or each.doubts or each.devices or each.device_count is not None
+        ]
+        complete = self._is_complete(platforms)
+        return Report(
+            source=draft.source,
+            complete=complete,
+            platform_count=draft.platform_count,
+            platforms=platforms,
+            loader={name: str(value) for name, value in draft.loader.items()},
+            aborted=draft.aborted or (None if complete else draft.crash),
+            messages=draft.messages,
+            notes=[] if complete else self._notes(),
+        )
+
+    # What is missing, and where
+
+    def _lacks_lines_unmarked(self) -> bool:
+        """A block lacks a line that no marker beside it, and neither end of the text, accounts for."""
+        fences = [-1, *(offset for block in self._blocks for offset in (block.start, block.end)), 1 << 62]
+        for index, block in enumerate(self._blocks):
+            if not self._missing[block] or self._is_elided(fences[2 * index], fences[2 * index + 3]):
+                continue
+            shown = [label.order for label in block.labels if label.order] or [0]
+            is_first, is_last = index == 0, block is self._blocks[-1] and not self._goes_on_after(block)
+            is_last |= any(label.token == "REFUSAL" for label in block.labels)
+            for label in self._missing[block]:
+                may_be_above = is_first and block.is_headless and (not label.order or label.order <= min(shown))
+                may_be_below = is_last and (not label.order or label.order >= max(shown))
+                if not (may_be_above or may_be_below):
+                    return True
+        return False
+
+    def _goes_on_after(self, block: Block) -> bool:
+        return self._draft.has_trailer or any(each.roster_at > block.end for each in self._draft.platforms)
+
+    def _is_elided(self, start: int, end: int) -> bool:
+        return any(start <= at <= end for at in self._elisions)
+
+    def _count_what_is_enclosed(self) -> None:
+        """Where a tool prints no counts, the next heading ends a list, and so does the shell's next prompt."""
+        draft = self._draft
+        is_enclosed = draft.has_command and draft.has_first_heading and draft.has_prompt
+        if is_enclosed and not (draft.losses or draft.aborted or draft.crash):
+            draft.platform_count = len(draft.platforms)
+            draft.platforms[-1].device_count = len(draft.platforms[-1].devices)
+        # Headings with no device under any of them are what a filter leaves, too.
+        for platform, following in pairwise(draft.platforms if self._devices or draft.platform_count else ()):
+            has_gap = any(platform.start < loss.at <= following.start for loss in draft.losses)
+            if platform.is_described and following.is_described and not has_gap:
+                platform.device_count = len(platform.devices)
+
+    # Missing text can join the start of one block to the end of another. Only the counts show that it has not.
+
+    def _spliced_descriptions(self) -> list[Block]:
+        count = self._draft.platform_count
+        if count == len(self._described) or not self._described:
+            return []
+        is_short = len(self._described) < (count or 0)
+        goes_on = bool(self._devices) or self._goes_on_after(self._described[-1])
+        return self._suspects(self._described, is_short, goes_on)
+
+    def _spliced_devices(self) -> Iterator[Block]:
+        platforms, count = self._draft.platforms, self._draft.platform_count
+        rosters = sum(bool(each.roster_at) for each in platforms)
+        in_order = count == len(self._described) == len(platforms) or self._is_one_uncounted_platform
+        for platform, following in zip_longest(platforms, platforms[1:]):
+            is_next_shown = rosters == count or (in_order and (following is None or bool(following.roster_at)))
+            if platform.devices and not (is_next_shown and platform.device_count == len(platform.devices)):
+                lacks_rosters = bool(platform.roster_at) and not is_next_shown and rosters < (count or 0)
+                is_short = lacks_rosters or (platform.device_count or 0) > len(platform.devices)
+                yield from self._suspects(platform.devices, is_short, self._goes_on_after(platform.devices[-1]))
+
+    def _suspects(self, blocks: list[Block], is_short: bool, goes_on: bool) -> list[Block]:
+        """With fewer blocks than counted, and no marker or cut to say where the rest was, any may hold the hole."""
+        has_hole = is_short and (self._is_filtered or (goes_on and not self._elisions))
+        return [each for each in blocks if has_hole or self._is_elided(each.start, each.end)]
+
+    @property
+    def _is_one_uncounted_platform(self) -> bool:
+        draft = self._draft
+        return self._dialect.counts == {"devices"} and draft.platform_count is None and len(draft.platforms) == 1
+
+    # Values
+
+    def _queries(self, block: Block) -> dict[str, Any]:
+        doubts = block.doubts
+        properties = {name: value for name, value in block.values.items() if name not in doubts}
+        at_least = {
+            name: block.values[name]
+            for name, doubt in doubts.items()
+            if doubt.is_partial and _is_lower_bound(name, block.values.get(name), doubt)
+        }
+        shown, assumed = {*block.values, *block.failed, *doubts}, []
+        if block in self._spliced:
+            assumed, at_least = [name for name in (*properties, *block.failed) if name not in _NAMES], {}
+        return {
+            "properties": properties,
+            "failed": block.failed,
+            "ambiguous": {name: doubt.reason for name, doubt in doubts.items()},
+            "assumed": assumed,
+            "at_least": at_least or None,
+            # A quirk may have dropped a value.
+            "lines": {name: line for name, line in block.lines.items() if name in shown},
+        }
+
+    def _add_doubts(self, block: Block) -> None:
+        """Adds to the parser's doubts those that only the whole block, or the whole log, gives rise to."""
+        values, doubts = block.values, block.doubts
+        printed = {label.text for label in block.labels} | {label.shape_name for label in block.labels}
+        for quirk in self._dialect.quirks if block.is_device else ():
+            misprints = QUIRKS[quirk](values, printed)
+            doubts |= {name: Doubt(reason, is_damage=False) for name, reason in misprints}
+        for name in sorted(block.spread & values.keys()):
+            # A filter can hide behind a marker, or pass for a cut of the block's start or of every device.
+            may_be_filtered = (
+                block.is_headless or self._has_only_descriptions or (self._elisions and self._missing[block])
+            )
+            if self._is_filtered or (may_be_filtered and PROPERTIES[name].is_set):
+                doubts[name] = FILTERED
+        sizes = values.get("CL_DEVICE_MAX_WORK_ITEM_SIZES")
+        if isinstance(sizes, list) and len(sizes) != values.get("CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS", 3):
+            doubts.setdefault("CL_DEVICE_MAX_WORK_ITEM_SIZES", MISSHAPEN)
+        extensions = "CL_DEVICE_EXTENSIONS" if block.is_device else "CL_PLATFORM_EXTENSIONS"
+        if f"{extensions}_WITH_VERSION" not in doubts and _is_shorter_than_its_twin(values, extensions):
+            doubts.setdefault(extensions, CLIPPED)
+
+    def _device(self, block: Block) -> Device:
+        queries = self._queries(block)
+        return Device(**queries, complete=self._is_whole(block), unrecognized=block.unrecognized)
+
+    def _is_whole(self, block: Block) -> bool:
+        """Then what it does not show, its tool does not print."""
+        if self._is_filtered or block in self._spliced or self._missing[block] or not self._dialect.mandatory:
+            return False
+        needed = {label.properties[0] for label in self._dialect.mandatory if label.printed == "always"}
+        return not self._is_elided(block.start, block.end) and not any(
+            doubt.is_damage or (name in needed and name not in block.values) or name in _NAMES
+            for name, doubt in block.doubts.items()
+        )
+
+    def _is_complete(self, platforms: list[Platform]) -> bool:
+        draft = self._draft
+        if draft.aborted or self._is_filtered or self._dialect.lists or not all(map(self._is_whole, self._blocks)):
+            return False
+        if draft.platform_count == 0:
+            return not platforms
+        if not self._dialect.counts:
+            return (
+                draft.has_first_heading
+                and not (draft.losses or draft.crash)
+                and all(each.devices for each in draft.platforms)
+            )
+        has_all = draft.platform_count == len(self._described) == len(platforms) or self._is_one_uncounted_platform
+        return has_all and all(each.device_count == len(each.devices) for each in platforms)
+
+    def _notes(self) -> list[str]:
+        draft = self._draft
+        notes = [_NOTES[loss.kind].format(loss.line) for loss in draft.losses[:20]]
+        if self._is_filtered and not notes:
+            notes.append("lines that the tool always prints are missing")
+        if draft.has_prompt and not (notes or draft.aborted or draft.crash) and any(self._missing.values()):
+            notes.append(f"the output ends early, at line {draft.source.last_line}, and the shell's prompt follows")
+        return notes
+
+
+def _missing_labels(block: Block, dialect: Dialect) -> list[Label]:
+    """One tool's releases spell a label in several ways, so any label for the same property will do."""
+    shown = {name for label in block.labels for name in label.properties} | block.doubts.keys()
+    return [
+        label
+        for label in dialect.mandatory_in[block.is_device]
+        if label.properties[0] not in shown
+        and (label.printed == "always" or block.values.get(label.printed) not in (None, False, "CL_NONE"))
+    ]
+
+
+def _is_lower_bound(name: str, value: Value | None, doubt: Doubt) -> bool:
+    """The first digits of a limit, or the members of a list that were read whole."""
+    prop = PROPERTIES[name]
+    if value is None or prop.better not in ("higher", "revisions", "mirror"):
+        return False
+    if prop.kind == "number":
+        return prop.of != "version"
+    return prop.kind == "extensions" or (prop.kind == "versioned" and doubt is OPEN)
+
+
+def _is_shorter_than_its_twin(values: dict[str, Value], name: str) -> bool:
+    """Extensions are listed twice. A line that was cropped between two names holds only the first few."""
+    plain, versioned = values.get(name), values.get(f"{name}_WITH_VERSION")
+    if not (isinstance(plain, list) and isinstance(versioned, list) and len(plain) < len(versioned)):
+        return False
+    return set(plain) < set(members(PROPERTIES[f"{name}_WITH_VERSION"], versioned))

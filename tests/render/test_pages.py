@@ -1,0 +1,277 @@
+"""The HTML pages, used in a browser as a person would."""
+
+import shutil
+from html import escape
+from pathlib import Path
+
+import pytest
+from support import FIXTURES, H100, HOSTILE, POCL, edited, run, text_of, write
+
+import clparse
+from clparse.fleet.files import read_fleet
+from clparse.matrix import build_matrix
+from clparse.render import render
+
+PHONE = {"width": 360, "height": 740}
+DRIVERS = ("pocl-3.1", "pocl-5.0", "clover-22.3.6", "rusticl-22.3.6", "nvidia-h100")
+UPGRADE = [FIXTURES / name / "clinfo.txt" for name in ("clover-22.3.6", "rusticl-22.3.6")]
+POST = "$ rocminfo\nUnable to open /dev/kfd read-write: Permission denied\n$ clinfo\nNumber of platforms  0\n"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or pytest.skip("needs Chromium")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page, which may neither fail nor ask for anything else."""
+    context, faults = browser.new_context(viewport={"width": 1200, "height": 700}), []
+    context.set_default_timeout(10_000)
+
+    def opened(html):
+        address = Path(write("page.html", html)).resolve().as_uri()
+        page = context.new_page()
+        page.on("pageerror", faults.append)
+        page.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
+        page.goto(address)
+        return page
+
+    yield opened
+    context.close()
+    assert faults == []
+
+
+def matrix_page(logs, **options):
+    files = [write(f"{name}.txt", text) for name, text in logs.items()]
+    return render(build_matrix(read_fleet(files).nodes, **options), "html")
+
+
+def page_of(*command):
+    return run(*command, "--format", "html").stdout
+
+
+def drivers():
+    return matrix_page({name: text_of(f"{name}/clinfo.txt") for name in DRIVERS})
+
+
+def gpus(count):
+    return matrix_page({f"node{n}": text_of(H100).replace("H100", f"H{n + 100}") for n in range(count)})
+
+
+def texts(page, selector):
+    return page.locator(f"#scroll {selector}").all_inner_texts()
+
+
+def rows(page):
+    cells = page.eval_on_selector_all("#scroll .row", "rows => rows.map(row => [...row.cells].map(c => c.innerText))")
+    return {" ".join(title.split()): values for title, *values in cells}
+
+
+def marks(page, title):
+    row = page.locator("#scroll .row").filter(has=page.locator(f"xpath=th[.='{title}']"))
+    return row.locator("td").evaluate_all("cells => cells.map(c => c.className.match(/loss|gain|differs/)?.[0] ?? '')")
+
+
+def test_different_drivers_are_one_table_that_starts_with_capabilities(visit):
+    page = visit(drivers())
+    assert texts(page, "thead strong") == list(DRIVERS)
+    assert texts(page, ".section th")[:3] == ["Capabilities", "Device", "Memory"]
+    assert rows(page)["half precision"] == ["no", "no", "yes", "no", "no"]
+    assert rows(page)["work-group size"] == ["4096", "4096", "1024", "1024", "1024"]
+    assert marks(page, "half precision") == ["", "", "differs", "", ""]
+    assert "image support" not in rows(page)
+    page.uncheck("#differences")
+    assert rows(page)["image support"] == ["yes"] * 5
+
+
+def test_the_filter_finds_topics_nodes_devices_and_values(visit):
+    page = visit(drivers())
+    for query, wanted, unwanted in (
+        ("images", {"2D image width", "samplers", "cl_khr_3d_image_writes"}, "global memory"),
+        ("double precision", {"double precision", "cl_khr_fp64"}, "half precision"),
+        ("workgroup size", {"work-group size"}, "compute units"),
+        ("CL_DEVICE_MAX_COMPUTE_UNITS", {"compute units"}, "work-group size"),
+        ("little-endian", {"little-endian"}, "compute units"),
+        ("AuthenticAMD", {"vendor"}, "compute units"),
+    ):
+        page.fill("#filter", query)
+        assert wanted <= rows(page).keys() and unwanted not in rows(page), query
+    for query, columns in (
+        ("clover-22.3.6", ["pocl-3.1", "clover-22.3.6"]),
+        ("pocl", ["pocl-3.1", "pocl-5.0"]),
+        ("llvmpipe", ["clover-22.3.6", "rusticl-22.3.6"]),
+        ("rusticl nvidia fp64", ["rusticl-22.3.6", "nvidia-h100"]),
+    ):
+        page.fill("#filter", query)
+        assert texts(page, "thead strong") == columns
+    assert rows(page)["double precision"] == ["no", "yes"]
+
+
+def test_a_filter_for_two_nodes_compares_those_two(visit):
+    page = visit(drivers())
+    page.fill("#filter", "clover-22.3.6 nvidia-h100")
+    assert marks(page, "half precision") == ["", "differs"]
+    assert "work-group size" not in rows(page)
+    page.uncheck("#differences")
+    assert marks(page, "work-group size") == ["", ""]
+
+
+def test_a_node_s_link_shows_it_beside_the_reference(visit):
+    logs = {name: edited(H100, {"Max compute units": units}) for name, units in (("a", 132), ("b", 114), ("c", 66))}
+    page = visit(matrix_page(logs))
+    page.get_by_role("link", name="c", exact=True).click()
+    assert (rows(page), marks(page, "compute units")) == ({"compute units": ["132", "66"]}, ["", "differs"])
+
+
+def test_the_page_marks_a_failed_query_and_not_a_size_within_the_tolerance(visit):
+    failed = {"Max clock frequency": "<printDeviceInfo:22: get CL_DEVICE_MAX_CLOCK_FREQUENCY : error -30>"}
+    page = visit(matrix_page({"a": text_of(H100), "b": edited(H100, failed | {"Global memory size": 84_900_000_000})}))
+    assert (rows(page), marks(page, "clock")) == ({"clock": ["1980 MHz", "failed"]}, ["", "differs"])
+
+
+def test_six_devices_fit_a_laptop_s_window(visit):
+    page = visit(gpus(6))
+    page.set_viewport_size({"width": 1280, "height": 700})
+    assert page.eval_on_selector("#scroll", "box => box.scrollWidth - box.clientWidth") == 0
+
+
+def test_the_filter_finds_a_node_inside_a_group_and_one_that_is_lost(visit):
+    logs = {f"gpu0{n}": text_of(H100) for n in (1, 2, 3)} | {"gpu04": edited(H100, {"Max compute units": 114})}
+    page = visit(matrix_page(logs | {"gpu05": "ssh: connect to host gpu05 port 22: No route to host\n"}))
+    assert "gpu05" in page.locator(".entry").first.inner_text()
+    page.fill("#filter", "gpu02")
+    assert (texts(page, "thead strong"), rows(page)) == (["gpu[01-03]"], {"compute units": ["132"]})
+    page.fill("#filter", "gpu05")
+    assert "gpu05 gave no log: ssh: connect" in page.inner_text("#count")
+
+
+def test_a_history_marks_each_loss_and_gain_against_the_version_before(visit):
+    less = edited(POCL, {"Max work group size": 256}).replace("fp64", "other")
+    page = visit(matrix_page({"1": text_of(POCL), "2": less, "3": less, "4": text_of(POCL)}, history=True))
+    for title in ("work-group size", "double precision", "cl_khr_fp64"):
+        assert marks(page, title) == ["", "loss", "", "gain"]
+
+
+def test_many_devices_make_a_small_page_whose_headings_stay(visit):
+    html = gpus(60)
+    assert len(html) < 150_000
+    page = visit(html)
+    page.uncheck("#differences")
+    page.eval_on_selector("#scroll", "box => { box.scrollIntoView(); box.scrollTo(1500, 1500); }")
+    seen = page.eval_on_selector(
+        "#scroll",
+        """box => {
+            const { left, top } = box.getBoundingClientRect();
+            const at = (x, y) => document.elementFromPoint(left + x, top + y).closest("th, td").scope;
+            return [box.scrollLeft, box.scrollTop, at(600, 20), at(20, 300).replace("group", "")];
+        }""",
+    )
+    assert seen == [1500, 1500, "col", "row"]
+    page.click("#later")
+    page.click("#later")
+    assert texts(page, "thead strong") == ["node0", *(f"node{n}" for n in range(48, 60))]
+    assert page.get_attribute("#later", "href") is None
+    page.fill("#filter", "node7")
+    assert rows(page)["device name"] == ["NVIDIA H100 80GB HBM3", "NVIDIA H107 80GB HBM3"]
+
+
+def test_a_diff_labels_its_sides_and_back_restores_the_view(visit):
+    from playwright.sync_api import expect
+
+    page = visit(page_of("diff", *UPGRADE))
+    assert texts(page, "thead .tag") == ["old", "new"]
+    assert (marks(page, "double precision"), marks(page, "OpenCL")) == (["", "loss"], ["", "gain"])
+    at_first = rows(page)
+    page.get_by_role("link", name="extension cl_khr_il_program lost").click()
+    expect(page.locator(".target")).to_be_in_viewport()
+    assert texts(page, ".target th") == ["cl_khr_il_program"]
+    page.uncheck("#differences")
+    page.type("#filter", "images")
+    filtered = rows(page)
+    page.goto("about:blank")
+    page.go_back()
+    assert (page.input_value("#filter"), page.is_checked("#differences"), rows(page)) == ("images", False, filtered)
+    page.go_back()
+    expect(page.locator("#filter")).to_have_value("")
+    assert not page.is_checked("#differences")
+    page.go_back()
+    page.go_back()
+    expect(page.locator("h1")).to_be_in_viewport()
+    assert (page.is_checked("#differences"), rows(page)) == (True, at_first)
+
+
+def test_the_page_works_in_a_notebook_s_frame(visit):
+    page = visit(
+        f'<iframe sandbox="allow-scripts" width="900" height="600" srcdoc="{escape(page_of("diff", *UPGRADE))}">'
+    )
+    frame = page.frames[1]
+    frame.get_by_role("link", name="half precision lost").click()
+    assert texts(frame, ".target th") == ["half precision"]
+    frame.fill("#filter", "khr_fp64")
+    assert rows(frame) == {"cl_khr_fp64": ["yes", "no"]}
+
+
+def test_a_cause_has_its_evidence_its_fix_and_a_link_to_its_source(visit):
+    (cause,) = clparse.triage(POST).causes
+    card = visit(page_of("check", write("post.txt", POST))).locator(".cause").first
+    assert "Unable to open /dev/kfd" in card.locator(".evidence").inner_text()
+    assert cause.fix in card.locator(".fix").inner_text()
+    assert card.get_by_role("link").get_attribute("href") == cause.source
+
+
+def test_the_doctor_shows_each_link_of_the_chain(visit):
+    Path("vendors").mkdir()
+    write("vendors/gone.icd", "libgone.so\n")
+    page = visit(run("doctor", "-f", "html", env={"OCL_ICD_VENDORS": str(Path("vendors").resolve())}).stdout)
+    assert any("libgone.so" in text for text in page.locator(".chain .fault").all_inner_texts())
+    assert "icd-library-missing" in page.locator(".cause").first.inner_text()
+
+
+def test_check_has_a_column_for_each_device(visit):
+    assert len(texts(visit(page_of("check", FIXTURES / "multi-platform/amd.txt")), "thead strong")) == 4
+
+
+@pytest.mark.parametrize("kind", ["matrix", "diff", "check"])
+def test_a_phone_scrolls_only_the_table_sideways(visit, kind):
+    commands = {"diff": UPGRADE, "check": [write("post.txt", POST + text_of(POCL)), "--require", "fp16"]}
+    page = visit(page_of(kind, *commands[kind]) if kind in commands else drivers())
+    page.set_viewport_size(PHONE)
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    if kind == "diff":
+        assert page.eval_on_selector("#scroll", "box => box.scrollWidth - box.clientWidth") == 0
+
+
+def test_print_has_every_column_within_the_paper_and_nothing_folded(visit):
+    page = visit(gpus(14))
+    page.set_viewport_size({"width": 700, "height": 1000})
+    page.emulate_media(media="print")
+    page.wait_for_selector("#paper table")
+    tables = [*range(6), 0, *range(6, 11), 0, *range(11, 14)]
+    assert page.locator("thead strong:visible").all_inner_texts() == [f"node{n}" for n in tables]
+    assert page.evaluate("document.documentElement.scrollWidth") <= 700
+    assert page.locator("details").count() == page.locator("details[open]").count() == 1
+
+
+def test_the_page_follows_the_colour_scheme(visit):
+    page, shades = visit(drivers()), []
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        shades.append(page.evaluate("getComputedStyle(document.body).backgroundColor"))
+    assert shades == ["rgb(255, 255, 255)", "rgb(17, 21, 27)"]
+
+
+@pytest.mark.parametrize("command", [["diff"], ["matrix"], ["matrix", "--history"]])
+def test_text_from_a_log_stays_text(visit, command):
+    name = f"<!--{HOSTILE}<img src=x>"
+    old = edited(POCL, {"Device Name": name})
+    files = write("<b>old.txt", old), write("<i>new.txt", edited(POCL, {"Max work group size": 256}, old))
+    page = visit(page_of(*command, *files))
+    assert rows(page) == {"work-group size": ["4096", "256"]}
+    assert page.locator("thead small").first.text_content() == name
+    assert page.title().startswith("clparse")
+    assert (page.locator("script").count(), page.locator("img, i, main b").count()) == (2, 0)
