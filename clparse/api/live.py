@@ -57,8 +57,11 @@ def options_of(given: Live, policy: Policy) -> Options:
 
 def probe(options: Options, caller: Caller) -> Report:
     """Read this machine. The report still holds private names: decide on it, then hide them."""
-    with caller.progress() as show:
-        report = probe_machine(options, show)
+    try:
+        with caller.progress() as show:
+            report = probe_machine(options, show)
+    except ClparseError as error:
+        raise ClparseError(PrivateNames.of_this_machine([]).hide(str(error))) from None
     for note in PrivateNames.of_this_machine([report]).hide(ReportFacts(report).gaps):
         caller.warn(note)
     return report
@@ -108,4 +111,5 @@ def _lost_since(path: Path, report: ReportFacts) -> str | None:
             return f"{found.device}, which it holds, is gone"
         if found.rule == "kernel-build-failed":
             return f"{found.device} no longer builds kernels"
-    return None
+    dropped = ReportFacts(stored).own_kernels - report.own_kernels
+    return f"it holds {min(dropped)}, which this run lacks" if dropped else None

@@ -1,5 +1,6 @@
-"""Finds the values that differ between two sets of properties. What they mean is decided elsewhere."""
+"""Finds what differs between two devices or platforms, with DeepDiff. `judge.py` says what each difference means."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from clparse.model.facts import Facts
@@ -8,7 +9,7 @@ from clparse.model.properties.values import format_ranges, members, versions_of
 
 
 class Difference(NamedTuple):
-    """`item` is a member of a set or a bitfield; `old` and `new` are its versions or say whether it is there."""
+    """One changed value. For an `item` of a set or a bitfield, `old` and `new` are its presence or its version."""
 
     prop: Property
     item: str | None
@@ -17,50 +18,66 @@ class Difference(NamedTuple):
 
 
 def differences(old: Facts, new: Facts) -> list[Difference]:
-    """Only what both sides know is compared. Of a list that may go on, that is the members which it shows."""
-    before: dict[str, Any] = {}
-    after: dict[str, Any] = {}
-    had, has = (
-        facts.known | {name: part for name, part in facts.partial.items() if describe(name).is_set}
-        for facts in (old, new)
-    )
-    for name, value in had.items():
-        if name in has and value != has[name] and describe(name).better != "ignore":
-            before[name], after[name] = _normalised(describe(name), value, has[name])
-    if not before:
+    """Return the differences among the values that both sides know, in the old side's order."""
+    had, has = _comparable_values(old), _comparable_values(new)
+    names = [name for name in had if name in has and had[name] != has[name] and describe(name).better != "ignore"]
+    if not names:
         return []
     from deepdiff import DeepDiff  # slow to load, and most runs of a gate find nothing changed
 
-    found = []
+    before, after = ({name: _as_data(describe(name), side[name]) for name in names} for side in (had, has))
     # By default DeepDiff skips keys such as __opencl_c_int64, which it takes for private.
-    tree = DeepDiff(before, after, view="tree", threshold_to_diff_deeper=0, ignore_private_variables=False)
-    for level in tree.get("values_changed", ()):
-        name, *item = level.path(output_format="list")
-        values = (level.t1, level.t2) if item else (had[name], has[name])
-        if name in (new if level.t1 else old).known:
-            found.append(Difference(describe(name), item[0] if item else None, *values))
-    order = {name: index for index, name in enumerate(before)}
-    return sorted(found, key=lambda difference: (order[difference.prop.name], difference.item or ""))
+    changes = DeepDiff(before, after, view="tree", threshold_to_diff_deeper=0, ignore_private_variables=False)
+    # Keys that DeepDiff finds added or removed are flags that only one tool prints, which settle nothing.
+    found = [_changed_value(change, had, has) for change in changes.get("values_changed", ())]
+    # A member is missing only from a list that is whole.
+    for name, lost in _members_by_property(changes.get("set_item_removed", ()), had).items():
+        if name in new.known:
+            found += _came_or_went(describe(name), lost, is_there_now=False)
+    for name, gained in _members_by_property(changes.get("set_item_added", ()), has).items():
+        if name in old.known:
+            found += _came_or_went(describe(name), gained, is_there_now=True)
+    return sorted(found, key=lambda difference: (names.index(difference.prop.name), difference.item or ""))
 
 
-def _normalised(prop: Property, old: Value, new: Value) -> tuple[object, object]:
-    """Two values with the same keys, so that every difference is a changed value."""
-    if isinstance(old, dict) and isinstance(new, dict):
-        common = old.keys() & new.keys()
-        return {flag: old[flag] for flag in common}, {flag: new[flag] for flag in common}
+def _comparable_values(facts: Facts) -> dict[str, Value]:
+    """Return the known values, and the members that are shown of each set that may go on."""
+    return facts.known | {name: part for name, part in facts.partial.items() if describe(name).is_set}
+
+
+def _as_data(prop: Property, value: Value) -> object:
+    """Return a value as the kind of data that it is: flags, versions by name, a set, or a text in lower case."""
+    if isinstance(value, dict):
+        return value
     if prop.better == "revisions":
-        before, after = versions_of(old), versions_of(new)
-        common = before.keys() & after.keys()
-        return {name: before[name] for name in common}, {name: after[name] for name in common}
-    if prop.is_numbers and isinstance(old, list) and isinstance(new, list):
-        # All that went is one difference, and so is all that came.
-        lost, gained = format_ranges(sorted({*old} - {*new})), format_ranges(sorted({*new} - {*old}))
-        keys = list(filter(None, (lost, gained)))
-        return {key: key == lost for key in keys}, {key: key == gained for key in keys}
+        return versions_of(value)
     if prop.is_set:
-        had, has = ({member.lower(): member for member in members(prop, value)} for value in (old, new))
-        spelt = has | had
-        return {name: key in had for key, name in spelt.items()}, {name: key in has for key, name in spelt.items()}
-    if prop.kind == "pci":
-        return str(old).removeprefix("0000:"), str(new).removeprefix("0000:")
-    return str(old).lower(), str(new).lower()
+        return {member.lower() for member in members(prop, value)}
+    text = str(value).lower()
+    return text.removeprefix("0000:") if prop.kind == "pci" else text
+
+
+def _changed_value(change: Any, had: dict[str, Value], has: dict[str, Value]) -> Difference:
+    name, *item = change.path(output_format="list")
+    if item:
+        return Difference(describe(name), item[0], change.t1, change.t2)
+    return Difference(describe(name), None, had[name], has[name])
+
+
+def _members_by_property(changes: Any, side: dict[str, Value]) -> dict[str, list[str]]:
+    """Group DeepDiff's added or removed members by their property, spelt as their own side spells them."""
+    folded: dict[str, set[str]] = {}
+    for change in changes:
+        member = change.t1 if isinstance(change.t1, str) else change.t2
+        folded.setdefault(change.up.path(output_format="list")[0], set()).add(member)
+    return {
+        name: list({each.lower(): each for each in members(describe(name), side[name]) if each.lower() in own}.values())
+        for name, own in folded.items()
+    }
+
+
+def _came_or_went(prop: Property, items: list[str], is_there_now: bool) -> Iterator[Difference]:
+    """Yield a difference for each member. Numbers, of which there may be thousands, make one."""
+    if prop.is_numbers:
+        items = [format_ranges(sorted(map(int, items)))]
+    return (Difference(prop, item, not is_there_now, is_there_now) for item in items)

@@ -52,14 +52,15 @@ class _FileComparison:
 
     def findings(self) -> list[Finding]:
         name, old, new = self._name, self._old, self._new
-        outcomes = [*self._outcomes(), *self._results()]
+        outcomes = [*self._outcomes(), *self._results(), *self._missing_runs()]
         is_worse = any(each.kind in ("regression", "unknown") for each in (*outcomes, *self._new_runs()))
         still_failing = []
         if self._after.status != "pass" and not is_worse:
             message = f"{name}: {self._after.detail}; it failed in the old report too"
             still_failing = [finding("kernel-still-failing", "change", message, item=name, new=self._after.status)]
-        edits = ["its source"] * (old.source != new.source)
-        edits += [f"its options ({old.options!r} -> {new.options!r})"] * (old.options != new.options)
+        edits = ["its source"] if old.source != new.source else []
+        if not old.has_the_options_of(new):
+            edits.append(f"its options ({old.options!r} -> {new.options!r})")
         if not edits:
             outcomes = [self._unless_a_header_changed(each) for each in outcomes]
             return [*outcomes, *still_failing, *self._resources(), *self._new_runs()]
@@ -85,6 +86,13 @@ class _FileComparison:
         for each in check_findings(self._name, _narrowed(self._before, common), _narrowed(self._after, common)):
             told = replace(each, message=each.message.removeprefix("validation "))
             yield replace(told, why=_WHY) if each.kind == "regression" else told
+
+    def _missing_runs(self) -> Iterator[Finding]:
+        """Yield a doubt for each run of the baseline that was not asked for now."""
+        for run in self._old.runs:
+            if run not in self._new.runs and run not in (self._after.untested or ()):
+                message = f"{self._name}: the old report's run {run} was not made, so its results are not compared"
+                yield finding("kernel-unconfirmed", "unknown", message, item=self._name)
 
     def _new_runs(self) -> Iterator[Finding]:
         for run in self._new.runs:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import fields, is_dataclass, replace
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from clparse.model import Report, Source
@@ -17,7 +18,7 @@ T = TypeVar("T")
 
 # Fields that hold a driver's answers, a digest or one of clparse's fixed words, which must stay as they are.
 _NEVER_PRIVATE = {
-    *("properties", "at_least", "assumed", "image_formats", "runs", "untested", "item", "property"),
+    *("properties", "at_least", "assumed", "image_formats", "runs", "options_digest", "untested", "item", "property"),
     *("status", "step", "failure", "error", "dialect", "rule", "kind", "severity", "verdict", "id", "certainty", "by"),
 }
 _FILE_FIELDS = {(Source, "name"), (Location, "file"), (Program, "file"), (CompilerError, "file")}
@@ -39,8 +40,9 @@ class PrivateNames:
         """The first of each kind is what its placeholder is read back as."""
         kinds = {"~": list(homes), "$USER": list(users), "$HOST": list(hosts)}
         self._real = {placeholder: names[0] for placeholder, names in kinds.items() if names}
-        self._placeholders = {name: placeholder for placeholder, names in kinds.items() for name in names}
-        longest_first = sorted(self._placeholders, key=len, reverse=True)
+        self._homes = kinds["~"]
+        self._placeholders = {name.lower(): placeholder for placeholder, names in kinds.items() for name in names}
+        longest_first = sorted((name for names in kinds.values() for name in names), key=len, reverse=True)
         self._private = re.compile("|".join(map(_as_a_word, longest_first)) or "(?!)")
 
     @classmethod
@@ -62,8 +64,13 @@ class PrivateNames:
         return _rewritten(value, self._hidden, self.hide_in_path)
 
     def hide_in_path(self, path: str) -> str:
-        """Hide the names in a file's path. A relative one stays, so that editors and CI annotations can find it."""
-        return self._hidden(path) if os.path.isabs(path) else path
+        """Hide the names in a file's path.
+
+        A relative one stays, so that editors and CI annotations can find it, unless it leads into the home folder.
+        """
+        whole = Path(os.path.abspath(path))
+        enters_home = any(whole.is_relative_to(home) and not Path.cwd().is_relative_to(home) for home in self._homes)
+        return self._hidden(str(whole)) if os.path.isabs(path) or enters_home else path
 
     def restore(self, report: Report) -> Report:
         """Return a snapshot with this machine's names for its placeholders, so that its paths can be compared."""
@@ -73,7 +80,7 @@ class PrivateNames:
         return _rewritten(report, lambda text: placeholder.sub(lambda found: self._real.get(found[0], found[0]), text))
 
     def _hidden(self, text: str) -> str:
-        return self._private.sub(lambda found: self._placeholders[found[0]], text)
+        return self._private.sub(lambda found: self._placeholders[found[0].lower()], text)
 
 
 def without_uuids(value: T) -> T:
@@ -108,9 +115,10 @@ def _as_a_word(name: str) -> str:
     escaped = re.escape(name)
     if os.path.isabs(name):
         return rf"(?:(?<![\w./-])|(?<=\B-[IL])){escaped}(?![\w-]|\.\w)"
-    if len(name) < 3:  # too like a word: only as a folder's name
-        return rf"(?<=/){escaped}(?![\w.-])"
-    return rf"(?<![^\W_]){escaped}(?![^\W_])"
+    # WSL has the Windows account's folder too, whose name is often capitalised.
+    as_a_folder = rf"(?<=/)(?i:{escaped})(?![\w.-])"
+    is_like_a_word = len(name) < 3
+    return as_a_folder if is_like_a_word else rf"{as_a_folder}|(?<![^\W_]){escaped}(?![^\W_])"
 
 
 def _rewritten(value: T, in_text: Callable[[str], str], in_path: Callable[[str], str] = str) -> T:

@@ -178,6 +178,11 @@ class ReportFacts:
         return Extent.FRAGMENT if self._report.platform_count is None else Extent.STARTED
 
     @property
+    def own_kernels(self) -> set[str]:
+        """The ids of the user's kernels that were run on any device."""
+        return {name for device in self.devices for name, outcome in device.validation.items() if outcome.program}
+
+    @property
     def remarks(self) -> list[Remark]:
         """The set-up's links, the lines that are no property and the failed queries, in the order of the text."""
         report = self._report

@@ -1,5 +1,7 @@
 """What a snapshot keeps of one of the user's own kernel files."""
 
+import hashlib
+import re
 from dataclasses import dataclass, field
 
 # The ids of their checks start so.
@@ -61,3 +63,16 @@ class Program:
     kernels: dict[str, KernelUse] = field(default_factory=dict)
     empty: KernelUse | None = None
     runs: dict[str, list[Output]] = field(default_factory=dict)
+    # `options` may have placeholders for private names, so they are compared by this.
+    options_digest: str | None = None
+
+    def has_the_options_of(self, other: "Program") -> bool:
+        """Return True if both were built with the same options."""
+        first, second = (each.options_digest or digest_of_options(each.options) for each in (self, other))
+        return first == second
+
+
+def digest_of_options(options: str) -> str:
+    """Return a digest of build options. Include paths are left out, since `source` covers the headers they lead to."""
+    words = re.sub(r'(?<!\S)-I\s*(?:"[^"]*"|\S+)', "", options).split()
+    return hashlib.sha256(" ".join(words).encode(errors="replace")).hexdigest()[:16]

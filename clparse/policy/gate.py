@@ -12,7 +12,6 @@ from clparse.live.user_kernels import by_check
 from clparse.model.errors import ClparseError
 from clparse.model.facts import Extent, ReportFacts
 from clparse.model.findings import Finding, Result
-from clparse.model.programs import OWN_KERNEL
 from clparse.policy import Policy
 from clparse.policy.needs import Upgrade
 from clparse.policy.verdicts import decide
@@ -24,7 +23,7 @@ def judge_comparison(comparison: Comparison, policy: Policy) -> Result:
     findings = comparison.findings(policy.tolerances)
     # A log of clinfo's cannot have run the policy's kernels, and is not expected to.
     named_kernels = by_check(policy.kernels) if new.is_live else {}
-    recorded_kernels = _own_kernels(old) | _own_kernels(new)
+    recorded_kernels = old.own_kernels | new.own_kernels
     if new.devices:
         findings += [not_run(name) for name in named_kernels if name not in recorded_kernels]
     if policy.gate == "needs":
@@ -45,11 +44,6 @@ def judge_diagnosis(findings: Sequence[Finding], reports: Sequence[ReportFacts],
     groups = _judged_together(reports) if policy.profiles else ()
     unmet = [found for group in groups for found in requirement_findings(group, policy.profiles)]
     return decide([*findings, *unmet], policy, policy.check_fail_on, CHECK_RULES)
-
-
-def _own_kernels(report: ReportFacts) -> set[str]:
-    """Return the ids of the user's kernels that were run on any device."""
-    return {name for device in report.devices for name in device.validation if name.startswith(OWN_KERNEL)}
 
 
 def _judged_together(reports: Sequence[ReportFacts]) -> Iterator[list[ReportFacts]]:

@@ -28,6 +28,8 @@ class Upgrade:
 
     def findings(self, is_the_gate: bool) -> Iterator[Finding]:
         """Where nothing else can fail, a profile must be met now, whatever was so before."""
+        if not self._profiles:
+            return
         new, title = self._comparison.new, " and ".join(each.title for each in self._profiles)
         refusals = [
             _refusal(self._comparison.pair_label(pair), pair.new.device, outcome)

@@ -200,10 +200,10 @@ def _what_was_run(report: ReportFacts) -> list[str]:
     """Return a line on the checks and one on the user's kernels, counted over all devices, if any were run."""
     outcomes = [outcome for device in report.devices for outcome in device.validation.values()]
     lines = []
-    for title, is_own in (("checks", False), ("your kernels", True)):
+    for title, outcome, is_own in (("checks", "pass", False), ("your kernels", "build and run", True)):
         if tried := [each for each in outcomes if bool(each.program) == is_own and (is_own or each.advertised)]:
             over = f", over {len(report.devices)} devices" if len(report.devices) > 1 else ""
-            lines.append(f"{title}: {sum(each.status == 'pass' for each in tried)} of {len(tried)} pass{over}")
+            lines.append(f"{title}: {sum(each.status == 'pass' for each in tried)} of {len(tried)} {outcome}{over}")
     return lines
 
 

@@ -44,6 +44,18 @@ def test_names_are_hidden_and_read_back(real, hidden):
     assert NAMES.restore(NAMES.hide(report)) == report
 
 
+def test_a_folder_is_hidden_in_any_case_and_a_relative_path_if_it_enters_the_home(monkeypatch):
+    assert NAMES.hide("/mnt/c/Users/Ada/x.icd, Ada Lovelace") == "/mnt/c/Users/$USER/x.icd, Ada Lovelace"
+    assert NAMES.hide_in_path("ada/k.cl") == "ada/k.cl"
+    monkeypatch.chdir("/")
+    assert NAMES.hide_in_path("home/ada/k.cl") == "~/k.cl"
+
+
+def test_an_error_of_live_mode_is_not_private_either(at_home):
+    done = run("live", "--kernel", f"{at_home['HOME']}/absent.cl", env=at_home)
+    assert done.returncode == 2 and "~/absent.cl" in done.stderr
+
+
 def test_a_name_that_is_a_word_of_the_drivers_stays(monkeypatch):
     monkeypatch.setenv("LOGNAME", "tahiti")
     monkeypatch.setattr(platform, "node", lambda: "amd")

@@ -119,6 +119,21 @@ def test_the_users_own_edit_is_not_blamed_on_the_driver(baseline, pocl, file, ol
     assert (got, words in told) == (status, True)
 
 
+def test_a_run_that_only_the_baseline_has_is_no_pass(baseline, pocl):
+    stored = clparse.load(baseline)
+    new = write("new.json", run("live", *OWN, "--kernel", "my kernels", "--build-options=-DTILE=512", env=pocl).stdout)
+    assert "was not made" in str(clparse.compare(stored, new).findings) and not clparse.compare(stored, new)
+    assert run("live", "--no-validate", "--no-config", "-o", baseline, env=pocl).returncode == 1
+    assert clparse.load(baseline) == stored
+
+
+def test_a_users_name_among_the_options_changes_no_verdict(pocl):
+    options = ("--no-validate", "--kernel", "my kernels/saxpy.cl", "--build-options=-DOP=max")
+    old = write("old.json", run("live", *options, env=pocl | {"LOGNAME": "max"}).stdout)
+    assert "-DOP=$USER" in Path(old).read_text()
+    assert json.loads(run("diff", old, "--live", *options, "-f", "json", env=pocl).stdout)["findings"] == []
+
+
 def test_kernels_that_were_not_run_are_no_pass(baseline, pocl):
     Path("new.json").write_text(run("live", "--only", "compiler", "--no-config", env=pocl).stdout)
     assert run("diff", baseline, "new.json", "--no-config").returncode == 3
@@ -136,7 +151,11 @@ def test_a_broken_kernel_passes_only_if_it_was_broken_in_the_baseline_and_is_alw
     assert run("live", *own, env=pocl).stdout == Path(with_it).read_text()
     for old, status in (("without.json", 3), (with_it, 0)):
         done = run("diff", old, "--live", *own, "--gate", "needs", env=pocl)
-        assert done.returncode == status and "broken.cl:1" in done.stdout and "your kernels: 1 of 2 pass" in done.stdout
+        assert (
+            done.returncode == status
+            and "broken.cl:1" in done.stdout
+            and "your kernels: 1 of 2 build and run" in done.stdout
+        )
     result = clparse.compare("without.json", with_it, gate="needs")
     assert [found.item for found in result.findings if found.inconclusive] == ["kernel:broken.cl"]
 

@@ -11,7 +11,7 @@ from clparse.live.user_kernels.build_log import compiler_errors, shown_path
 from clparse.live.user_kernels.sources import compilation_of
 from clparse.model import Status, Validation
 from clparse.model.errors import ClparseError
-from clparse.model.programs import BUILD, LIMITS, CompilerError, KernelUse, Output, Program
+from clparse.model.programs import BUILD, LIMITS, CompilerError, KernelUse, Output, Program, digest_of_options
 from clparse.model.properties.values import format_size
 
 
@@ -37,6 +37,7 @@ class OwnCheck:
             file=shown_path(file.path),
             source=self._compilation.digest,
             options=file.all_options,
+            options_digest=digest_of_options(file.all_options),
             unfollowed=self._compilation.unfollowed,
         )
         if not job["known"].get("CL_DEVICE_COMPILER_AVAILABLE"):
