@@ -10,9 +10,9 @@ import msgspec
 from clparse.live.host.chain import STEPS, report_of
 from clparse.model import Link, LinkStatus, Report, Source
 from clparse.model.findings import Verdict
+from clparse.parse.lines import TIMESTAMP
 from clparse.parse.paste.characters import clean_characters
 from clparse.parse.paste.page import Line
-from clparse.parse.paste.prefixes import TIMESTAMP
 
 _STATUS, _STEP = f"({'|'.join(get_args(LinkStatus))})", f"({'|'.join(STEPS)})"
 _MARGIN = rf"^(?:{TIMESTAMP})?[>\s]*"

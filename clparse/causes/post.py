@@ -9,37 +9,24 @@ from itertools import accumulate, groupby, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from clparse.model import Remark
+from clparse.parse.lines import (
+    COMMAND,
+    FENCE,
+    PROGRAMS,
+    TIMESTAMP,
+    is_first_person,
+    may_be_prose,
+    prompt_of,
+    starts_with_command,
+)
 from clparse.parse.paste import plain_lines
 from clparse.parse.paste.page import Line
-from clparse.parse.paste.prefixes import TIMESTAMP
-from clparse.parse.paste.voices import FENCE, SHELL_PROMPT
 from clparse.parse.vocabulary import vocabulary
 
 if TYPE_CHECKING:
     from clparse.causes.signs import Sighting
 
-_PROGRAMS = (
-    r"(?:(?:amd-|rocm-)?clinfo|rocminfo|rocm-smi|nvidia-smi|clpeak|hashcat|darktable(?:-cltest)?|ls|ll|cat|tree|find"
-    r"|head|tail|file|stat|glxinfo|vulkaninfo|modinfo"
-    r"|groups|id|whoami|getent|dmesg|journalctl|lspci|lsmod|lshw|inxi|uname|modprobe|dkms|mokutil|[ef]?grep|rg|echo"
-    r"|env|printenv|export|set|unset|ldd|ldconfig|strace|gdb|which|dpkg|apt(?:-get|-cache)?|pacman|rpm|dnf|zypper"
-    r"|docker|podman|flatpak|snap|conda|python3?|usermod|sed|tee|rm|ln)(?:\.exe)?"
-)
-_COMMAND = (
-    rf"(?:(?:sudo|doas)\s|(?!BOOT_IMAGE|GRUB_)[A-Z][A-Za-z0-9_]+=\S*(?:\s|$)"
-    rf"|(?:[\w.~/-]*[/\\])?{_PROGRAMS}(?:\s(?!\()|[:;]?$))"
-)
-PROMPT = re.compile(
-    rf"(?:{SHELL_PROMPT}|(?:\(\S{{1,40}}\)\s)?[$\u276f](?!\S)"
-    rf"|\u279c\s\S+(?:\sgit:\S+(?:\s\u2717)?)?|[^|]{{0,120}}?[$#%>\u276f\u03bb\u00bb\ue0b0](?=\s?{_COMMAND})"
-    rf"|~\S*(?=\s{_COMMAND}))\s?"
-)
-_BARE_COMMAND = re.compile(_COMMAND)
-_CITED_COMMAND = re.compile(rf"`((?={_COMMAND}|{_PROGRAMS}`)[^`]+)`(?:\W*|[^`.?]{{0,40}}:)$")
-_SENTENCE = re.compile(
-    r"(?:^|\s)(?:I|I'\w+|[Mm]y|[Yy]our?|[Ww]e|[Ii]t|[Tt]his|[Tt]hat|[Tt]he|is|are|was|but|and|[Pp]lease|[Tt]ry"
-    r"|[Oo]utput|[Hh]ere|gives|says|shows)[\s,:]"
-)
+_CITED_COMMAND = re.compile(rf"`((?={COMMAND}|{PROGRAMS}`)[^`]+)`(?:\W*|[^`.?]{{0,40}}:)$")
 # Above a block, these make it an example of what may be printed, or a command that is yet to be run.
 _EXAMPLE = re.compile(
     r"(?i)\b(?:if\b.{0,60}\b(?:see|get|shows?|says?|prints?|contains?|find|looks?)|(?:should|would|might|will)\s(?:\w+\s)?"
@@ -54,7 +41,6 @@ _CITATION = re.compile(
     r"|^(?:(?:At )?first|Previously|Earlier|Originally|Initially),? I (?:had|got|saw)(?: this)?:?$"
 )
 _ADVICE = re.compile(r"(?i)\b(?:you|your|try|please)\b")
-_FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y)\b")
 _LEADING_TIME = re.compile(rf"^{TIMESTAMP}\s")
 _LONGEST_HEAD = 300
 _LONGEST_WORD = 200  # longer ones are encoded data, on which patterns would take quadratic time
@@ -138,17 +124,17 @@ class _Reader:
 
     def _row(self, number: int, text: str) -> Row:
         head = text[:_LONGEST_HEAD].strip("`*")
-        is_sentence = bool(_SENTENCE.search(head))
-        if typed := PROMPT.match(head):
-            return self._command(number, text, head[typed.end() :], typed[0])
+        is_sentence = may_be_prose(head)
+        if prompt := prompt_of(head):
+            return self._command(number, text, head[len(prompt) :], prompt)
         if not _ADVICE.search(head) and (cited := _CITED_COMMAND.search(text[:_LONGEST_HEAD])):
             self._is_example = self._is_advice = False
             return self._command(number, text, cited[1])
-        if _BARE_COMMAND.match(head) and (not is_sentence or re.search(r"""\||^\w+ ["']""", head)):
+        if starts_with_command(head) and (not is_sentence or re.search(r"""\||^\w+ ["']""", head)):
             return self._command(number, text, head)
         # Programs print sentences too, but not of "I", and those that follow a command at once are its own.
-        is_personal = is_sentence and (bool(_FIRST_PERSON.search(head)) or not self._in_block)
-        is_imagined = self._is_example and not (is_sentence and _FIRST_PERSON.search(head))
+        is_personal = is_sentence and (is_first_person(head) or not self._in_block)
+        is_imagined = self._is_example and not (is_sentence and is_first_person(head))
         row = Row(number, text, Voice.ADVICE if is_imagined else Voice.OUTPUT, *self._above)
         self._in_block = self._has_output = is_imagined or not is_personal
         if is_sentence and not is_imagined:
@@ -163,11 +149,11 @@ class _Reader:
         return Row(number, text, Voice.ADVICE if is_suggested else Voice.COMMAND, *self._above)
 
     def _introduce(self, number: int, sentence: str, is_personal: bool) -> None:
-        if is_personal and (sentence.endswith((":", "?")) or _FIRST_PERSON.search(sentence)):
+        if is_personal and (sentence.endswith((":", "?")) or is_first_person(sentence)):
             self._above = sentence, "", number
         last = re.split(r"[.!?]\s", sentence)[-1]
         is_supposed = _EXAMPLE.search(last) and not re.search(r"(?i)\b(?:if|when) I\b", last)
         self._is_example = bool(is_supposed or _CITATION.search(last))
         is_to_someone = is_personal or sentence.endswith((":", "?"))
-        self._is_advice = is_to_someone and bool(_ADVICE.search(last)) and not _FIRST_PERSON.search(last)
+        self._is_advice = is_to_someone and bool(_ADVICE.search(last)) and not is_first_person(last)
         self._in_block &= not (self._is_example or self._is_advice)

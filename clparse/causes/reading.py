@@ -5,12 +5,13 @@ from collections.abc import Callable, Sequence
 from clparse.causes.cards import Card
 from clparse.causes.doctor_output import DoctorOutput, find_doctor_output
 from clparse.causes.evidence import Evidence
-from clparse.causes.post import PROMPT, Post
+from clparse.causes.post import Post
 from clparse.causes.ranking import matches
 from clparse.model import Report
 from clparse.model.facts import Extent, ReportFacts
 from clparse.parse.choice import choose_each
 from clparse.parse.files import LogFile, NoLogError, is_snapshot, why_no_log
+from clparse.parse.lines import prompt_of
 from clparse.parse.paste import plain_lines
 from clparse.parse.vocabulary import vocabulary
 
@@ -43,7 +44,7 @@ def _evidence_with_doctor(file: LogFile, printed: DoctorOutput, reports: Sequenc
     first, last = source.first_line or 0, source.last_line or 0
     seen = [(numbers.get(each.text, last), each.text) for each in ReportFacts(printed.report).remarks]
     lines = plain_lines(file.text, vocabulary().starts_with_label)
-    resumes = next((number for number, text in lines if number > last and PROMPT.match(text[:300])), None)
+    resumes = next((number for number, text in lines if number > last and prompt_of(text)), None)
     before = [line for line in lines if line[0] < first]
     after = [line for line in lines if resumes and line[0] >= resumes]
     post = Post(file.name, [*before, *seen, (last, ""), *after])

@@ -12,7 +12,7 @@ from clparse.model.facts import Known, PlatformFacts, ReportFacts
 from clparse.model.hardware.capabilities import builds_kernels
 from clparse.model.hardware.identity import vendors_in
 from clparse.model.hardware.releases import rocm_releases
-from clparse.parse.paste.voices import is_crash
+from clparse.parse.lines import is_crash
 
 # By a word in the platform's name.
 _RUNTIMES = {"amd accelerated": "amd", "rusticl": "rusticl", "clover": "clover", "nvidia": "nvidia"}

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from clparse.model.host_names import NAMES, expand
-from clparse.parse.paste.voices import SHELL_PROMPT, is_crash
+from clparse.parse.lines import FENCE, filters_in, is_crash, prompt_of
 
 _COMPLAINTS = [
     re.compile(pattern)
@@ -33,10 +33,7 @@ _FAILURE = re.compile(
 )
 _OPENCL_FAILURE = re.compile(r"\bcl[A-Z]\w+ ?\(-\d|/dev/(?:kfd|dri|nvidia).*(?:denied|No such)")
 _RUNS_A_PROGRAM = re.compile(rf"(?:^|[;&] *)(?:(?:sudo|env|timeout \w+|\w+=\S*) +)*\S*{_PROGRAM}")
-_CUTS_LINES_OUT = re.compile(r"\| ?(?:[ef]?grep|rg|awk|sed|head|tail|less|more)\b")
-_PROMPT = rf"(?:{SHELL_PROMPT}|\S{{0,60}}[$#%\u276f]|\+)"
-_COMMAND = re.compile(rf"(?:{_PROMPT} ?)?(?:(?:sudo|time|\w+=\S*) )*(?:\S*/)?(pdsh|clush|parallel|ansible) +(?=\S)")
-_END = re.compile(rf"{SHELL_PROMPT}|\$(?!\S)|```")
+_COMMAND = re.compile(r"(?:(?:sudo|time|\w+=\S*) )*(?:\S*/)?(pdsh|clush|parallel|ansible) +(?=\S)")
 _WORD = r"""(?:'[^']*'|"[^"]*"|[^\s'"])++"""
 _OPTION = re.compile(rf"(?:-[A-Za-z]*?([wxlutfRgXoOMSj])|--(nodes|exclude|sshlogin)[= ])\s*({_WORD})\s*|-\S+\s*")
 # pdsh and clush take no value after -S, and parallel none after -u.
@@ -61,7 +58,7 @@ class Command(NamedTuple):
     @property
     def is_filtered(self) -> bool:
         """A node's silence then says nothing."""
-        return bool(_CUTS_LINES_OUT.search(self.remote))
+        return any(each.may_drop_everything for each in filters_in(self.remote))
 
 
 def complaint_in(line: str) -> Complaint | None:
@@ -76,7 +73,7 @@ def is_aside(line: str) -> bool:
 
 def ends_output(line: str) -> bool:
     """A prompt or a code fence."""
-    return bool(_END.match(line[:400]))
+    return line.startswith(FENCE) or bool(prompt_of(line))
 
 
 def never_started(line: str) -> bool:
@@ -102,7 +99,7 @@ def is_failure(line: str) -> bool:
 
 
 def command_in(line: str) -> Command | None:
-    if not (start := _COMMAND.match(line[:400])):
+    if not (start := _COMMAND.match(line[:400], len(prompt_of(line)))):
         return None
     tool, rest = start[1], line[start.end() :]
     if tool == "ansible":

@@ -9,14 +9,13 @@ from functools import lru_cache
 from clparse.fleet import ansible, tools
 from clparse.fleet.detection import LOG_LINE
 from clparse.model.host_names import NAMES, shape
+from clparse.parse.lines import TIMESTAMP, is_elision
 from clparse.parse.paste.page import Line
-from clparse.parse.paste.prefixes import TIMESTAMP
 
 _MARGIN = re.compile(rf"(?:> ?)*+(?:{TIMESTAMP} )?")
 _PREFIXED = re.compile(rf"({NAMES})(?:: |:$|\t)")
 _RULE = re.compile(r"-{15,16}\s*")
 _HEADING = re.compile(rf"({NAMES})(?: \(\d+\))?\s*")
-_ELISION = re.compile(r"\s*[\[(<]?(?:\.{3,}|\u2026|snip|--)[\])>]?\s*")
 _LATER_NUMBERS = re.compile(r"(?<=\D)\d+")
 _STARTS_AS_A_LOG = re.compile(LOG_LINE)
 _NARROWEST_WINDOW = 60
@@ -97,14 +96,14 @@ class Voices:
             self._json.append((number, line))
             if line.rstrip() == "}":
                 self._leave_section()
-        elif self._section and _ELISION.fullmatch(line):
+        elif self._section and is_elision(line):
             # A heading may be among what was left out, so the lines below are no longer known to be this node's.
             self._say(self.by_label[self._section], number, "...")
             self._leave_section()
             self.rest.append((number, line))
         elif self._section:
             self._say(self.by_label[self._section], number, ansible.FAILURE_SUFFIX.sub("", line))
-        elif _ELISION.fullmatch(line):
+        elif is_elision(line):
             self._marks["elision"] = number, "..."
             self.rest.append((number, line))
         elif above and _runs_on(above[1], line):

@@ -7,12 +7,12 @@ from itertools import pairwise, takewhile
 
 from clparse.model import Remark, Source
 from clparse.model.properties import EXTENSIONS
+from clparse.parse import lines
 from clparse.parse.blocks import remark
 from clparse.parse.draft import CLIPPED, INTERRUPTED, UNREADABLE, Block, Draft, Loss
 from clparse.parse.endings import doubt_endings
 from clparse.parse.layout import Layout
 from clparse.parse.logs import Log
-from clparse.parse.paste import voices
 from clparse.parse.paste.page import GapKind, Page
 from clparse.parse.vocabulary import vocabulary
 
@@ -26,10 +26,10 @@ def assemble(log: Log, page: Page, name: str) -> Draft:
     above = range(first.row - 1, max(first.row - _NEARBY_LINES, -1), -1)
     # After a sentence, an error may be any program's.
     below = list(
-        takewhile(lambda row: not voices.is_remark(page.lines[row]), range(len(page.lines))[last.last_row + 1 :][:4])
+        takewhile(lambda row: not lines.is_prose(page.lines[row]), range(len(page.lines))[last.last_row + 1 :][:4])
     )
     afterwards = _messages_in(below, page)
-    next_line = next((page.lines[row] for row in below if not voices.is_driver_message(page.lines[row])), "")
+    next_line = next((page.lines[row] for row in below if not lines.is_driver_message(page.lines[row])), "")
     return Draft(
         dialect=log.dialect,
         source=Source(
@@ -45,10 +45,10 @@ def assemble(log: Log, page: Page, name: str) -> Draft:
         has_first_heading=first.type in ("FIRST_PLATFORM", "PLATFORM_NAME"),
         has_trailer=layout.has_trailer or "TRAILER" in layout.loose,
         has_command=log.command is not None,
-        has_prompt=voices.is_prompt(next_line),
+        has_prompt=lines.is_prompt(next_line),
         aborted=_apply_ending(layout, page),
         is_only_an_error=last.type == "ABORT" and last.label.evidence == "anywhere",
-        crash=next((message for message in afterwards if voices.is_crash(message.text)), None),
+        crash=next((message for message in afterwards if lines.is_crash(message.text)), None),
         messages=[*_messages_in(above, page), *_hand_out_other_lines(log, layout, page), *afterwards],
     )
 
@@ -78,7 +78,7 @@ def _hand_out_other_lines(log: Log, layout: Layout, page: Page) -> Iterator[Rema
         if block.is_device and EXTENSIONS not in block.lines and re.fullmatch(r"(?:cl_\w++\s?)++", text):
             block.doubt(EXTENSIONS, INTERRUPTED, page.numbers[row])
         # Most of a listing is its tool's own business: settings, timings, the user's folders.
-        if log.dialect.lists and not voices.is_crash(text):
+        if log.dialect.lists and not lines.is_crash(text):
             continue
         if block.is_device:
             block.unrecognized.append(remark(page, row, text))
@@ -99,9 +99,9 @@ def _messages_in(rows: Iterable[int], page: Page) -> list[Remark]:
 
     def is_near(row: int) -> bool:
         line = page.lines[row]
-        return not (line == voices.FENCE or vocabulary().starts_with_label(line) or voices.is_prompt(line))
+        return not (line == lines.FENCE or vocabulary().starts_with_label(line) or lines.is_prompt(line))
 
-    return [remark(page, row) for row in sorted(takewhile(is_near, rows)) if voices.is_driver_message(page.lines[row])]
+    return [remark(page, row) for row in sorted(takewhile(is_near, rows)) if lines.is_driver_message(page.lines[row])]
 
 
 def _apply_ending(layout: Layout, page: Page) -> Remark | None:

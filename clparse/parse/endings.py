@@ -4,11 +4,10 @@ import re
 from itertools import takewhile, zip_longest
 from string import hexdigits
 
-from clparse.parse import draft
+from clparse.parse import draft, lines
 from clparse.parse.dialects.shapes import extension_list
 from clparse.parse.draft import Doubt
 from clparse.parse.entry import Entry
-from clparse.parse.paste import voices
 from clparse.parse.paste.page import GapKind, Page
 from clparse.parse.paste.wrapping import NARROWEST, may_be_a_rest
 from clparse.parse.reader import ANNOTATION, EXTENSION_NAMES, interrupts
@@ -96,7 +95,7 @@ def _may_be_wrapped(entry: Entry, page: Page, width: int) -> bool:
         return False
     if page.wrap_width:
         return True
-    if voices.is_remark(page.lines[strays[0]]) or re.search(_ASIDE, page.lines[strays[-1]]):
+    if lines.is_prose(page.lines[strays[0]]) or re.search(_ASIDE, page.lines[strays[-1]]):
         return False
     return len(" ".join(page.originals[entry.row : strays[-1] + 1]).expandtabs()) >= width >= NARROWEST
 

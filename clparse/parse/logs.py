@@ -6,9 +6,10 @@ from typing import Any, cast
 
 from lark import Token, Tree, UnexpectedToken
 
+from clparse.parse import lines
 from clparse.parse.entry import Entry, GapToken
 from clparse.parse.grammars import finish, grammar
-from clparse.parse.paste import voices
+from clparse.parse.lines import LineKind
 from clparse.parse.paste.page import Gap, GapKind, Page
 from clparse.parse.progress import Progress
 from clparse.parse.runs import command_above, is_credible, runs
@@ -105,7 +106,7 @@ class Log:
 
     def finish(self) -> Tree[Any]:
         below = self.entries[-1].last_row + 1
-        below = min(below + (self._page.lines[below : below + 1] == [voices.FENCE]), len(self._page.lines) - 1)
+        below = min(below + (self._page.lines[below : below + 1] == [lines.FENCE]), len(self._page.lines) - 1)
         if elision := self._elision_before(self._page.end_of(below)):
             self.gaps.append(elision)
         return finish(self._parser)
@@ -137,19 +138,20 @@ def _between(last: Entry, run: list[Entry], page: Page) -> Between:
     if len(rows) > _LONGEST_ASIDE:
         return Between.PROMPT
     # A lone entry that looks like no log's must earn its place, as one after other text must.
-    follows_words = not (first.anchored or voices.is_driver_message(page.lines[first.row]))
+    follows_words = not (first.anchored or lines.is_driver_message(page.lines[first.row]))
     is_slight = follows_words or not (len(run) > 1 or first.wide or is_credible(run, page))
-    found = max((_voice(row, page) for row in rows), default=Between.NOTHING)
+    found = max((_line_between(row, page) for row in rows), default=Between.NOTHING)
     return Between.OTHER_TEXT if is_slight and not found else found
 
 
-def _voice(row: int, page: Page) -> Between:
+def _line_between(row: int, page: Page) -> Between:
     line = page.lines[row]
     if page.has_gap(row, GapKind.ELIDED):
         return Between.ELISION
-    if voices.is_prompt(line):
+    kind = lines.kind_of(line)
+    if kind is LineKind.PROMPT:
         return Between.PROMPT
-    if line == voices.FENCE or voices.is_remark(line):
+    if kind in (LineKind.FENCE, LineKind.PROSE):
         return Between.REMARK
     is_in_columns = page.originals[row][0].isspace() or "\t" in line or "_" in line.split()[0]
-    return Between.NOTHING if is_in_columns or voices.is_driver_message(line) else Between.OTHER_TEXT
+    return Between.NOTHING if is_in_columns or lines.is_driver_message(line) else Between.OTHER_TEXT

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from copy import copy
 
+from clparse.parse import lines
 from clparse.parse.dialects import Dialect, Label
 from clparse.parse.dialects.shapes import SHAPES, Shape, extension_list
 from clparse.parse.entry import Entry
-from clparse.parse.paste import voices
 from clparse.parse.paste.page import GapKind, Page
 from clparse.parse.vocabulary import WORD, Vocabulary
 
@@ -127,7 +127,7 @@ class Reader:
         if (
             entry.label.shape is not SHAPES["kernel-multiple"]
             or gap in ("", "\n")
-            or voices.starts_a_sentence(self._text[entry.end : entry.end + 40])
+            or lines.continues_a_sentence(self._text[entry.end : entry.end + 40])
         ):
             return None
         at, entry.end = entry.end, self._end_of_text(entry.end, entry.label.dialect)
@@ -160,11 +160,12 @@ class Reader:
             # People type two spaces too.
             line = self._page.originals[self._page.row_at(entry.start)].strip()
             is_in_columns = "   " in line or "\t" in line or "|" in line
-            return value[0].isalpha() and not is_in_columns and voices.starts_a_sentence(value)
+            return value[0].isalpha() and not is_in_columns and lines.continues_a_sentence(value)
         if gap == "\n":
-            return voices.is_driver_message(value) or not self._entry_starts(entry.end + 1, entry.label.dialect)
+            return lines.is_driver_message(value) or not self._entry_starts(entry.end + 1, entry.label.dialect)
+        is_sentence = lines.continues_a_sentence(value) or lines.is_prose(value)
         # In columns, "Device Name Extra   x" is an unknown label that starts like a known one.
-        return voices.is_prose(value) or (self.in_columns and gap == " " and "\t" in value)
+        return is_sentence or (self.in_columns and gap == " " and "\t" in value)
 
     def _end_of_text(self, at: int, dialect: Dialect) -> int:
         """Text runs to the next entry or the end of its line, and on where that line was wrapped."""
@@ -206,5 +207,5 @@ class Reader:
 def interrupts(page: Page, row: int) -> bool:
     """The line is not the rest of the one above."""
     line = page.lines[row]
-    is_anothers = line == voices.FENCE or voices.is_driver_message(line) or voices.is_prompt(line)
+    is_anothers = line == lines.FENCE or lines.is_driver_message(line) or lines.is_prompt(line)
     return is_anothers or page.has_gap(row, GapKind.ELIDED)

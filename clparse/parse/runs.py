@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from clparse.parse import lines
 from clparse.parse.entry import Entry
-from clparse.parse.paste import voices
 from clparse.parse.paste.page import Page
 
 # So many entries in a row are a log in any letter case and any company.
@@ -65,9 +65,9 @@ def command_above(row: int, page: Page) -> int | None:
     """The row of the command that printed this one, past what drivers printed first."""
     for above in range(row - 1, max(row - _MOST_MESSAGES, -1), -1):
         line = page.lines[above]
-        if voices.is_command(line):
+        if lines.runs_a_log_tool(line):
             return above
-        if not (voices.is_driver_message(line) or (line == voices.FENCE and above == row - 1)):
+        if not (lines.is_driver_message(line) or (line == lines.FENCE and above == row - 1)):
             break
     return None
 
@@ -87,7 +87,7 @@ def is_credible(run: list[Entry], page: Page) -> bool:
     if levels == {"prompted"}:
         return is_whole_input and first.type == "FIRST_PLATFORM"
     if not first.anchored and len(run) < 3:
-        if first.row and page.lines[first.row - 1] == voices.BUILD_LOG:
+        if first.row and page.lines[first.row - 1] == lines.BUILD_LOG:
             return True
         run = run[1:]
     return bool(run) and not _is_in_another_listing(first, run[-1], page) and _is_telling(run, page, is_whole_input)
@@ -96,7 +96,7 @@ def is_credible(run: list[Entry], page: Page) -> bool:
 def _is_in_another_listing(first: Entry, last: Entry, page: Page) -> bool:
     neighbours = [*page.lines[max(first.row - 1, 0) : first.row], *page.lines[last.last_row + 1 : last.last_row + 2]]
     has_common_form = "colons" in first.label.dialect.style and not first.label.text.startswith("~")
-    return has_common_form and any(map(voices.is_foreign_field, neighbours))
+    return has_common_form and any(map(lines.is_foreign_field, neighbours))
 
 
 def _is_telling(run: list[Entry], page: Page, is_whole_input: bool) -> bool:

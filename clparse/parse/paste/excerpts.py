@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable
 
-from clparse.parse.paste.page import ELISION, Line
+from clparse.parse.lines import ELISION
+from clparse.parse.paste.page import Line
 
 # More than the longest aside that a log may hold, so what is left out never stood inside one.
 _LINES = 500

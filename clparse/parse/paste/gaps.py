@@ -1,30 +1,13 @@
 """Finds where a page shows that text is missing. Nothing else looks for the signs."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import groupby
 
 from clparse.model.properties.extensions import is_part_of_a_name
-from clparse.parse.paste.page import Gap, GapKind, Page, fold, remembered
-from clparse.parse.paste.voices import FENCE, is_command
+from clparse.parse.lines import FENCE, Filter, Omitted, filters_in, markers_in, runs_a_log_tool
+from clparse.parse.paste.page import Gap, GapKind, Page, remembered
 
-_LEFT_OUT = r"snip|trunc|omit|skip|remov|elid|cut\b|more\b|others\b|rest\b|etc\b"
-_MARKER = (
-    rf"(?i)[\[(<]\s?(?:\.{{2,}}|\u2026|[\w .,'-]{{0,40}}?\b(?:{_LEFT_OUT})[\w .,'-]{{0,40}})\s?[\])>]"
-    r"|(?<!NULL, )(?<!\.)\.{2,}+(?![/:])|\u2026|\. \. \.|^(?:--|\.|\u22ee)$"
-    r"|\b(?:snip(?:ped)?|truncated|omitted|skipped|cut|etc|and so on|and (?:\d+ |many )?(?:more|others))\W{0,40}$"
-)
-_PLACEHOLDER = r"(?i)[\[(<](?:hidden|censored|masked|private)[\])>]|\bredacted\b|\*{3,}|\bx{3,}\b|\u2588"
-# One of these is in every line that the patterns above match, and finding them is far cheaper.
-_HINTS = (
-    *("..", "\u2026", ". . .", " -- ", " . ", "\u22ee", "snip", "trunc", "omit", "skip", "remov", "elid", "cut"),
-    *("more", "others", "rest", "etc", "so on", "hidden", "censored", "masked", "private", "redacted", "***", "xxx"),
-    "\u2588",
-)
-# With context lines, grep keeps whole stretches and marks what lies between them.
-_SHORTENER = r"\|\s?(?:(?:head|tail|less|more)\b|e?grep\b[^|]*\s-\w*[ABC]\s?\d)"
-_SELECTOR = r"clinfo\S*\s[^|>]*?(?<!\S)(?:-d\b|--device|\d+:\d*(?!\S))"
-_FILTER = r"(?i)\|\s?(?:[ef]?grep|rg|ag|ack|findstr|select-string|sls|awk|sort|uniq|cut|sed(?!\s(?:-\w\s)*\W?s\W))\b"
+_GAP_KINDS = {Omitted.LINES: GapKind.ELIDED, Omitted.PART_OF_ITS_LINE: GapKind.CLIPPED, Omitted.A_WORD: GapKind.HIDDEN}
 _CROP_WIDTHS = range(55, 301)
 _USUAL_WIDTHS = (80, 100, 120, 132, 160, 200)
 
@@ -40,24 +23,11 @@ def find_gaps(page: Page, starts_with_label: Callable[[str], bool]) -> list[Gap]
 
 @remembered
 def _gaps_in(line: str) -> tuple[Gap, ...]:
-    folded = f" {fold(line)} "
-    marks = _marks(line) if any(map(folded.__contains__, _HINTS)) else ()
-    kind = _kind_of_command(line[:400]) if "|" in line or "clinfo" in folded else None
-    return (*marks, Gap(len(line), kind)) if kind else (*marks,)
-
-
-def _marks(line: str) -> Iterator[Gap]:
-    """A marker that starts its line stands for whole lines; any other for a part of its own."""
-    for marker in re.finditer(_MARKER, line):
-        starts_line = not any(map(str.isalnum, line[: marker.start()][:20]))
-        yield Gap(marker.start(), GapKind.ELIDED if starts_line else GapKind.CLIPPED)
-    yield from (Gap(found.start(), GapKind.HIDDEN) for found in re.finditer(_PLACEHOLDER, line))
-
-
-def _kind_of_command(line: str) -> GapKind | None:
-    if re.search(_FILTER, re.sub(_SHORTENER, "", line)) and is_command(line):
-        return GapKind.FILTERED
-    return GapKind.SHORTENED if re.search(f"{_SHORTENER}|{_SELECTOR}", line) and is_command(line) else None
+    gaps = [Gap(at, _GAP_KINDS[omitted]) for at, omitted in markers_in(line)]
+    if runs_a_log_tool(line) and (filters := filters_in(line)):
+        drops_single_lines = filters & {Filter.SELECTS_LINES, Filter.REARRANGES_LINES}
+        gaps.append(Gap(len(line), GapKind.FILTERED if drops_single_lines else GapKind.SHORTENED))
+    return tuple(gaps)
 
 
 def _clipped_rows(page: Page, starts_with_label: Callable[[str], bool]) -> set[int]:

@@ -4,9 +4,9 @@ import re
 from binascii import a2b_qp
 from collections.abc import Iterator
 
+from clparse.parse.lines import FENCE
 from clparse.parse.paste.characters import clean_characters
 from clparse.parse.paste.page import Line, remembered
-from clparse.parse.paste.voices import FENCE
 
 QUOTED_PRINTABLE = "Encoding: quoted-printable"
 

@@ -11,8 +11,6 @@ from typing import NamedTuple
 # The number in the user's file, and the text.
 Line = tuple[int, str]
 
-ELISION = "..."
-
 # For what follows from a line or a value alone. Logs share most of those, even those of different drivers.
 remembered = lru_cache(maxsize=4096)
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
-from clparse.parse.paste.page import ELISION, Line
+from clparse.parse.lines import ELISION
+from clparse.parse.paste.page import Line
 
 _NORMAL_HUNK = r"\d+(?:,\d+)?[acd]\d+(?:,\d+)?\s*$"
 _NORMAL_LINE = rf"{_NORMAL_HUNK}|[<>](?:\s|$)|---\s*$|\\ No newline"

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable
 from itertools import islice
 
+from clparse.parse.lines import TIMESTAMP
 from clparse.parse.paste.page import Line, fold, remembered
 
 # Labels that nearly every log or fragment holds.
@@ -21,7 +22,6 @@ _LONGEST_PREFIX = 160
 _MOST_SHAPES = 500
 _MOST_BLANKS = 100
 _QUOTES = r"^[ \t]*+(?:>[ \t]{0,4}(?=>)|>[ \t]?)++"
-TIMESTAMP = r"\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?"
 # The raw dialects number their lines themselves.
 _RAW_TAG = r"(?i)(?:\[\w*/(?:\*|-?\d+)\]|(?<!\S)\d{1,2}:\d{0,2}(?=\s+cl_))\s*(?:cl_)?$"
 _HOST = r"\[?(?!\d+\b[^.])([\w.@/-]+)(?: *[:|]|\]:?)(?:\d+:)?"

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain, groupby
 
+from clparse.parse.lines import FENCE, runs_a_log_tool
 from clparse.parse.paste.characters import clean_characters
 from clparse.parse.paste.markup import looks_like_html
 from clparse.parse.paste.page import Line, remembered
 from clparse.parse.paste.prefixes import unquote
-from clparse.parse.paste.voices import FENCE, is_command
 
 # The last may have lost its closing quote. A colon makes it a key.
 _LITERAL = r"""(["'])((?:\\.|(?!\1)[^\\])*+)(?:\1(:)?|$)"""
@@ -104,7 +104,9 @@ def _literals(text: str, starts_with_label: Callable[[str], bool]) -> list[str]:
 
 def _is_a_post(starts_with_label: Callable[[str], bool], source: str, lines: list[str]) -> bool:
     """For a string that is too short to tell by its number of lines."""
-    is_telling = looks_like_html(source) or any(map(is_command, lines)) or _count_entries(lines, starts_with_label) > 1
+    is_telling = (
+        looks_like_html(source) or any(map(runs_a_log_tool, lines)) or _count_entries(lines, starts_with_label) > 1
+    )
     return (is_telling and sum(map(bool, lines)) > 1) or any(re.search(_OWN_KEY, line) for line in lines)
 
 

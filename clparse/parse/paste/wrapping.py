@@ -6,8 +6,8 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from clparse.model.properties.extensions import is_known
+from clparse.parse.lines import is_prompt
 from clparse.parse.paste.page import Line, remembered
-from clparse.parse.paste.voices import is_prompt
 
 # A line, and what may be its rest.
 Break = tuple[str, str]

@@ -1,7 +1,7 @@
 """The values that are particular to `clinfo --list`."""
 
 from clparse.parse.dialects.shapes import Shape
-from clparse.parse.paste.voices import SHELL_PROMPT
+from clparse.parse.lines import SHELL_PROMPT
 
 SHAPES = {
     "list-platform": Shape(r"Platform\s#[1-9]\d*:\s", tail="text"),
