@@ -11,6 +11,7 @@ from clparse.causes.catalogue import MAKERS, Case, Symptom, seen, symptoms
 from clparse.causes.gpus import Gpus, includes_maker
 from clparse.causes.post import Post
 from clparse.causes.signs import Sighting, Sign, sightings
+from clparse.model import Remark
 from clparse.model.facts import ReportFacts
 from clparse.model.findings import Verdict
 from clparse.model.hardware.families import families
@@ -31,6 +32,7 @@ class Evidence:
     ) -> None:
         """`doctor_verdict` is that of the output of `doctor` which the post holds, if any."""
         self.post, self._lost, self.doctor_verdict = post, lost, doctor_verdict
+        self.doubts: list[Remark] = []  # what keeps a set-up that now looks healthy from a pass
         self._runs = runs.Runs(post, reports)
         self.gpus = Gpus(post, self._runs, lost)
 

@@ -6,15 +6,12 @@ from functools import cached_property
 
 from clparse.causes.evidence import Evidence
 from clparse.causes.ranking import matches, next_steps
-from clparse.check.rules import diagnosis
+from clparse.check.rules import RULES, diagnosis
 from clparse.model import Remark
 from clparse.model.findings import Finding, Location, steps_as_advice
 
 # Findings that a cause explains. Their own advice is a guess, which the post may contradict.
-_SYMPTOMS = (
-    *("no-platforms", "no-devices", "run-aborted", "run-hung", "kernel-build-failed", "call-failed"),
-    *("llvm-options-twice", "logs-disagree", "setup-broken", "setup-in-doubt"),
-)
+_SYMPTOMS = {rule.id for rule in RULES.values() if rule.symptom}
 
 
 class Triage:
@@ -35,6 +32,8 @@ class Triage:
         if not any(each.rule in _SYMPTOMS and each.severity == "error" for each in found):
             found += self._verdict_of_the_post()
         found += self._verdict_of_doctor(found)
+        for doubt in self._evidence.doubts:
+            found.append(diagnosis("setup-in-doubt", doubt.text, location=self._at(doubt), why=None))
         return [self._with_its_cause(each) if each.rule in _SYMPTOMS else each for each in found]
 
     def _verdict_of_the_post(self) -> Iterator[Finding]:

@@ -9,6 +9,7 @@ LOG_LINE = (
     r"[ \t]*+(?:Number of (?:platforms|devices)|Platform (?:Name|Version|#)|Device (?:Name|Type|Version|Ext|\d+:)"
     r"|Driver [Vv]ersion|Max (?:compute|work group|memory)|Global memory|Total amount of|CL_(?:DEVICE|PLATFORM|DRIVER)_"
     r"|#PLATFORMS|\[\w*/[*\d]+\]|[`+]-- Device #|Backend Device ID|Marketing Name"
+    r"|\|? ?(?:ok|skipped)[ |]++(?:system|loader|GPU) "
     r"|\{? *\"(?:schema_version|platforms|CL_DEV))"
 )
 NAMED_LINE = rf"^(?P<indent> {{0,8}}+)(?:[>\[\d].{{0,40}}? )?\S++(?:(?<=:) |(?<!:)\t){LOG_LINE}"

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from clparse.causes.doctor_output import find_doctor_runs
 from clparse.fleet.copies import CARD_UUID, with_uuids
 from clparse.fleet.nodes import Node, Output, Outputs
 from clparse.fleet.split import Printout, split
@@ -65,7 +66,7 @@ def _output(text: str, outputs: Outputs) -> Output:
 
 def _reports(text: str) -> list[Report]:
     try:
-        reports = logs_in(text, "")
+        reports = logs_in(text, "") or [run.report for run in find_doctor_runs(text, "")]
     except ClparseError:
         return []
     if not reports or (report := ReportFacts(reports[-1])).extent is not Extent.STARTED or report.gaps:

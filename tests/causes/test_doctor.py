@@ -633,3 +633,39 @@ def test_the_commands_that_doctor_asked_for_count():
 def test_doctor_shows_a_fault_once_and_explains_it_once(form):
     text = " ".join(clean_characters(printed(live(host(None, {"libgone.so": None, **WITH_POCL}), CPU), form)).split())
     assert (text.count("No such file"), text.count("is missing")) == (1, 1)
+
+
+each_form = pytest.mark.parametrize("form", ["text", "markdown", "json"])
+
+
+@each_form
+@pytest.mark.parametrize("name", ["healthy", "no driver for the GPU"])
+@pytest.mark.parametrize("error", ["\n```\nclGetPlatformIDs failed: PLATFORM_NOT_FOUND_KHR\n```", "Segmentation fault"])
+def test_the_users_own_error_below_a_healthy_run_is_no_pass(form, name, error):
+    assert clparse.triage(f"{printed(SET_UPS[name](), form)}{error}\n").verdict != "pass"
+
+
+@each_form
+def test_a_failed_run_above_a_healthy_one_is_named(form):
+    failed, healthy = (printed(SET_UPS[name](), form) for name in ("nothing registered", "healthy"))
+    result = clparse.triage(f"Mine:\n{failed}\nAnd on the other machine:\n{healthy}")
+    assert result.verdict == "inconclusive" and result.findings[0].location.line == 2
+
+
+def test_doctors_json_may_have_its_keys_sorted():
+    report = SET_UPS["a closed node"]()
+    text = json.dumps(json.loads(printed(report, "json")), sort_keys=True, indent=1)
+    assert answer_of(clparse.triage(text)) == answer_of(clparse.diagnose(report))
+
+
+@each_form
+def test_doctor_behind_a_remote_shell_is_a_fleet(form):
+    nodes = {"n1": "healthy", "n2": "nothing registered", "n3": "healthy"}
+    text = "".join(textwrap.indent(printed(SET_UPS[name](), form), f"{node}: ", bool) for node, name in nodes.items())
+    result = clparse.triage(text)
+    assert (result.verdict, [(cause.host, cause.id) for cause in result.causes]) == ("fail", [("n2", "icd-missing")])
+    assert {found.host for found in result.findings if found.severity == "error"} == {"n2"}
+
+
+def test_a_folder_that_even_root_cannot_write():
+    assert not Host().can_write("/proc/nope") and Host().can_write(os.path.abspath("not/made/yet"))

@@ -80,10 +80,14 @@ class Host:
         return sorted(Path("/", each.relative_to(self.root)) for each in self.path(folder).glob(pattern))
 
     def can_write(self, folder: str) -> bool:
-        """Return True if the folder is writable, or could be made. Nothing is written."""
+        """Return True if the folder is writable, or could be made. It tries, since `os.access` says yes to root."""
         path = self.path(folder)
         existing = next(each for each in (path, *path.parents) if os.path.lexists(each))
-        return os.path.isdir(existing) and os.access(existing, os.W_OK | os.X_OK)
+        try:
+            TemporaryFile(dir=existing).close()
+        except OSError:
+            return False
+        return True
 
     def node(self, name: str | Path) -> Node | None:
         path = self.path(name)
