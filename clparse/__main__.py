@@ -9,6 +9,7 @@ from contextlib import suppress
 
 
 def main() -> None:
+    """Run the command line, and exit with its status."""
     # deepdiff imports these whenever they are installed, which would double a diff's time. Only live mode's child
     # processes need numpy.
     for heavy in ("numpy", "pandas", "polars", "pydantic"):
@@ -28,7 +29,7 @@ def main() -> None:
 
 
 def _prepare_streams() -> None:
-    """A closed stream becomes the null device, or the next file to be opened would take its place."""
+    """Open the null device for a closed stream, or the next file to be opened would take its place."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
@@ -37,7 +38,7 @@ def _prepare_streams() -> None:
 
 
 def _status() -> int:
-    """Python and typer give 1 for an accident. Here it means a regression, so only a command may return it."""
+    """Run the command and return its exit status. An accident is 2, since 1 means a regression."""
     try:
         from clparse.cli import run
 

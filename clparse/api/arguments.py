@@ -49,6 +49,7 @@ def path_of(given: Path) -> str:
 
 
 def paths_of(given: Paths) -> list[str]:
+    """Return one path or several as a list of strings."""
     return list(map(path_of, listed(given)))
 
 

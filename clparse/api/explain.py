@@ -14,7 +14,7 @@ from clparse.model.findings import Rule
 from clparse.model.glossary import error_codes, purposes
 from clparse.model.properties import ALIASES, CONSTANTS, DIRECTED, PROPERTIES, TOPICS, Property, canonical_name
 from clparse.model.properties.extensions import Extension, extension, is_known
-from clparse.policy import RULES as POLICY_RULES
+from clparse.policy.waivers import RULES as POLICY_RULES
 
 RULES_BY_COMMAND = {"diff": DIFF_RULES, "check": CHECK_RULES, "policy": POLICY_RULES}
 _IN_A_DIFF = {

@@ -1,4 +1,4 @@
-"""Tests machines against profiles and requirements. They hold when one device meets them all."""
+"""Tests devices against profiles and requirements, which hold when one device meets them all."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -23,6 +23,7 @@ class Need(NamedTuple):
     override: str = ""  # of an optional need: what the user must do before the application uses such a device
 
     def test(self, device: DeviceFacts) -> Answer:
+        """Test a device. One that the need does not apply to meets it."""
         condition = self.when.test(device) if self.when else Answer(True)
         answer = self.requirement.test(device)
         if condition.holds is False:
@@ -40,15 +41,18 @@ class Profile(NamedTuple):
 
     @property
     def title(self) -> str:
-        return f"the needs of {self.name}" if self.name else f"the requirement{'s' * (len(self.needs) > 1)}"
+        if self.name:
+            return f"the needs of {self.name}"
+        return "the requirements" if len(self.needs) > 1 else "the requirement"
 
 
 def bare_requirements(texts: Sequence[str]) -> list[Profile]:
+    """Return the requirements of `--require` as one profile without a name, or no profile."""
     return [Profile("", [Need(parse_requirement(text)) for text in texts])] if texts else []
 
 
 def _no_build_failed(device: DeviceFacts) -> Answer:
-    """A tool that builds no test kernel says nothing against the compiler. A log that is cut there might have."""
+    """Test that no kernel failed to build. A tool may build none, but a cut log may hide a failure."""
     builds = builds_kernels(device)
     if builds is None and device.is_damaged(KERNEL_MULTIPLE):
         return Answer(None, [Clause("the log does not show whether a kernel builds")], KERNEL_MULTIPLE)
@@ -60,6 +64,8 @@ _WORKING_COMPILER = Need(Requirement("kernel-builds", _no_build_failed))
 
 
 class Outcome(NamedTuple):
+    """How a device stands against one need of a profile."""
+
     profile: Profile
     need: Need
     answer: Answer
@@ -70,8 +76,10 @@ class Assessment:
 
     def __init__(self, device: DeviceFacts, profiles: Sequence[Profile]) -> None:
         self.device = device
-        needs = [(each, need) for each in profiles for need in (*each.needs, *[_WORKING_COMPILER] * bool(each.name))]
-        self.outcomes = [Outcome(profile, need, need.test(device)) for profile, need in needs]
+        self.outcomes: list[Outcome] = []
+        for profile in profiles:
+            needs = [*profile.needs, _WORKING_COMPILER] if profile.name else profile.needs
+            self.outcomes += [Outcome(profile, need, need.test(device)) for need in needs]
         answers = {each.answer.holds for each in self.outcomes if not each.need.optional}
         self.met = next((answer for answer in (False, None) if answer in answers), True)
         # The needs for which the application leaves the device unused until it is told otherwise, or may do so.
@@ -84,7 +92,10 @@ class Assessment:
 
 
 def is_met(reports: Sequence[ReportFacts], assessments: Sequence[Assessment]) -> bool | None:
-    """A fragment is judged by the devices that it shows, but not a log that counts more than it shows."""
+    """Return whether any device meets all needs, or None if the logs cannot tell.
+
+    A fragment is judged by the devices that it shows, unless it counts more than it shows.
+    """
     answers, lists = {each.met for each in assessments}, [report.device_list() for report in reports]
     if True in answers:
         return True
@@ -94,6 +105,7 @@ def is_met(reports: Sequence[ReportFacts], assessments: Sequence[Assessment]) ->
 
 
 def requirement_findings(reports: Sequence[ReportFacts], profiles: Sequence[Profile]) -> Iterator[Finding]:
+    """Yield which device meets the profiles, or what each one lacks."""
     assessments = [Assessment(device, profiles) for report in reports for device in report.devices]
     met, wanted = is_met(reports, assessments), " and ".join(profile.title for profile in profiles)
     # Where a device will do, or may, the others' faults are beside the point.
@@ -102,7 +114,7 @@ def requirement_findings(reports: Sequence[ReportFacts], profiles: Sequence[Prof
         if assessment.is_ready:
             shown = "; ".join(each.answer.observed for each in assessment.outcomes if not each.profile.name)
             place = {"device": assessment.device.name, "location": assessment.device.locate("CL_DEVICE_NAME")}
-            yield diagnosis("requirement-met", f"meets {wanted}{shown and ': '}{shown}", **place)
+            yield diagnosis("requirement-met", f"meets {wanted}: {shown}" if shown else f"meets {wanted}", **place)
         for outcome in assessment.outcomes:
             is_open = met is None and outcome.answer.holds is None and not outcome.need.optional
             if met and outcome in assessment.holdups:
@@ -111,15 +123,12 @@ def requirement_findings(reports: Sequence[ReportFacts], profiles: Sequence[Prof
                 yield _shortfall(assessment.device, outcome)
     if not deciding:
         shown = "no device that it shows does" if assessments else "it shows no device"
-        rule, message = (
-            (
-                "requirement-unknown",
-                f"cannot tell whether a device meets {wanted}: the log may not show all, and {shown}",
-            )
-            if met is None
-            else ("requirement-unmet", f"there is no device to meet {wanted}")
-        )
-        yield diagnosis(rule, message, location=reports[0].locate() if reports else None)
+        location = reports[0].locate() if reports else None
+        if met is None:
+            message = f"cannot tell whether a device meets {wanted}: the log may not show all, and {shown}"
+            yield diagnosis("requirement-unknown", message, location=location)
+        else:
+            yield diagnosis("requirement-unmet", f"there is no device to meet {wanted}", location=location)
 
 
 def new_holdups(before: Iterable[Assessment], after: Collection[Assessment]) -> list[Finding]:
@@ -151,7 +160,7 @@ def _holdup(device: DeviceFacts, outcome: Outcome) -> Finding:
 def _shortfall(device: DeviceFacts, outcome: Outcome) -> Finding:
     profile, need, answer = outcome
     if need.optional and answer.holds is False:
-        rule, lead = "requirement-caveat", f"{profile.name} has a reservation"
+        rule, lead = "requirement-caveat", f"{profile.name} can use it, with a caveat"
     elif answer.holds is None:
         rule, lead = "requirement-unknown", f"cannot tell whether it meets {profile.title}"
     else:

@@ -17,6 +17,7 @@ _ARC_CARD = re.compile(r"Arc\b.*\b[AB][3-7]\d0|\[0x56[9ab][0-9a-f]\]", re.IGNORE
 
 
 def implausible_values(device: DeviceFacts) -> Iterator[Finding]:
+    """Yield a finding for each value of a device that cannot be true or is easily misread."""
     kind, memory, allocation = device_type(device), device.number(_MEMORY), device.number(_ALLOCATION)
     if kind == "GPU" and memory is not None:
         yield from _memory(device, memory)

@@ -31,10 +31,12 @@ class _File(msgspec.Struct):
 
 
 def built_in_names() -> list[str]:
+    """Return the names of the profiles that come with clparse."""
     return sorted(path.stem for path in _BUILT_IN.glob("*.toml"))
 
 
 def load_profile(name_or_path: str | os.PathLike[str]) -> Profile:
+    """Read a built-in profile by its name, or a user's by its path."""
     given = os.fspath(name_or_path)
     if given.lower() in built_in_names():
         path = _BUILT_IN / f"{given.lower()}.toml"

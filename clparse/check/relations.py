@@ -32,6 +32,8 @@ class Clause(NamedTuple):
 
 
 class Relation(NamedTuple):
+    """One comparison: its test, and the words for its outcome."""
+
     holds: Callable[[Any], bool | None]
     words: Callable[[Any, bool], Clause]  # given the value, and whether it holds
     # The answer that more digits or more members cannot change.
@@ -39,7 +41,7 @@ class Relation(NamedTuple):
 
 
 def relation(prop: Property, sign: str | None, wanted: str) -> Relation:
-    """Raises `ValueError` for a comparison that makes no sense."""
+    """Build the comparison of a property with a wanted value. Raise `ValueError` if it makes no sense."""
     if prop.kind == "boolean" and sign in (None, "=", "==", "!="):
         if sign and wanted.lower() not in ("true", "yes", "false", "no"):
             raise ValueError(f"{prop.name} is true or false")
@@ -70,9 +72,9 @@ def relation(prop: Property, sign: str | None, wanted: str) -> Relation:
     if wanted.count(")") > wanted.count("("):
         raise ValueError(f"{wanted!r} closes a parenthesis that is not open")
     if prop.name == "vendor":
-        if len(makers := vendors_in(wanted)) > 1:
+        if len(vendors := vendors_in(wanted)) > 1:
             raise ValueError(f"{wanted!r} names several vendors; join a comparison for each with `and` or `or`")
-        wanted = makers[0] if makers else wanted
+        wanted = vendors[0] if vendors else wanted
     return _ordering(prop, sign, str.lower, wanted.lower(), wanted)
 
 
@@ -117,7 +119,7 @@ def _number(prop: Property, wanted: str) -> int:
 
 
 def _version_ordering(prop: Property, sign: str, wanted: str) -> Relation:
-    """Compares as many parts as are asked for, so 580.178 is 580."""
+    """Build a comparison of versions by as many parts as are asked for, so that 580.178 is 580."""
     if not re.fullmatch(_DOTTED, wanted):
         raise ValueError(f"{wanted!r} is not a version such as 1.2")
     parts = tuple(map(int, wanted.split(".")))

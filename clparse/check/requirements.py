@@ -21,6 +21,8 @@ _SECOND_REQUIREMENT = (
 
 
 class Answer(NamedTuple):
+    """Whether a requirement holds, with what was seen."""
+
     holds: bool | None
     clauses: Sequence[Clause] = ()
     name: str | None = None  # the property that settles it
@@ -37,11 +39,14 @@ Test = Callable[[DeviceFacts], Answer]
 
 
 class Requirement(NamedTuple):
+    """A requirement's text, and the function that tests a device against it."""
+
     text: str
     test: Test
 
 
 def parse_requirement(text: str) -> Requirement:
+    """Compile a requirement such as `fp64 and CL_DEVICE_GLOBAL_MEM_SIZE>=2GiB`."""
     try:
         return Requirement(text, _compile(grammar("requirement", lexer="contextual").parse(text)))
     except UnexpectedInput as error:
@@ -72,7 +77,7 @@ def _negated(answer: Answer) -> Answer:
 
 
 def _combined(answers: list[Answer], decisive: bool) -> Answer:
-    """One true answer decides an `or`, and one false an `and`. Short of that, one unknown makes the whole unknown."""
+    """Join answers. One true decides an `or`, and one false an `and`; short of that, one unknown does."""
     holds = next(each for each in (decisive, None, not decisive) if any(answer.holds is each for answer in answers))
     reasons = [answer for answer in answers if answer.holds is holds]
     return Answer(holds, [clause for answer in reasons for clause in answer.clauses], reasons[0].name)
@@ -89,7 +94,8 @@ def _subject(tree: Tree[Any]) -> Subject:
 def _comparison(named: Tree[Any], sign: Any = None, value: Any = None) -> Test:
     subject = _subject(named)
     prop = subject.prop
-    if value and value.type != "QUOTED" and re.search(_SECOND_REQUIREMENT + r"|\scl_" * (not prop.is_set), value):
+    second_requirement = _SECOND_REQUIREMENT if prop.is_set else rf"{_SECOND_REQUIREMENT}|\scl_"
+    if value and value.type != "QUOTED" and re.search(second_requirement, value):
         raise ValueError(f"{str(value)!r} seems to hold another requirement; join the two with `and`, or quote it")
     holds, words, lasting = relation(prop, sign and str(sign), str(value or "").strip("'\" "))
 

@@ -152,7 +152,7 @@ _RULES = [
         "error",
         "An advertised feature failed its kernel, or the driver crashed or hung in one.",
         "The driver does not do what it claims.",
-        "Avoid the feature on this driver, and report the result to its maker.",
+        "Avoid the feature on this driver, and report the result to its vendor.",
         "https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_C.html",
     ),
     Rule(
@@ -232,7 +232,7 @@ _RULES = [
         "error",
         "A node of a fleet was named, and gave no log.",
         "Nothing is known of its devices.",
-        "Run clinfo on that node by itself. If the node is known to be down, waive it by its name, as `item`.",
+        "Run clinfo on that node by itself. If the node is known to be down, add a waiver whose `item` is its name.",
         priority=90,
     ),
     Rule(
@@ -263,7 +263,7 @@ _RULES = [
     Rule(
         "requirement-caveat",
         "note",
-        "The application has a reservation. If the device must be switched on or forced, the verdict is inconclusive.",
+        "The application has a caveat. If the device must be switched on or forced, the verdict is inconclusive.",
         "It warns, turns a part of itself off, or skips the device until it is told otherwise.",
         always_gated=True,
     ),
@@ -272,7 +272,7 @@ RULES = {rule.id: rule for rule in _RULES}
 
 
 def diagnosis(rule_id: str, message: str, **fields: Any) -> Finding:
-    """A finding with its rule's cause, advice and source, unless `fields` has better ones."""
+    """Make a finding of one of `check`'s rules, with the rule's severity and texts."""
     rule = RULES[rule_id]
     general: dict[str, Any] = {"why": rule.why or None, "advice": rule.advice or None, "source": rule.source or None}
     general["kind"] = "unknown" if rule_id in ("requirement-unknown", "setup-in-doubt") else "diagnosis"

@@ -26,11 +26,12 @@ _requirement = cache(parse_requirement)
 
 
 def departures(device: DeviceFacts) -> Iterator[Finding]:
+    """Yield each way in which a device falls short of the OpenCL version that it claims."""
     version, profile = opencl_version(device), device.text("CL_DEVICE_PROFILE").removesuffix("_PROFILE").lower()
     if version is None or profile not in ("full", "embedded") or device_type(device) == "Custom":
         return
     number = "{}.{}".format(*version)
-    claim = f"OpenCL {number}" + " (embedded)" * (profile == "embedded")
+    claim = f"OpenCL {number} (embedded)" if profile == "embedded" else f"OpenCL {number}"
     yield from _below_minima(device, number, profile, claim)
     yield from _unmet_rules(device, number, profile, claim)
     for name, message in _contradictions(device, version):
@@ -65,6 +66,7 @@ def _below_minima(device: DeviceFacts, version: str, profile: str, claim: str) -
 
 @cache
 def rules() -> list[Row]:
+    """Return the rows of `specification.table`."""
     columns: dict[str, Check] = {
         "versions": like(r"(\d\.\d)?-(\d\.\d)?"),
         "profile": one_of("", "full", "embedded"),
@@ -90,7 +92,7 @@ def _unmet_rules(device: DeviceFacts, version: str, profile: str, claim: str) ->
 
 
 def _contradictions(device: DeviceFacts, version: tuple[int, int]) -> Iterator[tuple[str, str]]:
-    """Those that set one value against another, which a requirement cannot."""
+    """Yield each property that contradicts another, with a message. A requirement cannot say these."""
     numeric = device.number("CL_DEVICE_NUMERIC_VERSION")
     if numeric is not None and version >= (3, 0) and not unpack_version(numeric).startswith("{}.{}.".format(*version)):
         yield "CL_DEVICE_NUMERIC_VERSION", f"the numeric version, {unpack_version(numeric)}, is not the text's"

@@ -14,6 +14,8 @@ _CAPABILITY_MAJOR = "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV"
 
 
 class Subject(NamedTuple):
+    """What a requirement tests: how to read it from a device, and the property whose line shows it."""
+
     prop: Property
     read: Callable[[DeviceFacts], Fact[Any]]
     shown_by: str
@@ -68,6 +70,7 @@ DERIVED = {
 
 
 def subject_named(name: str) -> Subject:
+    """Look up a derived name, a property or an extension. Raise `ValueError` for any other name."""
     if name in DERIVED:
         return DERIVED[name]
     if prop := PROPERTIES.get(ALIASES.get(name, name)):
@@ -79,6 +82,7 @@ def subject_named(name: str) -> Subject:
 
 
 def dimension_of(whole: Subject, index: int) -> Subject:
+    """Return one dimension of a list of sizes, as in `CL_DEVICE_MAX_WORK_ITEM_SIZES[0]`."""
     if whole.prop.kind != "dimensions":
         raise ValueError(f"{whole.prop.name} has no dimensions")
 
@@ -91,6 +95,7 @@ def dimension_of(whole: Subject, index: int) -> Subject:
 
 
 def flag_of(whole: Subject, flag: str) -> Subject:
+    """Return one flag of a bitfield, as in `CL_DEVICE_SINGLE_FP_CONFIG.CL_FP_FMA`."""
     prop = whole.prop
     if prop.kind != "flags":
         raise ValueError(f"{prop.name} has no flags")

@@ -29,6 +29,7 @@ COMMANDS = {
 
 
 def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
+    """Build the typer application. Only the commands that are named are imported."""
     app = typer.Typer(
         rich_markup_mode=None,
         add_completion=False,
@@ -58,7 +59,7 @@ def _before_any_command(
 
 
 def run(arguments: list[str]) -> int:
-    """The exit status. Bad input or usage is 2, with a message."""
+    """Run a command line and return its exit status. Bad input or usage is 2, with a message."""
     try:
         app = build_app(COMMANDS.keys() & arguments[:1] or COMMANDS)
         return int(app(arguments, prog_name="clparse", standalone_mode=False) or 0)

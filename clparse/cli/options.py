@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 
 def format_option(what: str) -> Any:
+    """Return the `--format` option for one kind of result."""
     names = FORMATS[what]
     return typer.Option(
         "--format", "-f", metavar="FORMAT", help=f"One of {', '.join(names)}.", autocompletion=lambda: names
@@ -74,7 +75,7 @@ Tolerance = Annotated[
 
 
 def _nearest_policy_file() -> Path | None:
-    """Upwards from here, as far as the top of the repository."""
+    """Look for a policy file from here upwards, as far as the top of the repository."""
     for folder in (Path(), *Path.cwd().parents):
         own, shared = folder / "clparse.toml", folder / "pyproject.toml"
         if own.is_file():
@@ -92,6 +93,7 @@ def policy_from(
     require: list[str] | None = None,
     profiles: list[str] | None = None,
 ) -> "Policy":
+    """Read the policy that the options name, or else the nearest one."""
     from clparse.policy import build_policy
 
     return build_policy(config or (None if no_config else _nearest_policy_file()), require or (), profiles or ())
@@ -109,7 +111,7 @@ def files_or_live(paths: Sequence[str], live: bool, probing: LiveOptions) -> "Fi
 
 
 def every_file(paths: Sequence[str]) -> list[str]:
-    """Those that an output must not replace."""
+    """Return the paths with each folder's files in its place. No output may replace one of them."""
     if not any(map(os.path.isdir, paths)):
         return list(paths)
     from clparse.fleet.files import files_in

@@ -22,6 +22,7 @@ _EXIT_STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
 
 
 def warn(message: str) -> None:
+    """Print a message on stderr, made safe for a terminal."""
     from clparse.render.terminal import inert
     from clparse.render.views import printable
 
@@ -29,12 +30,13 @@ def warn(message: str) -> None:
 
 
 def print_aside(text: str) -> None:
-    """On stderr, whose loss changes no result."""
+    """Print on stderr. If that is closed or full, the result does not change."""
     with suppress(OSError):
         typer.echo(text, nl=False, err=True, color=False)
 
 
 def print_pieces(pieces: Iterable[str]) -> None:
+    """Print on stdout. A reader that has gone is no error."""
     colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     try:
         for piece in pieces:
@@ -45,6 +47,7 @@ def print_pieces(pieces: Iterable[str]) -> None:
 
 
 def check_target(path: Path, inputs: Iterable[str]) -> None:
+    """Raise if an output file cannot be made, or is one of the inputs."""
     if path.is_dir() or not path.parent.is_dir():
         raise ClparseError(f"{path}: {'is a directory' if path.is_dir() else 'its directory does not exist'}")
     if path.is_file() and any(_is_same_file(path, name) for name in inputs):
@@ -58,6 +61,7 @@ def _is_same_file(path: Path, name: str) -> bool:
 
 
 def write_pieces(pieces: Iterable[str], path: Path | None) -> None:
+    """Write to a file, or to stdout for no path or `-`."""
     if path is None or str(path) == "-":
         print_pieces(pieces)
         return
@@ -96,7 +100,7 @@ def _text_file(target: Path | int) -> TextIO:
 
 
 def _descriptor(path: Path) -> int | None:
-    """Of a file that the shell has opened, as /dev/stdout may be. Replacing it would lose all else that it holds."""
+    """Return the descriptor of a file that the shell has open, such as /dev/stdout, which must not be replaced."""
     from clparse.parse.text_files import stream_into
 
     if not path.exists():
@@ -112,6 +116,7 @@ class Outputs(NamedTuple):
     targets: list[tuple[str, Path | None]]
 
     def write(self, subject: "Subject") -> None:
+        """Render a result in each format, and add it to GitHub's job summary where that applies."""
         for format_name, path in self.targets:
             write_pieces([render(subject, format_name, colour=True)], path)
         summary = os.environ.get("GITHUB_STEP_SUMMARY")
@@ -123,7 +128,7 @@ class Outputs(NamedTuple):
 def plan_outputs(
     what: str, format_name: str, output: Path | None, extra: Sequence[str], inputs: Sequence[str]
 ) -> Outputs:
-    """Checked before any work is done, since live validation takes a while."""
+    """Check the formats and their files before any work is done, since live validation takes a while."""
     targets = [(format_name, output)]
     for request in extra:
         name, _, file = request.partition("=")

@@ -6,6 +6,8 @@ from dataclasses import replace
 
 from clparse.diff.devices import compare_devices
 from clparse.diff.judge import Tolerances
+from clparse.diff.loaders import out_of_sight, within_sight
+from clparse.diff.own_kernels import own_kernel_findings
 from clparse.diff.pairing import Basis, Pair, match, match_agents
 from clparse.diff.platforms import platform_findings
 from clparse.diff.presence import Presence
@@ -17,29 +19,29 @@ from clparse.model.findings import Finding, Pairing
 
 
 class Comparison:
-    """Two machines with their devices paired."""
+    """An old and a new report, with their devices paired."""
 
     def __init__(self, old: ReportFacts, new: ReportFacts, by_hand: Mapping[int, int] | None = None) -> None:
         self.old, self.new = old, new
         self.matching = match(old, new, by_hand or {})
         self.out_of_sight: dict[PlatformFacts, str] = {}
         if new.links:
-            from clparse.diff.loaders import out_of_sight, within_sight
-
             self.out_of_sight = out_of_sight(old, new)
             self.matching = within_sight(self.matching, self.out_of_sight)
         self._agents = match_agents(old, new)
         self._name_counts = Counter(each.name for each in old.devices) | Counter(each.name for each in new.devices)
 
     def label(self, slot: Slot) -> str:
-        """Twins are told apart by the number that `show` gives them and `--pair` takes."""
+        """Return a device's name for a finding. Twins get the number that `show` gives them and `--pair` takes."""
         name = slot.device.name
         return f"{name} #{slot.device.ordinal}" if self._name_counts[name] > 1 else name
 
     def pair_label(self, pair: Pair) -> str:
+        """Return a pair's name for a finding: the new device's, if it has one."""
         return self.label(pair.new if pair.new.name else pair.old)
 
     def findings(self, tolerances: Tolerances) -> list[Finding]:
+        """Return every difference of the devices, the platforms and the set-up, before any policy."""
         found: list[Finding] = []
         for pair in (*self.matching.pairs, *self._agents.pairs):
             of_pair = (*_pairing_remarks(pair), *compare_devices(pair.old.device, pair.new.device, tolerances))
@@ -48,11 +50,8 @@ class Comparison:
             message, location = "the new log does not show this agent", self.new.locate()
             found.append(finding("device-unconfirmed", "unknown", message, device=slot.device.name, location=location))
         for slot in self.matching.only_new:
-            if slot.device.validation:
-                from clparse.diff.own_kernels import own_kernel_findings
-
-                of_kernels = own_kernel_findings(None, slot.device, tolerances)
-                found += [replace(each, device=self.label(slot)) for each in of_kernels if each.kind == "unknown"]
+            of_kernels = own_kernel_findings(None, slot.device, tolerances)
+            found += [replace(each, device=self.label(slot)) for each in of_kernels if each.kind == "unknown"]
         presence = Presence(self.old, self.new, self.matching, self.out_of_sight)
         found += [replace(each, device=self.label(slot) if slot else None) for slot, each in presence.findings()]
         # NVIDIA's and Intel's platforms repeat their devices' extensions.
@@ -76,6 +75,7 @@ class Comparison:
         ]
 
     def _has_common_ground(self) -> bool:
+        """Return True if the two reports show anything that can be compared."""
         old = self.old
         if old.agents:
             return bool(self._agents.pairs)

@@ -14,6 +14,7 @@ from clparse.model.hardware.capabilities import builds_kernels
 
 
 def behaviour_findings(old: DeviceFacts, new: DeviceFacts, tolerances: Tolerances) -> Iterator[Finding]:
+    """Compare a device's image formats, checks, user's kernels and measured rates."""
     yield from image_format_findings(old, new)
     yield from _validation(old, new)
     yield from own_kernel_findings(old, new, tolerances)

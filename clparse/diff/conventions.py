@@ -18,12 +18,15 @@ from clparse.model.tables import Check, Row, anything, like, one_of, read_table
 
 
 class Direction(NamedTuple):
+    """Whether a difference is worse, better or neither, with a remark that says why."""
+
     sign: int | None  # -1 worse, 1 better, 0 neither, None cannot tell
     remark: str = ""
     rule: str = ""  # where it is not the usual one for the property and the sign
 
 
 def convention(difference: Difference, old: Facts, new: Facts) -> Direction | None:
+    """Return a difference's direction if a driver's convention explains it, and otherwise None."""
     if difference.prop.kind == "extensions":
         return _name_outlived(difference.item or "", new, difference.prop.name) if difference.old else None
     if isinstance(old, DeviceFacts) and isinstance(new, DeviceFacts):
@@ -32,6 +35,7 @@ def convention(difference: Difference, old: Facts, new: Facts) -> Direction | No
 
 
 def _name_outlived(name: str, new: Facts, listed_in: str) -> Direction | None:
+    """Excuse an extension that is gone, where its function is now core or has its final name."""
     final = name.removesuffix("_preview")
     if final != name and new.has(listed_in, final):
         return Direction(0, f"it is now listed under its final name, {final}")
@@ -74,7 +78,7 @@ def _local_memory_of_a_cpu(difference: Difference, old: DeviceFacts, new: Device
 
 
 def _alignment_of_nothing(difference: Difference, *_: DeviceFacts) -> Direction | None:
-    """Where the feature itself came or went, its extension or flag says so."""
+    """Excuse an alignment to or from 0. If the feature itself came or went, its extension says so."""
     is_moot = difference.prop.better == "lower" and not difference.item and not (difference.old and difference.new)
     return Direction(0, "0 stands for no answer, or for a feature that is absent") if is_moot else None
 
@@ -108,7 +112,10 @@ def _retired_flag(difference: Difference, old: DeviceFacts, new: DeviceFacts) ->
 
 
 def _language_version(difference: Difference, old: DeviceFacts, new: DeviceFacts) -> Direction | None:
-    """An OpenCL 3 device says 1.2 or 3.0 here, and need not accept 2.0 either way. Its list of versions tells."""
+    """Judge the OpenCL C version of an OpenCL 3 device by its list of versions.
+
+    Such a device says 1.2 or 3.0 here, and need not accept 2.0 either way.
+    """
     listed_in = "CL_DEVICE_OPENCL_C_ALL_VERSIONS"
     if difference.prop.name != "CL_DEVICE_OPENCL_C_VERSION" or (opencl_version(new) or (0, 0)) < (3, 0):
         return None

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from clparse.diff.behaviour import behaviour_findings
 from clparse.diff.differences import differences
 from clparse.diff.grouping import group_by_capability
 from clparse.diff.judge import Tolerances, judge
@@ -14,16 +15,15 @@ from clparse.model.properties import KERNEL_MULTIPLE, describe
 
 
 def compare_devices(old: DeviceFacts, new: DeviceFacts, tolerances: Tolerances) -> list[Finding]:
+    """Return the findings for one pair of devices, each with its lines in both logs."""
     found = [*group_by_capability(changed_values(old, new, tolerances), old, new), *_kernel_build(old, new)]
-    if old.was_tried or new.was_tried:
-        from clparse.diff.behaviour import behaviour_findings
-
-        found += behaviour_findings(old, new, tolerances)
+    found += behaviour_findings(old, new, tolerances)
     found += _unconfirmed(old, new)
     return [each if each.location else _placed(each, old, new) for each in found]
 
 
 def changed_values(old: Facts, new: Facts, tolerances: Tolerances) -> list[Finding]:
+    """Return a finding for each known value that differs."""
     return [_placed(judge(difference, old, new, tolerances), old, new) for difference in differences(old, new)]
 
 
@@ -48,7 +48,7 @@ def _kernel_build(old: DeviceFacts, new: DeviceFacts) -> Iterator[Finding]:
 
 
 def _unconfirmed(old: DeviceFacts, new: DeviceFacts) -> Iterator[Finding]:
-    """What OLD states and NEW cannot confirm. That a tool does not ask is no such thing."""
+    """Yield what the old log states and the new one cannot confirm. What a tool never asks is left out."""
     unknown = [
         name for name in (*old.known, *old.partial) if name not in new.known and describe(name).better != "ignore"
     ]
@@ -64,6 +64,7 @@ def _unconfirmed(old: DeviceFacts, new: DeviceFacts) -> Iterator[Finding]:
 
 
 def lacks(names: list[str]) -> Finding:
+    """Return the finding for properties that a cut log does not show."""
     titles = [describe(name).title for name in sorted(names, key=lambda name: describe(name).severity != "error")]
     more = f" and {len(titles) - 3} more" if len(titles) > 3 else ""
     return finding("log-incomplete", "unknown", f"the new log does not show {', '.join(titles[:3])}{more}", old=names)

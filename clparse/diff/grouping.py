@@ -1,4 +1,4 @@
-"""Speaks in capabilities: one finding for what happened, with its consequences beneath."""
+"""Groups findings by capability: one for what was lost or gained, with its consequences beneath."""
 
 from dataclasses import replace
 
@@ -10,6 +10,7 @@ from clparse.model.properties import describe
 
 
 def group_by_capability(findings: list[Finding], old: DeviceFacts, new: DeviceFacts) -> list[Finding]:
+    """Fold the findings that follow from a lost or gained capability, such as fp64, into one."""
     grouped = []
     for capability in CAPABILITIES:
         had, has = capability.supported(old), capability.supported(new)
@@ -25,6 +26,7 @@ def group_by_capability(findings: list[Finding], old: DeviceFacts, new: DeviceFa
 
 
 def drop_mirrors(findings: list[Finding]) -> list[Finding]:
+    """Drop the findings on properties that only repeat another property."""
     return [finding for finding in findings if not _is_mirror(finding)]
 
 

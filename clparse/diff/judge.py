@@ -18,7 +18,7 @@ _WORSE_WHEN_SET = ("CL_FP_SOFT_FLOAT",)
 
 @dataclass(frozen=True, kw_only=True)
 class Tolerances:
-    """In per cent."""
+    """How far a size, a clock or a measured rate may fall without being a regression, in per cent."""
 
     sizes: float = 1.0
     clocks: float = 10.0
@@ -26,10 +26,12 @@ class Tolerances:
     by_property: Mapping[str, float] = field(default_factory=dict)
 
     def of(self, prop: Property) -> float:
+        """Return the tolerance for a property."""
         usual = {"bytes": self.sizes, "MHz": self.clocks}[prop.of] if prop.tolerant else 0.0
         return self.by_property.get(prop.name, usual)
 
     def with_default(self, percent: float | None) -> Self:
+        """Return these tolerances with one figure for both sizes and clocks, if one is given."""
         return self if percent is None else replace(self, sizes=percent, clocks=percent)
 
 

@@ -12,23 +12,29 @@ from clparse.model.properties.values import dotted
 
 
 def out_of_sight(old: ReportFacts, new: ReportFacts) -> dict[PlatformFacts, str]:
-    """Each with the reason. Loaders look for drivers in different places, so only the old one can show a loss."""
+    """Return the old platforms that the new run's loader may not see, each with the reason.
+
+    Loaders look for drivers in different places, so only the old loader can show a loss.
+    """
     if not isinstance(new.platform_list(), Known):
         return {}
-    heirs, reasons = _heirs(old, new), {}
+    candidates, reasons = _candidate_loaders(old, new), {}
     for platform in (each for each in old.platforms if each.name):
         namesakes = [_version(each) for each in new.platforms if runtime(each) == runtime(platform)]
         if namesakes and (_version(platform) in ("", *namesakes) or has_one_installation(platform.name)):
             continue
-        if path := next((each.path for each in heirs if _still_offers(each, platform, bool(namesakes))), None):
+        if path := next((each.path for each in candidates if _still_offers(each, platform, bool(namesakes))), None):
             reasons[platform] = f"{path} still offers its driver, and live mode ran under another loader"
-        elif not heirs and _may_be_elsewhere(platform, namesakes, old, new):
+        elif not candidates and _may_be_elsewhere(platform, namesakes, old, new):
             reasons[platform] = f"the old report's loader was {_described(old)}, and this is {_described(new)}"
     return reasons
 
 
 def within_sight(matching: Matching, unseen: Container[PlatformFacts]) -> Matching:
-    """Unless the user paired them, the same chip under another driver does not stand in for one that may be there."""
+    """Undo the pairs whose old device is out of sight, unless the user made them.
+
+    The same chip under another driver must not stand in for one that may still be there.
+    """
     parted = [pair for pair in matching.pairs if pair.old.device.platform in unseen and pair.by is not Basis.HAND]
     return Matching(
         [pair for pair in matching.pairs if pair not in parted],
@@ -42,14 +48,14 @@ def _version(platform: PlatformFacts) -> str:
 
 
 def _still_offers(link: Link, platform: PlatformFacts, has_namesake: bool) -> bool:
-    """A namesake is a second installation of the driver, such as conda's PoCL beside the system's."""
+    """Return True if a loader offers the platform. A namesake is a second installation of its driver."""
     return (
         _version(platform) in (link.versions or ()) if has_namesake else bool((link.platforms or {}).get(platform.name))
     )
 
 
 def _may_be_elsewhere(platform: PlatformFacts, namesakes: Sequence[str], old: ReportFacts, new: ReportFacts) -> bool:
-    """The old loader is not to be found, and the driver here is neither an upgrade of that one nor broken."""
+    """Return True if the old loader is not here, and this driver is neither its upgrade nor broken."""
     is_upgraded = any(dotted(version) >= dotted(_version(platform)) for version in namesakes)
     failing = (link for link in new.links if link.step == "driver" and link.status in ("fault", "warning"))
     # An .icd file that cannot be read has only its own name to go by.
@@ -58,8 +64,8 @@ def _may_be_elsewhere(platform: PlatformFacts, namesakes: Sequence[str], old: Re
     return bool(is_another) and not (is_upgraded or is_broken)
 
 
-def _heirs(old: ReportFacts, new: ReportFacts) -> Sequence[Link]:
-    """What on the new side may be the old loader: by its file, by its release, or as an upgrade of that."""
+def _candidate_loaders(old: ReportFacts, new: ReportFacts) -> Sequence[Link]:
+    """Return the links of the new side that may be the old loader: by its file, its release or a later one."""
     if any(link.subject == "pyopencl" for link in old.links):
         # pyopencl's ocl-icd reads OCL_ICD_FILENAMES, and the same files as any other.
         reads_alike = _name(new.loader) == _name(old.loader)

@@ -73,14 +73,14 @@ class _FileComparison:
         return doubts or still_failing or [_note(name, f"{edited}; its status is {self._after.status}")]
 
     def _unless_a_header_changed(self, found: Finding) -> Finding:
-        """Equal digests blame the driver only if they cover every header."""
+        """Turn a regression into a doubt if the source's digest may lack a header."""
         if found.kind != "regression" or not self._new.unfollowed:
             return found
         doubt = f"the file behind `#include {self._new.unfollowed}` is not known, and may have changed"
         return finding("kernel-unconfirmed", "unknown", f"{found.message}; but {doubt}", item=self._name)
 
     def _outcomes(self) -> Iterator[Finding]:
-        """Of the cases that both sides have."""
+        """Compare the outcomes of the cases that both sides have."""
         common = {BUILD, LIMITS, *(self._before.untested or ()), *self._old.runs}
         common &= {BUILD, LIMITS, *(self._after.untested or ()), *self._new.runs}
         for each in check_findings(self._name, _narrowed(self._before, common), _narrowed(self._after, common)):
@@ -118,7 +118,10 @@ class _FileComparison:
                     yield finding("kernel-results-changed", "regression", message, item=self._name)
 
     def _resources(self) -> Iterator[Finding]:
-        """Beyond what an empty kernel shows, since that is the device's change or the driver's way of counting."""
+        """Yield each kernel that needs more than before.
+
+        What an empty kernel shows too is left out: that is the device's change, or the driver's way of counting.
+        """
         old, new = self._old, self._new
         for kernel, after in new.kernels.items():
             if (before := old.kernels.get(kernel)) and old.empty and new.empty:
@@ -155,7 +158,7 @@ def _narrowed(outcome: Validation, cases: set[str]) -> Validation:
 
 
 def _doubt(before: Output, after: Output) -> str | None:
-    """Why a sound driver may give other results."""
+    """Say why a sound driver may give these other results, or return None."""
     if not before.repeats:
         return "they also differed from launch to launch on the old driver"
     if before.sorted and after.sorted:
@@ -167,6 +170,7 @@ def _doubt(before: Output, after: Output) -> str | None:
 
 
 def how_outputs_differ(before: Output, after: Output) -> str | None:
+    """Say how two runs' buffers differ, or return None if they agree within the tolerance."""
     if before.digest == after.digest:
         return None
     if before.special != after.special:

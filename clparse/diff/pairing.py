@@ -17,6 +17,8 @@ _LOOK_AHEAD = 32
 
 
 class Basis(StrEnum):
+    """What two devices were paired by, as reports word it."""
+
     HAND = "hand"
     UUID = "UUID"
     PCI_ADDRESS = "PCI address"
@@ -29,12 +31,16 @@ class Basis(StrEnum):
 
 
 class Pair(NamedTuple):
+    """An old device and the new one that it is compared with."""
+
     old: Slot
     new: Slot
     by: Basis
 
 
 class Matching(NamedTuple):
+    """The pairs, and the devices of each side that have no partner."""
+
     pairs: list[Pair]
     only_old: list[Slot]
     only_new: list[Slot]
@@ -55,7 +61,7 @@ def _is_equal_card(old: Slot, new: Slot) -> bool:
 
 
 def _are_renamed(old: Slot, new: Slot) -> bool:
-    """Nothing but the name differs, as where someone has hidden it."""
+    """Return True if only the name differs, as where someone has hidden it."""
     return bool(old.units) and (old.type, old.vendor, old.units, old.pci_id) == (
         new.type,
         new.vendor,
@@ -114,7 +120,7 @@ class _Matcher:
         self.pairs.append(Pair(old, new, by))
 
     def _run(self, step: _Step, same_runtime: bool) -> None:
-        """Devices under one key pair off in order, which is all that tells identical twins apart."""
+        """Pair the devices that share a step's key, in order, which is all that tells twins apart."""
         if not (self.old and self.new):
             return
         waiting: dict[Hashable, deque[Slot]] = {}
@@ -152,7 +158,7 @@ class _Matcher:
         return Matching(pairs, *([slot for slot in side if slot not in paired] for side in self._sides))
 
     def _is_a_guess(self, pair: Pair, has_unshown: bool, unlisted: set[str]) -> bool:
-        """In a log with gaps, two devices that differ may simply be two devices.
+        """Return True if a pair from logs with gaps may simply be two different devices.
 
         `unlisted` are the runtimes that a log names without showing their devices.
         """
@@ -173,7 +179,7 @@ class _Matcher:
         )
 
     def _pair_the_only_candidates(self) -> None:
-        """A nameless fragment goes with the one device that it could be; two like greps go line by line."""
+        """Pair a nameless fragment with the one device that it could be, or two greps in order."""
         old, new = list(self.old), list(self.new)
         if len(old) == len(new) and not self.pairs and not any(slot.name for slot in (*old, *new)):
             for first, second in zip(old, new, strict=True):
@@ -186,6 +192,7 @@ class _Matcher:
 
 
 def match(old: ReportFacts, new: ReportFacts, by_hand: Mapping[int, int]) -> Matching:
+    """Pair the devices of two reports. `by_hand` has the user's own pairs, by number."""
     matcher = _Matcher(*([Slot(device) for device in report.devices] for report in (old, new)))
     for first, second in by_hand.items():
         option = f"--pair {first}={second}"
@@ -198,12 +205,12 @@ def match(old: ReportFacts, new: ReportFacts, by_hand: Mapping[int, int]) -> Mat
 
 
 def match_agents(old: ReportFacts, new: ReportFacts) -> Matching:
-    """An agent is compared only with an agent, since any runtime may offer its card, each with limits of its own."""
+    """Pair rocminfo's agents. None is paired with a device, since each runtime has limits of its own."""
     return _Matcher(*([Slot(agent) for agent in report.agents] for report in (old, new))).finish(old, new)
 
 
 def match_slots(old: list[Slot], new: list[Slot], *reports: ReportFacts) -> Matching:
-    """For a caller that has its own idea of the devices' traits."""
+    """Pair devices whose traits the caller has worked out."""
     return _Matcher(old, new).finish(*reports)
 
 

@@ -16,8 +16,8 @@ from clparse.model.hardware.identity import runtime
 _BASICS = ("CL_PLATFORM_NAME", "CL_PLATFORM_VERSION", "CL_PLATFORM_EXTENSIONS")
 
 
-class _Roll:
-    """One machine's platforms, by runtime."""
+class _Platforms:
+    """One report's platforms, by runtime."""
 
     def __init__(self, report: ReportFacts) -> None:
         described = [platform for platform in report.platforms if platform.known]
@@ -40,7 +40,8 @@ def platform_findings(
     out_of_sight: Container[PlatformFacts],
     tolerances: Tolerances,
 ) -> Iterator[Finding]:
-    before, after = _Roll(old), _Roll(new)
+    """Yield the platforms that came or went, and the changed properties of those that stayed."""
+    before, after = _Platforms(old), _Platforms(new)
     hosts = {pair.old.device.platform: pair.new.device.platform for pair in reversed(pairs)}
     emptied = {slot.device.platform for slot in gone}
     for platform in (each for each in old.platforms if each not in out_of_sight):
@@ -65,8 +66,10 @@ def platform_findings(
             )
 
 
-def _partner(platform: PlatformFacts, host: PlatformFacts | None, old: _Roll, new: _Roll) -> PlatformFacts | None:
-    """The same runtime in the new report. Among platforms of one name, only a paired device shows which is which."""
+def _partner(
+    platform: PlatformFacts, host: PlatformFacts | None, old: _Platforms, new: _Platforms
+) -> PlatformFacts | None:
+    """Find the same runtime in the new report. Among namesakes, only a paired device shows which is which."""
     name = runtime(platform)
     if host and host.known and not differ(name, runtime(host)):
         return host

@@ -19,7 +19,7 @@ _OF_ANOTHER_LOADER = {
 
 
 def sees(report: ReportFacts, slot: Slot) -> bool:
-    """Whether the machine's tool would show such a device. NVIDIA's tools see only what its own driver runs."""
+    """Return True if the report's tool would show such a device. NVIDIA's tools see only NVIDIA's driver."""
     return not report.scope or (slot.vendor == report.scope and report.scope.lower() in (slot.runtime or "nvidia"))
 
 
@@ -34,13 +34,13 @@ class _Search:
         self.real = {slot for slot in unpaired if self._is_real(slot, names[slot.device.name] == 1)}
 
     def _is_real(self, slot: Slot, is_only_of_its_name: bool) -> bool:
-        """A grep repeats names, and a stray line is no device to look for."""
+        """Return False for what may be a stray line, or a name that a grep repeats."""
         own, platform = self._own, slot.device.platform
         is_counted = platform in own.platforms and own.unshown_on(platform) == Known(0)
         return is_counted or not self._other.devices or bool(slot.name and is_only_of_its_name)
 
     def hiding_places(self, slot: Slot) -> float:
-        """How many devices the other side has, or may have, that could be this one unrecognised."""
+        """Count the devices that the other side has, or may have, that could be this one."""
         other, platforms = self._other, self._other.platform_list()
         before, after = (counts[slot.runtime] for counts in self._runtimes)
         shows_its_runtime = slot.runtime and after >= before
@@ -61,6 +61,8 @@ class _Search:
 
 
 class Presence:
+    """Decides of each unpaired device whether it is gone, new, a duplicate or unknown."""
+
     def __init__(
         self, old: ReportFacts, new: ReportFacts, matching: Matching, out_of_sight: Mapping[PlatformFacts, str]
     ) -> None:
@@ -73,6 +75,7 @@ class Presence:
         self.gone = [slot for slot in in_sight if self._in_new.is_absent(slot) and slot not in self._duplicates]
 
     def findings(self) -> Iterator[tuple[Slot | None, Finding]]:
+        """Yield each unpaired device with its finding. A finding on a count alone has no device."""
         gone = set(self.gone)
         unsure: dict[str, list[Slot]] = {}
         for slot in self._missing:
@@ -95,7 +98,7 @@ class Presence:
         yield from self._arrivals()
 
     def _outnumbered(self, slots: list[Slot]) -> Iterator[tuple[None, Finding]]:
-        """The count can show that some are gone, and not which."""
+        """Yield a loss where the count shows that some devices are gone, and not which."""
         lost = len(slots) - max(map(self._in_new.hiding_places, slots))
         if lost > 0 and slots[0].runtime and not self._matching.only_new:
             message = f"at least {lost} of {counted(len(slots), 'device')} gone{_from(slots[0])}, by the count"
@@ -122,7 +125,7 @@ def _from(slot: Slot) -> str:
 
 
 def _duplicates(unpaired: list[Slot], paired: list[Slot], own: ReportFacts, other: ReportFacts) -> set[Slot]:
-    """Cards that are listed again, on a copy of their platform that the other side does not have."""
+    """Return the devices that are listed again, on a copy of their platform that the other side lacks."""
     if own.may_repeat_names or not isinstance(other.platform_list(), Known):
         return set()
     copies = Counter(map(runtime, own.platforms)) - Counter(map(runtime, other.platforms))

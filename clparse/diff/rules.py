@@ -35,19 +35,19 @@ _RULES = [
         "paired-by-traits",
         "note",
         "Two devices with different names were compared, because they look alike or are one runtime's CPU device.",
-        "If they are different cards, the differences are not the driver's doing.",
+        "If they are different GPUs, the differences are not the driver's doing.",
         "Pair devices by hand with --pair OLD=NEW.",
     ),
     Rule(
         "duplicate-removed",
         "note",
-        "A card that was listed twice by one runtime is now listed once.",
+        "A device that was listed twice by one runtime is now listed once.",
         "A duplicate ICD file was removed; nothing is lost.",
     ),
     Rule(
         "duplicate-added",
         "note",
-        "A card is now listed twice by one runtime.",
+        "A device is now listed twice by one runtime.",
         "The driver is registered twice; there is no new device.",
         "Run `clparse check` on the new log.",
     ),
@@ -177,7 +177,7 @@ _RULES = [
         "error",
         "The validation kernel of an advertised feature passed, and now fails, crashes, hangs or is unsupported.",
         "The driver computes wrong results or falls over, whatever it advertises.",
-        "`clparse live --only NAME --reproducers FOLDER` writes it out in C, for the driver's maker.",
+        "`clparse live --only NAME --reproducers FOLDER` writes it out in C, for the driver's vendor.",
     ),
     Rule(
         "kernel-results-changed",
@@ -287,7 +287,7 @@ _RULES = [
         "error",
         "A node of the new fleet was named, and gave no log. The verdict is inconclusive.",
         "It may be switched off, or the upgrade may have broken it.",
-        "Run clinfo on that node by itself. If the node is known to be down, waive it by its name, as `item`.",
+        "Run clinfo on that node by itself. If the node is known to be down, add a waiver whose `item` is its name.",
         priority=90,
     ),
     Rule(
@@ -295,7 +295,7 @@ _RULES = [
         "error",
         "A node of the old fleet is not named in the new one. The verdict is inconclusive.",
         "It was not asked, or its error went to stderr and was not saved.",
-        "Save the run with `2>&1`. If the node is retired, waive it by its name, as `item`.",
+        "Save the run with `2>&1`. If the node is retired, add a waiver whose `item` is its name.",
     ),
     Rule("node-added", "note", "A node has a log only on the new side.", "It was compared with nothing."),
     Rule(
@@ -312,6 +312,7 @@ RULES = {rule.id: rule for rule in _RULES}
 
 
 def finding(rule_id: str, kind: Kind, message: str, **fields: Any) -> Finding:
+    """Make a finding of one of `diff`'s rules, with the rule's severity and reason."""
     rule = RULES[rule_id]
     is_bad = kind in ("regression", "unknown")
     defaults: dict[str, Any] = {

@@ -8,6 +8,7 @@ from clparse.model.findings import Finding
 
 
 def setup_changes(old: ReportFacts, new: ReportFacts) -> Iterator[Finding]:
+    """Yield what changed in the set-up, for a new side that is live."""
     # Live mode goes on to load each driver alone, so it may list devices that no application reaches.
     if (failure := _loading_failure(new)) and old.devices and not _loading_failure(old):
         message = "applications no longer get past loading the drivers"
@@ -33,7 +34,7 @@ def _loading_failure(report: ReportFacts) -> str | None:
 
 
 def _by_subject(report: ReportFacts, step: str) -> dict[str, str]:
-    """A GPU's last line has its module. What follows a driver's first is its own chatter."""
+    """Return one line for each link: a GPU's last, which has its module, or a driver's first."""
     lines = {link.subject: link.text.split("\n") for link in report.links if link.step == step and link.subject}
     return {subject: each[-1 if step == "GPU" else 0].removeprefix(f"{subject}: ") for subject, each in lines.items()}
 

@@ -1,4 +1,4 @@
-"""The traits by which a device is known again, and whether two devices could be one card."""
+"""The traits by which a device is recognised, and whether two devices could be the same hardware."""
 
 import re
 from functools import cached_property
@@ -34,11 +34,12 @@ class Slot:
 
 
 def differ(first: object, second: object) -> bool:
+    """Return True if both values are known and they differ."""
     return bool(first and second and first != second)
 
 
 def agree(old: Slot, new: Slot) -> bool:
-    """Nothing that both show differs."""
+    """Return True if no value that both devices show differs."""
     others = new.device.known
     for name, value in old.device.known.items():
         other = others.get(name, value)
@@ -50,10 +51,12 @@ def agree(old: Slot, new: Slot) -> bool:
 
 
 def same_units(old: Slot, new: Slot) -> bool:
+    """Return True if the counts of compute units do not contradict each other."""
     return not differ(old.units, new.units) or are_same_units(old.device, new.device)
 
 
 def could_be_one_card(old: Slot, new: Slot) -> bool:
+    """Return True unless the traits show two different pieces of hardware."""
     if differ(old.type, new.type) or differ(old.pci_id, new.pci_id) or differ(old.chip.codename, new.chip.codename):
         return False
     if old.name and old.name == new.name:

@@ -87,6 +87,7 @@ class Queries:
     lines: dict[str, int] = field(default_factory=dict)
 
     def without(self, names: Collection[str]) -> Self:
+        """Return a copy that lacks these properties."""
         if not names:
             return self
         return replace(self, properties={name: value for name, value in self.properties.items() if name not in names})

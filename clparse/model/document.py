@@ -39,7 +39,7 @@ class _Header(msgspec.Struct):
 
 
 def plain(value: Any) -> Any:
-    """Dataclasses as dictionaries, without the fields that are None."""
+    """Turn dataclasses into dictionaries, without the fields that are None."""
     if is_dataclass(value):
         return {key: item if key in _FLAT else plain(item) for key, item in vars(value).items() if item is not None}
     if isinstance(value, dict):
@@ -56,6 +56,7 @@ _ACTIVE = re.compile(r"[#\x7f-\x9f\u2028-\u202e\u2066-\u2069](?:(?<!#)|(?=#(?:vs
 
 
 def encode(value: Any, indent: int = 2) -> str:
+    """Return JSON that is safe to print to a terminal or a CI log."""
     data = msgspec.json.encode(plain(value))
     text = (msgspec.json.format(data, indent=indent) if indent else data).decode()
     text = _LIST_OF_NUMBERS.sub(lambda found: f"[{' '.join(found[1].split())}]", text)
@@ -65,7 +66,7 @@ def encode(value: Any, indent: int = 2) -> str:
 
 
 def write_document(reports: Iterable[Report], lost: Sequence[LostNode] = ()) -> Iterator[str]:
-    """The document in pieces, so that any number of reports passes through a fixed amount of memory.
+    """Yield the document in pieces, so that any number of reports takes a fixed amount of memory.
 
     `lost` is read only after the last report.
     """
@@ -76,7 +77,7 @@ def write_document(reports: Iterable[Report], lost: Sequence[LostNode] = ()) -> 
 
 
 def write_device_lines(reports: Iterable[Report]) -> Iterator[str]:
-    """JSON Lines: one device a line, with its source and platform beside it."""
+    """Yield JSON Lines: one device a line, with its source and platform beside it."""
     for report in reports:
         for platform in report.platforms:
             for device in platform.devices:
@@ -85,6 +86,7 @@ def write_device_lines(reports: Iterable[Report]) -> Iterator[str]:
 
 
 def read_document(text: str, name: str) -> Document:
+    """Read a snapshot of this or an earlier release. Raise `ClparseError` if it is damaged."""
     try:
         version = msgspec.json.decode(text, type=_Header).schema_version
         if version > SCHEMA_VERSION:
@@ -112,6 +114,7 @@ def _check_values(queries: Queries, name: str) -> None:
 
 
 def json_schema() -> dict[str, Any]:
+    """Return the document's JSON Schema, with the type of each property."""
     schema = msgspec.json.schema(Document)
     definitions = schema["$defs"]
     definitions["Properties"] = {

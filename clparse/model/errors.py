@@ -8,12 +8,12 @@ class ClparseError(Exception):
 
 
 def not_among(what: str, name: object, valid: Iterable[str]) -> str:
-    """For a choice among a few, where the nearest would mislead."""
+    """Return the message for an unknown name, with all valid ones. Use it where there are few."""
     return f"unknown {what} {name!r:.100}; choose from {', '.join(valid)}"
 
 
 def unknown_name(what: str, name: str, valid: Iterable[str]) -> str:
-    """A complaint about a misspelt name, with the nearest valid one."""
+    """Return the message for a misspelt name, with the nearest valid one."""
     from difflib import get_close_matches
 
     by_folded = {candidate.lower(): candidate for candidate in valid}

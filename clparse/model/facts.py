@@ -1,4 +1,4 @@
-"""A report as its readers see it. No reader looks at the marks that say what is unsure."""
+"""A report as `diff`, `check` and `show` see it: each answer is known, known in part, or unknown with a reason."""
 
 from collections.abc import Callable
 from enum import Enum, auto
@@ -17,21 +17,29 @@ _NOWHERE = Source(name="", dialect="")
 
 
 class Because(Enum):
+    """Why a value is unknown."""
+
     NOT_PRINTED = auto()  # the tool does not ask
     UNANSWERED = auto()  # it asks, but the query failed or the answer is misprinted or redacted
     DAMAGE = auto()  # the text that would say is missing or unsure
 
 
 class Known(NamedTuple, Generic[T]):
+    """A value that is sure."""
+
     value: T
 
 
 class AtLeast(NamedTuple, Generic[T]):
+    """The part that is shown of a list or a number that may go on."""
+
     value: T
     reason: str
 
 
 class Unknown(NamedTuple):
+    """No value, with the reason in words."""
+
     reason: str
     because: Because = Because.DAMAGE
 
@@ -40,13 +48,15 @@ Fact = Known[T] | AtLeast[T] | Unknown
 
 
 class Extent(Enum):
+    """How much of a tool's run a report shows."""
+
     WHOLE = auto()
     STARTED = auto()  # it starts where the tool does, and does not show everything
     FRAGMENT = auto()
 
 
 class Facts:
-    """Of a platform or a device. `known` holds the values that are sure, and `partial` those that are at least so."""
+    """What is known of a platform or a device. `known` has the sure values, and `partial` the lower bounds."""
 
     def __init__(self, block: Queries, source: Source, is_whole: bool) -> None:
         self._block, self._source, self._is_whole = block, source, is_whole
@@ -54,6 +64,7 @@ class Facts:
         self.partial = block.at_least or {}
 
     def fact(self, name: str) -> Fact[Value]:
+        """Return what is known of a property."""
         block = self._block
         if name in self.known:
             return Known(self.known[name])
@@ -68,7 +79,7 @@ class Facts:
         return Unknown("not shown in this log", Because.NOT_PRINTED if self._is_whole else Because.DAMAGE)
 
     def is_damaged(self, name: str) -> bool:
-        """The value is not known, and the same log undamaged might have it."""
+        """Return True if a value is not known, and the same log undamaged might have it."""
         fact = self.fact(name)
         return isinstance(fact, AtLeast) or (isinstance(fact, Unknown) and fact.because is Because.DAMAGE)
 
@@ -78,33 +89,38 @@ class Facts:
         return [*self._block.properties, *self._block.failed, *self._block.ambiguous]
 
     def number(self, name: str) -> int | None:
+        """Return a sure number, or None."""
         return self._block.number(name)
 
     def text(self, name: str) -> str:
+        """Return a sure text, or an empty string."""
         return self._block.text(name)
 
     def has(self, name: str, item: str) -> bool | None:
+        """Return whether a list holds an item or a bitfield a flag, or None if that is unknown."""
         return self._block.has(name, item)
 
     def failure(self, name: str) -> str | None:
-        """The error, if this block's query surely failed."""
+        """Return a query's error, if it surely failed for this platform or device."""
         return None if name in self._block.assumed else self._block.failed.get(name)
 
     def locate(self, name: str | None = None) -> Location:
-        """The line of a property, or failing that the first line of its block, or of its report."""
+        """Return the line of a property, or else the first line of its block or of its report."""
         lines = self._block.lines
         line = lines.get(name or "") or min(lines.values(), default=self._source.first_line)
         return Location(file=self._source.name, line=line)
 
 
 class PlatformFacts(Facts):
+    """What is known of a platform."""
+
     @property
     def name(self) -> str:
         return self.text("CL_PLATFORM_NAME")
 
 
 class DeviceFacts(Facts):
-    """`ordinal` counts a report's devices from 1, as users do. `position` counts its platform's from 0."""
+    """What is known of a device. `ordinal` counts a report's devices from 1, and `position` a platform's from 0."""
 
     def __init__(
         self,
@@ -119,19 +135,19 @@ class DeviceFacts(Facts):
         self.name = device.name
         self.validation, self.benchmark = device.validation or {}, device.benchmark or {}
         self.image_formats = device.image_formats
-        self.was_tried = bool(self.validation or self.benchmark) or self.image_formats is not None
         self.remarks = device.unrecognized
 
     def fact(self, name: str) -> Fact[Value]:
-        """A platform's properties are its devices' too."""
+        """Return what is known of a property of the device or of its platform."""
         return self.platform.fact(name) if name.startswith("CL_PLATFORM_") else super().fact(name)
 
     def locate(self, name: str | None = None) -> Location:
+        """Return the line of a property of the device or of its platform."""
         return self.platform.locate(name) if name in self.platform.known else super().locate(name)
 
 
 class ReportFacts:
-    """The facts of one report. A device whose name is to be ignored is not there, though it keeps its number."""
+    """What is known of one report. An ignored device is left out, and the others keep their numbers."""
 
     def __init__(self, report: Report, ignores: Callable[[str], bool] = lambda _: False) -> None:
         self._report, self._tool = report, tool_of(report.source.dialect)
@@ -195,10 +211,11 @@ class ReportFacts:
         return sorted(said, key=lambda remark: remark.line or 0)
 
     def locate(self, remark: Remark | None = None) -> Location:
+        """Return the line of a remark, or else the report's first line."""
         return Location(file=self.source.name, line=remark.line if remark else self.source.first_line)
 
     def platform_list(self) -> Fact[list[PlatformFacts]]:
-        """At least, where the log counts more than it shows. Unknown, where it does not say how many there are."""
+        """Return the platforms: `AtLeast` if the log counts more, and `Unknown` if it has no count."""
         if self.is_listing:
             return AtLeast(self.platforms, "this program's listing need not show all that OpenCL has")
         count = self._report.platform_count
@@ -210,11 +227,11 @@ class ReportFacts:
         return AtLeast(self.platforms, f"the log counts {counted(count, 'platform')}, and does not show them all")
 
     def devices_on(self, platform: PlatformFacts) -> list[DeviceFacts]:
-        """Those that are shown."""
+        """Return the devices that are shown on a platform."""
         return self._shown[platform][1]
 
     def unshown_on(self, platform: PlatformFacts) -> Fact[int]:
-        """How many of a platform's devices are not shown."""
+        """Return how many of a platform's devices are not shown."""
         block = self._shown[platform][0]
         if self._report.complete:
             return Known(0)
@@ -231,7 +248,7 @@ class ReportFacts:
         return bool(self._report.notes) and len(platforms) > 1 and has_short_count
 
     def device_list(self) -> Fact[list[DeviceFacts]]:
-        """All that the tool can see, with the same three answers as `platform_list`."""
+        """Return all devices that the tool can see, with the same three answers as `platform_list`."""
         platforms = self.platform_list()
         unshown = [self.unshown_on(platform) for platform in self.platforms]
         if isinstance(platforms, Known) and all(each == Known(0) for each in unshown):
@@ -245,7 +262,7 @@ class ReportFacts:
         return Unknown("the log does not say how many devices there are")
 
     def is_empty(self, platform: PlatformFacts) -> bool:
-        """It surely has no device, ignored or not."""
+        """Return True if a platform surely has no device, ignored or not."""
         return self._shown[platform][0].device_count == 0
 
     @property
@@ -261,7 +278,7 @@ class ReportFacts:
         return self.is_listing or ("platforms" in self._tool.counts and self._report.platform_count is None)
 
     def stopped_at_its_kernel(self) -> DeviceFacts | None:
-        """The device in which the text stops, if that is where the tool builds a kernel and no gap explains it."""
+        """Return the device in which the text stops, if that is where the tool builds a kernel."""
         report = self._report
         last = report.devices[-1] if self.devices and self.devices[-1].ordinal == len(report.devices) else None
         if not last or last.complete or report.notes or report.aborted or not report.platform_count:

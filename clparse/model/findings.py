@@ -118,11 +118,12 @@ class Result:
 
 
 def steps_as_advice(commands: list[str]) -> str:
+    """Word a list of commands as a finding's advice."""
     return f"Read the output of: {'; '.join(commands)}"
 
 
 def at_its_errors(found: Finding, outcome: Validation) -> Finding:
-    """A finding on one of the user's kernel files points into it, with the compiler's later errors beneath."""
+    """Point a finding on a user's kernel at the compiler's first error, with the later ones beneath."""
     if not outcome.program:
         return found
     errors = [

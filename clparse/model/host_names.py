@@ -22,7 +22,7 @@ NAMES = rf"{_ITEM}(?:,{_ITEM})*+"
 
 
 def expand(names: str) -> list[str]:
-    """The names in a folded list, without any `user@`. Empty, if it is no such list."""
+    """Return the names in a list such as gpu[01-02], without any `user@`, or nothing for any other text."""
     if not re.fullmatch(NAMES, names):
         return []
     items = [re.split(r"[\[\]]", item.rpartition("@")[2]) for item in re.findall(_ITEM, names)]
@@ -41,7 +41,7 @@ def _size(ranges: str) -> int:
 
 
 def fold(names: Iterable[str]) -> str:
-    """Names with several numbers are folded on the one that leaves the fewest parts."""
+    """Return names as one list such as gpu[01-02]. Several numbers fold on the one that leaves the fewest parts."""
     split = [re.split(r"([0-9]{1,12})", name) for name in sorted(set(names), key=natural_order)]
     families: dict[tuple[str, ...], list[list[str]]] = {}
     for parts in split:
@@ -50,7 +50,7 @@ def fold(names: Iterable[str]) -> str:
 
 
 def _fold_family(family: list[list[str]]) -> str:
-    """Of names that differ only in their numbers."""
+    """Fold names that differ only in their numbers."""
     foldings = []
     for place in range(len(family[0]) - 2, 0, -2):
         numbers: dict[tuple[str, str], list[str]] = {}
@@ -66,15 +66,15 @@ def _fold_family(family: list[list[str]]) -> str:
 
 
 def natural_order(name: str) -> str:
-    """A key that sorts 9.1 before 10.0."""
+    """Return a key that sorts 9.1 before 10.0."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
 
 
 def shape(name: str) -> str:
-    """What the names of one rack, and lists of them, have in common."""
+    """Return what the names of one rack have in common: the name with 0 for each number."""
     return short(re.sub(r"(?:\[.*?\]|\d)+", "0", name.rpartition("@")[2]))
 
 
 def short(name: str) -> str:
-    """Without the domain. An address has none."""
+    """Return a name without its domain. An IP address stays whole."""
     return name if re.fullmatch(r"[\d.]+", name) else name.partition(".")[0]

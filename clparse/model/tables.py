@@ -1,8 +1,9 @@
 """Reads and checks the `.table` data files: columns split by `|`, comments after `#` and a space."""
 
+import csv
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from itertools import filterfalse, pairwise, repeat
+from itertools import pairwise
 from operator import itemgetter
 from pathlib import Path
 
@@ -16,50 +17,53 @@ class TableError(ValueError):
 
 
 def anything(_: str) -> bool:
+    """Accept any cell."""
     return True
 
 
 def one_of(*values: str) -> Check:
+    """Return a check that a cell is one of these values."""
     return frozenset(values).__contains__
 
 
 def words_of(values: Collection[str]) -> Check:
+    """Return a check that each word of a cell is one of these values."""
     return lambda cell: all(map(values.__contains__, cell.split()))
 
 
 def like(pattern: str) -> Check:
+    """Return a check that a cell matches a pattern."""
     return re.compile(pattern).fullmatch
 
 
 def read_table(path: Path, columns: Mapping[str, Check], key: Sequence[str]) -> list[Row]:
-    """The rows in the order of their `key`, so that their order in the file can mean nothing.
+    """Read and check a table. Cells left off the end of a row are empty.
 
-    Cells left off the end of a row are empty.
+    The rows are sorted by their `key`, so that their order in the file can mean nothing.
     """
-    header, *body = (line.split("|") for line in _lines(path))
-    if header != list(columns):
+    reader = _reader(path)
+    if reader.fieldnames != list(columns):
         raise TableError(f"{path}: the columns must be {'|'.join(columns)}")
-    for cells in body:
-        if len(cells) > len(header):
-            raise TableError(f"{path}: too many cells in {'|'.join(cells)}")
-        cells += [""] * (len(header) - len(cells))
-    for (column, is_valid), values in zip(columns.items(), zip(*body, strict=True), strict=False):
-        for value in filterfalse(is_valid, dict.fromkeys(values)):
-            raise TableError(f"{path}: {column} cannot be {value!r}")
-    identity = itemgetter(*map(header.index, key))
-    body.sort(key=identity)
-    for first, second in pairwise(map(identity, body)):
+    identity = itemgetter(*key)
+    rows = sorted(reader, key=identity)
+    for row in rows:
+        if len(row) > len(columns):
+            raise TableError(f"{path}: too many cells in the row of {identity(row)}")
+    for column, is_valid in columns.items():
+        for value in {row[column] for row in rows}:
+            if not is_valid(value):
+                raise TableError(f"{path}: {column} cannot be {value!r}")
+    for first, second in pairwise(map(identity, rows)):
         if first == second:
             raise TableError(f"{path}: a row repeats the {' and '.join(key)} of another: {first}")
-    return list(map(dict, map(zip, repeat(header), body)))
+    return rows
 
 
 def read_column(path: Path, column: str) -> list[str]:
-    """Unchecked, for an index of a table that may never be needed."""
-    header, *body = _lines(path)
-    index = header.split("|").index(column)
-    return [line.split("|", index + 1)[index] for line in body]
+    """Read one column, unchecked, as an index of a table that may never be needed."""
+    return [row[column] for row in _reader(path)]
 
 
-def _lines(path: Path) -> list[str]:
-    return [line for line in path.read_bytes().decode().splitlines() if line[:2] not in ("", "# ", "#")]
+def _reader(path: Path) -> "csv.DictReader[str]":
+    lines = [line for line in path.read_text(encoding="utf-8").splitlines() if line[:2] not in ("", "# ", "#")]
+    return csv.DictReader(lines, delimiter="|", quoting=csv.QUOTE_NONE, restval="")

@@ -19,7 +19,8 @@ from clparse.model.errors import ClparseError, unknown_name
 from clparse.model.properties import ALIASES, PROPERTIES
 from clparse.model.properties.values import parse_size
 from clparse.parse.toml_files import Place, convert, read_toml
-from clparse.policy import Bar, Gate, Policy, Waiver
+from clparse.policy import Bar, Gate, Policy
+from clparse.policy.waivers import Waiver
 
 
 class _Waiver(msgspec.Struct, rename="kebab"):

@@ -17,7 +17,7 @@ _SAYS_IT_IS_USABLE = ("CL_DEVICE_AVAILABLE", "CL_DEVICE_COMPILER_AVAILABLE", "CU
 
 
 class Upgrade:
-    """Profiles that one device must meet together, before and after."""
+    """Tests the devices of a comparison against profiles that one device must meet together."""
 
     def __init__(self, comparison: Comparison, profiles: Sequence[Profile]) -> None:
         self._comparison, self._profiles = comparison, profiles
@@ -27,7 +27,10 @@ class Upgrade:
         self._used = [pair for pair in comparison.matching.pairs if self._before[pair.old.device].met]
 
     def findings(self, is_the_gate: bool) -> Iterator[Finding]:
-        """Where nothing else can fail, a profile must be met now, whatever was so before."""
+        """Yield each need that was met and no longer is.
+
+        With `is_the_gate`, nothing else can fail, so the profiles must be met now, whatever was so before.
+        """
         if not self._profiles:
             return
         new, title = self._comparison.new, " and ".join(each.title for each in self._profiles)
@@ -60,7 +63,7 @@ class Upgrade:
             yield replace(unmet, severity="error") if is_the_gate else unmet
 
     def bears_on(self, found: Finding) -> bool:
-        """It is about a requirement or a user's own kernel, or about whether a device that was in use still works."""
+        """Return True if a finding is on a need, a user's kernel, or whether a device in use still works."""
         item = found.item or ""
         if rule_of(found).always_gated or item.startswith(OWN_KERNEL):
             return True

@@ -6,8 +6,8 @@ from dataclasses import replace
 from clparse.check.rules import RULES as CHECK_RULES
 from clparse.diff.rules import RULES as DIFF_RULES
 from clparse.model.findings import SEVERITIES, Finding, Result, Rule, Verdict
-from clparse.policy import RULES as POLICY_RULES
 from clparse.policy import Bar, Policy
+from clparse.policy.waivers import RULES as POLICY_RULES
 
 _KINDS_WORST_FIRST = ("regression", "diagnosis", "unknown", "policy", "improvement", "change")
 _ALL_RULES = {**POLICY_RULES, **CHECK_RULES, **DIFF_RULES}

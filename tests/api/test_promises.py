@@ -14,7 +14,8 @@ from support import FIXTURES, rules, run_json
 import clparse
 from clparse.api.explain import RULES_BY_COMMAND
 from clparse.cli import build_app
-from clparse.policy import Waiver, build_policy
+from clparse.policy import build_policy
+from clparse.policy.waivers import Waiver
 from clparse.render import FORMATS
 
 STORED = FIXTURES / "snapshots"

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from clparse.live.child import Child, DriverFault
+from clparse.live.privacy import PrivateNames
 from clparse.live.reproducer.c_text import whole_program
 from clparse.model.errors import ClparseError
 
@@ -20,7 +21,9 @@ def write_reproducer(child: Child, request: dict[str, Any], scratch: Path, file:
     child.close()
     if not why_not:
         try:
-            file.write_text(whole_program(steps.read_text(), file=file.name, **about))
+            file.write_text(
+                whole_program(steps.read_text(), file=file.name, **PrivateNames.of_this_machine([]).hide(about))
+            )
         except OSError as error:
             raise ClparseError(f"{file}: {error.strerror}") from error
     return why_not

@@ -12,15 +12,17 @@ FEATURES = "CL_DEVICE_OPENCL_C_FEATURES"
 
 
 def opencl_version(device: DeviceFacts) -> tuple[int, int] | None:
+    """Return the OpenCL version that a device claims, as (1, 2)."""
     return version_in(device.text("CL_DEVICE_VERSION"))
 
 
 def opencl_number(device: DeviceFacts) -> str | None:
-    """Such as "1.2"."""
+    """Return the OpenCL version that a device claims, as "1.2"."""
     return "{}.{}".format(*version) if (version := opencl_version(device)) else None
 
 
 def doubles(device: DeviceFacts) -> Doubles:
+    """Return through which extension a device has double precision, if any."""
     heading = device.text("CLINFO_DOUBLE_EXTENSION")
     listed = device.has(EXTENSIONS, "cl_khr_fp64")
     if listed or (listed is None and heading in ("cl_khr_fp64", "core")):
@@ -33,30 +35,35 @@ def doubles(device: DeviceFacts) -> Doubles:
 
 
 def has_fp64(device: DeviceFacts) -> bool | None:
+    """Return whether a device has double precision, through any extension."""
     support = doubles(device)
     return (device.has(EXTENSIONS, "cl_amd_fp64") or None) if support == "unknown" else support != "none"
 
 
 def has_fp16(device: DeviceFacts) -> bool | None:
+    """Return whether a device has half precision."""
     listed, heading = device.has(EXTENSIONS, "cl_khr_fp16"), device.text("CLINFO_HALF_EXTENSION")
     return heading != "none" if listed is None and heading else listed
 
 
 def has_images(device: DeviceFacts) -> bool | None:
+    """Return whether a device supports images."""
     return _positive(device, "CL_DEVICE_IMAGE_SUPPORT")
 
 
 def has_svm(device: DeviceFacts) -> bool | None:
+    """Return whether a device has shared virtual memory."""
     return device.has("CL_DEVICE_SVM_CAPABILITIES", "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER")
 
 
 def has_sub_groups(device: DeviceFacts) -> bool | None:
+    """Return whether a device has sub-groups, by an extension or in the core."""
     extensions = [device.has(EXTENSIONS, name) for name in ("cl_khr_subgroups", "cl_intel_subgroups")]
     return True if any(extensions) else _positive(device, "CL_DEVICE_MAX_NUM_SUB_GROUPS")
 
 
 def builds_kernels(device: DeviceFacts) -> bool | None:
-    """Whether a test kernel built. `<detection failed>` is a fault of clinfo 1.2.14, and says nothing."""
+    """Return whether a test kernel built. `<detection failed>` is a bug of clinfo 1.2.14, and says nothing."""
     if (compiled := device.validation.get("compiler")) and compiled.advertised and not compiled.limit:
         return compiled.status == "pass"
     if KERNEL_MULTIPLE in device.known:
@@ -67,6 +74,7 @@ def builds_kernels(device: DeviceFacts) -> bool | None:
 
 
 def build_error(device: DeviceFacts) -> str:
+    """Return why a device built no test kernel."""
     compiled = device.validation.get("compiler")
     return device.failure(KERNEL_MULTIPLE) or (compiled.detail if compiled else "")
 

@@ -45,12 +45,17 @@ _INTEL_WIDE = r"GPU Max|\bB[5-7]\d0?\b|\b1[34]0V\b"
 
 
 class Cores(NamedTuple):
+    """A count of cores, with the sum that gave it."""
+
     total: int
     working: str
 
 
 def count_cores(device: DeviceFacts) -> Cores | None:
-    """None where the architecture is unknown. The preferred work-group multiple is no guide to it."""
+    """Count a GPU's cores, or return None for an unknown architecture.
+
+    The preferred work-group multiple is no guide to the count.
+    """
     units, stated = device.number("CL_DEVICE_MAX_COMPUTE_UNITS"), device.number("CUDA_CORES")
     lanes = _lanes(device) if device_type(device) in ("GPU", "") else None
     if units and lanes:
@@ -60,14 +65,14 @@ def count_cores(device: DeviceFacts) -> Cores | None:
 
 
 def peak_gflops(device: DeviceFacts, cores: Cores) -> float | None:
-    """One fused multiply-add in every lane at every tick."""
+    """Estimate the fp32 rate, as one fused multiply-add in every core at every tick."""
     clock = device.number("CL_DEVICE_MAX_CLOCK_FREQUENCY") or device.number("ROUNDED_MAX_CLOCK_FREQUENCY")
     is_real = clock and 100 <= clock <= 10_000 and "CL_DEVICE_MAX_CLOCK_FREQUENCY" not in placeholders(device)
     return cores.total * 2 * clock / 1000 if clock and is_real else None
 
 
 def _lanes(device: DeviceFacts) -> tuple[int, str, str] | None:
-    """Lanes in a unit, what the unit is called, and how the architecture was told."""
+    """Return the cores in a compute unit, what the unit is called, and how the architecture was told."""
     if (chip := amd_chip(device)).architecture:
         if chip.architecture != "RDNA" or is_mesa(device):
             return _AMD_LANES[chip.architecture], "compute units", chip.architecture
@@ -75,10 +80,10 @@ def _lanes(device: DeviceFacts) -> tuple[int, str, str] | None:
         if device.number("CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD") not in (None, 4):
             return None
         return 128, "work-group processors", "RDNA"
-    maker = vendor(device)
-    if maker == "NVIDIA":
+    name = vendor(device)
+    if name == "NVIDIA":
         return _nvidia_lanes(device)
-    if maker == "Intel" and device_type(device) == "GPU":
+    if name == "Intel" and device_type(device) == "GPU":
         return _intel_lanes(device)
     if re.fullmatch(r"Apple M\d+(?: \w+)?", device.name) and device_type(device) == "GPU":
         return 128, "GPU cores", "Apple silicon"

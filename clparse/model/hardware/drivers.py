@@ -16,11 +16,11 @@ _LIBRARIES = {
 
 
 def is_driver_of(library: str, platform: str) -> bool:
-    """By its name, for a library that cannot be asked."""
+    """Return True if a library's name shows that it is a platform's driver."""
     file = library.rpartition("/")[2].lower()
     return any(re.match(name, platform) and word.lower() in file for name, word in _LIBRARIES.items())
 
 
 def has_one_installation(platform: str) -> bool:
-    """NVIDIA's library works only with its own kernel module, so no other release can be in use beside it."""
+    """Return True for NVIDIA, whose library needs its own kernel module, so no second release runs."""
     return platform.startswith("NVIDIA")

@@ -44,7 +44,7 @@ _NAME_NOISE = re.compile(
 
 
 def device_type(device: DeviceFacts) -> str:
-    """GPU, CPU, Accelerator or Custom; empty where it is unknown or several."""
+    """Return GPU, CPU, Accelerator or Custom, or an empty string for an unknown type or several."""
     types = device.known.get("CL_DEVICE_TYPE")
     if not isinstance(types, list):
         return "GPU" if is_from_cuda(device) else ""
@@ -53,15 +53,17 @@ def device_type(device: DeviceFacts) -> str:
 
 
 def names_no_gpu(name: str) -> bool:
-    """For a device whose type is not shown."""
+    """Return True if a name is a CPU's or an FPGA's. Use it where the type is not shown."""
     return bool(re.search(r"(?i)^(?:basic|cpu)|pthread|llvmpipe|\b(?:CPU|Processor|Core|Xeon|FPGA)\b", name))
 
 
 def is_from_cuda(device: DeviceFacts) -> bool:
+    """Return True if the device was read from CUDA's deviceQuery."""
     return any(name in device.known for name in ("CUDA_CORES", "CUDA_DRIVER_VERSION", "CUDA_TEXTURE_ALIGNMENT"))
 
 
 def vendor(device: DeviceFacts) -> str:
+    """Return the hardware's vendor, such as "AMD", or an empty string."""
     if is_from_cuda(device):
         return "NVIDIA"
     # A CPU reports the id of whoever wrote its driver.
@@ -75,12 +77,13 @@ def _vendor_in(text: str) -> str:
 
 
 def vendors_in(text: str) -> list[str]:
+    """Return the vendors that a text names, by a company's or a brand's name."""
     return [name for name, words in _VENDOR_WORDS.items() if re.search(words, text, re.IGNORECASE)]
 
 
 @lru_cache(maxsize=1024)
 def stable_name(name: str) -> str:
-    """Without kernel and LLVM versions, target features, trade marks, PoCL's prefix or Mesa's chip."""
+    """Strip from a name what drivers change: versions, target features, trade marks and prefixes."""
     if pocl := _POCL_NAME.match(name):
         name = ("basic " if pocl[1] in ("basic", "cpu-minimal") else "") + (name[pocl.end() :] or "cpu")
     if mesa := _MESA_INTEL.fullmatch(name):
@@ -89,6 +92,7 @@ def stable_name(name: str) -> str:
 
 
 def amd_chip(device: DeviceFacts) -> Chip:
+    """Return the AMD chip that a device's name shows, or an empty `Chip`."""
     is_other = device_type(device) == "CPU" or vendor(device) not in ("AMD", "")
     return Chip() if is_other else _chip_named(device.text("CL_DEVICE_NAME") or device.text("HSA_AGENT_NAME"))
 
@@ -104,16 +108,18 @@ def _chip_named(name: str) -> Chip:
 
 
 def is_mesa(device: DeviceFacts) -> bool:
+    """Return True if one of Mesa's drivers runs the device."""
     described = f"{device.name} {device.text('CL_DEVICE_VERSION')}"
     return bool(re.search(r"mesa|radeonsi|\bDRM \d|llvmpipe", described, re.IGNORECASE))
 
 
 def is_mesa_intel(device: DeviceFacts) -> bool:
+    """Return True for an Intel GPU under Mesa."""
     return device.name.startswith("Mesa Intel")
 
 
 def units_in_a_sub_slice(device: DeviceFacts) -> int | None:
-    """For an Intel GPU under Mesa, which names the chip."""
+    """Return the execution units in each sub-slice of an Intel GPU under Mesa, which names the chip."""
     found = _MESA_INTEL.fullmatch(device.name)
     chip = ((found and found[2]) or "").replace(" ", "_")
     names = [name for name in _intel_chips() if chip.startswith(name)]
@@ -127,12 +133,12 @@ def _intel_chips() -> dict[str, int]:
 
 
 def runtime(platform: PlatformFacts) -> str:
-    """The platform's name, less the words that Intel adds and drops between releases."""
+    """Return the platform's name without the words that Intel adds and drops between releases."""
     return platform.name.lower().replace(" hd graphics", " graphics")
 
 
 def addresses(device: DeviceFacts) -> dict[str, str]:
-    """Each place that identifies the card. One card's PCI address differs between queries, so they stay apart."""
+    """Return the device's UUID and PCI addresses. Queries give one GPU different addresses, so each has a key."""
     found = {}
     if (uuid := device.text("CL_DEVICE_UUID_KHR")).strip("0-"):
         found["UUID"] = uuid
@@ -147,5 +153,6 @@ def addresses(device: DeviceFacts) -> dict[str, str]:
 
 
 def driver_version(device: DeviceFacts) -> str:
+    """Return the version of the OpenCL or CUDA driver, or an empty string."""
     cuda = device.text("CUDA_DRIVER_VERSION")
     return device.text("CL_DRIVER_VERSION") or (cuda and f"CUDA {cuda}")

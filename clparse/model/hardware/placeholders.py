@@ -8,7 +8,7 @@ _LOWEST_PCI_ID = 0x1000
 
 
 def placeholders(device: DeviceFacts) -> dict[str, str]:
-    """By property, with the reason."""
+    """Return the properties of a device that hold a placeholder, each with the reason."""
     found = {}
     if device_type(device) == "CPU":
         found[_CLOCK] = found["ROUNDED_MAX_CLOCK_FREQUENCY"] = "a CPU may report its clock of the moment"

@@ -12,6 +12,8 @@ from clparse.model.tables import like, read_table
 
 
 class Releases(NamedTuple):
+    """The first and last ROCm releases that have one build number."""
+
     earliest: str
     latest: str  # empty where it is still in use
 
@@ -24,17 +26,21 @@ def _builds() -> dict[str, Releases]:
 
 
 def rocm_releases(version: str) -> Releases | None:
-    """For a platform's or a driver's version. AMD's other runtimes count alike, but say PAL or have a minor number."""
+    """Return the ROCm releases behind a platform's or a driver's version.
+
+    AMD's other runtimes count alike, but say PAL or have a minor number.
+    """
     found = re.search(r"AMD-APP\S* \((\d{4})\.0\)|^(\d{4})\.0 \(HSA", version)
     return _builds().get(found[1] or found[2]) if found else None
 
 
 def driver_releases(devices: Iterable[DeviceFacts]) -> str:
+    """Return the different driver releases of some devices, as one text."""
     return ", ".join(dict.fromkeys(filter(None, map(driver_release, devices))))
 
 
 def driver_release(device: DeviceFacts) -> str:
-    """The driver's version, with the ROCm release where that is certain."""
+    """Return a driver's version, with the ROCm release where that is certain."""
     version = driver_version(device)
     releases = rocm_releases(version)
     if not (releases and releases.latest):

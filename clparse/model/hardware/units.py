@@ -9,7 +9,7 @@ def _counts(*devices: DeviceFacts) -> list[int]:
 
 
 def other_unit(first: DeviceFacts, second: DeviceFacts) -> str:
-    """Why the two figures are not in one unit, if they are not."""
+    """Say why two counts of compute units are not in one unit, or return an empty string."""
     fewer, more = sorted(_counts(first, second))
     if more == 2 * fewer and any(amd_chip(each).architecture == "RDNA" for each in (first, second)):
         return "on RDNA, one driver counts compute units and the other pairs of them"
@@ -20,7 +20,7 @@ def other_unit(first: DeviceFacts, second: DeviceFacts) -> str:
 
 
 def are_same_units(first: DeviceFacts, second: DeviceFacts) -> bool:
-    """Whether two figures in different units can be one card's."""
+    """Return True if two counts in different units can be those of one GPU."""
     if not other_unit(first, second):
         return False
     if is_mesa_intel(first) == is_mesa_intel(second):

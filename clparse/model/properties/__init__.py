@@ -40,6 +40,8 @@ TOPICS = {row["topic"]: Topic(**row) for row in read_table(_FOLDER / "topics.tab
 
 
 class Constant(NamedTuple):
+    """One of OpenCL's named constants, with the words that tools print for it."""
+
     name: str
     value: int
     words: list[str]
@@ -135,5 +137,5 @@ def canonical_name(name: str) -> str:
 
 
 def describe(name: str) -> Property:
-    """The row for a name. One that the table lacks, as from a later release's snapshot, is a hint."""
+    """Return a property's row. A name that the table lacks, as from a later release, gets a neutral one."""
     return PROPERTIES.get(name) or Property(name, title=name)

@@ -34,15 +34,17 @@ def _names() -> list[str]:
 
 
 def extension(name: str) -> Extension:
+    """Return an extension's row. One that the table lacks gets an empty one."""
     return _extensions().get(name.lower()) or Extension(name)
 
 
 def is_known(name: str) -> bool:
+    """Return True if the table has an extension, in any letter case."""
     return name.lower() in _extensions()
 
 
 def is_part_of_a_name(word: str) -> bool:
-    """Whether a word is the start of an extension's name, and no name itself."""
+    """Return True if a word is the start of an extension's name, and no name itself."""
     names, word = _names(), word.lower()
     index = bisect_left(names, word)
     return index < len(names) and names[index] != word and names[index].startswith(word)

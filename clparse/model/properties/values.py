@@ -11,12 +11,13 @@ SIZE_UNITS = {"B": 1, "KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30, "TiB": 1 <
 
 
 def format_size(size: int) -> str:
+    """Format bytes in the largest binary unit that fits."""
     unit = next((unit for unit, factor in reversed(SIZE_UNITS.items()) if size >= factor), "B")
     return f"{size / SIZE_UNITS[unit]:.4g} {unit}"
 
 
 def parse_size(text: str) -> int | None:
-    """Bytes in `2GiB` or `512 MB`. Both spellings are binary, as in every OpenCL tool."""
+    """Return the bytes in `2GiB` or `512 MB`, or None. Both are binary, as in every OpenCL tool."""
     found = re.fullmatch(r"(\d{1,20}(?:\.\d{1,9})?) ?(?:([KMGT])i?B?|B)?", text.strip(), re.IGNORECASE)
     if not found:
         return None
@@ -25,6 +26,7 @@ def parse_size(text: str) -> int | None:
 
 
 def format_value(prop: Property, value: Value | float | None) -> str:
+    """Format a property's value for a person."""
     match value:
         case None:
             return "unknown"
@@ -48,25 +50,25 @@ def format_value(prop: Property, value: Value | float | None) -> str:
 
 
 def format_ranges(numbers: Iterable[int]) -> str:
-    """1, 2, 4-9"""
+    """Format sorted numbers as `1, 2, 4-9`."""
     runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]))
     return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs)
 
 
 def numbers_in(ranges: str) -> list[int]:
-    """Undoes `format_ranges`."""
+    """Undo `format_ranges`."""
     ends = (run.split("-") for run in ranges.split(", "))
     return [number for run in ends for number in range(int(run[0]), int(run[-1]) + 1)]
 
 
 def format_pair(prop: Property, old: Value, new: Value) -> tuple[str, str]:
-    """Two values, in exact figures where rounding would make them look alike."""
+    """Format two values, in exact figures where rounding would make them look alike."""
     before, after = format_value(prop, old), format_value(prop, new)
     return (f"{old} {prop.of}", f"{new} {prop.of}") if before == after and prop.tolerant else (before, after)
 
 
 def members(prop: Property, value: Value) -> list[str]:
-    """The members of a set. Extensions and features lose their versions, which are not what comes and goes."""
+    """Return the members of a set. Extensions and features are given without their versions."""
     if isinstance(value, str):
         return re.findall(r"[^\s;]+", value)
     if prop.kind == "versioned" and not prop.name.endswith("ALL_VERSIONS") and isinstance(value, list):
@@ -75,7 +77,7 @@ def members(prop: Property, value: Value) -> list[str]:
 
 
 def holds(prop: Property, value: Value, item: str) -> bool | None:
-    """None for a flag that is not printed, and for a value that has no members."""
+    """Return whether a value has a member or a flag, or None for a flag that is not printed."""
     if isinstance(value, dict):
         return value.get(item)
     if not (isinstance(value, list) or prop.is_set):
@@ -86,7 +88,7 @@ def holds(prop: Property, value: Value, item: str) -> bool | None:
 
 
 def versions_of(value: Value | None) -> dict[str, str]:
-    """Each member of a versioned list, with its version."""
+    """Return the version of each member of a versioned list."""
     return (
         {name: version for name, _, version in (str(each).rpartition(" ") for each in value)}
         if isinstance(value, list)
@@ -95,14 +97,16 @@ def versions_of(value: Value | None) -> dict[str, str]:
 
 
 def dotted(version: str) -> tuple[int, ...]:
+    """Return the numbers in a version, for comparing."""
     return tuple(map(int, re.findall(r"\d{1,9}", version)))
 
 
 def version_in(text: str) -> tuple[int, int] | None:
-    """The version in `OpenCL 3.0 CUDA` or `OpenCL C 1.2`."""
+    """Return the version in `OpenCL 3.0 CUDA` or `OpenCL C 1.2`."""
     found = re.match(r"OpenCL (?:C )?(\d{1,3})\.(\d{1,3})", text, re.IGNORECASE)
     return (int(found[1]), int(found[2])) if found else None
 
 
 def counted(number: int, noun: str) -> str:
+    """Return a number with its noun, as "1 device" or "2 devices"."""
     return f"{number} {noun}{'' if number == 1 else 's'}"
