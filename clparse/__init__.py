@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from clparse.api.caller import Caller
 from clparse.api.live_options import Live
-from clparse.api.results import Report, Result
+from clparse.api.results import Report, Result, Summary
 from clparse.model import Device, Environment, Link, Platform, Remark, Source, Validation
 from clparse.model.errors import ClparseError
 from clparse.model.findings import Cause, Finding, Location, Pairing
@@ -35,6 +35,7 @@ __all__ = [
     "Report",
     "Result",
     "Source",
+    "Summary",
     "Validation",
     "compare",
     "compare_all",
@@ -45,6 +46,7 @@ __all__ = [
     "load_all",
     "loads",
     "probe",
+    "summarise",
     "triage",
 ]
 
@@ -95,6 +97,14 @@ def dumps(reports: Report | Iterable[Report]) -> str:
 
     given = listed(expect(reports, "reports", Report, Iterable))
     return "".join(write_document([expect(each, "reports", Report) for each in given]))
+
+
+def summarise(logs: _Logs, *, log: int | str | None = None) -> Summary:
+    """Summarise each device of a log, a page or a fleet, as `clparse show` does. A string is a path."""
+    from clparse.api.arguments import input_of, log_of
+    from clparse.api.show import show
+
+    return Summary(show(input_of(logs), _policy(None), Caller(), log=log_of(log)))
 
 
 def compare(

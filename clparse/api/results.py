@@ -1,4 +1,4 @@
-"""The public `Report` and `Result`: the model's plain data, able to render itself."""
+"""The public `Report`, `Summary` and `Result`: the model's plain data, able to render itself."""
 
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any, Self
@@ -48,6 +48,16 @@ class Report(Renders, model.Report):
         from clparse.policy import Policy
 
         return show(Reports([self]), Policy(), Caller())
+
+
+class Summary(Renders):
+    """What `show` says of each device. `render` gives it as text or as data."""
+
+    def __init__(self, overview: "Subject") -> None:
+        self._overview = overview
+
+    def _subject(self) -> "Subject":
+        return self._overview
 
 
 class Result(Renders, findings.Result):

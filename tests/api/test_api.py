@@ -24,6 +24,14 @@ def test_a_log_may_be_a_path_a_report_or_a_list_of_one(form):
     assert clparse.diagnose(form(GOOD), require="CL_DEVICE_MAX_WORK_GROUP_SIZE>9999").verdict == "fail"
 
 
+def test_summarise_chooses_the_logs_that_show_chooses():
+    quoted = write("quoted.txt", text_of(POCL) + text_of(H100) + text_of(POCL))
+    summary = clparse.summarise(quoted).render("json")
+    assert summary == run("show", quoted, "--format", "json").stdout
+    assert len(json.loads(summary)["devices"]) == 2
+    assert clparse.summarise(quoted, log=2).render().startswith("NVIDIA H100")
+
+
 def test_reports_of_several_files_are_a_fleet_as_their_paths_are():
     cut = write("cut.txt", "\n".join(SMALLER.read_text().splitlines()[:60]))
     for paths in ([GOOD, SMALLER], [GOOD, cut]):
