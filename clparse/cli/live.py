@@ -9,7 +9,7 @@ import typer
 
 from clparse.cli import options
 from clparse.cli.live_options import Anonymous, LiveOptions, takes_live_options
-from clparse.cli.output import CommandLine, check_target, print_aside, print_pieces, warn, write_pieces
+from clparse.cli.output import CommandLine, check_target, has_colour, print_aside, print_pieces, warn, write_pieces
 from clparse.model import Report
 from clparse.model.findings import Verdict
 
@@ -56,7 +56,7 @@ def live(
         write_pieces(write_document([report]), output)
     # The summary names the faults itself, so each is said once either way.
     if report.devices and is_for_a_person:
-        print_pieces([_summary(report)])
+        print_pieces([_summary(report, colour=has_colour())])
         warn("nothing was saved; -o FILE writes the snapshot, and -o - prints it")
     elif report.devices and is_to_a_file:
         print_aside(_summary(report))
@@ -80,13 +80,13 @@ def _verdict(report: Report) -> Verdict:
     return "pass" if report.devices and not any(outcome.limit for outcome in outcomes) else "inconclusive"
 
 
-def _summary(report: Report) -> str:
+def _summary(report: Report, *, colour: bool = False) -> str:
     from clparse.api.inputs import Reports
     from clparse.api.show import show
     from clparse.policy import Policy
     from clparse.render import render
 
-    return render(show(Reports([report]), Policy(), CommandLine()), colour=True)
+    return render(show(Reports([report]), Policy(), CommandLine()), colour=colour)
 
 
 def _faults(report: Report) -> Iterator[str]:

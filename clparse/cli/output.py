@@ -14,6 +14,7 @@ from clparse.api.caller import Caller
 from clparse.model.errors import ClparseError, not_among
 from clparse.model.findings import Verdict
 from clparse.render import FORMATS, render
+from clparse.render.escaping import inert, printable
 
 if TYPE_CHECKING:
     from clparse.render import Subject
@@ -22,25 +23,27 @@ _EXIT_STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
 
 
 def warn(message: str) -> None:
-    """Print a message on stderr, made safe for a terminal."""
-    from clparse.render.terminal import inert
-    from clparse.render.views import printable
-
+    """Print a message on stderr, after the program's name."""
     print_aside("".join(f"{inert(printable(line))}\n" for line in f"clparse: {message}".split("\n")))
 
 
 def print_aside(text: str) -> None:
-    """Print on stderr. If that is closed or full, the result does not change."""
+    """Print on stderr. A failure to do so changes no result."""
     with suppress(OSError):
-        typer.echo(text, nl=False, err=True, color=False)
+        print(text, end="", file=sys.stderr, flush=True)
+
+
+def has_colour(path: Path | None = None) -> bool:
+    """Return whether output to this file, or else to stdout, goes to a terminal that is to show colours."""
+    is_a_terminal = (path is None or str(path) == "-") and sys.stdout.isatty()
+    return is_a_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def print_pieces(pieces: Iterable[str]) -> None:
-    """Print on stdout. A reader that has gone is no error."""
-    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    """Print on stdout. A reader that stops early, as `head` does, is no error."""
     try:
         for piece in pieces:
-            typer.echo(piece, nl=False, color=colour)
+            typer.echo(piece, nl=False, color=True)
     except OSError as error:
         if not isinstance(error, BrokenPipeError):
             raise ClparseError(f"stdout: {(error.strerror or 'cannot be written').lower()}") from error
@@ -67,8 +70,7 @@ def write_pieces(pieces: Iterable[str], path: Path | None) -> None:
         return
     try:
         with _opened(path) as file:
-            for piece in pieces:
-                typer.echo(piece, file, nl=False, color=False)
+            file.writelines(pieces)
     except BrokenPipeError:
         return
     except OSError as error:
@@ -118,7 +120,7 @@ class Outputs(NamedTuple):
     def write(self, subject: "Subject") -> None:
         """Render a result in each format, and add it to GitHub's job summary where that applies."""
         for format_name, path in self.targets:
-            write_pieces([render(subject, format_name, colour=True)], path)
+            write_pieces([render(subject, format_name, colour=has_colour(path))], path)
         summary = os.environ.get("GITHUB_STEP_SUMMARY")
         if summary and any(format_name == "github" for format_name, _ in self.targets):
             with open(summary, "a", encoding="utf-8", errors="replace") as file:
@@ -167,8 +169,6 @@ class CommandLine(Caller):
             return
         from rich.console import Console
         from rich.text import Text
-
-        from clparse.render.views import printable
 
         with Console(stderr=True).status("") as status:
             yield lambda text: status.update(Text(printable(text)))

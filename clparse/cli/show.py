@@ -6,7 +6,7 @@ import typer
 
 from clparse.cli import options
 from clparse.cli.live_options import LiveOptions, takes_live_options
-from clparse.cli.output import CommandLine, plan_outputs, print_pieces
+from clparse.cli.output import CommandLine, has_colour, plan_outputs, print_pieces
 
 
 def _property_names() -> list[str]:
@@ -72,4 +72,4 @@ def explain(
             screen.add()
         screen.add(title, bold=True)
         screen.rows(rows)
-    print_pieces([str(screen)])
+    print_pieces([screen.coloured() if has_colour() else str(screen)])

@@ -52,7 +52,7 @@ _FLAT = ("properties", "lines")
 # PoCL 7 lists thousands of sub-group sizes, which one to a line would bury all else in a review.
 _LIST_OF_NUMBERS = re.compile(r"\[\n *(-?\d[-+.,\de \n]*)\]")
 # JSON allows these as they are, and a terminal or a CI runner would act on them.
-_ACTIVE = re.compile(r"[#\x7f-\x9f\u2028-\u202e\u2066-\u2069](?:(?<!#)|(?=#(?:vso)?\[))")
+_ACTIVE = re.compile(r"[#\x7f-\x9f\u2028-\u202e\u2066-\u2069](?:(?<!#)|(?=#\w*\[))")
 
 
 def encode(value: Any, indent: int = 2) -> str:

@@ -1,16 +1,17 @@
-"""Results to text, one module for each format.
+"""Turns results into text, with one module for each format.
 
-A module has a function for each thing that it can show: `outcome`, `summaries` or `matrix`.
+`NAME_format.py` has a function for each kind of result that it can show: `outcome`, `summaries` or `matrix`. Each
+returns a string, except that those of the text format return a `Screen`, which can be printed with or without colour.
 """
 
-import re
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from clparse.model.errors import ClparseError, not_among
 
 if TYPE_CHECKING:
     from clparse.matrix import Matrix
+    from clparse.render.terminal import Screen
     from clparse.render.views import Outcome, Overview
 
     Subject = Outcome | Overview | Matrix
@@ -23,12 +24,23 @@ FORMATS = {
 
 
 def render(subject: "Subject", format_name: str = "text", *, colour: bool = False) -> str:
-    """Any result in a format. With `colour`, the text format has a terminal's escape codes."""
+    """Return a result in a format. With `colour`, the text format has a terminal's escape codes."""
+    if colour and format_name == "text":
+        return screen_of(subject).coloured()
+    return str(_formatted(subject, format_name))
+
+
+def screen_of(subject: "Subject") -> "Screen":
+    """Return a result's text format as styled lines."""
+    screen: Screen = _formatted(subject, "text")
+    return screen
+
+
+def _formatted(subject: "Subject", format_name: str) -> Any:
     # Imported on demand: templates and tables cost more to load than a diff costs to run.
     from clparse.render.views import Outcome, Overview
 
-    what = "outcome" if isinstance(subject, Outcome) else "summaries" if isinstance(subject, Overview) else "matrix"
-    if format_name not in FORMATS[what]:
-        raise ClparseError(not_among("format", format_name, FORMATS[what]))
-    text: str = getattr(import_module(f"clparse.render.{format_name}_format"), what)(subject)
-    return text if colour else re.sub(r"\x1b\[[\d;]*m", "", text)
+    kind = "outcome" if isinstance(subject, Outcome) else "summaries" if isinstance(subject, Overview) else "matrix"
+    if format_name not in FORMATS[kind]:
+        raise ClparseError(not_among("format", format_name, FORMATS[kind]))
+    return getattr(import_module(f"clparse.render.{format_name}_format"), kind)(subject)

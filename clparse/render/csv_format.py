@@ -2,20 +2,25 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from clparse.render.views import Outcome, printable
+from clparse.render.escaping import inert, printable
+from clparse.render.views import Outcome
 
 if TYPE_CHECKING:
     from clparse.matrix import Matrix
     from clparse.matrix.table import Row
 
 
+# Where a spreadsheet would start a formula. In many locales it also splits a line at each semicolon.
+_FORMULA = re.compile(r"""(?:^|(?<=;))(?=[\s"]*[-=+@])""")
+
+
 def _cell(value: object) -> str:
-    """A cell that starts like a formula or a CI command is run, unless an apostrophe comes first."""
-    text = "" if value is None else printable(value)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@", "::")) else text
+    """Return a value as text. An apostrophe keeps a spreadsheet from running it."""
+    return "" if value is None else inert(_FORMULA.sub("'", printable(value)))
 
 
 def _table(rows: Iterable[Sequence[object]]) -> str:

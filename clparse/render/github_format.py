@@ -1,12 +1,12 @@
-"""Workflow commands, which GitHub Actions shows as annotations."""
+"""Writes workflow commands, which GitHub Actions shows as annotations."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from clparse.model.findings import Finding
 from clparse.model.programs import OWN_KERNEL
-from clparse.render.terminal import inert
-from clparse.render.views import Outcome, explanation, headline, printable
+from clparse.render.escaping import inert, printable
+from clparse.render.views import Outcome, explanation, headline
 
 # GitHub keeps this many annotations of each level for a step, and drops the rest in silence.
 _MOST_OF_A_LEVEL = 10
@@ -45,6 +45,7 @@ def _of_level(level: str, worst_first: list[Finding]) -> Iterator[str]:
 
 
 def outcome(view: Outcome) -> str:
+    """Return an annotation for each finding, and a line with the verdict."""
     shown = [found for section in view.sections if view.verbose or not section.minor for found in section.findings]
     # Each of a compiler's errors belongs on its own line of the user's file.
     shown += [

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from itertools import chain, groupby
 from urllib.parse import urlencode
 
+from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
 from clparse.matrix import Matrix
@@ -13,9 +14,10 @@ from clparse.matrix.columns import Columns, devices_side_by_side
 from clparse.matrix.sections import words_for
 from clparse.matrix.sheet import Cell, Line, Sheet, spread
 from clparse.matrix.steps import before_and_after, row_about
+from clparse.render.escaping import CI_COMMAND, inert_markup, printable
 from clparse.render.matrix_view import MatrixView
 from clparse.render.templating import fill
-from clparse.render.views import Outcome, printable
+from clparse.render.views import Outcome
 
 
 def outcome(view: Outcome) -> str:
@@ -47,7 +49,9 @@ def _page(template: str, comparison: Columns, differences_only: bool, **values: 
         "inSteps": sheet.in_steps,
         "differencesOnly": differences_only and any(line.differs for line in sheet.lines),
     }
-    return fill(template, _text, sheet=sheet, data=data, row_link=_linker(sheet), is_address=_is_address, **values)
+    script = Markup(CI_COMMAND.sub(r"#\\u0023\1[", htmlsafe_json_dumps(data)))
+    page = fill(template, _text, sheet=sheet, data=script, row_link=_linker(sheet), is_address=_is_address, **values)
+    return inert_markup(page)
 
 
 def _text(value: object) -> str:

@@ -1,11 +1,11 @@
-"""JUnit XML, which GitLab, Jenkins and most CI systems display."""
+"""Writes JUnit XML, which GitLab, Jenkins and most CI systems display."""
 
 from collections import Counter
 from xml.etree import ElementTree
 
 from clparse.model.findings import Finding
-from clparse.render.terminal import inert
-from clparse.render.views import Outcome, explanation, headline, printable
+from clparse.render.escaping import inert, inert_markup, printable
+from clparse.render.views import Outcome, explanation, headline
 
 
 def _case(suite: ElementTree.Element, found: Finding) -> None:
@@ -26,6 +26,7 @@ def _case(suite: ElementTree.Element, found: Finding) -> None:
 
 
 def outcome(view: Outcome) -> str:
+    """Return a test suite with a case for each finding."""
     root = ElementTree.Element("testsuites")
     suite = ElementTree.SubElement(root, "testsuite", name=f"clparse {view.command}")
     # Always one case, so that a clean run is not an empty suite and an inconclusive one is not green.
@@ -40,7 +41,8 @@ def outcome(view: Outcome) -> str:
     for case in suite:
         key = case.attrib["classname"], case.attrib["name"]
         seen[key] += 1
-        case.attrib["name"] += f" ({seen[key]})" * (seen[key] > 1)
+        if seen[key] > 1:
+            case.attrib["name"] += f" ({seen[key]})"
     counts = {
         name: str(len(suite.findall(f"testcase/{tag}")))
         for name, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped"))
@@ -48,4 +50,4 @@ def outcome(view: Outcome) -> str:
     for element in (root, suite):
         element.attrib |= {"tests": str(len(suite)), **counts}
     ElementTree.indent(root)
-    return '<?xml version="1.0" encoding="UTF-8"?>\n' + ElementTree.tostring(root, encoding="unicode") + "\n"
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + inert_markup(ElementTree.tostring(root, "unicode")) + "\n"

@@ -3,9 +3,9 @@
 import re
 from typing import TYPE_CHECKING
 
+from clparse.render.escaping import inert, printable
 from clparse.render.templating import fill
-from clparse.render.terminal import inert
-from clparse.render.views import Outcome, Overview, printable
+from clparse.render.views import Outcome, Overview
 
 if TYPE_CHECKING:
     from clparse.matrix import Matrix

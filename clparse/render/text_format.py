@@ -16,7 +16,8 @@ _FEW_DETAILS = 4
 _FEW_MINOR = 4
 
 
-def outcome(view: Outcome) -> str:
+def outcome(view: Outcome) -> Screen:
+    """Lay out the result of `diff`, `check` or `doctor`."""
     screen, verdict = Screen(), view.result.verdict
     screen.add(view.tally, label=f"{verdict.upper()}: ", colour=COLOURS[verdict], bold=True)
     if view.command == "doctor":
@@ -42,7 +43,7 @@ def outcome(view: Outcome) -> str:
     if is_shortened:
         screen.add()
         screen.add("--verbose lists everything.", dim=True)
-    return str(screen)
+    return screen
 
 
 def _chain(screen: Screen, view: Outcome) -> None:
@@ -128,7 +129,8 @@ def _brief(screen: Screen, section: Section) -> bool:
     return bool(hidden)
 
 
-def summaries(view: Overview) -> str:
+def summaries(view: Overview) -> Screen:
+    """Lay out the result of `show`."""
     screen = Screen()
     for index, device in enumerate(view.devices):
         if index:
@@ -146,7 +148,7 @@ def summaries(view: Overview) -> str:
         what = "run left out a driver or a device" if all(each.is_live for each in partial) else "log is incomplete"
         screen.add()
         screen.add(f"The {what}: what it does not show is unknown.", dim=True)
-    return str(screen)
+    return screen
 
 
 def _flags(screen: Screen, findings: list[Finding]) -> None:
@@ -158,7 +160,8 @@ def _flags(screen: Screen, findings: list[Finding]) -> None:
         )
 
 
-def matrix(view: "Matrix") -> str:
+def matrix(view: "Matrix") -> Screen:
+    """Lay out the result of `matrix`."""
     from clparse.render.text_matrix import matrix_text  # a diff has no use for the matrix
 
     return matrix_text(view)

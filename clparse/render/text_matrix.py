@@ -13,7 +13,7 @@ _COLOURS = {"lost": "red", "differs": "yellow", "unknown": "cyan"}
 _MARGIN = 11
 
 
-def matrix_text(matrix: Matrix) -> str:
+def matrix_text(matrix: Matrix) -> Screen:
     screen, view = Screen(), MatrixView(matrix)
     screen.add(view.tally, bold=True)
     for heading, events in view.steps:
@@ -27,7 +27,7 @@ def matrix_text(matrix: Matrix) -> str:
         screen.add(problem, label="unreadable: ", colour="yellow")
     if view.sheet.lines:
         add_sheet(screen, view.sheet)
-    return str(screen)
+    return screen
 
 
 def _groups(screen: Screen, view: MatrixView, status: str, entries: list[Entry]) -> None:

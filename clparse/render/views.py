@@ -1,6 +1,5 @@
 """What the formats are given, and the wording that they share."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
     from clparse.policy import Policy
     from clparse.render.summary import DeviceSummary
 
-_UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 # The sections of a report, in order. Those that decide the verdict come first.
 _HEADINGS = {
     "regression": "Regressions",
@@ -33,12 +31,6 @@ _HEADINGS = {
     "improvement": "Improvements",
     "change": "Changes",
 }
-
-
-def printable(text: object) -> str:
-    """Text from a log, on one line and without anything that a terminal or an XML parser would act on."""
-    line = str(text).replace("\t", " ").replace("\n", " ")
-    return line if line.isprintable() else re.sub(_UNPRINTABLE, "\ufffd", line)
 
 
 class Section(NamedTuple):

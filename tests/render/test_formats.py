@@ -104,10 +104,28 @@ def test_junit_is_not_green_when_inconclusive():
 @pytest.mark.parametrize("command", ["diff", "matrix"])
 def test_csv_has_no_formulas(logs, command):
     _, row = csv.reader(io.StringIO(run(command, *logs, "--format", "csv").stdout))
-    assert f"'{HOSTILE}" in row
+    assert "'" + HOSTILE.replace("##[", "##\\[") in row
 
 
 def test_one_run_prints_text_and_writes_other_formats(logs):
     done = run("diff", *logs, "--write", "junit=a.xml", "--write", "text=a.txt")
     assert (done.returncode, Path("a.txt").read_text()) == (1, done.stdout)
     assert Path("a.xml").read_text().startswith("<?xml")
+
+
+COMMANDS_IN_A_NAME = "Card ##[error]a ##teamcity[b] ##vso[c] ;=1+1"
+
+
+@pytest.mark.parametrize("format_name", ["text", "json", "markdown", "github", "junit", "html", "csv"])
+def test_no_format_holds_a_command_to_a_ci_runner(format_name):
+    old, new = (machine(("P", [gpu(COMMANDS_IN_A_NAME, MAX_COMPUTE_UNITS=units)])) for units in (8, 4))
+    printed = clparse.compare(old, new).render(format_name)
+    assert "teamcity" in printed and not re.search(r"##\w*\[", printed)
+
+
+@pytest.mark.parametrize("name", ["Card;=1+1", 'Card; "@SUM(1)"', " +1"])
+@pytest.mark.parametrize("delimiter", [",", ";"])
+def test_csv_has_no_formula_under_either_delimiter(name, delimiter):
+    old, new = (machine(("P", [gpu(name, MAX_COMPUTE_UNITS=units)])) for units in (8, 4))
+    _, row = csv.reader(io.StringIO(clparse.compare(old, new).render("csv")), delimiter=delimiter)
+    assert [cell for cell in row if re.match(r'[\s"]*[-=+@]', cell)] == []
