@@ -18,6 +18,7 @@ from clparse.matrix import build_matrix
 from clparse.model.facts import ReportFacts
 from clparse.parse.dialects import dialects
 from clparse.render.summary import summarise
+from clparse.render.table_data import tabulate
 
 ROUNDS = int(os.environ.get("CLPARSE_ROUNDS", 4))
 LOGS = [
@@ -84,7 +85,7 @@ def matrix_faults(whole, damaged):
     nodes = [Node(name=name, file=name, output=Output("", [each])) for name, each in reports.items()]
     fleet, history = (build_matrix(nodes, history=is_history) for is_history in (False, True))
     yield from (f"matrix: {node.reason}" for node in fleet.nodes if node.status == "differs")
-    yield from (f"matrix: {row.title}" for row in fleet.table.rows if row.property != "complete")
+    yield from (f"matrix: {row.title}" for row in tabulate(fleet).rows if row.property != "complete")
     yield from (f"history: {event.message}" for event in history.events if event.kind != "unknown")
 
 

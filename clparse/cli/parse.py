@@ -32,7 +32,7 @@ def parse(
     from clparse.api.parse import parse as read
     from clparse.fleet.nodes import all_lost, each_report
     from clparse.model.document import write_device_lines, write_document
-    from clparse.render.reading import annotated_lines
+    from clparse.render.annotated_lines import annotated_lines
 
     if output:
         check_target(output, options.every_file(files))

@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from clparse.fleet.nodes import Node
-from clparse.matrix.columns import Columns, Side
-from clparse.matrix.fleet import Status, fleet_columns, standings
+from clparse.matrix.columns import Comparison, Side
+from clparse.matrix.groups import Status, fleet_columns, standings
 from clparse.matrix.history import Event, history_of
-from clparse.matrix.roll import Roll, roll_of
+from clparse.matrix.logs import NodeLogs, logs_of
 from clparse.matrix.steps import step_columns
-from clparse.matrix.table import Table, tabulate
 from clparse.model.facts import Extent
 from clparse.model.findings import Verdict
 from clparse.model.host_names import fold
@@ -58,16 +56,12 @@ class Matrix:
     groups: list[Group] | None = None
     events: list[Event] | None = None
     unreadable: list[str]
-    comparison: Columns
+    comparison: Comparison
     everything: bool
 
     def __repr__(self) -> str:
         size = counted(len(self.events), "event") if self.events is not None else counted(len(self.nodes or ()), "node")
         return f"<Matrix {self.verdict}: {size}>"
-
-    @cached_property
-    def table(self) -> Table:
-        return tabulate(self.comparison, self.everything)
 
 
 def build_matrix(
@@ -80,10 +74,10 @@ def build_matrix(
 ) -> Matrix:
     """With `history`, the nodes are one machine, oldest first. With `everything`, tables list equal rows too."""
     policy = policy or Policy()
-    return (_history if history else _fleet)(roll_of(nodes, policy), policy, everything, list(unreadable))
+    return (_history if history else _fleet)(logs_of(nodes, policy), policy, everything, list(unreadable))
 
 
-def _fleet(roll: Roll, policy: Policy, everything: bool, unreadable: list[str]) -> Matrix:
+def _fleet(roll: NodeLogs, policy: Policy, everything: bool, unreadable: list[str]) -> Matrix:
     found = standings(roll.logs, policy.tolerances)
     groups, sides = [], []
     for kind, _, status, reasons in found:
@@ -109,7 +103,7 @@ def _fleet(roll: Roll, policy: Policy, everything: bool, unreadable: list[str]) 
         nodes=nodes,
         groups=groups,
         unreadable=unreadable,
-        comparison=Columns(sides, list(fleet_columns(found)) if found else []),
+        comparison=Comparison(sides, list(fleet_columns(found)) if found else []),
         everything=everything,
     )
 
@@ -126,7 +120,7 @@ def _sentence(group: Group) -> str:
     return f"{'each of ' * (len(members) > 1)}{_label(members)} {group.reason}"
 
 
-def _history(roll: Roll, policy: Policy, everything: bool, unreadable: list[str]) -> Matrix:
+def _history(roll: NodeLogs, policy: Policy, everything: bool, unreadable: list[str]) -> Matrix:
     steps, events = history_of(roll, policy)
     whole = {place for place, report in roll.logs.items() if report.extent is Extent.WHOLE}
     sides = [Side(name, [name], "", place in whole, roll.lost.get(place)) for place, name in enumerate(roll.names)]

@@ -26,13 +26,13 @@ class Side(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Column:
-    """Columns of one `seat` are compared with each other. One without a `device` says that it is gone, or nothing.
+    """One device. Those at one `position` are compared. One without a `device` says that it is gone, or nothing.
 
     `cells` are shown and `levels` compared. `shown_by` counts the nodes that state a value, where not all do.
     """
 
     side: int
-    seat: int
+    position: int
     device: DeviceFacts | None = None
     cells: Cells
     levels: Cells
@@ -40,17 +40,17 @@ class Column:
     findings: Mapping[Key, Finding] = field(default_factory=dict)
 
 
-class Columns(NamedTuple):
-    """In steps, a cell is compared with the one before it, and otherwise with its seat's first."""
+class Comparison(NamedTuple):
+    """In steps, a cell is compared with the one before it, and otherwise with its position's first."""
 
     sides: list[Side]
     columns: list[Column]
     in_steps: bool = False
 
 
-def column_of(report: ReportFacts, device: DeviceFacts, side: int, seat: int) -> Column:
+def column_of(report: ReportFacts, device: DeviceFacts, side: int, position: int) -> Column:
     cells = device_cells(device)
-    return Column(side=side, seat=seat, device=device, cells=cells, levels=levels_of(report, device, cells))
+    return Column(side=side, position=position, device=device, cells=cells, levels=levels_of(report, device, cells))
 
 
 def levels_of(report: ReportFacts, device: DeviceFacts, cells: Cells) -> Cells:
@@ -60,7 +60,7 @@ def levels_of(report: ReportFacts, device: DeviceFacts, cells: Cells) -> Cells:
 
 
 def stand_ins(arrived: Iterable[Slot], gone: Iterable[Slot]) -> dict[Slot, Slot]:
-    """A device that came takes the seat of one that went, of its own type if there is one."""
+    """A device that came takes the position of one that went, of its own type if there is one."""
     free, newcomers = list(gone), list(arrived)
     taken: dict[Slot, Slot] = {}
     for is_choosy in (True, False):
@@ -84,7 +84,7 @@ def sides_of(reports: Sequence[ReportFacts]) -> list[Side]:
     return [Side(name, [name]) for name in names]
 
 
-def devices_side_by_side(reports: Sequence[ReportFacts]) -> Columns:
+def devices_side_by_side(reports: Sequence[ReportFacts]) -> Comparison:
     sides = sides_of(reports)
     columns = [column_of(report, device, side, 0) for side, report in enumerate(reports) for device in report.devices]
-    return Columns(sides, columns)
+    return Comparison(sides, columns)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import tomli_w
 
 from clparse.fleet.nodes import Node
-from clparse.matrix.roll import roll_of
+from clparse.matrix.logs import logs_of
 from clparse.model.errors import ClparseError
 from clparse.model.facts import DeviceFacts
 from clparse.model.hardware.capabilities import opencl_version
@@ -18,7 +18,7 @@ from clparse.policy import Policy
 
 def common_profile(nodes: Sequence[Node], policy: Policy) -> str:
     """A profile is met by one device, so each machine is represented by its main one."""
-    roll = roll_of(nodes, policy)
+    roll = logs_of(nodes, policy)
     for place, report in roll.logs.items():
         if not report.devices:
             raise ClparseError(f"{roll.names[place]}: shows no device, so the logs have nothing in common")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from clparse.causes.losses import explain_losses
 from clparse.diff import Comparison
-from clparse.matrix.roll import Roll
+from clparse.matrix.logs import NodeLogs
 from clparse.matrix.steps import MOVES, Step, labels_of, row_about
 from clparse.model.facts import DeviceFacts, ReportFacts
 from clparse.model.findings import Finding, Result
@@ -17,7 +17,7 @@ from clparse.policy.verdicts import rule_of
 # How many logs back, besides the first, a loss is looked for that the logs between did not show.
 _LOOK_BACK = 8
 # The place of a log, and the number of a device in it.
-_Sighting = tuple[int, int]
+_DeviceInLog = tuple[int, int]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +38,7 @@ class Event:
         return f"{self.log}{self.driver and f' (driver {self.driver})'}{self.device and f': {self.device}'}"
 
 
-def history_of(roll: Roll, policy: Policy) -> tuple[list[Step], list[Event]]:
+def history_of(roll: NodeLogs, policy: Policy) -> tuple[list[Step], list[Event]]:
     steps, events = [], {}
     for step, own in _steps(roll.names, roll.logs, policy):
         steps.append(step)
@@ -54,7 +54,7 @@ def history_of(roll: Roll, policy: Policy) -> tuple[list[Step], list[Event]]:
 def _steps(names: Sequence[str], logs: Mapping[int, ReportFacts], policy: Policy) -> Iterator[tuple[Step, list[Event]]]:
     """A log that does not print a property must not hide its loss, and steps within the tolerance must add up."""
     reported_at: dict[Hashable, int] = {}
-    origins: dict[_Sighting, _Sighting] = {}
+    origins: dict[_DeviceInLog, _DeviceInLog] = {}
     before: list[int] = []
     for place, report in logs.items():
         looked_at = sorted({*before[:1], *before[-_LOOK_BACK:]}, reverse=True)

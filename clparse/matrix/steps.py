@@ -1,4 +1,4 @@
-"""Columns for logs that follow one another, with each finding of `diff` on the cell that it is about."""
+"""Comparison for logs that follow one another, with each finding of `diff` on the cell that it is about."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from clparse.diff.slots import Slot
 from clparse.matrix.cells import BUILDS, OPENCL, PRESENT, VALIDATION, Key
-from clparse.matrix.columns import ABSENT, Column, Columns, Side, column_of, sides_of, stand_ins
+from clparse.matrix.columns import ABSENT, Column, Comparison, Side, column_of, sides_of, stand_ins
 from clparse.model.facts import DeviceFacts, ReportFacts
 from clparse.model.findings import Finding, Pairing, Result
 from clparse.model.hardware.capabilities import CAPABILITIES
@@ -39,57 +39,59 @@ def row_about(found: Finding) -> Key | None:
     return (VALIDATION, found.item) if found.item and found.rule.startswith(("validation-", "kernel-")) else None
 
 
-def before_and_after(old: ReportFacts, new: ReportFacts, result: Result) -> Columns:
+def before_and_after(old: ReportFacts, new: ReportFacts, result: Result) -> Comparison:
     sides = [side._replace(role=role) for side, role in zip(sides_of([old, new]), ("old", "new"), strict=True)]
     return step_columns(sides, [Step(0, old), Step(1, new, result.pairs, result.findings)])
 
 
-def step_columns(sides: list[Side], steps: Sequence[Step]) -> Columns:
+def step_columns(sides: list[Side], steps: Sequence[Step]) -> Comparison:
     """A device is absent from a log only where a finding says so."""
     columns: dict[tuple[int, int], Column] = {}
     latest: list[Slot] = []
     before: dict[int, int] = {}
     for earlier, step in zip([None, *steps], steps, strict=False):
         slots = [Slot(device) for device in step.report.devices]
-        seats = _seats(step, slots, before, latest)
-        for seat, slot in enumerate(latest):
-            if seat not in seats.values() and (went := _move(step, slot.device, "regression")):
+        positions = _positions(step, slots, before, latest)
+        for position, slot in enumerate(latest):
+            if position not in positions.values() and (went := _move(step, slot.device, "regression")):
                 marks = {(PRESENT, ""): went}
-                columns[seat, step.side] = Column(
-                    side=step.side, seat=seat, cells=ABSENT, levels=ABSENT, findings=marks
+                columns[position, step.side] = Column(
+                    side=step.side, position=position, cells=ABSENT, levels=ABSENT, findings=marks
                 )
-            elif seat not in seats.values() and seat in before.values():
-                columns[seat, step.side] = Column(side=step.side, seat=seat, cells={}, levels={})
+            elif position not in positions.values() and position in before.values():
+                columns[position, step.side] = Column(side=step.side, position=position, cells={}, levels={})
         for slot in slots:
-            seat = seats.setdefault(slot, len(latest))
-            marks = dict(_marks(step, slot.device, *(each.device for each in latest[seat : seat + 1])))
-            columns[seat, step.side] = replace(column_of(step.report, slot.device, step.side, seat), findings=marks)
-            if earlier and seat not in before.values() and _move(step, slot.device, "improvement"):
-                absent = Column(side=earlier.side, seat=seat, cells=ABSENT, levels=ABSENT)
-                columns.setdefault((seat, earlier.side), absent)
-            latest[seat : seat + 1] = [slot]
-        before = {slot.device.ordinal: seat for slot, seat in seats.items()}
-    return Columns(sides, list(columns.values()), in_steps=True)
+            position = positions.setdefault(slot, len(latest))
+            marks = dict(_marks(step, slot.device, *(each.device for each in latest[position : position + 1])))
+            columns[position, step.side] = replace(
+                column_of(step.report, slot.device, step.side, position), findings=marks
+            )
+            if earlier and position not in before.values() and _move(step, slot.device, "improvement"):
+                absent = Column(side=earlier.side, position=position, cells=ABSENT, levels=ABSENT)
+                columns.setdefault((position, earlier.side), absent)
+            latest[position : position + 1] = [slot]
+        before = {slot.device.ordinal: position for slot, position in positions.items()}
+    return Comparison(sides, list(columns.values()), in_steps=True)
 
 
-def _seats(step: Step, slots: list[Slot], before: dict[int, int], latest: list[Slot]) -> dict[Slot, int]:
+def _positions(step: Step, slots: list[Slot], before: dict[int, int], latest: list[Slot]) -> dict[Slot, int]:
     """Its partner's, or the one that it had some logs ago, or that of a device that went."""
     partners = {pair.new_number: before[pair.old_number] for pair in step.pairs}
-    seats = {slot: partners[slot.device.ordinal] for slot in slots if slot.device.ordinal in partners}
-    idle = {seat: slot for seat, slot in enumerate(latest) if seat not in before.values()}
+    positions = {slot: partners[slot.device.ordinal] for slot in slots if slot.device.ordinal in partners}
+    idle = {position: slot for position, slot in enumerate(latest) if position not in before.values()}
     for slot in slots:
         own = [
-            seat
-            for seat, other in idle.items()
+            position
+            for position, other in idle.items()
             if slot.name and (other.name, other.runtime) == (slot.name, slot.runtime)
         ]
-        if own and slot not in seats:
-            seats[slot] = own[0]
+        if own and slot not in positions:
+            positions[slot] = own[0]
             del idle[own[0]]
-    free = [latest[seat] for seat in before.values() if seat not in seats.values()]
+    free = [latest[position] for position in before.values() if position not in positions.values()]
     gone = [slot for slot in free if _move(step, slot.device, "regression")]
-    arrived = [slot for slot in slots if slot not in seats and _move(step, slot.device, "improvement")]
-    return seats | {slot: latest.index(other) for slot, other in stand_ins(arrived, gone).items()}
+    arrived = [slot for slot in slots if slot not in positions and _move(step, slot.device, "improvement")]
+    return positions | {slot: latest.index(other) for slot, other in stand_ins(arrived, gone).items()}
 
 
 def labels_of(device: DeviceFacts) -> tuple[str, str]:

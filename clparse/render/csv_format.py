@@ -11,7 +11,7 @@ from clparse.render.views import Outcome
 
 if TYPE_CHECKING:
     from clparse.matrix import Matrix
-    from clparse.matrix.table import Row
+    from clparse.render.table_data import Row
 
 
 # Where a spreadsheet would start a formula. In many locales it also splits a line at each semicolon.
@@ -38,8 +38,10 @@ def outcome(view: Outcome) -> str:
 
 def matrix(view: "Matrix") -> str:
     """Numbers are exact and without units, so that they sort. An empty cell is unknown."""
+    from clparse.render.table_data import tabulate  # a diff has no use for the matrix
+
     columns = [" ".join(side.members) for side in view.comparison.sides]
-    rows = [[row.device, row.property, row.item, *_figures(row)] for row in view.table.rows]
+    rows = [[row.device, row.property, row.item, *_figures(row)] for row in tabulate(view).rows]
     return _table([["device", "property", "item", *columns], *rows])
 
 

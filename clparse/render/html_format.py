@@ -10,12 +10,12 @@ from markupsafe import Markup
 
 from clparse.matrix import Matrix
 from clparse.matrix.cells import FAILED, Key, row_of
-from clparse.matrix.columns import Columns, devices_side_by_side
-from clparse.matrix.sections import words_for
-from clparse.matrix.sheet import Cell, Line, Sheet, spread
+from clparse.matrix.columns import Comparison, devices_side_by_side
 from clparse.matrix.steps import before_and_after, row_about
 from clparse.render.escaping import CI_COMMAND, inert_markup, printable
 from clparse.render.matrix_view import MatrixView
+from clparse.render.table import Cell, ComparisonTable, Line, lay_out
+from clparse.render.table_sections import words_for
 from clparse.render.templating import fill
 from clparse.render.views import Outcome
 
@@ -34,23 +34,23 @@ def matrix(view: Matrix) -> str:
     return _page("matrix.html", view.comparison, not view.everything, view=MatrixView(view))
 
 
-def _page(template: str, comparison: Columns, differences_only: bool, **values: object) -> str:
-    sheet = spread(comparison, everything=True)
+def _page(template: str, comparison: Comparison, differences_only: bool, **values: object) -> str:
+    table = lay_out(comparison, everything=True)
     data = {
         "sides": [
             [printable(side.label), side.role, list(map(printable, side.members)), printable(side.lost or "")]
             for side in comparison.sides
         ],
         "columns": [
-            [each.place, each.seat, printable(each.device), printable(each.driver), each.has_device]
-            for each in sheet.headings
+            [each.place, each.position, printable(each.device), printable(each.driver), each.has_device]
+            for each in table.headings
         ],
-        "rows": list(map(_row, sheet.lines)),
-        "inSteps": sheet.in_steps,
-        "differencesOnly": differences_only and any(line.differs for line in sheet.lines),
+        "rows": list(map(_row, table.lines)),
+        "inSteps": table.in_steps,
+        "differencesOnly": differences_only and any(line.differs for line in table.lines),
     }
     script = Markup(CI_COMMAND.sub(r"#\\u0023\1[", htmlsafe_json_dumps(data)))
-    page = fill(template, _text, sheet=sheet, data=script, row_link=_linker(sheet), is_address=_is_address, **values)
+    page = fill(template, _text, table=table, data=script, row_link=_linker(table), is_address=_is_address, **values)
     return inert_markup(page)
 
 
@@ -62,8 +62,8 @@ def _is_address(source: str) -> bool:
     return bool(re.fullmatch(r"https?://\S+", source))
 
 
-def _linker(sheet: Sheet) -> Callable[[Key | None, str], str]:
-    keys = {line.key for line in sheet.lines}
+def _linker(table: ComparisonTable) -> Callable[[Key | None, str], str]:
+    keys = {line.key for line in table.lines}
 
     def link(key: Key | None, log: str = "") -> str:
         """To a row of the table, if it has that row."""

@@ -32,5 +32,8 @@ def summaries(view: Overview) -> str:
 
 
 def matrix(view: "Matrix") -> str:
-    keys = ("verdict", "summary", "nodes", "groups", "events", "table", "unreadable")
-    return _document({key: value for key in keys if (value := getattr(view, key)) is not None})
+    from clparse.render.table_data import tabulate  # a diff has no use for the matrix
+
+    lists = {"summary": view.summary, "nodes": view.nodes, "groups": view.groups, "events": view.events}
+    present = {key: value for key, value in lists.items() if value is not None}
+    return _document({"verdict": view.verdict, **present, "table": tabulate(view), "unreadable": view.unreadable})

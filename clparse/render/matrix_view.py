@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from clparse.matrix import NO_DEVICE, Group, Matrix
 from clparse.matrix.history import Event
-from clparse.matrix.sheet import Sheet, spread
 from clparse.model.hardware.releases import driver_release
 from clparse.model.host_names import fold
 from clparse.model.properties.values import counted
+from clparse.render.table import ComparisonTable, lay_out
 
 
 class Entry(NamedTuple):
@@ -32,8 +32,8 @@ class MatrixView:
         self._groups = matrix.groups or []
 
     @cached_property
-    def sheet(self) -> Sheet:
-        return spread(self.matrix.comparison, self.matrix.everything)
+    def table(self) -> ComparisonTable:
+        return lay_out(self.matrix.comparison, self.matrix.everything)
 
     @property
     def tally(self) -> str:

@@ -5,7 +5,7 @@ from itertools import groupby
 from clparse.matrix import Matrix
 from clparse.render.matrix_view import Entry, MatrixView
 from clparse.render.terminal import Screen
-from clparse.render.text_sheet import add_sheet
+from clparse.render.text_table import add_table
 
 _FEW_GROUPS = 20
 _SIGNS = {"loss": ("- ", "red"), "gain": ("+ ", "green"), "unknown": ("? ", "yellow"), "lost": ("! ", "red")}
@@ -25,8 +25,8 @@ def matrix_text(matrix: Matrix) -> Screen:
         _groups(screen, view, status, list(entries))
     for problem in matrix.unreadable:
         screen.add(problem, label="unreadable: ", colour="yellow")
-    if view.sheet.lines:
-        add_sheet(screen, view.sheet)
+    if view.table.lines:
+        add_table(screen, view.table)
     return screen
 
 

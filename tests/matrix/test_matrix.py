@@ -16,6 +16,7 @@ from clparse.fleet.nodes import Node, Output
 from clparse.matrix import build_matrix
 from clparse.model import ImageFormats
 from clparse.render import render
+from clparse.render.table_data import tabulate
 
 TWINS = "pocl-3.1-twin-devices/clinfo.txt"
 
@@ -36,7 +37,7 @@ def statuses(matrix):
 
 
 def row(matrix, name, item=None):
-    (only,) = [each for each in matrix.table.rows if (each.property, each.item) == (name, item)]
+    (only,) = [each for each in tabulate(matrix).rows if (each.property, each.item) == (name, item)]
     return only
 
 
@@ -175,7 +176,7 @@ def test_a_cut_log_keeps_its_gaps():
     logs = {"a": whole, "short": whole.partition("  Max clock")[0], "longer": whole.partition("  Image support")[0]}
     matrix = matrix_of(logs, everything=True)
     assert statuses(matrix) == {"a": "alike", "short": "unknown", "longer": "unknown"}
-    clocks = dict(zip(matrix.table.columns, row(matrix, "CL_DEVICE_MAX_CLOCK_FREQUENCY").values, strict=True))
+    clocks = dict(zip(tabulate(matrix).columns, row(matrix, "CL_DEVICE_MAX_CLOCK_FREQUENCY").values, strict=True))
     assert clocks == {"a": 1980, "longer": 1980, "short": None}
 
 
@@ -233,7 +234,7 @@ def drivers():
 
 
 def test_different_devices_share_one_row(drivers):
-    assert drivers.table.columns == list(DRIVERS)
+    assert tabulate(drivers).columns == list(DRIVERS)
     assert row(drivers, "fp64").values == [True, True, True, False, True, True]
     assert row(drivers, "CL_DEVICE_MAX_WORK_GROUP_SIZE").values == [4096, 4096, 1024, 1024, 256, 1024]
     assert row(drivers, "CL_DEVICE_MAX_NUM_SUB_GROUPS").cells[2] == "n/a"

@@ -6,8 +6,8 @@ const squash = text => text.toLowerCase().replace(/[-_]/g, "");
 const sides = data.sides.map(([label, role, members, lost]) => ({
   label, role, members, lost, names: [label, ...members].map(name => name.toLowerCase()),
 }));
-const columns = data.columns.map(([side, seat, device, driver, hasDevice], index) => ({
-  side: sides[side], seat, device, driver, hasDevice, index, text: squash(`${device} ${driver}`),
+const columns = data.columns.map(([side, position, device, driver, hasDevice], index) => ({
+  side: sides[side], position, device, driver, hasDevice, index, text: squash(`${device} ${driver}`),
 }));
 const rows = data.rows.map(([section, title, name, item, words, cells, runs]) => ({
   section, title, name, item, runs,
@@ -27,13 +27,13 @@ function cellsOf(row) {
 function marksOf(row, shown) {
   const cells = shown.map(column => cellsOf(row)[column.index]), firsts = new Map();
   if (data.inSteps) return cells.map(cell => cell.mark);
-  cells.forEach(({ level }, at) => level > 0 && !firsts.has(shown[at].seat) && firsts.set(shown[at].seat, level));
-  return cells.map(({ level }, at) => (level && level !== (firsts.get(shown[at].seat) ?? level) ? "differs" : ""));
+  cells.forEach(({ level }, at) => level > 0 && !firsts.has(shown[at].position) && firsts.set(shown[at].position, level));
+  return cells.map(({ level }, at) => (level && level !== (firsts.get(shown[at].position) ?? level) ? "differs" : ""));
 }
 
 // The column, if there is one before it, that a column is compared with.
 function baselineOf(column, among) {
-  const rivals = among.filter(other => other.index < column?.index && other.seat === column.seat && other.hasDevice);
+  const rivals = among.filter(other => other.index < column?.index && other.position === column.position && other.hasDevice);
   return data.inSteps ? rivals.slice(-1) : rivals.slice(0, 1);
 }
 

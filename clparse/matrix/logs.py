@@ -9,7 +9,7 @@ from clparse.parse.choice import every_run
 from clparse.policy import Policy
 
 
-class Roll(NamedTuple):
+class NodeLogs(NamedTuple):
     """`logs` and `lost` are by their places among the `names`. Nodes that printed the same share one machine."""
 
     names: list[str]
@@ -29,9 +29,9 @@ class Roll(NamedTuple):
         }
 
 
-def roll_of(nodes: Sequence[Node], policy: Policy) -> Roll:
+def logs_of(nodes: Sequence[Node], policy: Policy) -> NodeLogs:
     """A node whose text has several runs counts once for each, under the line that it starts at."""
-    roll = Roll([], {}, {})
+    roll = NodeLogs([], {}, {})
 
     def runs_of(node: Node) -> list[ReportFacts]:
         return [policy.view(report) for report in every_run(node.output.reports)] if node.output.reports else []

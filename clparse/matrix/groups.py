@@ -9,7 +9,7 @@ from clparse.diff.judge import Tolerances
 from clparse.diff.slots import Slot
 from clparse.matrix.cells import FAILED, PRESENT, Cells, Key, device_cells, row_of
 from clparse.matrix.columns import ABSENT, Column, fingerprint, levels_of
-from clparse.matrix.likeness import VITAL, Kind, Likeness, contradictions
+from clparse.matrix.group_diff import VITAL, GroupDiff, NodeGroup, contradictions
 from clparse.model.facts import ReportFacts
 from clparse.model.properties import PROPERTIES
 
@@ -22,8 +22,8 @@ _MERGE_CANDIDATES = 20
 class Standing(NamedTuple):
     """A kind of node against the reference, which is the first. `reasons` are its differences, then the doubts."""
 
-    kind: Kind
-    likeness: Likeness | None
+    kind: NodeGroup
+    diff: GroupDiff | None
     status: Status
     reasons: list[str]
 
@@ -44,27 +44,27 @@ def standings(reports: Mapping[int, ReportFacts], tolerances: Tolerances) -> lis
     usual = _cut_majority(kinds) or kinds[0]
     found = []
     for kind in (each for each in kinds if each is not usual):
-        likeness = Likeness(kind, usual)
-        reasons = [*likeness.differences, *(likeness.doubts or kind.doubts)]
-        status: Status = "differs" if likeness.differences else "unknown" if reasons else "alike"
-        found.append(Standing(kind, likeness, status, reasons))
+        diff = GroupDiff(kind, usual)
+        reasons = [*diff.differences, *(diff.doubts or kind.doubts)]
+        status: Status = "differs" if diff.differences else "unknown" if reasons else "alike"
+        found.append(Standing(kind, diff, status, reasons))
     found.sort(key=lambda each: (each.status == "unknown", -len(each.kind.nodes), min(each.kind.nodes)))
     return [Standing(usual, None, "unknown" if usual.doubts else "alike", usual.doubts), *found]
 
 
-def _cut_majority(kinds: list[Kind]) -> Kind | None:
+def _cut_majority(kinds: list[NodeGroup]) -> NodeGroup | None:
     """The fullest of the cut logs that agree, differ from the first kind and outnumber it. Whole, they would lead."""
     cut = [kind for kind in kinds[1:] if not kind.is_whole]
     if not kinds[0].is_whole or sum(len(kind.nodes) for kind in cut) <= len(kinds[0].nodes):
         return None
-    if not (odd := [kind for kind in cut if Likeness(kind, kinds[0]).differences]):
+    if not (odd := [kind for kind in cut if GroupDiff(kind, kinds[0]).differences]):
         return None
     fullest = max(odd, key=lambda kind: sum(map(len, kind.levels.values())))
-    agreeing = sum(len(kind.nodes) for kind in odd if kind is fullest or not Likeness(kind, fullest).differences)
+    agreeing = sum(len(kind.nodes) for kind in odd if kind is fullest or not GroupDiff(kind, fullest).differences)
     return fullest if agreeing > len(kinds[0].nodes) else None
 
 
-def _claim_to_be_the_reference(kind: Kind) -> tuple[object, ...]:
+def _claim_to_be_the_reference(kind: NodeGroup) -> tuple[object, ...]:
     """A cut log would hide, as the reference, whatever it does not show. So would, among equals, a thinner one."""
     levels = kind.levels.values()
     gaps = sum((name, "") not in cells for cells in levels for name in VITAL)
@@ -94,15 +94,15 @@ def _readings(reports: Mapping[int, ReportFacts]) -> list[_Reading]:
     return list(readings.values())
 
 
-def _kinds(readings: list[_Reading], tolerances: Tolerances) -> list[Kind]:
+def _kinds(readings: list[_Reading], tolerances: Tolerances) -> list[NodeGroup]:
     evened = _evened(readings, tolerances)
-    kinds: dict[Hashable, Kind] = {}
+    kinds: dict[Hashable, NodeGroup] = {}
     for report, cells, nodes in readings:
         levels = [levels_of(report, device, own) for device, own in zip(report.devices, cells, strict=True)]
         for own in levels:
             own |= {key: usual[own[key]] for key, usual in evened.items() if own.get(key) in usual}
         identity = _outline(report), *map(fingerprint, levels)
-        kind = kinds.get(identity) or kinds.setdefault(identity, Kind(report, levels))
+        kind = kinds.get(identity) or kinds.setdefault(identity, NodeGroup(report, levels))
         kind.nodes += nodes
         for slot, own in zip(kind.slots, cells, strict=True):
             kind.readings[slot].append((own, len(nodes)))
@@ -131,22 +131,22 @@ def _evened(readings: list[_Reading], tolerances: Tolerances) -> dict[Key, dict[
     return evened
 
 
-def _merged(kinds: list[Kind]) -> list[Kind]:
+def _merged(kinds: list[NodeGroup]) -> list[NodeGroup]:
     """Whole logs that list their devices in another order, or in another dialect, are of one kind."""
-    merged: list[Kind] = []
+    merged: list[NodeGroup] = []
     for kind in sorted(kinds, key=_claim_to_be_the_reference):
         for known in merged[:_MERGE_CANDIDATES] if kind.is_whole else ():
             if _may_be_alike(kind, known):
-                likeness = Likeness(kind, known)
-                if likeness.is_alike:
-                    known.absorb(kind, likeness.partners)
+                diff = GroupDiff(kind, known)
+                if diff.is_alike:
+                    known.absorb(kind, diff.partners)
                     break
         else:
             merged.append(kind)
     return merged
 
 
-def _may_be_alike(kind: Kind, known: Kind) -> bool:
+def _may_be_alike(kind: NodeGroup, known: NodeGroup) -> bool:
     """Far cheaper than pairing their devices."""
     return len(kind.slots) == len(known.slots) and all(
         any(not any(contradictions(own, usual)) for usual in known.levels.values()) for own in kind.levels.values()
@@ -154,26 +154,26 @@ def _may_be_alike(kind: Kind, known: Kind) -> bool:
 
 
 def fleet_columns(found: list[Standing]) -> Iterator[Column]:
-    """The reference's devices give the seats. Devices that it lacks share further ones, so seats stay few."""
+    """The reference's devices give the positions. Devices that it lacks share further ones, so positions stay few."""
     usual = found[0].kind
-    seats = {slot: seat for seat, slot in enumerate(usual.slots)}
-    yield from (_column(usual, slot, 0, seat) for slot, seat in seats.items())
+    positions = {slot: position for position, slot in enumerate(usual.slots)}
+    yield from (_column(usual, slot, 0, position) for slot, position in positions.items())
     beyond: set[int] = set()
-    for side, (kind, likeness, *_) in enumerate(found):
-        if likeness is None:
+    for side, (kind, diff, *_) in enumerate(found):
+        if diff is None:
             continue
-        seated = likeness.partners | likeness.replacements
-        yield from (_column(kind, slot, side, seats[theirs]) for slot, theirs in seated.items())
-        for slot in seats.keys() - seated.values():
-            cells = ABSENT if slot in likeness.gone else {}
-            yield Column(side=side, seat=seats[slot], cells=cells, levels=cells)
-        for seat, slot in enumerate((slot for slot in kind.slots if slot not in seated), len(seats)):
-            yield _column(kind, slot, side, seat, may_be_anothers=slot not in likeness.extra)
-            beyond |= {seat} if slot in likeness.extra else set()
-    yield from (Column(side=0, seat=seat, cells=ABSENT, levels=ABSENT) for seat in beyond)
+        placed = diff.partners | diff.replacements
+        yield from (_column(kind, slot, side, positions[theirs]) for slot, theirs in placed.items())
+        for slot in positions.keys() - placed.values():
+            cells = ABSENT if slot in diff.gone else {}
+            yield Column(side=side, position=positions[slot], cells=cells, levels=cells)
+        for position, slot in enumerate((slot for slot in kind.slots if slot not in placed), len(positions)):
+            yield _column(kind, slot, side, position, may_be_anothers=slot not in diff.extra)
+            beyond |= {position} if slot in diff.extra else set()
+    yield from (Column(side=0, position=position, cells=ABSENT, levels=ABSENT) for position in beyond)
 
 
-def _column(kind: Kind, slot: Slot, side: int, seat: int, may_be_anothers: bool = False) -> Column:
+def _column(kind: NodeGroup, slot: Slot, side: int, position: int, may_be_anothers: bool = False) -> Column:
     levels = kind.levels[slot] | {(PRESENT, ""): None} if may_be_anothers else kind.levels[slot]
     cells, shown_by = kind.cells[slot], kind.shown_by(slot)
-    return Column(side=side, seat=seat, device=slot.device, cells=cells, levels=levels, shown_by=shown_by)
+    return Column(side=side, position=position, device=slot.device, cells=cells, levels=levels, shown_by=shown_by)

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from clparse.model import Report
 from clparse.model.facts import Extent, Facts, Known, ReportFacts, Unknown
-from clparse.render.terminal import inert
-from clparse.render.views import head_count, printable
+from clparse.render.escaping import inert, printable
+from clparse.render.views import head_count
 
 
 def annotated_lines(text: str, reports: Sequence[Report]) -> Iterator[str]:

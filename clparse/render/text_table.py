@@ -9,14 +9,13 @@ from collections.abc import Sequence
 from itertools import groupby, zip_longest
 from string import ascii_uppercase
 
-import typer
 from rich.cells import cell_len, set_cell_size
 
 from clparse.matrix.cells import row_of
-from clparse.matrix.sheet import Cell, Heading, Line, Sheet
 from clparse.model.properties.values import counted
-from clparse.render.terminal import Screen, inert, terminal_width
-from clparse.render.views import printable
+from clparse.render.escaping import inert, printable
+from clparse.render.table import Cell, ComparisonTable, Heading, Line
+from clparse.render.terminal import Screen, Styled, terminal_width
 
 _NARROWEST_TITLES, _WIDEST_TITLES = 20, 40
 _NARROWEST_CELL, _USUAL_CELL = 10, 16
@@ -24,14 +23,14 @@ _SIGNS = {"": " ", "differs": "*", "loss": "\u25bc", "gain": "\u25b2"}
 _COLOURS = {"differs": "yellow", "loss": "red", "gain": "green"}
 
 
-def add_sheet(screen: Screen, sheet: Sheet) -> None:
+def add_table(screen: Screen, table: ComparisonTable) -> None:
     width = terminal_width()
-    kept = sorted(_by_interest(sheet)[: (width - _NARROWEST_TITLES) // _NARROWEST_CELL])
-    headings = [sheet.headings[place] for place in kept]
+    kept = sorted(_by_interest(table)[: (width - _NARROWEST_TITLES) // _NARROWEST_CELL])
+    headings = [table.headings[place] for place in kept]
     most, fair = ((width - titles) // len(headings) for titles in (_NARROWEST_TITLES, _WIDEST_TITLES))
     cell_width = min(most, max(fair, _USUAL_CELL))
     grid = _Grid(screen, min(width - cell_width * len(headings), _WIDEST_TITLES), cell_width)
-    lines = [line._replace(cells=[line.cells[place] for place in kept]) for line in sheet.lines]
+    lines = [line._replace(cells=[line.cells[place] for place in kept]) for line in table.lines]
     # Where columns are left out, so are the rows in which only they differ.
     lines = [line for line in lines if not line.differs or any(cell.mark for cell in line.cells)]
     screen.add()
@@ -43,21 +42,21 @@ def add_sheet(screen: Screen, sheet: Sheet) -> None:
     screen.add()
     if any(line.differs for line in lines):
         steps = "{loss} loss, {gain} gain, * change since the log before".format(**_SIGNS)
-        marks = steps if sheet.in_steps else "* differs from the first"
+        marks = steps if table.in_steps else "* differs from the first"
         screen.add(f"{marks}; ? the log does not say; n/a does not apply", dim=True)
-    if hidden := len(sheet.headings) - len(headings):
+    if hidden := len(table.headings) - len(headings):
         screen.add(f"No room for {counted(hidden, 'more column')}; --format html and csv have them all.")
 
 
-def _by_interest(sheet: Sheet) -> list[int]:
-    """The columns with marks, each after its seat's first, and then the rest. A fleet's gaps are told in words."""
+def _by_interest(table: ComparisonTable) -> list[int]:
+    """The columns with marks, each after its position's first, and then the rest. A fleet's gaps are told in words."""
     firsts: dict[int, int] = {}
     places = []
-    for place, heading in enumerate(sheet.headings):
-        first = firsts.setdefault(heading.seat, place)
-        if (heading.has_device or sheet.in_steps) and any(line.cells[place].mark for line in sheet.lines):
+    for place, heading in enumerate(table.headings):
+        first = firsts.setdefault(heading.position, place)
+        if (heading.has_device or table.in_steps) and any(line.cells[place].mark for line in table.lines):
             places += [first, place]
-    return list(dict.fromkeys([*places, *range(len(sheet.headings))]))
+    return list(dict.fromkeys([*places, *range(len(table.headings))]))
 
 
 class _Grid:
@@ -123,9 +122,12 @@ class _Grid:
 
     def _stack(self, title: str, cells: list[Cell], wrapped: list[list[str]]) -> None:
         for depth, parts in enumerate(zip_longest(*wrapped, fillvalue="")):
-            line = " " * self._title_width if depth else inert(title) + " " * (self._title_width - cell_len(title))
+            line = [Styled(" " * self._title_width if depth else inert(title))]
+            gap = self._title_width - cell_len(line[0].text)
             for cell, part in zip(cells, parts, strict=True):
-                text = f" {' ' if depth else _SIGNS[cell.mark]}{inert(part)}"
-                line += typer.style(text, fg=_COLOURS[cell.mark]) if cell.mark and part else text
-                line += " " * (self._cell_width - cell_len(text))
-            self._screen.verbatim(line.rstrip())
+                text = f" {' ' if depth else _SIGNS[cell.mark]}{inert(part)}" if part else ""
+                if text:
+                    line += [Styled(" " * gap), Styled(text, _COLOURS.get(cell.mark))]
+                    gap = 0
+                gap += self._cell_width - cell_len(text)
+            self._screen.verbatim(*line)

@@ -5,12 +5,12 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 from clparse.matrix.cells import FAILED, FORMATS, HEADLINES, PRESENT, Key, Span, at, does_not_apply, row_of
-from clparse.matrix.columns import Column, Columns, Side, fingerprint
-from clparse.matrix.sections import place_of, section_of
+from clparse.matrix.columns import Column, Comparison, Side, fingerprint
 from clparse.model.facts import Known
 from clparse.model.hardware.releases import driver_release
 from clparse.model.properties import Property
 from clparse.model.properties.values import format_value
+from clparse.render.table_sections import place_of, section_of
 
 Mark = Literal["", "differs", "loss", "gain"]
 
@@ -49,48 +49,50 @@ class Heading(NamedTuple):
 
     side: Side
     place: int
-    seat: int
+    position: int
     device: str
     driver: str = ""
     has_device: bool = False
 
 
-class Sheet(NamedTuple):
+class ComparisonTable(NamedTuple):
     headings: list[Heading]
     lines: list[Line]
     in_steps: bool
 
 
-def spread(comparison: Columns, everything: bool) -> Sheet:
-    """Twins share a column. Without `everything`, it has only the rows and seats in which something differs."""
+def lay_out(comparison: Comparison, everything: bool) -> ComparisonTable:
+    """Twins share a column. Without `everything`, it has only the rows and positions in which something differs."""
     twins: dict[Hashable, list[list[Column]]] = {}
-    for columns in by_seat(comparison.columns):
+    for columns in by_position(comparison.columns):
         if everything or any(_marks(key, columns, comparison) for key in _keys(columns)):
             identity = tuple((each.side, fingerprint(each.cells), tuple(each.findings)) for each in columns)
             twins.setdefault(identity, []).append(columns)
-    shown = [(column, len(seats)) for seats in twins.values() for column in seats[0]]
+    shown = [(column, len(positions)) for positions in twins.values() for column in positions[0]]
     headings = [_heading(column, count, comparison.sides[column.side]) for column, count in shown]
     found = lines([column for column, _ in shown], comparison, everything)
-    return Sheet(headings, [line for line in found if line.differs or line.key[0] != PRESENT], comparison.in_steps)
+    return ComparisonTable(
+        headings, [line for line in found if line.differs or line.key[0] != PRESENT], comparison.in_steps
+    )
 
 
-def by_seat(columns: Sequence[Column]) -> list[list[Column]]:
-    seats: dict[int, list[Column]] = {}
-    for column in sorted(columns, key=lambda column: (column.seat, column.side)):
-        seats.setdefault(column.seat, []).append(column)
-    return list(seats.values())
+def by_position(columns: Sequence[Column]) -> list[list[Column]]:
+    positions: dict[int, list[Column]] = {}
+    for column in sorted(columns, key=lambda column: (column.position, column.side)):
+        positions.setdefault(column.position, []).append(column)
+    return list(positions.values())
 
 
 def _heading(column: Column, count: int, side: Side) -> Heading:
     device = column.device
     if device is None:
-        return Heading(side, column.side, column.seat, "no such device" if column.cells else "not shown")
+        return Heading(side, column.side, column.position, "no such device" if column.cells else "not shown")
     driver = ", ".join(filter(None, (driver_release(device), device.platform.name)))
-    return Heading(side, column.side, column.seat, f"{count} x " * (count > 1) + device.name, driver, True)
+    return Heading(side, column.side, column.position, f"{count} x " * (count > 1) + device.name, driver, True)
 
 
-def lines(columns: Sequence[Column], comparison: Columns, everything: bool) -> Iterator[Line]:
-    """`columns` are in the order of their seats."""
+def lines(columns: Sequence[Column], comparison: Comparison, everything: bool) -> Iterator[Line]:
+    """`columns` are in the order of their positions."""
     for key in sorted(_keys(columns), key=place_of):
         marks = _marks(key, columns, comparison)
         # Equal versions of extensions say little.
@@ -118,7 +120,7 @@ def _is_empty_set(key: Key, columns: Sequence[Column]) -> bool:
     return row_of(key[0]).is_set and not any(column.cells.get(key) is FAILED for column in columns)
 
 
-def _marks(key: Key, columns: Sequence[Column], comparison: Columns) -> dict[int, Mark]:
+def _marks(key: Key, columns: Sequence[Column], comparison: Comparison) -> dict[int, Mark]:
     """The cells that differ from the one that they are compared with, and failed queries that others answer."""
     levels = [at(column.levels, key) for column in columns]
     if len(set(levels) - {None}) < 2:
@@ -127,11 +129,11 @@ def _marks(key: Key, columns: Sequence[Column], comparison: Columns) -> dict[int
     baselines: dict[int, Hashable] = {}
     known = [(index, columns[index], level) for index, level in enumerate(levels) if level not in (None, FAILED)]
     for index, column, level in known:
-        if baselines.setdefault(column.seat, level) != level:
+        if baselines.setdefault(column.position, level) != level:
             marks[index] = _direction(key, column, level) if comparison.in_steps else "differs"
             if comparison.in_steps:
-                baselines[column.seat] = level
-    failed = [index for index, level in enumerate(levels) if level is FAILED and columns[index].seat in baselines]
+                baselines[column.position] = level
+    failed = [index for index, level in enumerate(levels) if level is FAILED and columns[index].position in baselines]
     return marks | dict.fromkeys(failed, "differs")
 
 

@@ -1,7 +1,7 @@
 // Draws the table. The address holds the view, so that it can be shared and Back restores it.
 const COLUMNS_A_PAGE = 24, COLUMNS_ON_PAPER = 6;
-const [sheet, filter, jump, differences, count, pages, earlier, later, scroll, paper] =
-  "sheet filter jump differences count pages earlier later scroll paper".split(" ").map(id => document.getElementById(id));
+const [panel, filter, jump, differences, count, pages, earlier, later, scroll, paper] =
+  "table filter jump differences count pages earlier later scroll paper".split(" ").map(id => document.getElementById(id));
 const folds = [...document.querySelectorAll("details")];
 let drawn = { rows: [], columns: [] }, isTyping = false;
 
@@ -32,7 +32,7 @@ function rowHeading(row) {
 }
 
 function table(shownRows, shown, target) {
-  const edges = shown.map((column, at) => (at && column.seat !== shown[at - 1].seat ? "seat" : ""));
+  const edges = shown.map((column, at) => (at && column.position !== shown[at - 1].position ? "position" : ""));
   const element = make("table", {}, make("thead", {}, make("tr", {},
     make("th", { scope: "col" }, "Property"), ...shown.map((column, at) => heading(column, edges[at])))));
   element.style.setProperty("--columns", shown.length);
@@ -115,7 +115,7 @@ function arrive() {
     scroll.scrollTo(...kept.inner);
     window.scrollTo(...kept.outer);
   } else if (location.href.includes("#")) {
-    sheet.scrollIntoView();
+    panel.scrollIntoView();
     scroll.scrollTo(0, 0);
     const at = drawn.columns.findIndex(column => column.side.label === view().log);
     reveal(scroll.querySelector(".target"), at >= 0 ? scroll.querySelectorAll("thead th")[at + 1] : null);

@@ -1,13 +1,14 @@
-"""A comparison for programs: a column for each group or log, and rows for each seat."""
+"""A comparison for programs: a column for each group or log, and rows for each position."""
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from clparse.matrix import Matrix
 from clparse.matrix.cells import Span
-from clparse.matrix.columns import Column, Columns, Side
-from clparse.matrix.sheet import UNKNOWN, Cell, by_seat, lines
+from clparse.matrix.columns import Column, Side
 from clparse.model.hardware.identity import stable_name
+from clparse.render.table import UNKNOWN, Cell, by_position, lines
 
 _NOT_SHOWN = Cell(None, UNKNOWN)
 
@@ -32,11 +33,12 @@ class Table:
     rows: list[Row]
 
 
-def tabulate(comparison: Columns, everything: bool) -> Table:
+def tabulate(matrix: Matrix) -> Table:
+    comparison, everything = matrix.comparison, matrix.everything
     rows = [row for row in _of_the_logs(comparison.sides) if everything or row.differs]
-    seats = by_seat(comparison.columns)
-    names = [_name(columns) for columns in seats]
-    for number, (name, columns) in enumerate(zip(names, seats, strict=True), 1):
+    positions = by_position(comparison.columns)
+    names = [_name(columns) for columns in positions]
+    for number, (name, columns) in enumerate(zip(names, positions, strict=True), 1):
         for line in lines(columns, comparison, everything):
             cells = [_NOT_SHOWN] * len(comparison.sides)
             for column, cell in zip(columns, line.cells, strict=True):
@@ -57,7 +59,7 @@ def tabulate(comparison: Columns, everything: bool) -> Table:
 
 
 def _name(columns: list[Column]) -> str:
-    """The seat's device, unless devices of several names share the seat."""
+    """The position's device, unless devices of several names share the position."""
     devices = [column.device for column in columns if column.device]
     names = {stable_name(device.text("CL_DEVICE_NAME")) for device in devices} - {""}
     return "device" if len(names) > 1 else devices[0].name

@@ -25,7 +25,7 @@ _LEADS = {each.topic: [(EXTENSIONS, lead) for lead in each.leads] for each in CA
 _NUMBER_WORDS = {1: "one", 2: "two", 3: "three"}
 
 
-class Kind:
+class NodeGroup:
     """Nodes that show the same, by their places in the fleet. `machine` is one of them."""
 
     def __init__(self, report: ReportFacts, levels: list[Cells]) -> None:
@@ -39,7 +39,7 @@ class Kind:
         # The nodes' own values, each with the number of nodes that have them.
         self.readings: dict[Slot, list[tuple[Cells, int]]] = {slot: [] for slot in self.slots}
 
-    def absorb(self, other: "Kind", partners: dict[Slot, Slot]) -> None:
+    def absorb(self, other: "NodeGroup", partners: dict[Slot, Slot]) -> None:
         self.nodes += other.nodes
         for theirs, ours in partners.items():
             self.levels[ours] = other.levels[theirs] | self.levels[ours]
@@ -86,10 +86,10 @@ def contradictions(own: Cells, usual: Cells) -> Iterator[Key]:
     yield from (key for key, value in usual.items() if key not in own and value is True and at(own, key) is False)
 
 
-class Likeness:
+class GroupDiff:
     """`partners` are the same device on both sides. `replacements` are others in their place."""
 
-    def __init__(self, own: Kind, usual: Kind) -> None:
+    def __init__(self, own: NodeGroup, usual: NodeGroup) -> None:
         self._own, self._usual = own, usual
         matching = match_slots(usual.slots, own.slots, usual.report, own.report)
         self.partners = {pair.new: pair.old for pair in matching.pairs}
