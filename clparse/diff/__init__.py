@@ -64,6 +64,9 @@ class Comparison:
             found.append(finding("nothing-compared", "unknown", "the logs have no device in common to compare"))
         if self.new.is_live:
             found += setup_changes(self.old, self.new)
+        elif self.new.aborted and not self.new.found_nothing:
+            message = f"the new run stopped: {self.new.aborted.text}"
+            found.append(finding("run-aborted", "unknown", message, location=self.new.locate(self.new.aborted)))
         return found
 
     def pairings(self) -> list[Pairing]:

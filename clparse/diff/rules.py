@@ -266,6 +266,15 @@ _RULES = [
         inconclusive=True,
     ),
     Rule(
+        "run-aborted",
+        "error",
+        "The new run crashed, was interrupted or stopped with an error. The verdict is inconclusive.",
+        "A driver that fails the tool may fail an application too, even if every value is as it was.",
+        "Run `clparse diff OLD --live`, which asks each driver in a process of its own, and look at `dmesg`.",
+        inconclusive=True,
+        always_gated=True,
+    ),
+    Rule(
         "device-unconfirmed",
         "warning",
         "An old device was not found, and the logs do not show that it is gone. The verdict is inconclusive.",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from clparse.model import Report
 from clparse.model.facts import ReportFacts
-from clparse.parse.assemble import assemble
+from clparse.parse.assemble import assemble, assemble_crashed_rerun
 from clparse.parse.dialects import dialects_signed_in
 from clparse.parse.draft import Draft
 from clparse.parse.logs import Log, find_logs
@@ -33,11 +33,14 @@ def _drafts(text: str, name: str) -> Iterator[Draft]:
         for draft, rows in _json_drafts(page, name):
             json_rows.update(rows)
             yield draft
-        for log in find_logs(page, vocabulary()):
+        logs = list(find_logs(page, vocabulary()))
+        for log in logs:
             # A few lines of a listing can pass for a fragment of clinfo.
             is_in_a_listing = taken and _entries_by_line(log, page) <= taken
             if log.entries[0].row not in json_rows and not is_in_a_listing:
                 yield assemble(log, page, name)
+        if logs:
+            yield from assemble_crashed_rerun(logs[-1], page, name)
 
 
 def _entries_by_line(log: Log, page: Page) -> Counter[int]:

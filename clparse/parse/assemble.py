@@ -9,6 +9,7 @@ from clparse.model import Remark, Source
 from clparse.model.properties import EXTENSIONS
 from clparse.parse import lines
 from clparse.parse.blocks import remark
+from clparse.parse.crashes import crash_below, crashed_rerun
 from clparse.parse.draft import CLIPPED, INTERRUPTED, UNREADABLE, Block, Draft, Loss
 from clparse.parse.endings import doubt_endings
 from clparse.parse.layout import Layout
@@ -48,9 +49,16 @@ def assemble(log: Log, page: Page, name: str) -> Draft:
         has_prompt=lines.is_prompt(next_line),
         aborted=_apply_ending(layout, page),
         is_only_an_error=last.type == "ABORT" and last.label.evidence == "anywhere",
-        crash=next((message for message in afterwards if lines.is_crash(message.text)), None),
+        crash=crash_below(last.last_row, page),
         messages=[*_messages_in(above, page), *_hand_out_other_lines(log, layout, page), *afterwards],
     )
+
+
+def assemble_crashed_rerun(last: Log, page: Page, name: str) -> Iterator[Draft]:
+    """Yield a draft for a run that crashed with no log, below a page's last one. That log must not pass for it."""
+    if crash := crashed_rerun(last.entries[-1].last_row, page):
+        source = Source(name=name, dialect=last.dialect.name, first_line=crash.line, last_line=crash.line)
+        yield Draft(dialect=last.dialect, source=source, platforms=[], aborted=crash, is_only_an_error=True)
 
 
 def _other_text(log: Log, page: Page) -> Iterator[tuple[int, str]]:

@@ -38,7 +38,8 @@ def _tiers(reports: Sequence[Report]) -> list[list[Report]]:
     for report in _preferred(reports):
         facts = ReportFacts(report)
         different.setdefault(_fingerprint(facts), (report, facts))
-    ranks = [_rank(facts) for _, facts in different.values()]
+    crashed = _last_run_if_crashed(reports)
+    ranks = [0 if report is crashed else _rank(facts) for report, facts in different.values()]
     # One line is a full report of no platform, and is quoted more easily than a real log is pasted whole.
     with_platforms = [rank for rank, (_, facts) in zip(ranks, different.values(), strict=True) if facts.platforms]
     best = min((rank for rank in with_platforms if rank < 3), default=0)
@@ -46,6 +47,17 @@ def _tiers(reports: Sequence[Report]) -> list[list[Report]]:
         [report for rank, (report, _) in zip(ranks, different.values(), strict=True) if rank <= tier]
         for tier in range(best, 4)
     ]
+
+
+def _last_run_if_crashed(reports: Sequence[Report]) -> Report | None:
+    """Return the last run that crashed, unless a whole one follows it. It counts as much as a full report."""
+    for report in reversed(_preferred(reports)):
+        facts = ReportFacts(report)
+        if facts.extent is Extent.WHOLE:
+            break
+        if facts.aborted and not facts.found_nothing:
+            return report
+    return None
 
 
 def _rank(report: ReportFacts) -> int:

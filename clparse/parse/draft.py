@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from clparse.model import Remark, Source
 from clparse.model.properties import Value
+from clparse.parse.crashes import Crash
 from clparse.parse.dialects import Dialect, Label
 from clparse.parse.paste.page import GapKind
 
@@ -92,5 +93,5 @@ class Draft:
     has_prompt: bool = False  # the shell's next prompt stands below
     aborted: Remark | None = None
     is_only_an_error: bool = False  # and one that no other program prints
-    crash: Remark | None = None  # a line below the log that may be what stopped it
+    crash: Crash | None = None
     messages: list[Remark] = field(default_factory=list)

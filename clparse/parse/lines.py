@@ -193,6 +193,13 @@ def is_elision(line: str) -> bool:
 _CRASH = (
     r"^\^C|Segmentation fault|core dumped|^Aborted|^Killed|^Illegal instruction|^Bus error|Memory access fault"
     r"|LLVM ERROR|terminate called|received signal SIG|registered more than once|^ERROR: cl\w+\(-\d"
+    # As shells, C libraries, the kernel and CI runners put it.
+    r"|^(?:Floating point exception|Trace/breakpoint trap|Terminated|Abort trap|Stack dump:)"
+    r"|\d+ +(?:Aborted|Killed|Illegal instruction|Bus error|Floating point exception|Terminated)\s"
+    r"|^(?:zsh:|\[\d+\])\s+(?:\d+ )?(?:segmentation fault|abort|killed|bus error|illegal hardware|IOT instruction)"
+    r"|double free or corruption|^(?:free|malloc|realloc|munmap_chunk)\(\): |stack smashing detected"
+    r"|Assertion .{1,300} failed|(?:terminated|killed) (?:by|with) signal|(?:clinfo|deviceQuery)\[\d+\]:? segfault at"
+    r"|exit(?:ed with)? (?:code|status):? (?:13[24-9]|-107374\d{4}|32212\d{5})\b"
 )
 _DRIVER_MESSAGE = (
     rf"{BUILD_LOG}|{_CRASH}|^:\d:|^\[(?:\s?\d+\.\d+|hsa)|^==\d+==|^\S{{0,80}}\s?(?:[Ee]rror|ERROR|[Ww]arning|WARNING)\b"

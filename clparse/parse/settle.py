@@ -61,13 +61,15 @@ class _Settlement:
             if each.values or each.doubts or each.devices or each.device_count is not None
         ]
         complete = self._is_complete(platforms)
+        # Below a whole log, a crash that other text sets apart is another program's.
+        crash = draft.crash.remark if draft.crash and (draft.crash.adjacent or not complete) else None
         return Report(
             source=draft.source,
-            complete=complete,
+            complete=complete and not crash,
             platform_count=draft.platform_count,
             platforms=platforms,
             loader={name: str(value) for name, value in draft.loader.items()},
-            aborted=draft.aborted or (None if complete else draft.crash),
+            aborted=draft.aborted or crash,
             messages=draft.messages,
             notes=[] if complete else self._notes(),
         )

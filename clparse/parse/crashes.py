@@ -1,0 +1,48 @@
+"""Finds the line that says that a log's run crashed or failed."""
+
+import re
+from typing import NamedTuple
+
+from clparse.model import Remark
+from clparse.parse import lines
+from clparse.parse.paste.page import Page
+from clparse.parse.vocabulary import vocabulary
+
+_NEARBY_LINES = 30
+# A label that the crash cut short, or a heading.
+_MOST_OTHER_LINES = 3
+# How deviceQuery and its relatives end. The first group holds a failure.
+_RESULT = r"(Result = FAIL|(?:TEST )?FAILED\b|CUDA error\b)|Result = PASS|(?:TEST )?PASSED\b"
+
+
+class Crash(NamedTuple):
+    """A line below a log that tells of a crash. It is `adjacent` if only drivers' messages stand between the two."""
+
+    remark: Remark
+    adjacent: bool
+
+
+def crash_below(last_row: int, page: Page) -> Crash | None:
+    """Return the crash that follows a log's last row, unless a command, a person or another log comes first."""
+    other_lines = 0
+    for row in range(last_row + 1, min(last_row + _NEARBY_LINES, len(page.lines))):
+        line = page.lines[row]
+        result = re.match(_RESULT, line)
+        if lines.is_prompt(line) or line == lines.FENCE:
+            break
+        if lines.is_crash(line) or (result and result[1]):
+            said = Remark(line=page.numbers[row], text=" ".join(line[:400].split()))
+            return Crash(said, adjacent=not (other_lines or lines.may_be_prose(line)))
+        if lines.is_prose(line) or lines.starts_with_command(line) or vocabulary().starts_with_label(line):
+            break
+        other_lines += not (result or lines.is_driver_message(line))
+        if other_lines > _MOST_OTHER_LINES:
+            break
+    return None
+
+
+def crashed_rerun(last_row: int, page: Page) -> Remark | None:
+    """Return the crash of a run below a page's last log that died before it printed anything."""
+    commands = [row for row in range(last_row + 1, len(page.lines)) if lines.runs_a_log_tool(page.lines[row])]
+    crash = crash_below(commands[-1], page) if commands else None
+    return crash.remark if crash and crash.adjacent else None
