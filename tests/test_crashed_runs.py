@@ -40,6 +40,14 @@ def test_no_command_passes_it(clean, crashed):
     assert clparse.compare(before, after, gate="needs", require=["fp64"]).verdict != "pass"
 
 
+@pytest.mark.parametrize("clean", [CLINFO, QUERY], ids=["clinfo", "deviceQuery"])
+def test_the_output_may_stop_at_any_character(clean):
+    for end in range(200, len(clean), 211):
+        crashed = clparse.loads(clean[:end] + SEGFAULT)[-1]
+        assert crashed.aborted, end
+        assert clparse.compare(report(clean), crashed).verdict == "inconclusive", end
+
+
 def test_a_crash_at_exit_costs_no_value():
     assert values([report(CLINFO + SEGFAULT)]) == values([report(CLINFO)])
     assert clparse.compare(report(CLINFO + SEGFAULT), report(CLINFO)).verdict == "pass"

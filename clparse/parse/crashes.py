@@ -33,6 +33,8 @@ def crash_below(last_row: int, page: Page) -> Crash | None:
         if lines.is_crash(line) or (result and result[1]):
             said = Remark(line=page.numbers[row], text=" ".join(line[:400].split()))
             return Crash(said, adjacent=not (other_lines or lines.may_be_prose(line)))
+        if page.numbers[row] == page.numbers[min(row + 1, len(page.numbers) - 1)]:
+            continue  # the start of the line in which the crash stands
         if lines.is_prose(line) or lines.starts_with_command(line) or vocabulary().starts_with_label(line):
             break
         other_lines += not (result or lines.is_driver_message(line))

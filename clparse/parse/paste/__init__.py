@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from clparse.parse.paste.characters import clean_characters
 from clparse.parse.paste.excerpts import excerpt
 from clparse.parse.paste.gaps import find_gaps
+from clparse.parse.paste.glued import split_glued_crashes
 from clparse.parse.paste.markup import QUOTED_PRINTABLE, decode_email, split_fences, strip_markup
 from clparse.parse.paste.page import Line, Page
 from clparse.parse.paste.patches import split_patches
@@ -24,7 +25,7 @@ def pages(text: str, starts_with_label: Callable[[str], bool], matters: Callable
     lines = _lines(clean_characters(text), matters)
     for side in split_patches(unquote_strings(lines, starts_with_label), starts_with_label):
         for host in strip_prefixes(side, starts_with_label):
-            joined, width = unwrap(unsplice(host), starts_with_label)
+            joined, width = unwrap(split_glued_crashes(unsplice(host), starts_with_label), starts_with_label)
             page = Page(strip_markup(joined), width)
             page.gaps = find_gaps(page, starts_with_label)
             yield page
