@@ -35,7 +35,8 @@ def crash_below(last_row: int, page: Page) -> Crash | None:
             return Crash(said, adjacent=not (other_lines or lines.may_be_prose(line)))
         if page.numbers[row] == page.numbers[min(row + 1, len(page.numbers) - 1)]:
             continue  # the start of the line in which the crash stands
-        if lines.is_prose(line) or lines.starts_with_command(line) or vocabulary().starts_with_label(line):
+        is_another_log = vocabulary().starts_with_label(line) and not line.endswith(":")
+        if is_another_log or lines.is_prose(line) or lines.starts_with_command(line):
             break
         other_lines += not (result or lines.is_driver_message(line))
         if other_lines > _MOST_OTHER_LINES:

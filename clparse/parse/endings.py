@@ -114,4 +114,6 @@ def _may_go_on_below(entry: Entry, following: Entry | None, page: Page) -> bool:
         return True
     if page.blanks_after[row] > page.blanks_after[row - 1]:
         return False
-    return row + 1 == len(page.lines) or bool(page.gaps_in(entry.end + 1, page.end_of(row + 1)))
+    if row + 1 == len(page.lines) or lines.is_crash(page.lines[row + 1]):
+        return True
+    return bool(page.gaps_in(entry.end + 1, page.end_of(row + 1)))

@@ -22,7 +22,9 @@ def split_glued_crashes(lines: list[Line], starts_with_label: Callable[[str], bo
     for number, line in lines:
         crash = re.search(_REPORT, line) if any(signal in line for signal in _SIGNALS) else None
         before = line[: crash.start()] if crash else ""
-        if crash and (starts_with_label(before) or (before[:1].isspace() and before.strip() and not may_be_prose(before))):
+        if crash and (
+            starts_with_label(before) or (before[:1].isspace() and before.strip() and not may_be_prose(before))
+        ):
             split += [(number, f"{before}\u2026"), (number, crash[0])]
         else:
             split.append((number, line))
