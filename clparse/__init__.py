@@ -8,9 +8,10 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Literal
 
 from clparse.api.caller import Caller
+from clparse.api.devices import Device, Platform
 from clparse.api.live_options import Live
 from clparse.api.results import Report, Result, Summary
-from clparse.model import Device, Environment, Link, Platform, Remark, Source, Validation
+from clparse.model import Environment, Link, Remark, Source, Validation
 from clparse.model.errors import ClparseError
 from clparse.model.findings import Cause, Finding, Location, Pairing
 

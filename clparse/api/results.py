@@ -4,6 +4,7 @@ from dataclasses import fields
 from typing import TYPE_CHECKING, Any, Self
 
 from clparse import model
+from clparse.api.devices import Device, Platform
 from clparse.model import findings
 
 if TYPE_CHECKING:
@@ -11,9 +12,9 @@ if TYPE_CHECKING:
     from clparse.render.views import Outcome
 
 
-def fields_of(data: Any) -> dict[str, Any]:
-    """Return a dataclass's fields, without copying their values."""
-    return {each.name: getattr(data, each.name) for each in fields(data)}
+def fields_of(data: Any, **changes: Any) -> dict[str, Any]:
+    """Return a dataclass's fields, without copying their values, and with any `changes`."""
+    return {each.name: getattr(data, each.name) for each in fields(data)} | changes
 
 
 class Renders:
@@ -37,9 +38,20 @@ class Renders:
 class Report(Renders, model.Report):
     """One run of a tool, or one look at a live machine."""
 
+    platforms: list[Platform]  # type: ignore[assignment]
+
+    @property
+    def devices(self) -> list[Device]:  # type: ignore[override]
+        """The devices of all platforms, in order."""
+        return [device for platform in self.platforms for device in platform.devices]
+
     @classmethod
     def _of(cls, report: model.Report) -> Self:
-        return cls(**fields_of(report))
+        def public(devices: list[model.Device]) -> list[Device]:
+            return [Device(**fields_of(device)) for device in devices]
+
+        platforms = [Platform(**fields_of(each, devices=public(each.devices))) for each in report.platforms]
+        return cls(**fields_of(report, platforms=platforms, agents=report.agents and public(report.agents)))
 
     def _subject(self) -> "Subject":
         from clparse.api.caller import Caller

@@ -8,13 +8,14 @@ from clparse.api.caller import Caller
 from clparse.api.inputs import Input, mention_passed_over, read
 from clparse.api.live_options import Live
 from clparse.check.setup import setup_faults
+from clparse.check.subjects import subject_named
 from clparse.fleet.faults import node_faults
 from clparse.fleet.grouping import alike, grouped_findings, meaning
 from clparse.fleet.nodes import Node, is_fleet, map_nodes, reports_of
 from clparse.fleet.picking import pick
+from clparse.model.errors import ClparseError
 from clparse.model.facts import ReportFacts
 from clparse.model.findings import Finding
-from clparse.model.properties import canonical_name
 from clparse.parse.choice import choose_each
 from clparse.policy import Policy
 from clparse.render.summary import DeviceSummary, list_properties, summarise
@@ -31,9 +32,13 @@ def show(
     everything: bool = False,
 ) -> Overview:
     """Summarise each device. With `properties` or `everything`, list those values instead."""
-    names = [canonical_name(name) for name in properties]
+    try:
+        subjects = [subject_named(name) for name in properties]
+    except ValueError as error:
+        raise ClparseError(str(error)) from error
+    names = [subject.prop.name for subject in subjects]
     is_a_list = everything or bool(names)
-    describe = partial(list_properties, names=names) if is_a_list else summarise
+    describe = partial(list_properties, subjects=subjects) if is_a_list else summarise
     if isinstance(given, Live):
         from clparse.api.live import probe_chosen_devices
         from clparse.live.privacy import PrivateNames
@@ -43,12 +48,12 @@ def show(
     else:
         nodes = pick(read(given, caller), log, caller.option("log"))
         if is_fleet(nodes):
-            return _show_fleet(nodes, describe)
+            return _show_fleet(nodes, describe)._replace(names=names)
         reports = choose_each(reports_of(nodes), nodes[0].file, nodes[0].log)
         mention_passed_over(nodes[0], reports, caller.option("log", "N"), caller)
     facts = [ReportFacts(report) for report in reports]
     faults = [] if is_a_list else [found for each in facts for found in setup_faults(each)]
-    return Overview(describe(facts), faults, facts)
+    return Overview(describe(facts), faults, facts, names=names)
 
 
 def _show_fleet(nodes: Sequence[Node], describe: Callable[[Sequence[ReportFacts]], list[DeviceSummary]]) -> Overview:

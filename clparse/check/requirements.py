@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from lark import Tree, UnexpectedInput
 
 from clparse.check.relations import Clause, relation
-from clparse.check.subjects import DERIVED, Subject, dimension_of, flag_of, subject_named
+from clparse.check.subjects import DERIVED, subject_named
 from clparse.model.errors import ClparseError
 from clparse.model.facts import AtLeast, DeviceFacts, Unknown
 from clparse.parse.grammars import children, grammar
@@ -83,16 +83,11 @@ def _combined(answers: list[Answer], decisive: bool) -> Answer:
     return Answer(holds, [clause for answer in reasons for clause in answer.clauses], reasons[0].name)
 
 
-def _subject(tree: Tree[Any]) -> Subject:
-    name, *parts = children(tree)
-    subject = subject_named(str(name))
-    for part in parts:
-        subject = dimension_of(subject, int(part)) if part.type == "INDEX" else flag_of(subject, str(part))
-    return subject
-
-
-def _comparison(named: Tree[Any], sign: Any = None, value: Any = None) -> Test:
-    subject = _subject(named)
+def _comparison(name: Any, sign: Any = None, value: Any = None) -> Test:
+    try:
+        subject = subject_named(str(name))
+    except ValueError as error:
+        raise ValueError(f"{error}; two requirements need `and` between them" if " " in name else str(error)) from error
     prop = subject.prop
     second_requirement = _SECOND_REQUIREMENT if prop.is_set else rf"{_SECOND_REQUIREMENT}|\scl_"
     if value and value.type != "QUOTED" and re.search(second_requirement, value):

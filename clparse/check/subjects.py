@@ -1,4 +1,7 @@
-"""What a requirement can talk about: a property, a part of one, an extension, or something derived from several."""
+"""Looks up the names that users give to `--require`, `show --property` and a device's `number`, `text` and `has`.
+
+A name stands for a property, a part of one, an extension, or something that is derived from several properties.
+"""
 
 import re
 from collections.abc import Callable
@@ -8,7 +11,15 @@ from clparse.model.errors import unknown_name
 from clparse.model.facts import DeviceFacts, Fact, Known, Unknown
 from clparse.model.hardware.capabilities import CAPABILITIES, FEATURES, builds_kernels, opencl_number
 from clparse.model.hardware.identity import device_type, vendor
-from clparse.model.properties import ALIASES, CONSTANTS, EXTENSIONS, KERNEL_MULTIPLE, PROPERTIES, Property
+from clparse.model.properties import (
+    CONSTANTS,
+    EXTENSIONS,
+    KERNEL_MULTIPLE,
+    PROPERTIES,
+    Property,
+    property_named,
+    spelling_key,
+)
 
 _CAPABILITY_MAJOR = "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV"
 
@@ -69,16 +80,32 @@ DERIVED = {
 }
 
 
-def subject_named(name: str) -> Subject:
-    """Look up a derived name, a property or an extension. Raise `ValueError` for any other name."""
-    if name in DERIVED:
-        return DERIVED[name]
-    if prop := PROPERTIES.get(ALIASES.get(name, name)):
+_DERIVED_BY_SPELLING = {spelling_key(name): subject for name, subject in DERIVED.items()}
+_DERIVED_BY_TITLE = {spelling_key(subject.prop.title): subject for subject in DERIVED.values()}
+
+
+def subject_named(text: str) -> Subject:
+    """Look up a name, which may end in `[DIMENSION]` or `.FLAG`. Raise `ValueError` if it stands for nothing."""
+    if part := re.fullmatch(r"([^.\[]+)(?:\[ *(\d) *\]|\. *(\w+))", text.strip()):
+        whole = _whole_named(part[1].strip())
+        return dimension_of(whole, int(part[2])) if part[2] else flag_of(whole, part[3])
+    return _whole_named(text.strip())
+
+
+def _whole_named(name: str) -> Subject:
+    if derived := _DERIVED_BY_SPELLING.get(spelling_key(name)):
+        return derived
+    if prop := property_named(name):
         return Subject(prop, lambda device: device.fact(prop.name), prop.name)
+    if derived := _DERIVED_BY_TITLE.get(spelling_key(name)):
+        return derived
     if re.fullmatch(r"cl(es)?_(?!device_|platform_|driver_)\w+|__opencl_c_\w+", name):
         listed_in = EXTENSIONS if name.startswith("cl") else FEATURES
         return _yes_or_no(name, name, lambda device: device.has(listed_in, name), listed_in)
-    raise ValueError(unknown_name("name", name, [*DERIVED, *(known for known in PROPERTIES if "ICDL" not in known)]))
+    known = [prop for prop in PROPERTIES.values() if "ICDL" not in prop.name]
+    raise ValueError(
+        unknown_name("name", name, [*DERIVED, *(each.name for each in known), *(each.title for each in known)])
+    )
 
 
 def dimension_of(whole: Subject, index: int) -> Subject:
@@ -90,7 +117,7 @@ def dimension_of(whole: Subject, index: int) -> Subject:
         sizes = whole.read(device)
         return dict(enumerate(sizes.value)).get(index) if isinstance(sizes, Known) else None
 
-    prop = whole.prop._replace(kind="number", of="", title=f"dimension {index} of the {whole.prop.title}")
+    prop = Property(f"{whole.prop.name}[{index}]", kind="number", title=f"dimension {index} of the {whole.prop.title}")
     return _derived(prop, size, whole.shown_by)
 
 
@@ -106,4 +133,4 @@ def flag_of(whole: Subject, flag: str) -> Subject:
         values = whole.read(device)
         return values.value.get(flag) if isinstance(values, Known) else None
 
-    return _yes_or_no(prop.name, f"{prop.title} {flag}", is_set, whole.shown_by)
+    return _yes_or_no(f"{prop.name}.{flag}", f"{prop.title} {flag}", is_set, whole.shown_by)

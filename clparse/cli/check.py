@@ -39,9 +39,10 @@ def check(
     from clparse.api.check import check as run
 
     policy = options.policy_from(config, no_config, require, profiles).overridden(check_fail_on=fail_on)
-    inputs = [*options.every_file(files or ()), policy.file, *(profiles or ())]
+    files = options.or_a_pipe(files, live)
+    inputs = [*options.every_file(files), policy.file, *(profiles or ())]
     outputs = plan_outputs("outcome", format_name, output, write or (), inputs)
     caller = CommandLine()
-    outcome = run(options.files_or_live(files or (), live, probing), policy, caller, log=log)
+    outcome = run(options.files_or_live(files, live, probing), policy, caller, log=log)
     outputs.write(outcome)
     caller.exit(outcome.result.verdict)

@@ -1,9 +1,11 @@
 """The options that several commands share, and the settings that they stand for."""
 
 import os
+import sys
 from collections.abc import Sequence
+from io import BufferedReader
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
 
 import typer
 
@@ -99,6 +101,13 @@ def policy_from(
     return build_policy(config or (None if no_config else _nearest_policy_file()), require or (), profiles or ())
 
 
+def or_a_pipe(paths: Sequence[str] | None, live: bool = False) -> list[str]:
+    """Return the paths that were given or, with none, stdin if something is piped or redirected into it."""
+    if paths or live:
+        return list(paths or ())
+    return [] if sys.stdin.isatty() or not cast(BufferedReader, sys.stdin.buffer).peek(1) else ["-"]
+
+
 def files_or_live(paths: Sequence[str], live: bool, probing: LiveOptions) -> "Files | LiveInput":
     """Return the input of `show` or `check`: the files, or this machine."""
     from clparse.api.inputs import Files
@@ -106,7 +115,7 @@ def files_or_live(paths: Sequence[str], live: bool, probing: LiveOptions) -> "Fi
     if live and paths:
         raise ClparseError("give a FILE (- for stdin) or --live, not both")
     if not (live or paths):
-        raise ClparseError("give a FILE (- for stdin) or --live")
+        raise ClparseError("give a FILE, a pipe or --live")
     return probing.as_input() if live else Files(paths)
 
 

@@ -14,33 +14,38 @@ from clparse.model.errors import ClparseError
 
 def parse(
     files: Annotated[
-        list[str],
+        list[str] | None,
         typer.Argument(metavar="FILE...", help="Logs, pages with logs in them, snapshots, fleets, or - for stdin."),
-    ],
+    ] = None,
     format_name: Annotated[
-        Literal["json", "jsonl"], typer.Option("--format", "-f", help="jsonl streams one device a line.")
+        Literal["json", "jsonl", "csv"],
+        typer.Option("--format", "-f", help="jsonl and csv have a line for each device."),
     ] = "json",
     show_lines: Annotated[
         bool, typer.Option("--show-lines", help="Show which lines were used, skipped or not understood.")
     ] = False,
     output: options.Output = None,
 ) -> None:
-    """Print every report found, as one JSON document.
+    """Print every report found, as one JSON document. With no FILE, read a pipe.
 
     Exit status: 0, or 2 if a file cannot be read. The other files are still printed.
     """
     from clparse.api.parse import parse as read
     from clparse.fleet.nodes import all_lost, each_report
     from clparse.model.document import write_device_lines, write_document
+    from clparse.render import csv_format
     from clparse.render.annotated_lines import annotated_lines
 
+    paths = options.or_a_pipe(files)
+    if not paths:
+        raise ClparseError("give a FILE or a pipe")
     if output:
-        check_target(output, options.every_file(files))
+        check_target(output, options.every_file(paths))
     caller = CommandLine()
     lost: list[LostNode] = []
 
     def readable() -> Iterator[tuple[str, Iterator[Report]]]:
-        for path in options.every_file(files) if show_lines else files:
+        for path in options.every_file(paths) if show_lines else paths:
             try:
                 text, nodes = read(path, caller)
             except ClparseError as error:
@@ -57,6 +62,8 @@ def parse(
         every_report = (report for _, reports in parsed for report in reports)
         if show_lines:
             write_pieces((line for text, reports in parsed for line in annotated_lines(text, list(reports))), output)
+        elif format_name == "csv":
+            write_pieces([csv_format.devices(every_report)], output)
         elif format_name == "jsonl":
             write_pieces(write_device_lines(every_report), output)
         else:

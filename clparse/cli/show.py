@@ -1,18 +1,24 @@
 """`clparse show` and `clparse explain`"""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from clparse.cli import options
 from clparse.cli.live_options import LiveOptions, takes_live_options
-from clparse.cli.output import CommandLine, has_colour, plan_outputs, print_pieces
+from clparse.cli.output import CommandLine, has_colour, plan_outputs, print_pieces, warn
+from clparse.model.errors import ClparseError
+from clparse.model.facts import AtLeast
+
+if TYPE_CHECKING:
+    from clparse.render.views import Overview
 
 
 def _property_names() -> list[str]:
+    from clparse.check.subjects import DERIVED
     from clparse.model.properties import PROPERTIES
 
-    return list(PROPERTIES)
+    return [*PROPERTIES, *DERIVED]
 
 
 def _explained_names() -> list[str]:
@@ -29,10 +35,14 @@ def show(
     names: Annotated[
         list[str] | None,
         typer.Option(
-            "--property", "-p", metavar="NAME", help="List this property. Repeatable.", autocompletion=_property_names
+            "--property",
+            "-p",
+            metavar="NAME",
+            help="List this property, by any name that --require takes. Repeatable.",
+            autocompletion=_property_names,
         ),
     ] = None,
-    format_name: Annotated[str, options.format_option("summaries")] = "text",
+    format_name: Annotated[str, options.format_option("values")] = "text",
     output: options.Output = None,
     log: options.Log = None,
     config: options.Config = None,
@@ -40,16 +50,40 @@ def show(
     *,
     probing: LiveOptions,
 ) -> None:
-    """Summarise each device: driver, cores, memory, doubles, images and faults."""
+    """Summarise each device: driver, cores, memory, doubles, images and faults.
+
+    With --property and --format value, print bare values, a line for each device. The exit status is then 3 if one is
+    unknown.
+    """
     from clparse.api.show import show as run
     from clparse.policy import Policy
 
-    paths = [] if file is None else [file]
-    outputs = plan_outputs("summaries", format_name, output, (), options.every_file(paths))
+    if format_name == "value" and not names:
+        raise ClparseError("--format value needs --property NAME")
+    paths = options.or_a_pipe([] if file is None else [file], live)
+    outputs = plan_outputs("values", format_name, output, (), options.every_file(paths))
     policy = options.policy_from(config, no_config) if live else Policy()
     given, caller = options.files_or_live(paths, live, probing), CommandLine()
-    outputs.write(run(given, policy, caller, log=log, properties=names or (), everything=everything))
-    caller.exit()
+    overview = run(given, policy, caller, log=log, properties=names or (), everything=everything)
+    outputs.write(overview)
+    gaps = _gaps_in_values(overview) if format_name == "value" else []
+    for gap in gaps:
+        warn(gap)
+    caller.exit("inconclusive" if gaps else "pass")
+
+
+def _gaps_in_values(overview: "Overview") -> list[str]:
+    """Say why a bare value is empty, or a line is missing."""
+    gaps = [
+        f"{device.name}: {name} is {device.rows[name]}"
+        for device in overview.devices
+        for name, value in (device.values or {}).items()
+        if value is None
+    ]
+    gaps += [found.message for found in overview.findings if found.rule in ("node-lost", "node-cut")]
+    lists = (report.device_list() for report in overview.reports)
+    gaps += [each.reason for each in lists if isinstance(each, AtLeast)]
+    return gaps if overview.devices else [*gaps, "there is no device"]
 
 
 def explain(

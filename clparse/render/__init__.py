@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 FORMATS = {
     "outcome": ("text", "json", "markdown", "github", "junit", "html", "csv"),
     "summaries": ("text", "json", "markdown"),
+    "values": ("text", "json", "markdown", "value"),  # summaries that list named properties
     "matrix": ("text", "json", "markdown", "html", "csv"),
 }
 
@@ -41,6 +42,7 @@ def _formatted(subject: "Subject", format_name: str) -> Any:
     from clparse.render.views import Outcome, Overview
 
     kind = "outcome" if isinstance(subject, Outcome) else "summaries" if isinstance(subject, Overview) else "matrix"
-    if format_name not in FORMATS[kind]:
-        raise ClparseError(not_among("format", format_name, FORMATS[kind]))
+    formats = FORMATS["values" if isinstance(subject, Overview) and subject.names else kind]
+    if format_name not in formats:
+        raise ClparseError(not_among("format", format_name, formats))
     return getattr(import_module(f"clparse.render.{format_name}_format"), kind)(subject)

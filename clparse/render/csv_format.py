@@ -1,4 +1,4 @@
-"""For spreadsheets."""
+"""Writes CSV, for spreadsheets and pandas."""
 
 import csv
 import io
@@ -6,7 +6,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from clparse.model import Report
+from clparse.model.facts import Extent, ReportFacts
+from clparse.model.properties import Value
 from clparse.render.escaping import inert, printable
+from clparse.render.value_format import bare
 from clparse.render.views import Outcome
 
 if TYPE_CHECKING:
@@ -14,6 +18,7 @@ if TYPE_CHECKING:
     from clparse.render.table_data import Row
 
 
+_FIRST_COLUMNS = ("CL_DEVICE_NAME", "CL_DEVICE_TYPE", "CL_PLATFORM_NAME", "CL_DRIVER_VERSION")
 # Where a spreadsheet would start a formula. In many locales it also splits a line at each semicolon.
 _FORMULA = re.compile(r"""(?:^|(?<=;))(?=[\s"]*[-=+@])""")
 
@@ -29,7 +34,22 @@ def _table(rows: Iterable[Sequence[object]]) -> str:
     return output.getvalue()
 
 
+def devices(reports: Iterable[Report]) -> str:
+    """Return a row for each device, and a column for each property that any of them shows. An empty cell is unknown."""
+    rows: list[tuple[list[object], dict[str, Value]]] = []
+    for report in map(ReportFacts, reports):
+        source, is_complete = report.source, bare(report.extent is Extent.WHOLE)
+        for device in report.devices:
+            origin = [source.name, device.locate().line, source.host, source.dialect, is_complete, device.ordinal]
+            rows.append((list(origin), device.platform.known | device.known))
+    shown = {name for _, values in rows for name in values}
+    names = [*_FIRST_COLUMNS, *sorted(shown.difference(_FIRST_COLUMNS))]
+    header = ["source", "line", "host", "dialect", "complete", "device", *names]
+    return _table([header, *([*origin, *(bare(values.get(name)) for name in names)] for origin, values in rows)])
+
+
 def outcome(view: Outcome) -> str:
+    """Return a row for each finding."""
     columns = ["rule", "kind", "severity", "device", "property", "item", "message", "location", "waived", "fails"]
     columns += ["host"] if view.fleet else []
     columns += ["inconclusive", "gated"]
@@ -37,7 +57,7 @@ def outcome(view: Outcome) -> str:
 
 
 def matrix(view: "Matrix") -> str:
-    """Numbers are exact and without units, so that they sort. An empty cell is unknown."""
+    """Return the comparison's table. Numbers are exact and without units, and an empty cell is unknown."""
     from clparse.render.table_data import tabulate  # a diff has no use for the matrix
 
     columns = [" ".join(side.members) for side in view.comparison.sides]

@@ -1,4 +1,4 @@
-"""For programs."""
+"""Writes JSON, for programs."""
 
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,7 @@ def _document(fields: dict[str, object]) -> str:
 
 
 def outcome(view: Outcome) -> str:
+    """Return the result of `diff`, `check` or `doctor`."""
     fleet = view.fleet
     result = plain(fleet.result if fleet else view.result)
     findings = [_FINDING_KEYS | found for found in result["findings"]]
@@ -27,11 +28,13 @@ def outcome(view: Outcome) -> str:
 
 
 def summaries(view: Overview) -> str:
+    """Return the result of `show`."""
     devices, findings = view.by_node or (view.devices, view.findings)
     return _document({"devices": [vars(device) for device in devices], "findings": findings})
 
 
 def matrix(view: "Matrix") -> str:
+    """Return the result of `matrix`."""
     from clparse.render.table_data import tabulate  # a diff has no use for the matrix
 
     lists = {"summary": view.summary, "nodes": view.nodes, "groups": view.groups, "events": view.events}

@@ -1,29 +1,31 @@
-"""What a person wants to know of each device."""
+"""Summarises each device for `show`, or lists the values that were asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from clparse.check.diagnosis import diagnose_device
-from clparse.model.facts import AtLeast, DeviceFacts, Extent, ReportFacts, Unknown
+from clparse.check.subjects import Subject
+from clparse.model.facts import AtLeast, DeviceFacts, Extent, Fact, Known, ReportFacts, Unknown
 from clparse.model.findings import SEVERITIES, Finding, Location
 from clparse.model.hardware.capabilities import Doubles, doubles, has_fp16, has_images, opencl_number
 from clparse.model.hardware.cores import count_cores, peak_gflops
 from clparse.model.hardware.identity import device_type, driver_version, is_from_cuda
 from clparse.model.hardware.releases import driver_release
-from clparse.model.properties import KERNEL_MULTIPLE, describe
+from clparse.model.properties import KERNEL_MULTIPLE, Property, Value, describe
 from clparse.model.properties.values import counted, format_value
 
+_NOT_SHOWN = "not shown in this log"
 _DOUBLES = {
     "khr": "yes, in full (cl_khr_fp64)",
-    "amd": "yes, but only through cl_amd_fp64: start each kernel with #pragma OPENCL EXTENSION cl_amd_fp64 : enable",
+    "amd": "yes, but only through cl_amd_fp64",
     "none": "no: the driver lists neither cl_khr_fp64 nor cl_amd_fp64",
-    "unknown": "not shown in this log",
+    "unknown": _NOT_SHOWN,
 }
 
 
 @dataclass(frozen=True, kw_only=True)
 class DeviceSummary:
-    """`rows` says it all in words; the other fields are for programs, and None where unknown."""
+    """What `show` says of one device. `rows` has it in words; the rest is for programs, and None if unknown."""
 
     name: str
     number: int
@@ -41,61 +43,62 @@ class DeviceSummary:
     rows: dict[str, str]
     findings: list[Finding]
     host: str | None = None
+    pragma: str | None = None  # the line that a kernel needs before it can use doubles
+    values: dict[str, Value | None] | None = None  # of the names that were asked for
 
 
 def summarise(reports: Sequence[ReportFacts]) -> list[DeviceSummary]:
-    return [_summary(report, device) for report in reports for device in (*report.devices, *report.agents)]
+    """Return a summary of each device, with its faults."""
+    return [
+        replace(
+            summary,
+            rows=_rows(report, device),
+            findings=sorted(diagnose_device(report, device), key=lambda found: SEVERITIES.index(found.severity)),
+            pragma="#pragma OPENCL EXTENSION cl_amd_fp64 : enable" if summary.fp64 == "amd" else None,
+        )
+        for report, device, summary in _each_device(reports)
+    ]
 
 
-def list_properties(reports: Sequence[ReportFacts], names: Sequence[str]) -> list[DeviceSummary]:
-    """Summaries whose rows are the named properties, or with no names all that the log shows."""
-    listed = []
-    for report in reports:
-        for device in (*report.devices, *report.agents):
-            rows = {name: _reading(device, name) for name in names or (*device.platform.mentioned, *device.mentioned)}
-            listed.append(replace(_summary(report, device), rows=rows, findings=[]))
-    return listed
+def list_properties(reports: Sequence[ReportFacts], subjects: Sequence[Subject]) -> list[DeviceSummary]:
+    """Return summaries whose rows are the values of `subjects` or, without any, of every property in the log."""
+    summaries = []
+    for _, device, summary in _each_device(reports):
+        if subjects:
+            facts = {each.prop: each.read(device) for each in subjects}
+        else:
+            facts = {describe(name): device.fact(name) for name in (*device.platform.mentioned, *device.mentioned)}
+        rows = {prop.name: _in_words(prop, fact) for prop, fact in facts.items()}
+        values = {prop.name: fact.value if isinstance(fact, Known) else None for prop, fact in facts.items()}
+        summaries.append(replace(summary, rows=rows, values=values))
+    return summaries
 
 
-def _reading(device: DeviceFacts, name: str) -> str:
-    prop, fact = describe(name), device.fact(name)
+def _in_words(prop: Property, fact: Fact[Value]) -> str:
     if isinstance(fact, Unknown):
         return f"unknown: {fact.reason}"
     text = format_value(prop, fact.value)
-    text = f"{fact.value} ({text})" if prop.of == "bytes" and not text.endswith(" B") else text
+    if prop.of == "bytes" and not text.endswith(" B"):
+        text = f"{fact.value} ({text})"
     return f"at least {text}; {fact.reason}" if isinstance(fact, AtLeast) else text
 
 
-def _summary(report: ReportFacts, device: DeviceFacts) -> DeviceSummary:
-    platform = device.platform
+def _each_device(reports: Sequence[ReportFacts]) -> Iterator[tuple[ReportFacts, DeviceFacts, DeviceSummary]]:
+    """Yield each device with a summary that has no rows yet. The numbers run on from one report to the next."""
+    last_number = 0
+    for report in reports:
+        for devices in filter(None, (report.devices, report.agents)):
+            yield from ((report, device, _figures(device, last_number + device.ordinal)) for device in devices)
+            last_number += devices[-1].ordinal
+
+
+def _figures(device: DeviceFacts, number: int) -> DeviceSummary:
     cores = count_cores(device)
     gflops = cores and peak_gflops(device, cores)
-    rows = {
-        "Seen by": "HSA, beneath OpenCL, which need not offer it" if device in report.agents else "",
-        "Board": device.text("CL_DEVICE_BOARD_NAME_AMD") if "CL_DEVICE_NAME" in device.known else "",
-        "Driver": ", ".join(filter(None, (driver_release(device), platform.name))),
-        "OpenCL": device.text("CL_DEVICE_VERSION"),
-        "Cores": cores.working if cores else _cores_unknown(device),
-        "Peak fp32": f"about {gflops:,.0f} GFLOPS (an estimate: cores x 2 x {_shown(device, 'MAX_CLOCK_FREQUENCY')})"
-        if gflops
-        else "",
-        "Memory": _listed(
-            device, {"GLOBAL_MEM_SIZE": "{}", "MAX_MEM_ALLOC_SIZE": "{} in one buffer", "LOCAL_MEM_SIZE": "{} local"}
-        ),
-        "Work-group": _listed(device, {"MAX_WORK_GROUP_SIZE": "up to {} items", "MAX_WORK_ITEM_SIZES": "within {}"}),
-        "Doubles": _DOUBLES[doubles(device)] + _kernel_results(device, "fp64"),
-        "Halves": _yes_or_no(has_fp16(device)) + _kernel_results(device, "fp16"),
-        "Images": _yes_or_no(has_images(device)),
-        "Kernels": _kernel_results(device, "").removeprefix("; kernels: "),
-        "Your kernels": _own_kernel_results(device),
-        "Measured": ", ".join(f"{rate:g} {name}" for name, rate in device.benchmark.items()),
-    }
-    if report.extent is not Extent.WHOLE or is_from_cuda(device):
-        rows = {title: text for title, text in rows.items() if text != _DOUBLES["unknown"] or title == "Doubles"}
     return DeviceSummary(
         name=device.name,
-        number=device.ordinal,
-        platform=platform.name or None,
+        number=number,
+        platform=device.platform.name or None,
         type=device_type(device) or None,
         driver=driver_version(device) or None,
         opencl=opencl_number(device),
@@ -106,9 +109,37 @@ def _summary(report: ReportFacts, device: DeviceFacts) -> DeviceSummary:
         fp16=has_fp16(device),
         images=has_images(device),
         location=device.locate(),
-        rows={title: text for title, text in rows.items() if text},
-        findings=sorted(diagnose_device(report, device), key=lambda found: SEVERITIES.index(found.severity)),
+        rows={},
+        findings=[],
     )
+
+
+def _rows(report: ReportFacts, device: DeviceFacts) -> dict[str, str]:
+    cores = count_cores(device)
+    gflops = cores and peak_gflops(device, cores)
+    clock = _shown(device, "MAX_CLOCK_FREQUENCY")
+    # A fragment, or a CUDA tool, is not expected to say.
+    if_unknown = _NOT_SHOWN if report.extent is Extent.WHOLE and not is_from_cuda(device) else ""
+    answers = {True: "yes", False: "no", None: if_unknown}
+    rows = {
+        "Seen by": "HSA, beneath OpenCL, which need not offer it" if device in report.agents else "",
+        "Board": device.text("CL_DEVICE_BOARD_NAME_AMD") if "CL_DEVICE_NAME" in device.known else "",
+        "Driver": ", ".join(filter(None, (driver_release(device), device.platform.name))),
+        "OpenCL": device.text("CL_DEVICE_VERSION"),
+        "Cores": cores.working if cores else _cores_unknown(device),
+        "Peak fp32": f"about {gflops:,.0f} GFLOPS (an estimate: cores x 2 x {clock})" if gflops else "",
+        "Memory": _listed(
+            device, {"GLOBAL_MEM_SIZE": "{}", "MAX_MEM_ALLOC_SIZE": "{} in one buffer", "LOCAL_MEM_SIZE": "{} local"}
+        ),
+        "Work-group": _listed(device, {"MAX_WORK_GROUP_SIZE": "up to {} items", "MAX_WORK_ITEM_SIZES": "within {}"}),
+        "Doubles": _with_checks(_DOUBLES[doubles(device)], device, "fp64"),
+        "Halves": _with_checks(answers[has_fp16(device)], device, "fp16"),
+        "Images": answers[has_images(device)],
+        "Kernels": _check_results(device),
+        "Your kernels": _own_kernel_results(device),
+        "Measured": ", ".join(f"{rate:g} {name}" for name, rate in device.benchmark.items()),
+    }
+    return {title: text for title, text in rows.items() if text}
 
 
 def _shown(device: DeviceFacts, suffix: str) -> str:
@@ -122,10 +153,6 @@ def _listed(device: DeviceFacts, forms: dict[str, str]) -> str:
     return ", ".join(form.format(shown) for suffix, form in forms.items() if (shown := _shown(device, suffix)))
 
 
-def _yes_or_no(supported: bool | None) -> str:
-    return _DOUBLES["unknown"] if supported is None else "yes" if supported else "no"
-
-
 def _cores_unknown(device: DeviceFacts) -> str:
     units = device.number("CL_DEVICE_MAX_COMPUTE_UNITS")
     if units is None:
@@ -135,18 +162,22 @@ def _cores_unknown(device: DeviceFacts) -> str:
     return f"unknown: {counted(units, 'compute unit')}, of an architecture that clparse cannot tell"
 
 
-def _kernel_results(device: DeviceFacts, prefix: str) -> str:
-    results = {
-        name: outcome for name, outcome in device.validation.items() if name.startswith(prefix) and not outcome.program
-    }
+def _with_checks(answer: str, device: DeviceFacts, feature: str) -> str:
+    results = _check_results(device, feature)
+    return f"{answer or _NOT_SHOWN}; kernels: {results}" if results else answer
+
+
+def _check_results(device: DeviceFacts, feature: str = "") -> str:
+    """Say how many of a feature's validation checks pass, or of all checks."""
+    results = {name: each for name, each in device.validation.items() if name.startswith(feature) and not each.program}
     tried = {name: outcome for name, outcome in results.items() if outcome.status != "unsupported"}
     if not tried:
-        return "; kernels: none builds" if results and prefix else ""
+        return "none builds" if results and feature else ""
     bad = [name for name, outcome in tried.items() if outcome.status != "pass"]
-    text = f"; kernels: {len(tried) - len(bad)} of {len(tried)} pass"
-    if prefix and not any(outcome.advertised for outcome in tried.values()):
+    text = f"{len(tried) - len(bad)} of {len(tried)} pass"
+    if feature and not any(outcome.advertised for outcome in tried.values()):
         text += ", though it is not advertised"
-    return text + (f" (not {', '.join(bad)})" if bad else "")
+    return f"{text} (not {', '.join(bad)})" if bad else text
 
 
 def _own_kernel_results(device: DeviceFacts) -> str:

@@ -1,14 +1,15 @@
-"""Jinja environments in which every value is escaped for the format, whether or not the template remembers to."""
+"""Fills the Jinja templates."""
 
 from collections.abc import Callable
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from clparse.render.views import cause_title, explanation, headline
+from clparse.render.views import cause_title, explanation, guidance, headline
 
 
 def fill(template: str, escape: Callable[[object], str], **values: object) -> str:
+    """Render a template. Every value goes through `escape`, whether or not the template remembers to."""
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=template.endswith(".html"),
@@ -19,5 +20,5 @@ def fill(template: str, escape: Callable[[object], str], **values: object) -> st
         keep_trailing_newline=True,
     )
     return environment.get_template(template).render(
-        cause_title=cause_title, explanation=explanation, headline=headline, **values
+        cause_title=cause_title, explanation=explanation, guidance=guidance, headline=headline, **values
     )

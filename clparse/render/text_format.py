@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from clparse.model.facts import Extent
 from clparse.model.findings import Finding
 from clparse.render.terminal import COLOURS, Screen, terminal_width
 from clparse.render.views import Outcome, Overview, Section, cause_title
@@ -132,22 +131,23 @@ def _brief(screen: Screen, section: Section) -> bool:
 def summaries(view: Overview) -> Screen:
     """Lay out the result of `show`."""
     screen = Screen()
-    for index, device in enumerate(view.devices):
+    for index, (device, numbers, about, findings) in enumerate(view.twins):
         if index:
             screen.add()
-        about = ", ".join(filter(None, (device.type, str(device.location))))
-        screen.add(f"{device.name} ({about})", label=f"{device.number}. " if view.devices[1:] else "", bold=True)
+        screen.add(f"{device.name} ({about})", label=numbers, bold=True)
         screen.rows(device.rows)
-        _flags(screen, [found for found in device.findings if found.rule != "fp64-vendor-only"])
+        if device.pragma:
+            screen.add("To use doubles, start each kernel file with:", 2)
+            screen.verbatim(f"    {device.pragma}")  # wrapped, it could not be pasted
+        _flags(screen, findings)
     if not view.devices:
         screen.add("No device.", bold=True)
     elif view.findings:
         screen.add()
     _flags(screen, view.findings)
-    if partial := [report for report in view.reports if report.extent is not Extent.WHOLE]:
-        what = "run left out a driver or a device" if all(each.is_live for each in partial) else "log is incomplete"
+    if view.caveat:
         screen.add()
-        screen.add(f"The {what}: what it does not show is unknown.", dim=True)
+        screen.add(view.caveat, dim=True)
     return screen
 
 

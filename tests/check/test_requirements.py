@@ -94,7 +94,7 @@ def test_a_value_in_parentheses_may_hold_its_own():
         ("fp64 and", "ends too soon"),
         ("vendor!=Intel and", "ends too soon"),
         ("(fp64", "ends too soon"),
-        ("fp64 fp16", "cannot be read at 'fp16'"),
+        ("fp64 fp16", "need `and` between them"),
         ("vendor!=Intel && fp16", "another requirement"),
         ("vendor!=Intel, fp16", "another requirement"),
         ("vendor!=Intel and Images", "another requirement"),

@@ -1,5 +1,6 @@
 """The property table: what each query is, and which way is worse."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -128,11 +129,28 @@ ALIASES = {
 } | {f"{name}_KHR": name for name in PROPERTIES if "_SPIRV_" in name or "_DOT_PRODUCT_" in name}
 
 
+def spelling_key(name: str) -> str:
+    """Return what all spellings of a name share: its letters and digits, in lower case."""
+    return "".join(filter(str.isalnum, name.lower()))
+
+
+@cache
+def _by_spelling() -> dict[str, str]:
+    constants = {name: name for name in PROPERTIES} | ALIASES
+    titles = {prop.title: name for name, prop in PROPERTIES.items()}
+    short = {spelling.removeprefix("CL_DEVICE_"): name for spelling, name in constants.items()}
+    return {spelling_key(spelling): name for spelling, name in (*titles.items(), *short.items(), *constants.items())}
+
+
+def property_named(name: str) -> Property | None:
+    """Find a property by its constant, with or without CL_DEVICE_, or by its title. Letter case does not matter."""
+    return PROPERTIES.get(_by_spelling().get(spelling_key(name), ""))
+
+
 def canonical_name(name: str) -> str:
-    """A property's name as a user typed it: in any letter case, under any of its names, with or without CL_DEVICE_."""
-    known = {spelling.upper(): ALIASES.get(spelling, spelling) for spelling in (*PROPERTIES, *ALIASES)}
-    if found := known.get(name.upper()) or known.get(f"CL_DEVICE_{name.upper()}"):
-        return found
+    """Return the constant of the property that a user named, or raise with the nearest."""
+    if prop := property_named(name):
+        return prop.name
     raise ClparseError(unknown_name("property", name, PROPERTIES))
 
 
