@@ -1,13 +1,9 @@
 """Reads the JSON report of OpenCL Caps Viewer, whole or cut."""
 
-import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cache
 from typing import Any
-
-from lark import LarkError, Token, Tree
 
 from clparse.model import Source
 from clparse.model.properties import ALIASES, CONSTANTS, PROPERTIES, Property, Value
@@ -16,95 +12,37 @@ from clparse.model.properties.values import version_in
 from clparse.parse.dialects import FOLDER, Label, load_dialect
 from clparse.parse.dialects.shapes import extension_list
 from clparse.parse.draft import HIDDEN, INTERRUPTED, Block, Doubt, Draft, Loss
-from clparse.parse.grammars import children, finish, grammar
+from clparse.parse.json_text import JsonObject, JsonReport, json_reports, list_at, members_of, value_at
+from clparse.parse.lines import markers_in
 from clparse.parse.paste.page import GapKind, Page
 
 _DIALECT = load_dialect(FOLDER / "capsviewer")
 _OPENING = r'\{\s?"(?:device|environment|platform)"\s?:\s?\{'
-_CLOSER = {"LBRACE": Token("RBRACE", "}"), "LSQB": Token("RSQB", "]")}
-_DEEPEST = 8
-_LONGEST = 4 << 20
 _GARBAGE = Doubt("it is not a value of its kind, and Caps Viewer does not check that a query succeeds", is_damage=False)
 
 
-class _Object(dict[str, Any]):
-    """`start` and `end` are offsets in the report. One that was cut has no end."""
-
-    start = 0
-    end: int | None = None
-
-
-class _Array(list[Any]):
-    is_whole = False
-
-
 def json_drafts(page: Page, name: str) -> Iterator[tuple[Draft, range]]:
-    """Each report, and the rows that it takes up."""
-    position = 0
-    while '"enumvalue"' in page.text and (opening := re.compile(_OPENING).search(page.text, position)):
-        start = opening.start()
-        tokens = _balanced_tokens(page.text[start : start + _LONGEST])
-        position = max(opening.end(), start + max(token.end_pos or 0 for token in tokens))
-        parser = grammar(_DIALECT.stem).parse_interactive()
-        try:
-            for token in tokens:
-                parser.feed_token(token)
-            report = _plain(finish(parser))
-        except (LarkError, ValueError):
-            continue
-        rows = range(page.row_at(start), page.row_at(position) + 1)
-        yield _Reader(page, start).draft(report, name, rows), rows
-
-
-def _balanced_tokens(text: str) -> list[Token]:
-    """The tokens of the first object. If it is cut: those up to the last closing bracket, and the missing brackets."""
-    tokens: list[Token] = []
-    due: list[Token] = []
-    kept, closers = 1, [_CLOSER["LBRACE"]]
-    with suppress(LarkError):
-        for token in grammar(_DIALECT.stem).lex(text):
-            tokens.append(token)
-            if token.type in _CLOSER:
-                due.append(_CLOSER[token.type])
-            elif token.type in ("RBRACE", "RSQB"):
-                due.pop()
-                kept, closers = len(tokens), due[::-1]
-            if not 0 < len(due) <= _DEEPEST:
-                break
-    return tokens[:kept] + closers
-
-
-def _plain(node: Tree[Any] | Token) -> Any:
-    if isinstance(node, Token):
-        return json.loads(node, strict=False)
-    *members, closer = children(node)
-    if node.data == "array":
-        array = _Array(map(_plain, members))
-        array.is_whole = closer.end_pos is not None
-        return array
-    found = _Object((_plain(key), _plain(value)) for key, value in map(children, members))
-    found.start, found.end = members[0].children[0].start_pos if members else 0, closer.end_pos
-    return found
-
-
-def _list_in(parent: Any, key: str) -> _Array:
-    found = parent.get(key) if isinstance(parent, dict) else None
-    return found if isinstance(found, _Array) else _Array()
+    """Yield each report in the page, and the rows that it takes up."""
+    if '"enumvalue"' in page.text:
+        for report in json_reports(page, _OPENING):
+            yield _Reader(page, report).draft(name), report.rows
 
 
 class _Reader:
-    def __init__(self, page: Page, offset: int) -> None:
-        self._page, self._offset = page, offset
+    def __init__(self, page: Page, report: JsonReport) -> None:
+        self._page, self._report = page, report
         self._losses: list[Loss] = []
 
-    def draft(self, report: _Object, name: str, rows: range) -> Draft:
-        device = self._block(report.get("device"), Block(is_device=True), "CL_DEVICE")
-        platform = self._block(report.get("platform"), Block(), "CL_PLATFORM")
+    def draft(self, name: str) -> Draft:
+        report, page = self._report, self._page
+        device = self._block(report.root.get("device"), Block(is_device=True), "CL_DEVICE")
+        platform = self._block(report.root.get("platform"), Block(), "CL_PLATFORM")
         platform.devices = [device] if device.values else []
-        first_line, last_line = self._page.numbers[rows[0]], self._page.numbers[rows[-1]]
-        if report.end is None:
-            is_whole = _list_in(report.get("device"), "info").is_whole
-            self._losses.append(Loss(GapKind.ELIDED if is_whole else GapKind.UNMARKED, len(self._page.text), last_line))
+        first_line, last_line = page.numbers[report.rows[0]], page.numbers[report.rows[-1]]
+        if report.cut:
+            info = list_at(report.root.get("device"), "info")
+            kind = GapKind.ELIDED if info and report.is_whole(info) else GapKind.UNMARKED
+            self._losses.append(Loss(kind, len(page.text), last_line))
         return Draft(
             dialect=_DIALECT,
             source=Source(name=name, dialect=_DIALECT.name, first_line=first_line, last_line=last_line),
@@ -112,45 +50,43 @@ class _Reader:
             losses=self._losses,
         )
 
-    def _line(self, item: _Object) -> int:
-        return self._page.numbers[self._page.row_at(self._offset + item.start)]
+    def _row(self, item: JsonObject) -> int:
+        return item.members[0].row if item.members else self._report.rows[0]
 
     def _block(self, section: Any, block: Block, prefix: str) -> Block:
-        for item in _list_in(section, "info"):
-            if not isinstance(item, _Object) or item.end is None:
+        for item in list_at(section, "info"):
+            if not (isinstance(item, JsonObject) and self._report.is_whole(item)):
                 continue
-            if not (isinstance(item.get("name"), str) and "value" in item):
-                self._losses.append(Loss(GapKind.UNMARKED, self._offset + item.start, self._line(item)))
-            elif (label := _labels().get(item["name"])) and label.text.startswith("CL_PLATFORM_") != block.is_device:
+            row, name = self._row(item), item.get("name")
+            if not (isinstance(name, str) and any(member.key == "value" for member in members_of(item))):
+                self._losses.append(Loss(GapKind.UNMARKED, self._page.starts[row], self._page.numbers[row]))
+            elif (label := _labels().get(name)) and label.text.startswith("CL_PLATFORM_") != block.is_device:
                 self._read(item, label, block)
-        self._read_extensions(_list_in(section, "extensions"), block, prefix)
+        self._read_extensions(list_at(section, "extensions"), block, prefix)
         return block
 
-    def _read(self, item: _Object, label: Label, block: Block) -> None:
-        prop, start = PROPERTIES[label.properties[0]], self._offset + item.start
+    def _read(self, item: JsonObject, label: Label, block: Block) -> None:
+        prop, given, row = PROPERTIES[label.properties[0]], item.get("value"), self._row(item)
         block.labels.append(label)
-        block.start, block.end = block.start or start, self._offset + (item.end or 0)
+        block.start, block.end = block.start or self._page.starts[row], self._page.starts[row]
         # A count of 0 is also what a failed query leaves, and what the viewer always gives for partition types.
-        if (
-            prop.better == "ignore"
-            or prop.kind == "families"
-            or (prop.kind in ("names", "versioned") and not item["value"])
-        ):
+        if prop.better == "ignore" or prop.kind == "families" or (prop.kind in ("names", "versioned") and not given):
             return
-        if self._page.gaps_in(start, block.end):
-            block.doubt(prop.name, HIDDEN, self._line(item))
-        elif (value := _value(prop, item["value"], _details(item))) is not None:
-            block.read(prop.name, value, self._line(item))
+        line = self._page.numbers[row]
+        if isinstance(given, str) and any(markers_in(given)):
+            block.doubt(prop.name, HIDDEN, line)
+        elif (value := _value(prop, given, _named_numbers(list_at(item, "details"), "value"))) is not None:
+            block.read(prop.name, value, line)
         else:
-            block.doubt(prop.name, _GARBAGE, self._line(item))
+            block.doubt(prop.name, _GARBAGE, line)
 
-    def _read_extensions(self, items: _Array, block: Block, prefix: str) -> None:
+    def _read_extensions(self, items: list[Any], block: Block, prefix: str) -> None:
         name = f"{prefix}_EXTENSIONS"
-        if not (items and isinstance(items[0], _Object)):
+        if not (items and isinstance(items[0], JsonObject)):
             return
-        line = self._line(items[0])
+        line = self._page.numbers[self._row(items[0])]
         pairs = _named_numbers(items, "version")
-        if not (pairs and items.is_whole and all(re.fullmatch(r"\w+", each) for each, _ in pairs)):
+        if not (pairs and self._report.is_whole(items) and all(re.fullmatch(r"\w+", each) for each, _ in pairs)):
             block.doubt(name, INTERRUPTED, line)
             return
         block.labels.append(_labels()[name])
@@ -162,26 +98,22 @@ class _Reader:
 
 @cache
 def _labels() -> dict[str, Label]:
-    """By every name of the query, of which the viewer uses some from before it was core."""
+    """Return the labels by every name of their query, of which the viewer uses some from before it was core."""
     labels = {label.text: label for label in _DIALECT.labels if label.text in PROPERTIES}
     aliases = {alias: labels[name] for alias, name in ALIASES.items() if name in labels}
     return {f"{name}_KHR": label for name, label in labels.items()} | aliases | labels
 
 
 def _natural(value: Any) -> int | None:
-    """Qt 5 writes some sizes as strings."""
+    """Return a count or a size. Qt 5 writes some sizes as strings."""
     return int(value) if type(value) in (int, str) and re.fullmatch(r"[0-9]{1,20}", str(value)) else None
 
 
 def _named_numbers(items: list[Any], key: str) -> list[tuple[str, int]]:
-    """All of them, or none."""
-    pairs = [(each.get("name"), _natural(each.get(key))) for each in items if isinstance(each, dict)]
+    """Return each item's name and number, or nothing if any item lacks one."""
+    pairs = [(value_at(each, "name"), _natural(value_at(each, key))) for each in items]
     whole = [(name, number) for name, number in pairs if isinstance(name, str) and number is not None]
     return whole if len(whole) == len(items) else []
-
-
-def _details(item: _Object) -> list[tuple[str, int]]:
-    return _named_numbers(_list_in(item, "details"), "value")
 
 
 def _value(prop: Property, given: Any, details: list[tuple[str, int]]) -> Value | None:

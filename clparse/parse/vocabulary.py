@@ -1,11 +1,12 @@
 """The labels of some dialects, found by longest match. Only their texts are read until a dialect is met."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property
 
 from clparse.parse.dialects import Dialect, text_dialects
 from clparse.parse.paste.page import fold, remembered
+from clparse.parse.word_filter import WordFilter
 
 WORD = re.compile(r"[a-z]+|\d+|[(\[#+`-]")
 
@@ -64,13 +65,12 @@ class Vocabulary:
         return bool(self.leading(text))
 
     def may_be_in(self, text: str) -> bool:
-        return self._sieve(text)
+        """Return False only if the text holds no part of a log of these dialects."""
+        return self._word_filter.may_hold_a_log(text)
 
     @cached_property
-    def _sieve(self) -> Callable[[str], bool]:
-        from clparse.parse.sieve import Sieve  # only a long text needs it
-
-        return Sieve(self._dialects).may_hold_a_log
+    def _word_filter(self) -> WordFilter:
+        return WordFilter(self._dialects)
 
 
 @remembered

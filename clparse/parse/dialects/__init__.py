@@ -23,6 +23,7 @@ _TRAITS: dict[str, Check] = {
     "precedence": like(r"\d+"),
     "labels_of": lambda stem: (FOLDER / stem / "labels.table").is_file(),
     "signs": anything,
+    "phrases": anything,
     "device_needs": words_of(PROPERTIES),
     "style": words_of(_STYLES),
     "tag": anything,
@@ -77,6 +78,7 @@ class Dialect:
         self.tag, self.device_needs = traits.get("tag", ""), frozenset(traits.get("device_needs", "").split())
         self.counts, self.lists = tool_of(self.name).counts, tool_of(self.name).lists
         self.signs = traits["signs"].split("; ") if "signs" in traits else []
+        self.phrases = traits["phrases"].split("; ") if "phrases" in traits else []
         self.value_column, self.echo_width = int(traits.get("value_column", 0)), int(traits.get("echo_width", 0))
         self.style, self.one_a_line, self.shortens, self.quirks = (
             frozenset(traits.get(trait, "").split()) for trait in ("style", "one_a_line", "shortens", "quirks")
@@ -93,7 +95,10 @@ class Dialect:
         columns = _COLUMNS | {"shape": one_of("", *self.shapes)}
         rows = read_table(FOLDER / self.labels_of / "labels.table", columns, key=["label", "shape"])
         labels = [Label(self, row) for row in rows]
-        if unknown := {label.token for label in labels} - {"IGNORED", *declared_terminals(self.labels_of)}:
+        # A dialect that is neither looked for nor signed is JSON, and has no grammar.
+        has_grammar = self.precedence or self.signs
+        tokens = {label.token for label in labels} - {"IGNORED"}
+        if has_grammar and (unknown := tokens - declared_terminals(self.labels_of)):
             raise TableError(f"{self.labels_of}.lark declares no terminal {', '.join(unknown)}")
         listed = {label.text for label in labels}
         unlisted = ((text, name) for text, name in self._khronos_labels().items() if text not in listed)
