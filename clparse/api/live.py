@@ -14,7 +14,7 @@ from clparse.api.parse import parse
 from clparse.fleet.nodes import reports_of
 from clparse.live.options import LONGEST_TIMEOUT, Options
 from clparse.live.privacy import PrivateNames, without_uuids
-from clparse.live.survey import probe_machine
+from clparse.live.probing import probe_machine
 from clparse.live.user_kernels import kernel_files
 from clparse.model import Report
 from clparse.model.errors import ClparseError

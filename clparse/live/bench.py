@@ -6,7 +6,7 @@ import numpy as np
 import pyopencl as cl
 
 from clparse.live.checks.timer import AGREEMENT, timer_share
-from clparse.live.rig import BuildError, Rig
+from clparse.live.harness import BuildError, Harness
 from clparse.model.hardware.capabilities import has_fp64
 
 _LONG_ENOUGH_SECONDS = 0.05
@@ -15,11 +15,11 @@ _REPEATS = 5
 _FLOPS_A_ROUND = 8 * 4 * 2
 
 
-def measure(rig: Rig) -> dict[str, Any]:
+def measure(harness: Harness) -> dict[str, Any]:
     try:
-        bench = _Bench(rig)
+        bench = _Bench(harness)
         rates = {"fp32 GFLOPS": bench.flops("float", np.float32), "memory GB/s": bench.bandwidth()}
-        if has_fp64(rig.device):
+        if has_fp64(harness.device):
             rates["fp64 GFLOPS"] = bench.flops("double", np.float64)
     except BuildError:
         # The validation kernels report it.
@@ -28,23 +28,23 @@ def measure(rig: Rig) -> dict[str, Any]:
 
 
 class _Bench:
-    def __init__(self, rig: Rig) -> None:
-        self._rig = rig
-        self.by_host = bool(abs(timer_share(rig)[0] - 1) > AGREEMENT)
+    def __init__(self, harness: Harness) -> None:
+        self._harness = harness
+        self.by_host = bool(abs(timer_share(harness)[0] - 1) > AGREEMENT)
 
     def _seconds(self, kernel: cl.Kernel, items: int, *arguments: Any) -> float:
-        self._rig.set_arguments(kernel, arguments)
-        share, on_host = self._rig.time(kernel, items)
+        self._harness.set_arguments(kernel, arguments)
+        share, on_host = self._harness.time(kernel, items)
         return float(on_host if self.by_host or share <= 0 else share * on_host)
 
     def _fastest(self, kernel: cl.Kernel, items: int, *arguments: Any) -> float:
         return min(self._seconds(kernel, items, *arguments) for _ in range(_REPEATS))
 
     def flops(self, real: str, kind: type[np.floating]) -> float:
-        rig = self._rig
-        kernel = rig.build("bench_flops", real=real)
-        items = min(rig.limit("CL_DEVICE_MAX_COMPUTE_UNITS"), 1024) * 4096
-        out, rounds = rig.buffer(np.zeros(items, kind)), 4
+        harness = self._harness
+        kernel = harness.build("bench_flops", real=real)
+        items = min(harness.limit("CL_DEVICE_MAX_COMPUTE_UNITS"), 1024) * 4096
+        out, rounds = harness.buffer(np.zeros(items, kind)), 4
         # The first launch compiles the kernel on some drivers.
         self._seconds(kernel, items, out, np.int32(1))
         # llvmpipe leaves any loop after 65535 rounds, which would inflate its rate.
@@ -53,7 +53,9 @@ class _Bench:
         return items * rounds * _FLOPS_A_ROUND / self._fastest(kernel, items, out, np.int32(rounds))
 
     def bandwidth(self) -> float:
-        rig = self._rig
-        vectors = max(min(rig.limit("CL_DEVICE_MAX_MEM_ALLOC_SIZE"), rig.allocation_cap) // 2 // 16 // 1024, 1) * 1024
-        source, target = (rig.buffer(np.ones((vectors, 4), np.float32)) for _ in range(2))
-        return 2 * vectors * 16 / self._fastest(rig.build("bench_copy"), vectors, target, source)
+        harness = self._harness
+        vectors = (
+            max(min(harness.limit("CL_DEVICE_MAX_MEM_ALLOC_SIZE"), harness.allocation_cap) // 2 // 16 // 1024, 1) * 1024
+        )
+        source, target = (harness.buffer(np.ones((vectors, 4), np.float32)) for _ in range(2))
+        return 2 * vectors * 16 / self._fastest(harness.build("bench_copy"), vectors, target, source)

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import pyopencl as cl
 
-from clparse.live.rig import Rig
+from clparse.live.harness import Harness
 from clparse.model import ImageFormats
 from clparse.model.hardware.capabilities import opencl_version
 from clparse.model.properties import CONSTANTS
@@ -20,17 +20,17 @@ _SHAPES = {
 }
 
 
-def image_formats(rig: Rig) -> list[ImageFormats]:
+def image_formats(harness: Harness) -> list[ImageFormats]:
     """Formats that serve the same uses are listed together, which keeps a snapshot small."""
     accesses = {"read": cl.mem_flags.READ_ONLY, "write": cl.mem_flags.WRITE_ONLY}
-    if rig.device.number("CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS"):
+    if harness.device.number("CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS"):
         accesses["read-write"] = cl.mem_flags.KERNEL_READ_AND_WRITE
     names = {constant.value: constant.name for constant in CONSTANTS["image"]}
     uses: dict[str, dict[str, None]] = defaultdict(dict)
     for access, flags in accesses.items():
         for shape, (kind, since) in _SHAPES.items():
-            is_there = (opencl_version(rig.device) or (1, 0)) >= since
-            for each in cl.get_supported_image_formats(rig.context, flags, kind) if is_there else ():
+            is_there = (opencl_version(harness.device) or (1, 0)) >= since
+            for each in cl.get_supported_image_formats(harness.context, flags, kind) if is_there else ():
                 parts = (names.get(number, hex(number)) for number in (each.channel_order, each.channel_data_type))
                 uses[" ".join(parts)][f"{access} {shape}"] = None
     alike: dict[tuple[str, ...], list[str]] = defaultdict(list)

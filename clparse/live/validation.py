@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from clparse.live.child import Child, DriverFault
+from clparse.live.worker_process import DriverFault, WorkerProcess
 from clparse.model import Status, Validation
 
 # In timeouts. Each check may spend a share of what is left on vectors, so a slow driver gets less with each.
@@ -20,9 +20,9 @@ _GRAVEST_FIRST: tuple[Status, ...] = ("crash", "timeout", "fail", "pass")
 
 
 class Validator:
-    def __init__(self, child: Child, job: dict[str, Any]) -> None:
-        self._child, self._job = child, job
-        self._seconds_left: float = _SWEEP_TIME * child.timeout
+    def __init__(self, worker: WorkerProcess, job: dict[str, Any]) -> None:
+        self._child, self._job = worker, job
+        self._seconds_left: float = _SWEEP_TIME * worker.timeout
 
     def run(self, name: str, advertised: bool) -> Validation:
         try:

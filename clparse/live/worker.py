@@ -45,10 +45,10 @@ def _answer(request: dict[str, Any], send: Send) -> Any:
     # The driver first, and only then pyopencl: see loader.py.
     device = _handle(request) if "device" in request else None
     send({"preparing": True})
-    from clparse.live import exercise
+    from clparse.live import worker_tasks
 
     send({"ready": True})
-    return exercise.answer(request, device)
+    return worker_tasks.answer(request, device)
 
 
 def _describe_bug(error: Exception) -> str:

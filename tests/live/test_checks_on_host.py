@@ -24,7 +24,7 @@ KERNELS = {
 }
 
 
-class HostRig:
+class HostHarness:
     device = DeviceFacts(clparse.Device(properties=PROPERTIES))
 
     def __init__(self, wrong):
@@ -46,7 +46,7 @@ class HostRig:
     "check", ["fp16-arithmetic", "fp16-math", "fp16-denormals", "fp16-fma", "fp16-inf-nan", "sub-groups"]
 )
 def test_passes_on_the_right_result_and_fails_on_a_wrong_one(check):
-    assert [validate(check, HostRig(wrong)).status for wrong in (False, True)] == ["pass", "fail"]
+    assert [validate(check, HostHarness(wrong)).status for wrong in (False, True)] == ["pass", "fail"]
 
 
 @pytest.mark.parametrize(("steps", "accepted"), [(4, True), (5, False)])

@@ -13,12 +13,12 @@ from support import run, run_json
 import clparse
 from clparse.live import sweep
 from clparse.live.checks import CHECKS
-from clparse.live.last_words import last_words
+from clparse.live.crash_summary import crash_summary
+from clparse.live.sweep.allowed import Judge
 from clparse.live.sweep.cases import cases_of
+from clparse.live.sweep.samples import samples_of
 from clparse.live.sweep.scalars import DOUBLE, FLOAT, HALF, REALS
 from clparse.live.sweep.target import target_of
-from clparse.live.sweep.trials import trials
-from clparse.live.sweep.verdicts import Judge
 from clparse.live.validation import Splitter
 from clparse.model import Validation
 from clparse.model.facts import DeviceFacts
@@ -70,8 +70,8 @@ def test_rounds_as_the_hardware_does(value, kind):
 @pytest.mark.parametrize("name", ["acosh", "atan2", "erfc", "expm1", "fmod", "log1p", "pow", "remainder", "tan"])
 def test_the_references_accept_the_hosts_own_library(name):
     case = next(case for case in every_case().values() if (case.function, case.type) == (name, FLOAT))
-    trial, judged = trials(case, target_of(device())), 0
-    for allowed, *patterns in zip(*trial.allowed, *trial.arguments, strict=True):
+    samples, judged = samples_of(case, target_of(device())), 0
+    for allowed, *patterns in zip(*samples.allowed, *samples.arguments, strict=True):
         try:
             result = getattr(math, name)(*np.array(patterns, np.uint32).view(np.float32).tolist())
         except (ValueError, OverflowError):
@@ -147,7 +147,7 @@ def test_each_case_is_in_one_batch_after_its_scalar_form():
 def test_every_row_that_has_a_limit_judges_results():
     target = target_of(device(without=["CL_FP_DENORM"]))
     cases = [case for case in cases_of("fp16-builtins-math", target).values() if case.width == 1]
-    counts = {case.function: sum(map(bool, trials(case, target).allowed[0])) for case in cases}
+    counts = {case.function: sum(map(bool, samples_of(case, target).allowed[0])) for case in cases}
     assert {name for name, count in counts.items() if count < 100} == {"lgamma", "lgamma_r", "mad"}
 
 
@@ -202,7 +202,7 @@ def test_time_running_out_leaves_vectors_untested_and_is_no_pass_for_nothing():
     ],
 )
 def test_a_crash_quotes_the_line_that_says_most(chatter, said):
-    assert last_words(chatter) == said
+    assert crash_summary(chatter) == said
 
 
 def common(variables, *options):

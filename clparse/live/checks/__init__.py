@@ -10,7 +10,7 @@ import pyopencl as cl
 
 from clparse.live.checks import builtins, floats, groups, integers, language, memory, programs, timer, workloads
 from clparse.live.checks.expectation import Expectation, Note
-from clparse.live.rig import BuildError, Rig, describe_error
+from clparse.live.harness import BuildError, Harness, describe_error
 from clparse.model import Validation
 from clparse.model.facts import DeviceFacts
 from clparse.model.hardware.capabilities import (
@@ -39,8 +39,8 @@ class Check(NamedTuple):
     # Only for a check of many cases, whose `run` also takes some of their names.
     batches: Callable[[DeviceFacts], list[dict[str, str]]] = lambda _: []
 
-    def outcomes(self, rig: Rig, cases: Sequence[str]) -> Iterator[Expectation | Note]:
-        return self.run(rig, cases) if cases else self.run(rig)
+    def outcomes(self, harness: Harness, cases: Sequence[str]) -> Iterator[Expectation | Note]:
+        return self.run(harness, cases) if cases else self.run(harness)
 
 
 _thorough = partial(Check, thorough=True)
@@ -182,9 +182,9 @@ def is_advertised(name: str, device: DeviceFacts) -> bool:
     return bool(device.number("CL_DEVICE_COMPILER_AVAILABLE") and CHECKS[name].advertised(device))
 
 
-def validate(name: str, rig: Rig, cases: Sequence[str] = ()) -> Validation:
-    check, advertised = CHECKS[name], is_advertised(name, rig.device)
-    if not rig.device.number("CL_DEVICE_COMPILER_AVAILABLE"):
+def validate(name: str, harness: Harness, cases: Sequence[str] = ()) -> Validation:
+    check, advertised = CHECKS[name], is_advertised(name, harness.device)
+    if not harness.device.number("CL_DEVICE_COMPILER_AVAILABLE"):
         return Validation(status="unsupported", advertised=False, detail="the device has no compiler")
     if not advertised and check.hidden == "skip":
         return Validation(status="unsupported", advertised=False)
@@ -192,7 +192,7 @@ def validate(name: str, rig: Rig, cases: Sequence[str] = ()) -> Validation:
     failures: dict[str, str] = {}
     try:
         with np.errstate(all="ignore"):
-            for outcome in check.outcomes(rig, cases):
+            for outcome in check.outcomes(harness, cases):
                 if isinstance(outcome, Note):
                     notes.append(outcome.text)
                 elif violation := outcome.violation():

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from clparse.live.checks.expectation import Expectation
-from clparse.live.rig import Rig
+from clparse.live.harness import Harness
 from clparse.model.facts import DeviceFacts
 
 
@@ -13,7 +13,7 @@ def batches(check: str, device: DeviceFacts) -> list[dict[str, str]]:
     return sweep.batches(check, device)
 
 
-def run(check: str, rig: Rig, cases: Sequence[str] = ()) -> Iterator[Expectation]:
+def run(check: str, harness: Harness, cases: Sequence[str] = ()) -> Iterator[Expectation]:
     from clparse.live import sweep
 
-    return sweep.run(check, rig, cases)
+    return sweep.run(check, harness, cases)

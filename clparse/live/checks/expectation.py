@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clparse.live.rig import Array
+from clparse.live.harness import Array
 
 
 class Wrong(NamedTuple):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clparse.live.checks.expectation import Expectation, samples
-from clparse.live.rig import Array, Rig
+from clparse.live.harness import Array, Harness
 
 _COUNT = 1024
 
@@ -52,52 +52,52 @@ _MATH = {
 }
 
 
-def _functions(rig: Rig, precision: Precision, name: str, table: dict[str, _Function]) -> Iterator[Expectation]:
+def _functions(harness: Harness, precision: Precision, name: str, table: dict[str, _Function]) -> Iterator[Expectation]:
     random = samples()
     x = np.stack([random.uniform(*function.domain, _COUNT) for function in table.values()], axis=1).astype(
         precision.kind
     )
     y = random.uniform(0.5, 3, _COUNT).astype(precision.kind)
-    got = rig.run(rig.build(name, real=precision.real), (_COUNT,), np.zeros_like(x), x, y)
-    is_embedded = rig.device.text("CL_DEVICE_PROFILE") == "EMBEDDED_PROFILE"
-    truncates = rig.device.has(precision.config, "CL_FP_ROUND_TO_NEAREST") is False
+    got = harness.run(harness.build(name, real=precision.real), (_COUNT,), np.zeros_like(x), x, y)
+    is_embedded = harness.device.text("CL_DEVICE_PROFILE") == "EMBEDDED_PROFILE"
+    truncates = harness.device.has(precision.config, "CL_FP_ROUND_TO_NEAREST") is False
     for column, (what, function) in enumerate(table.items()):
         limit = (function.embedded if is_embedded else function.full)[precision.column]
         want = function.reference(x[:, column].astype(np.longdouble), y.astype(np.longdouble))
         yield Expectation(what, got[:, column], want, ulps=max(limit, 1) if truncates else limit)
 
 
-def arithmetic(rig: Rig, precision: Precision) -> Iterator[Expectation]:
-    return _functions(rig, precision, "arithmetic", _ARITHMETIC)
+def arithmetic(harness: Harness, precision: Precision) -> Iterator[Expectation]:
+    return _functions(harness, precision, "arithmetic", _ARITHMETIC)
 
 
-def math(rig: Rig, precision: Precision) -> Iterator[Expectation]:
-    return _functions(rig, precision, "math", _MATH)
+def math(harness: Harness, precision: Precision) -> Iterator[Expectation]:
+    return _functions(harness, precision, "math", _MATH)
 
 
-def denormals(rig: Rig, precision: Precision) -> Iterator[Expectation]:
+def denormals(harness: Harness, precision: Precision) -> Iterator[Expectation]:
     # Made and compared as bits: a driver may have told this very process to flush denormals.
     limits = np.finfo(precision.kind)
     bits, smallest_normal = f"uint{limits.bits}", 1 << limits.nmant
     x = np.array([smallest_normal, 4, smallest_normal // 4], bits).view(precision.kind)
     y = np.array([0.5, 2, 8], precision.kind)
-    got = rig.run(rig.build("denormals", real=precision.real), x.shape, np.zeros_like(x), x, y)
+    got = harness.run(harness.build("denormals", real=precision.real), x.shape, np.zeros_like(x), x, y)
     yield Expectation(
         "products, as bits", got.view(bits), np.array([smallest_normal // 2, 8, smallest_normal * 2], bits)
     )
 
 
-def fused_multiply_add(rig: Rig, precision: Precision) -> Iterator[Expectation]:
+def fused_multiply_add(harness: Harness, precision: Precision) -> Iterator[Expectation]:
     """(1 + e)(1 - e) - 1 is -e², which a product rounded on its own loses."""
     first = np.finfo(precision.kind).nmant // 2 + 1
     e = (2.0 ** -np.array([first, first + 1])).astype(precision.kind)
     one = np.ones_like(e)
-    got = rig.run(rig.build("fma", real=precision.real), e.shape, np.zeros_like(e), one + e, one - e, -one)
+    got = harness.run(harness.build("fma", real=precision.real), e.shape, np.zeros_like(e), one + e, one - e, -one)
     yield Expectation("fma", got, -e * e)
 
 
-def special_values(rig: Rig, precision: Precision) -> Iterator[Expectation]:
+def special_values(harness: Harness, precision: Precision) -> Iterator[Expectation]:
     x = np.array([0, 1, np.inf, np.nan], precision.kind)
     want = np.array([np.inf, -np.inf, np.nan, np.nan, 0, 1, 0, 1], precision.kind)
-    got = rig.run(rig.build("special_values", real=precision.real), (1,), np.full_like(want, 7), x)
+    got = harness.run(harness.build("special_values", real=precision.real), (1,), np.full_like(want, 7), x)
     yield Expectation("infinities and NaNs", got, want)

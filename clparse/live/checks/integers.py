@@ -6,7 +6,7 @@ import numpy as np
 import pyopencl as cl
 
 from clparse.live.checks.expectation import Expectation, Note, samples
-from clparse.live.rig import BuildError, Rig
+from clparse.live.harness import BuildError, Harness
 from clparse.model.facts import DeviceFacts
 from clparse.model.properties.values import version_in
 
@@ -14,13 +14,13 @@ _COUNT = 256
 _STANDARDS = ((1, 1), (1, 2), (2, 0), (3, 0), (3, 1))
 
 
-def thrice_plus_one(rig: Rig, kernel: cl.Kernel) -> Expectation:
+def thrice_plus_one(harness: Harness, kernel: cl.Kernel) -> Expectation:
     numbers = np.arange(_COUNT, dtype=np.int32)
-    return Expectation("3x + 1", rig.run(kernel, (_COUNT,), np.zeros_like(numbers), numbers), 3 * numbers + 1)
+    return Expectation("3x + 1", harness.run(kernel, (_COUNT,), np.zeros_like(numbers), numbers), 3 * numbers + 1)
 
 
-def compiler(rig: Rig) -> Iterator[Expectation]:
-    yield thrice_plus_one(rig, rig.build("compiler"))
+def compiler(harness: Harness) -> Iterator[Expectation]:
+    yield thrice_plus_one(harness, harness.build("compiler"))
 
 
 def advertised_standards(device: DeviceFacts) -> list[tuple[int, int]]:
@@ -40,22 +40,22 @@ def newest_standard(device: DeviceFacts) -> list[str]:
     return [standard_option(version) for version in advertised_standards(device)[-1:]]
 
 
-def language_standards(rig: Rig) -> Iterator[Expectation | Note]:
-    advertised, accepted = advertised_standards(rig.device), []
+def language_standards(harness: Harness) -> Iterator[Expectation | Note]:
+    advertised, accepted = advertised_standards(harness.device), []
     for version in _STANDARDS:
         # Some compilers abort on a standard newer than the device, so only 2.0 is tried unadvertised.
         if version in advertised or (version == (2, 0) and version < advertised[-1]):
             try:
-                rig.build("compiler", [standard_option(version)])
+                harness.build("compiler", [standard_option(version)])
                 accepted.append(version)
             except BuildError as error:
                 if version in advertised:
                     raise BuildError(f"{standard_option(version)}: {error}") from error
-    yield thrice_plus_one(rig, rig.build("compiler", newest_standard(rig.device)))
+    yield thrice_plus_one(harness, harness.build("compiler", newest_standard(harness.device)))
     yield Note("accepts " + ", ".join("CL{}.{}".format(*version) for version in accepted))
 
 
-def _whole_numbers(rig: Rig, signed: str, bits: int) -> Iterator[Expectation]:
+def _whole_numbers(harness: Harness, signed: str, bits: int) -> Iterator[Expectation]:
     kind = np.dtype(f"uint{bits}")
     a, b = samples().integers(1, 1 << bits, (2, _COUNT), dtype=kind)
     b = (b >> np.arange(_COUNT, dtype=kind) % kind.type(bits - 1)) | kind.type(1)
@@ -69,8 +69,8 @@ def _whole_numbers(rig: Rig, signed: str, bits: int) -> Iterator[Expectation]:
         "clz": lambda x, y: bits - y.bit_length(),
         "signed shift": lambda x, y: (x - (x >> bits - 1 << bits)) >> y % bits,
     }
-    got = rig.run(
-        rig.build("integers", [f"-DSIGNED={signed}", f"-DUNSIGNED=u{signed}"]),
+    got = harness.run(
+        harness.build("integers", [f"-DSIGNED={signed}", f"-DUNSIGNED=u{signed}"]),
         (_COUNT,),
         np.zeros((_COUNT, len(answers)), kind),
         a,
@@ -81,26 +81,26 @@ def _whole_numbers(rig: Rig, signed: str, bits: int) -> Iterator[Expectation]:
         yield Expectation(what, got[:, column], np.array(want, kind))
 
 
-def int32(rig: Rig) -> Iterator[Expectation]:
-    return _whole_numbers(rig, "int", 32)
+def int32(harness: Harness) -> Iterator[Expectation]:
+    return _whole_numbers(harness, "int", 32)
 
 
-def int64(rig: Rig) -> Iterator[Expectation]:
-    return _whole_numbers(rig, "long", 64)
+def int64(harness: Harness) -> Iterator[Expectation]:
+    return _whole_numbers(harness, "long", 64)
 
 
-def vectors(rig: Rig) -> Iterator[Expectation]:
+def vectors(harness: Harness) -> Iterator[Expectation]:
     a = samples().integers(-1000, 1000, (_COUNT, 16), dtype=np.int32)
-    got = rig.run(rig.build("vectors"), (_COUNT,), np.zeros_like(a), a)
+    got = harness.run(harness.build("vectors"), (_COUNT,), np.zeros_like(a), a)
     yield Expectation("swizzles", got[:, :4], a[:, 3::-1] + a[:, 4:8])
     yield Expectation("even and odd lanes", got[:, 4:8], a[:, 0:8:2] * a[:, 1:8:2])
     yield Expectation("saturating conversion", got[:, 8:12], np.clip(a[:, 8:12], 0, 255))
     yield Expectation("select", got[:, 12:], np.maximum(a[:, 8:12], a[:, 12:]))
 
 
-def byte_stores(rig: Rig) -> Iterator[Expectation]:
+def byte_stores(harness: Harness) -> Iterator[Expectation]:
     """Neighbouring work-items write neighbouring bytes, and every third byte must be left alone."""
     want = np.full((_COUNT, 3), 0xEE, np.uint8)
-    got = rig.run(rig.build("byte_stores"), (_COUNT,), want)
+    got = harness.run(harness.build("byte_stores"), (_COUNT,), want)
     want[:, 0], want[:, 1] = np.arange(_COUNT), 255 - np.arange(_COUNT)
     yield Expectation("bytes", got, want)

@@ -6,28 +6,28 @@ import numpy as np
 
 from clparse.live.checks.expectation import Described, Expectation, samples
 from clparse.live.checks.integers import newest_standard
-from clparse.live.rig import Rig
+from clparse.live.harness import Harness
 
 
-def struct_arguments(rig: Rig) -> Iterator[Expectation]:
-    got = rig.run(rig.build("struct_arguments"), (1,), np.zeros(2, np.int32), np.array([3, 5, 6, 7], np.int32))
+def struct_arguments(harness: Harness) -> Iterator[Expectation]:
+    got = harness.run(harness.build("struct_arguments"), (1,), np.zeros(2, np.int32), np.array([3, 5, 6, 7], np.int32))
     yield Expectation("the callee's copy of a struct", got[:1], np.array(12))
     yield Expectation("the caller's struct, after it was passed by value", got[1:], np.array(5))
 
 
-def private_initialiser(rig: Rig) -> Iterator[Expectation]:
+def private_initialiser(harness: Harness) -> Iterator[Expectation]:
     indices, want = np.array([9, *range(16)], np.int32), np.zeros(16, np.int32)
     want[[0, 9]] = 5, 7
     yield Expectation(
-        "elements", rig.run(rig.build("private_initialiser"), (16,), np.full_like(want, -1), indices), want
+        "elements", harness.run(harness.build("private_initialiser"), (16,), np.full_like(want, -1), indices), want
     )
 
 
-def vload_vstore(rig: Rig) -> Iterator[Expectation]:
+def vload_vstore(harness: Harness) -> Iterator[Expectation]:
     count = 64
     floats = samples().integers(1, 1000, 1 + 16 * count).astype(np.float32)
     halves = floats[::-1].astype(np.float16)
-    got = rig.run(rig.build("vload_vstore"), (count,), np.zeros(1 + 32 * count, np.float32), floats, halves)
+    got = harness.run(harness.build("vload_vstore"), (count,), np.zeros(1 + 32 * count, np.float32), floats, halves)
     rows, column = got[1:].reshape(count, 32), 0
     for what, source, width in (
         ("vload16 and vstore16", floats, 16),
@@ -41,10 +41,10 @@ def vload_vstore(rig: Rig) -> Iterator[Expectation]:
     yield Expectation("elements that no store names", got[::32], np.array(0))
 
 
-def math_through_pointers(rig: Rig) -> Iterator[Expectation]:
+def math_through_pointers(harness: Harness) -> Iterator[Expectation]:
     """The second results. The sweep has the accuracy of the first."""
     x = np.array([0.75, 1.3125, 2.5, 3.25, 5.625, 9.375, 12.875, 40.5], np.float32)
-    got = rig.run(rig.build("math_through_pointers"), x.shape, np.zeros((len(x), 11), np.float32), x)
+    got = harness.run(harness.build("math_through_pointers"), x.shape, np.zeros((len(x), 11), np.float32), x)
     quotient = np.rint(x / 2)
     for what, columns, want in (
         ("frexp", got[:, 0:2], np.frexp(x)),
@@ -58,22 +58,22 @@ def math_through_pointers(rig: Rig) -> Iterator[Expectation]:
     yield Expectation("lgamma_r's sign", got[:, 10], np.array(1))
 
 
-def generic_address_space(rig: Rig) -> Iterator[Expectation]:
-    kernel = rig.build("generic_address_space", newest_standard(rig.device))
-    got = rig.run(kernel, (1,), np.zeros(4, np.int32), np.array([0, 1, 1, 2, 2, 2], np.int32))
+def generic_address_space(harness: Harness) -> Iterator[Expectation]:
+    kernel = harness.build("generic_address_space", newest_standard(harness.device))
+    got = harness.run(kernel, (1,), np.zeros(4, np.int32), np.array([0, 1, 1, 2, 2, 2], np.int32))
     yield Expectation("global, local and private values", got[:3], np.array([2, 12, 40]))
     yield Expectation("to_global", got[3:], np.array(1))
 
 
-def program_scope_variables(rig: Rig) -> Iterator[Expectation]:
-    kernel = rig.build("program_scope_variables", newest_standard(rig.device))
+def program_scope_variables(harness: Harness) -> Iterator[Expectation]:
+    kernel = harness.build("program_scope_variables", newest_standard(harness.device))
     for what, want in (("the initial value, plus one", 41), ("the value kept from the launch before, plus one", 42)):
-        yield Expectation(what, rig.run(kernel, (1,), np.zeros(1, np.int32)), np.array(want))
+        yield Expectation(what, harness.run(kernel, (1,), np.zeros(1, np.int32)), np.array(want))
 
 
-def printf(rig: Rig) -> Iterator[Expectation]:
-    kernel, want = rig.build("printf"), b"clparse: -42 0x002a 2.25 text 1,2,3,42\n"
-    rig.set_arguments(kernel, [np.int32(42), np.float32(2.25)])
-    got = rig.printed(kernel, "clparse:", len(want))
+def printf(harness: Harness) -> Iterator[Expectation]:
+    kernel, want = harness.build("printf"), b"clparse: -42 0x002a 2.25 text 1,2,3,42\n"
+    harness.set_arguments(kernel, [np.int32(42), np.float32(2.25)])
+    got = harness.printed(kernel, "clparse:", len(want))
     text = got.tobytes().rstrip(b"\0").decode(errors="replace")
     yield Described(f"printed {text!r} for {want.decode()!r}", got, np.frombuffer(want, np.uint8))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from clparse.live.checks.expectation import Described, Expectation
-from clparse.live.rig import Array, Rig
+from clparse.live.harness import Array, Harness
 
 AGREEMENT = 0.2
 # A launch may wait for the compiler or for another program, so only long ones can show a timer to be wrong.
@@ -15,20 +15,20 @@ _ITEMS = 256
 _MOST_ROUNDS = 1 << 14
 
 
-def timer_share(rig: Rig) -> Array:
+def timer_share(harness: Harness) -> Array:
     """Of a long kernel's time on the host's clock, the share that the device's timer gives it, in the best try."""
-    kernel, out = rig.build("spin"), rig.buffer(np.zeros(_ITEMS, np.uint32))
+    kernel, out = harness.build("spin"), harness.buffer(np.zeros(_ITEMS, np.uint32))
     for work in (4**power for power in range(18)):
-        rig.set_arguments(kernel, [out, np.int32(min(work, _MOST_ROUNDS))])
-        tries = [rig.time(kernel, _ITEMS * max(work // _MOST_ROUNDS, 1)) for _ in range(3)]
+        harness.set_arguments(kernel, [out, np.int32(min(work, _MOST_ROUNDS))])
+        tries = [harness.time(kernel, _ITEMS * max(work // _MOST_ROUNDS, 1)) for _ in range(3)]
         best, seconds = min(tries, key=lambda each: abs(each[0] - 1))[:1], min(each[1] for each in tries)
         if seconds >= (_SECONDS_TO_AGREE if abs(best[0] - 1) <= AGREEMENT else _SECONDS_TO_DISAGREE):
             break
     return best
 
 
-def profiling(rig: Rig) -> Iterator[Expectation]:
+def profiling(harness: Harness) -> Iterator[Expectation]:
     """The host's time includes waiting for the device, so the timer may give far less, and only a little more."""
-    share = timer_share(rig)
+    share = timer_share(harness)
     what = f"the device's timer gives {share[0]:.2g} of the time on the host's clock"
     yield Described(what, share, np.array(0.7), within=0.6)

@@ -6,17 +6,19 @@ from collections.abc import Iterator
 import numpy as np
 
 from clparse.live.checks.expectation import Expectation, samples
-from clparse.live.rig import Array, Rig
+from clparse.live.harness import Array, Harness
 
 _EPSILON = 2.0**-52
 _RATE, _VOLATILITY = 0.02, 0.3
 
 
-def black_scholes(rig: Rig) -> Iterator[Expectation]:
+def black_scholes(harness: Harness) -> Iterator[Expectation]:
     random, count = samples(), 512
     spot, strike, years = random.uniform(10, 100, count), random.uniform(10, 100, count), random.uniform(0.5, 10, count)
-    kernel = rig.build("black_scholes", real="double")
-    got = rig.run(kernel, (count,), np.zeros(count), spot, strike, years, np.float64(_RATE), np.float64(_VOLATILITY))
+    kernel = harness.build("black_scholes", real="double")
+    got = harness.run(
+        kernel, (count,), np.zeros(count), spot, strike, years, np.float64(_RATE), np.float64(_VOLATILITY)
+    )
 
     def normal(x: Array) -> Array:
         return np.array([math.erfc(-each / math.sqrt(2)) / 2 for each in x])
@@ -28,21 +30,21 @@ def black_scholes(rig: Rig) -> Iterator[Expectation]:
     yield Expectation("call prices", got, want, within=64 * _EPSILON * (spot + strike))
 
 
-def matrix_product(rig: Rig) -> Iterator[Expectation]:
+def matrix_product(harness: Harness) -> Iterator[Expectation]:
     side = 32
     a, b = samples().uniform(-1, 1, (2, side, side))
-    got = rig.run(rig.build("matrix_product", real="double"), (side, side), np.zeros_like(a), a, b)
+    got = harness.run(harness.build("matrix_product", real="double"), (side, side), np.zeros_like(a), a, b)
     want = a.astype(np.longdouble) @ b.astype(np.longdouble)
     yield Expectation("product", got, want, within=side * _EPSILON * (np.abs(a) @ np.abs(b)))
 
 
-def mandelbrot(rig: Rig) -> Iterator[Expectation]:
+def mandelbrot(harness: Harness) -> Iterator[Expectation]:
     """Pixels a ten-billionth apart around i, which float cannot tell from one another."""
     side, most = 32, 100
     offsets = (np.arange(side) - side / 2 + 0.25) * 1e-10
     c = (offsets[None, :] + 1j * (1 + offsets[:, None])).ravel()
-    got = rig.run(
-        rig.build("mandelbrot", real="double"), c.shape, np.zeros(c.shape, np.int32), c.real, c.imag, np.int32(most)
+    got = harness.run(
+        harness.build("mandelbrot", real="double"), c.shape, np.zeros(c.shape, np.int32), c.real, c.imag, np.int32(most)
     )
     z, want = np.zeros_like(c), np.zeros(c.shape, np.int32)
     for _ in range(most):
@@ -52,11 +54,11 @@ def mandelbrot(rig: Rig) -> Iterator[Expectation]:
     yield Expectation("escape counts", got, want)
 
 
-def monte_carlo(rig: Rig) -> Iterator[Expectation]:
+def monte_carlo(harness: Harness) -> Iterator[Expectation]:
     """Integrates 4 / (1 + x²), with the same random numbers on both sides."""
     paths, steps = 64, 256
     state = samples().integers(0, 1 << 32, paths, dtype=np.uint32)
-    got = rig.run(rig.build("monte_carlo", real="double"), (paths,), np.zeros(paths), state, np.int32(steps))
+    got = harness.run(harness.build("monte_carlo", real="double"), (paths,), np.zeros(paths), state, np.int32(steps))
     want = np.zeros(paths, np.longdouble)
     for _ in range(steps):
         state = state * np.uint32(1664525) + np.uint32(1013904223)

@@ -3,22 +3,24 @@
 from pathlib import Path
 from typing import Any
 
-from clparse.live.child import Child, DriverFault
 from clparse.live.privacy import PrivateNames
 from clparse.live.reproducer.c_text import whole_program
+from clparse.live.worker_process import DriverFault, WorkerProcess
 from clparse.model.errors import ClparseError
 
 
-def write_reproducer(child: Child, request: dict[str, Any], scratch: Path, file: Path, about: dict[str, str]) -> str:
+def write_reproducer(
+    worker: WorkerProcess, request: dict[str, Any], scratch: Path, file: Path, about: dict[str, str]
+) -> str:
     """Has a fresh worker run the check again, and record its steps. Returns why there is no program, or nothing."""
     steps = scratch / "steps.c"
     steps.write_text("")
-    child.close()
+    worker.close()
     try:
-        why_not: str = child.ask("record", steps=str(steps), **request)
+        why_not: str = worker.ask("record", steps=str(steps), **request)
     except DriverFault:
         why_not = "" if steps.stat().st_size else "the driver went down before the check began"
-    child.close()
+    worker.close()
     if not why_not:
         try:
             file.write_text(

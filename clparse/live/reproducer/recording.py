@@ -11,15 +11,15 @@ import numpy as np
 import pyopencl as cl
 
 from clparse.live.checks.expectation import Expectation, Note
+from clparse.live.harness import Array, BuildError, Harness
 from clparse.live.reproducer.c_text import statements
-from clparse.live.rig import Array, BuildError, Rig
 
 _MOST_BYTES = 8 << 20  # a CPU's local memory is its second-level cache
 
 
-def record(rig: Rig, steps: Path, check: Callable[[Rig], Iterable[Expectation | Note]]) -> str:
+def record(harness: Harness, steps: Path, check: Callable[[Harness], Iterable[Expectation | Note]]) -> str:
     """Returns why the steps would not show a failure, if they would not."""
-    recording = _RecordingRig(rig, steps)
+    recording = _RecordingHarness(harness, steps)
     try:
         with np.errstate(all="ignore"):
             return "" if recording.conclude(check(recording)) else "it did not fail when it was run again alone"
@@ -33,16 +33,16 @@ class _NotReplayable(Exception):
     pass
 
 
-class _RecordingRig(Rig):
-    """Every method of `Rig` that has a macro of its name in `steps.c.j2` is recorded."""
+class _RecordingHarness(Harness):
+    """Every method of `Harness` that has a macro of its name in `steps.c.j2` is recorded."""
 
-    def __init__(self, rig: Rig, steps: Path) -> None:
-        super().__init__(rig.context, rig.device, rig.allocation_cap)
+    def __init__(self, harness: Harness, steps: Path) -> None:
+        super().__init__(harness.context, harness.device, harness.allocation_cap)
         self._steps, self._macros = steps, statements()
         self._made: dict[str, Any] = {}
         self.is_in_a_step = False
         self._size_of_done_steps = 0
-        for name in vars(Rig).keys() & vars(self._macros).keys():
+        for name in vars(Harness).keys() & vars(self._macros).keys():
             if not name.startswith("_"):
                 setattr(self, name, self._recorded(getattr(self, name)))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from clparse.live.checks.expectation import Expectation
-from clparse.live.rig import Rig
+from clparse.live.harness import Harness
 from clparse.live.sweep.batch import build_options, run_batch
 from clparse.live.sweep.cases import Case, cases_of
 from clparse.live.sweep.target import Target, target_of
@@ -28,9 +28,9 @@ def batches(check: str, device: DeviceFacts) -> list[dict[str, str]]:
     return [{case.name: case.scalar_name for case in batch} for batch in _batches(cases, target)]
 
 
-def run(check: str, rig: Rig, names: Sequence[str] = ()) -> Iterator[Expectation]:
+def run(check: str, harness: Harness, names: Sequence[str] = ()) -> Iterator[Expectation]:
     """The named cases, or else all."""
-    target = target_of(rig.device)
+    target = target_of(harness.device)
     cases = cases_of(check, target)
     for batch in _batches([cases[name] for name in names or cases], target):
-        yield from run_batch(rig, batch, target)
+        yield from run_batch(harness, batch, target)

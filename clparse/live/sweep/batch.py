@@ -6,12 +6,12 @@ import numpy as np
 
 from clparse.live.checks.expectation import Expectation
 from clparse.live.checks.integers import standard_option
-from clparse.live.rig import Array, Rig
+from clparse.live.harness import Array, Harness
+from clparse.live.sweep.allowed import Allowed
 from clparse.live.sweep.cases import Case, Operand
+from clparse.live.sweep.samples import LANES, Samples, samples_of
 from clparse.live.sweep.scalars import DOUBLE, HALF, Real, Scalar, is_finite
 from clparse.live.sweep.target import Target
-from clparse.live.sweep.trials import LANES, Trials, trials
-from clparse.live.sweep.verdicts import Allowed
 from clparse.model import ONLY_AT_EDGES
 
 # Without -cl-std, a compiler takes the newest version up to this one.
@@ -48,27 +48,27 @@ class _Layout:
         return patterns.reshape(self._items, operand.stride)[:, : operand.width]
 
 
-def run_batch(rig: Rig, cases: Sequence[Case], target: Target) -> Iterator[Expectation]:
+def run_batch(harness: Harness, cases: Sequence[Case], target: Target) -> Iterator[Expectation]:
     """Yields the cases that gave a wrong result."""
     items = LANES // cases[0].width
     inputs, outputs = _Layout([case.arguments for case in cases], items), _Layout([c.results for c in cases], items)
     statements = list(map(_statement, cases, inputs.places, outputs.places))
     length = _LANES_IN_A_KERNEL // cases[0].width
     kernels = {f"builtins_{start}": statements[start : start + length] for start in range(0, len(cases), length)}
-    program = rig.program(_source(cases, kernels), build_options(cases[0], target))
-    every_trial, given = [trials(case, target) for case in cases], np.zeros(inputs.size, np.uint8)
-    for trial, places in zip(every_trial, inputs.places, strict=True):
-        for lanes, place in zip(trial.arguments, places, strict=True):
+    program = harness.program(_source(cases, kernels), build_options(cases[0], target))
+    all_samples, given = [samples_of(case, target) for case in cases], np.zeros(inputs.size, np.uint8)
+    for samples, places in zip(all_samples, inputs.places, strict=True):
+        for lanes, place in zip(samples.arguments, places, strict=True):
             view = inputs.view(given, *place)
             view[:] = np.array(lanes, view.dtype).reshape(view.shape)
     blank = np.full(outputs.size, _UNWRITTEN, np.uint8)
-    buffers = rig.buffer(blank), rig.buffer(given)
+    buffers = harness.buffer(blank), harness.buffer(given)
     for name in kernels:
         # In groups of one, a CPU driver spends no time on vectorising the kernel.
-        rig.launch(rig.kernel(program, name), (items,), *buffers, group=(1,))
-    written = rig.read(buffers[0], blank)
-    for case, trial, places in zip(cases, every_trial, outputs.places, strict=True):
-        if finding := _finding(case, trial, [outputs.view(written, *place) for place in places]):
+        harness.launch(harness.kernel(program, name), (items,), *buffers, group=(1,))
+    written = harness.read(buffers[0], blank)
+    for case, samples, places in zip(cases, all_samples, outputs.places, strict=True):
+        if finding := _finding(case, samples, [outputs.view(written, *place) for place in places]):
             yield finding
 
 
@@ -90,11 +90,11 @@ def _source(cases: Sequence[Case], kernels: dict[str, list[str]]) -> str:
     return "\n".join([*lines, ""])
 
 
-def _finding(case: Case, trial: Trials, results: Sequence[Array]) -> Expectation | None:
+def _finding(case: Case, samples: Samples, results: Sequence[Array]) -> Expectation | None:
     """The worst lane of any result, at an edge only if no other is wrong, and how many are wrong."""
     wrong = [
         (not allowed.is_edge, miss, number, lane, allowed)
-        for number, (operand, got, lanes) in enumerate(zip(case.results, results, trial.allowed, strict=True))
+        for number, (operand, got, lanes) in enumerate(zip(case.results, results, samples.allowed, strict=True))
         for lane, (pattern, allowed) in enumerate(zip(got.ravel().tolist(), lanes, strict=True))
         if allowed and (miss := allowed.miss(operand.type.rank(pattern)))
     ]
@@ -104,17 +104,17 @@ def _finding(case: Case, trial: Trials, results: Sequence[Array]) -> Expectation
     kind, width = case.results[number]
     item, column = divmod(lane, width)
     element = results[number][item, column : column + 1]
-    call = f"{case.name} of {_show_arguments(case, trial, item, column)}"
+    call = f"{case.name} of {_show_arguments(case, samples, item, column)}"
     result = f"{'stores' if number else 'is'} {kind.show(int(element[0]))}" + f" in lane {column}" * (width > 1)
-    count = f"{len(wrong)} of {sum(bool(each) for lanes in trial.allowed for each in lanes)} wrong"
+    count = f"{len(wrong)} of {sum(bool(each) for lanes in samples.allowed for each in lanes)} wrong"
     text = f"{call} {result}, not {kind.show(allowed.want)} ({allowed.limit}); {count}"
     return _expectation(case, text + ONLY_AT_EDGES * allowed.is_edge, kind, element, allowed)
 
 
-def _show_arguments(case: Case, trial: Trials, item: int, column: int) -> str:
+def _show_arguments(case: Case, samples: Samples, item: int, column: int) -> str:
     """A short vector is shown whole, since one lane can spoil another."""
     shown = []
-    for operand, lanes in zip(case.arguments, trial.arguments, strict=True):
+    for operand, lanes in zip(case.arguments, samples.arguments, strict=True):
         vector = [operand.type.show(each) for each in lanes[item * operand.width :][: operand.width]]
         is_whole = 1 < operand.width <= _MOST_LANES_SHOWN
         shown.append(f"({', '.join(vector)})" if is_whole else vector[column % operand.width])

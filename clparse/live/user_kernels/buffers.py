@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from clparse.live.rig import Array
+from clparse.live.harness import Array
 from clparse.live.user_kernels.arguments import TYPES, Argument
 from clparse.model.programs import Output
 

@@ -5,17 +5,17 @@ from typing import Any
 
 import msgspec
 
-from clparse.live.child import Child, DriverFault
 from clparse.live.user_kernels import KernelFile
 from clparse.live.user_kernels.build_log import compiler_errors, shown_path
 from clparse.live.user_kernels.sources import compilation_of
+from clparse.live.worker_process import DriverFault, WorkerProcess
 from clparse.model import Status, Validation
 from clparse.model.errors import ClparseError
 from clparse.model.programs import BUILD, LIMITS, CompilerError, KernelUse, Output, Program, digest_of_options
 from clparse.model.properties.values import format_size
 
 
-class OwnCheck:
+class UserKernelCheck:
     """Its files are read once, before any driver is asked."""
 
     def __init__(self, file: KernelFile, allocation_cap: int) -> None:
@@ -31,7 +31,7 @@ class OwnCheck:
     def request(self, case: str) -> dict[str, Any]:
         return {"own": msgspec.to_builtins({"compilation": self._compilation, "run": self._runs.get(case)})}
 
-    def validate(self, child: Child, job: dict[str, Any]) -> Validation:
+    def validate(self, worker: WorkerProcess, job: dict[str, Any]) -> Validation:
         file = self._file
         program = Program(
             file=shown_path(file.path),
@@ -48,7 +48,7 @@ class OwnCheck:
         failures: dict[str, str] = {}
         for case in (BUILD, *self._runs):
             try:
-                answer = child.ask("own", **self.request(case), **job)
+                answer = worker.ask("own", **self.request(case), **job)
             except DriverFault as fault:
                 status, answer = fault.status, {"failure": fault.detail}
             program = self._with(answer, case, program)
@@ -59,7 +59,7 @@ class OwnCheck:
                 if case == BUILD:
                     break
                 # After a failed launch, some drivers fail everything else in the process.
-                child.close()
+                worker.close()
         return Validation(
             status="fail" if failures and status == "pass" else status,
             advertised=True,

@@ -56,7 +56,7 @@ def _building() -> Iterator[None]:
         raise BuildError(describe_error(error), str(error)) from error
 
 
-class Rig:
+class Harness:
     def __init__(self, context: cl.Context, device: DeviceFacts, allocation_cap: int) -> None:
         self.context, self.device, self.allocation_cap = context, device, allocation_cap
         self.handle = context.devices[0]

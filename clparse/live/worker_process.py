@@ -14,7 +14,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any, Literal
 
-from clparse.live.last_words import last_words
+from clparse.live.crash_summary import crash_summary
 from clparse.live.loader import pyopencl_libraries
 from clparse.live.shortages import is_memory_limited, refuse_a_limit, refuse_a_shortage, tight_limit
 from clparse.model.errors import ClparseError
@@ -46,7 +46,7 @@ class WorkerError(ClparseError):
         super().__init__(f"live mode failed in clparse or its Python packages, not in the driver: {detail}"[:600])
 
 
-class Child:
+class WorkerProcess:
     """Starts a worker when asked a question, and a new one after each fault. An empty variable is unset."""
 
     def __init__(self, scratch: Path, timeout: float, variables: Mapping[str, str] | None = None) -> None:
@@ -156,7 +156,7 @@ class Child:
         status = process.returncode or 0
         cause = f"the driver ended the process with {signal.strsignal(-status) if status < 0 else f'status {status}'}"
         # What it said during earlier tasks is no cause of this one's end.
-        said = last_words(self._chatter.read_bytes()[self._heard :].decode(errors="replace"))
+        said = crash_summary(self._chatter.read_bytes()[self._heard :].decode(errors="replace"))
         refuse_a_shortage(f"{cause} {said}", self._scratch)
         cause += ", perhaps for the memory limit that `ulimit` sets" * is_memory_limited()
         return f"{cause}: {said}" if said else cause

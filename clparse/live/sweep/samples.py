@@ -5,33 +5,33 @@ from itertools import cycle, islice
 from random import Random
 from typing import NamedTuple
 
+from clparse.live.sweep.allowed import Allowed, Judge
 from clparse.live.sweep.cases import Case, Operand
 from clparse.live.sweep.rows import Region
 from clparse.live.sweep.target import Target
-from clparse.live.sweep.verdicts import Allowed, Judge
 
 # Of each argument of each case. Every width divides it.
 LANES = 192
 _MOST_DRAWS = 2  # for each sample
 
 
-class Trials(NamedTuple):
+class Samples(NamedTuple):
     """A flat list of lanes for each argument, and one for each result."""
 
     arguments: list[list[int]]
     allowed: list[list[Allowed | None]]
 
 
-def trials(case: Case, target: Target) -> Trials:
+def samples_of(case: Case, target: Target) -> Samples:
     if case.row.across_lanes:
-        judge, samples = _samples(case, target)
+        judge, samples = _draw_samples(case, target)
         width = case.width
         arguments = [
             [lane for sample in samples for lane in sample[start : start + width]]
             for start in range(0, len(samples[0]), width)
         ]
-        return Trials(arguments, [[allowed for sample in samples for allowed in judge(sample)]])
-    judge, samples = _samples(_lane_of(case), target)
+        return Samples(arguments, [[allowed for sample in samples for allowed in judge(sample)]])
+    judge, samples = _draw_samples(_lane_of(case), target)
     steps = [case.width // operand.width for operand in case.arguments]
     if max(steps) > 1:
         # A scalar argument meets the lanes of other samples, which must not be edges: the reference knows none.
@@ -39,7 +39,7 @@ def trials(case: Case, target: Target) -> Trials:
     columns = [list(column[::step]) for column, step in zip(zip(*samples, strict=True), steps, strict=True)]
     spread = [[lane for lane in column for _ in range(step)] for column, step in zip(columns, steps, strict=True)]
     verdicts = map(judge, zip(*spread, strict=True))
-    return Trials(columns, [list(column) for column in zip(*verdicts, strict=True)])
+    return Samples(columns, [list(column) for column in zip(*verdicts, strict=True)])
 
 
 def _lane_of(case: Case) -> Case:
@@ -49,7 +49,7 @@ def _lane_of(case: Case) -> Case:
 
 
 @cache
-def _samples(case: Case, target: Target) -> tuple[Judge, list[tuple[int, ...]]]:
+def _draw_samples(case: Case, target: Target) -> tuple[Judge, list[tuple[int, ...]]]:
     """The edges, and then draws from each region in turn. One with an open result might spoil other lanes."""
     judge, random = Judge(case, target), Random(case.name)
 

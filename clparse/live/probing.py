@@ -8,14 +8,14 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from clparse.live import machine
-from clparse.live.child import Child, DriverFault
-from clparse.live.examiner import Examiner
+from clparse.live.device_tests import DeviceTester
 from clparse.live.host import hung
 from clparse.live.limits import with_timeouts_excused, with_ulimit_excused
 from clparse.live.options import USUAL_TIMEOUT, Options
 from clparse.live.registry import Registry
 from clparse.live.selection import is_selected
 from clparse.live.shortages import allow_for_limits, naming_a_ulimit
+from clparse.live.worker_process import DriverFault, WorkerProcess
 from clparse.model import Device, Link, Platform, Remark, Report, Source
 from clparse.model.properties import describe
 
@@ -29,15 +29,17 @@ def probe_machine(options: Options, progress: Callable[[str], None] = lambda _: 
         naming_a_ulimit(),
         TemporaryDirectory(prefix="clparse-", ignore_cleanup_errors=True) as scratch,
         # Listing the checks loads pyopencl, which must not come before a driver, so it gets a worker of its own.
-        closing(Child(Path(scratch), _CATALOGUE_SECONDS)) as catalogue,
+        closing(WorkerProcess(Path(scratch), _CATALOGUE_SECONDS)) as catalogue,
     ):
-        survey = _Survey(Path(scratch), options, progress, Examiner(options, Path(scratch), progress, catalogue))
+        survey = _Survey(Path(scratch), options, progress, DeviceTester(options, Path(scratch), progress, catalogue))
         report = allow_for_limits(survey.report(), options.timeout)
     return with_ulimit_excused(with_timeouts_excused(report, USUAL_TIMEOUT))
 
 
 class _Survey:
-    def __init__(self, scratch: Path, options: Options, progress: Callable[[str], None], examiner: Examiner) -> None:
+    def __init__(
+        self, scratch: Path, options: Options, progress: Callable[[str], None], examiner: DeviceTester
+    ) -> None:
         self._scratch, self._options, self._progress = scratch, options, progress
         self._examiner, self._attempt, self._faults = examiner, examiner.attempt, examiner.faults
         self._registry = Registry(None)
@@ -73,26 +75,26 @@ class _Survey:
         )
 
     def _survey_drivers(self, variables: dict[str, str], what: str, hangs: bool) -> bool:
-        with closing(Child(self._scratch, self._options.timeout, variables)) as child:
+        with closing(WorkerProcess(self._scratch, self._options.timeout, variables)) as worker:
             self._progress(f"loading {what}")
-            self._registry = Registry(self._attempt(child, "finding the loader", "loader-path"))
+            self._registry = Registry(self._attempt(worker, "finding the loader", "loader-path"))
             if hangs:
                 self._faults.append(Remark(text=f"loading {what}: no answer in {self._options.timeout:g} s"))
                 return False
-            count = self._attempt(child, f"loading {what}", "platforms")
+            count = self._attempt(worker, f"loading {what}", "platforms")
             if count is None:
                 return False
-            self._loader = self._attempt(child, "asking the loader", "loader") or self._loader
+            self._loader = self._attempt(worker, "asking the loader", "loader") or self._loader
             for index in range(count):
-                self._platform(child, index)
+                self._platform(worker, index)
         return True
 
-    def _platform(self, child: Child, index: int) -> None:
+    def _platform(self, worker: WorkerProcess, index: int) -> None:
         self._platforms_seen += 1
-        platform = Platform(**self._query(child, "a platform", platform=index), devices=[])
+        platform = Platform(**self._query(worker, "a platform", platform=index), devices=[])
         if not is_selected(self._options.platforms, self._platforms_seen, platform.name):
             return
-        count = self._attempt(child, f"listing the devices of {platform.name}", "devices", platform=index)
+        count = self._attempt(worker, f"listing the devices of {platform.name}", "devices", platform=index)
         # The workers have a cache folder of their own. Without one that it can write, PoCL offers nothing.
         if count and self._registry.is_empty_for_applications(platform.name, self._links):
             count = 0
@@ -100,20 +102,20 @@ class _Survey:
             self._devices_seen += 1
             place = {"platform": index, "device": position}
             faults = len(self._faults)
-            device = Device(**self._query(child, f"a device of {platform.name}", **place))
+            device = Device(**self._query(worker, f"a device of {platform.name}", **place))
             if is_selected(self._options.devices, self._devices_seen, device.name):
                 device = replace(device, complete=len(self._faults) == faults)
-                platform.devices.append(self._examiner.examine(child, device, self._devices_seen, place))
+                platform.devices.append(self._examiner.examine(worker, device, self._devices_seen, place))
         self._platforms.append(replace(platform, device_count=count))
 
-    def _query(self, child: Child, what: str, **place: int) -> dict[str, Any]:
+    def _query(self, worker: WorkerProcess, what: str, **place: int) -> dict[str, Any]:
         self._progress(f"asking {what}")
         properties: dict[str, Any] = {}
         failed: dict[str, str] = {}
         for _ in range(_MOST_QUERY_FAULTS):
             asking = None
             try:
-                for message in child.converse("query", known=properties, skip=list(failed), **place):
+                for message in worker.converse("query", known=properties, skip=list(failed), **place):
                     asking = message.get("asking")
                     if "value" in message:
                         properties[message["name"]] = message["value"]

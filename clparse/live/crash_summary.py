@@ -11,7 +11,7 @@ _IDLE = re.compile(r"warning|^\d+ errors? generated|^#?\d+[.:]?\s|^note:|^Stack 
 _MOST_CHARACTERS = 300
 
 
-def last_words(chatter: str) -> str:
+def crash_summary(chatter: str) -> str:
     """Without the paths, addresses and thread numbers that differ from run to run."""
     if _LLVM_CLASH in chatter:
         return f"LLVM options {_LLVM_CLASH}"
