@@ -46,9 +46,10 @@ class Profile(NamedTuple):
         return "the requirements" if len(self.needs) > 1 else "the requirement"
 
 
-def bare_requirements(texts: Sequence[str]) -> list[Profile]:
-    """Return the requirements of `--require` as one profile without a name, or no profile."""
-    return [Profile("", [Need(parse_requirement(text)) for text in texts])] if texts else []
+def bare_requirements(texts: Sequence[str], origin: str) -> list[Profile]:
+    """Make a nameless profile of the requirements that `origin`, an option or a policy file, asks for."""
+    needs = [Need(parse_requirement(text), reason=f"{origin} asks for `{text}`.") for text in texts]
+    return [Profile("", needs)] if needs else []
 
 
 def _no_build_failed(device: DeviceFacts) -> Answer:

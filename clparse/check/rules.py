@@ -249,6 +249,7 @@ _RULES = [
         "error",
         "No device meets every requirement.",
         "The driver or the GPU lacks what is asked.",
+        "Use a driver or a device that offers it. If your program can do without, drop the requirement or waive it.",
         always_gated=True,
     ),
     Rule(

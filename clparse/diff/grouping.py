@@ -51,6 +51,7 @@ def _capability_finding(capability: Capability, own: list[Finding], gained: bool
         rule=rule.id,
         kind="improvement" if gained else "regression",
         severity=rule.severity,
+        capability=capability.topic,
         old=not gained,
         new=gained,
         message=f"{capability.title} {'gained' if gained else 'lost'}",

@@ -2,20 +2,23 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
+from clparse.diff.judge import Tolerances
 from clparse.diff.slots import Slot
 from clparse.fleet.files import short_names
 from clparse.matrix.cells import OF_THE_PLATFORM, PRESENT, Cells, Key, device_cells
 from clparse.model.facts import DeviceFacts, Known, ReportFacts
 from clparse.model.findings import Finding
+from clparse.model.hardware.identity import stable_name
 from clparse.model.hardware.placeholders import placeholders
 
 ABSENT: Cells = {(PRESENT, ""): False}
 
 
 class Side(NamedTuple):
-    """Whose devices they are: a group of nodes, or one log. `lost` says why there is no log."""
+    """The owner of some columns: a group of nodes, or one log. `lost` says why there is no log."""
 
     label: str
     members: Sequence[str]
@@ -26,46 +29,60 @@ class Side(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Column:
-    """One device. Those at one `position` are compared. One without a `device` says that it is gone, or nothing.
+    """One device of one side. A column without a `device` says that it is gone, or that the log does not show it."""
 
-    `cells` are shown and `levels` compared. `shown_by` counts the nodes that state a value, where not all do.
-    """
-
-    side: int
-    position: int
+    side: int  # the index of its `Side`
+    position: int  # shared by the columns that are the same device, or stand in its place, on other sides
     device: DeviceFacts | None = None
-    cells: Cells
-    levels: Cells
-    shown_by: Mapping[Key, int] = field(default_factory=dict)
-    findings: Mapping[Key, Finding] = field(default_factory=dict)
+    cells: Cells  # as they are shown
+    compared: Cells  # without figures that mean nothing, and with values that are within the tolerance made equal
+    shown_by: Mapping[Key, int] = field(default_factory=dict)  # how many of a group's nodes state a value, if not all
+    # In a sequence: for each earlier side that `diff` compared it with, the finding about each row.
+    findings: Mapping[int, Mapping[Key, Finding]] = field(default_factory=dict)
+
+    @cached_property
+    def model(self) -> str:
+        """The device's name without what drivers add to it, or an empty string if it is unknown."""
+        if not self.device:
+            return ""
+        return stable_name(self.device.text("CL_DEVICE_NAME"))
 
 
 class Comparison(NamedTuple):
-    """In steps, a cell is compared with the one before it, and otherwise with its position's first."""
+    """Devices side by side. A cell is compared with the first that has a value at its column's position."""
 
     sides: list[Side]
     columns: list[Column]
-    in_steps: bool = False
+    tolerances: Tolerances = Tolerances()
+    is_sequence: bool = False  # the sides follow one another, and a cell is compared with the one before it
+    is_collection: bool = False  # the machines are unrelated, so the positions of their devices mean nothing
 
 
 def column_of(report: ReportFacts, device: DeviceFacts, side: int, position: int) -> Column:
+    """Return the column for one device of one report."""
     cells = device_cells(device)
-    return Column(side=side, position=position, device=device, cells=cells, levels=levels_of(report, device, cells))
+    compared = comparable_cells(report, device, cells)
+    return Column(side=side, position=position, device=device, cells=cells, compared=compared)
 
 
-def levels_of(report: ReportFacts, device: DeviceFacts, cells: Cells) -> Cells:
-    """Without the figures that mean nothing, or a platform that no count of devices bears out."""
-    idle = {*placeholders(device), *(() if isinstance(report.device_list(), Known) else OF_THE_PLATFORM)}
-    return {key: value for key, value in cells.items() if key[0] not in idle}
+def comparable_cells(report: ReportFacts, device: DeviceFacts, cells: Cells) -> Cells:
+    """Copy the cells, without figures that mean nothing, or a platform that no count of devices confirms."""
+    left_out = list(placeholders(device))
+    if not isinstance(report.device_list(), Known):
+        left_out += OF_THE_PLATFORM
+    comparable = cells.copy()
+    for name in left_out:
+        comparable.pop((name, ""), None)
+    return comparable
 
 
-def stand_ins(arrived: Iterable[Slot], gone: Iterable[Slot]) -> dict[Slot, Slot]:
-    """A device that came takes the position of one that went, of its own type if there is one."""
+def replacements(arrived: Iterable[Slot], gone: Iterable[Slot]) -> dict[Slot, Slot]:
+    """Map each device that came to one that went, of its own type if there is one."""
     free, newcomers = list(gone), list(arrived)
     taken: dict[Slot, Slot] = {}
-    for is_choosy in (True, False):
+    for must_match_type in (True, False):
         for slot in newcomers:
-            fitting = (other for other in free if other.type == slot.type or not is_choosy)
+            fitting = (other for other in free if other.type == slot.type or not must_match_type)
             if slot not in taken and (other := next(fitting, None)):
                 free.remove(other)
                 taken[slot] = other
@@ -73,11 +90,12 @@ def stand_ins(arrived: Iterable[Slot], gone: Iterable[Slot]) -> dict[Slot, Slot]
 
 
 def fingerprint(cells: Cells) -> Hashable:
+    """Return a dictionary key that is equal for the same cells in the same order."""
     return tuple(cells), tuple(cells.values())
 
 
 def sides_of(reports: Sequence[ReportFacts]) -> list[Side]:
-    """Under their hosts' names, or as much of their files' as tells them apart."""
+    """Return a side for each report, named after its host or as much of its file's name as tells it apart."""
     files = list(dict.fromkeys(report.source.name for report in reports))
     short = dict(zip(files, short_names(files), strict=True))
     names = [report.source.host or short[report.source.name] for report in reports]
@@ -85,6 +103,6 @@ def sides_of(reports: Sequence[ReportFacts]) -> list[Side]:
 
 
 def devices_side_by_side(reports: Sequence[ReportFacts]) -> Comparison:
-    sides = sides_of(reports)
+    """Return a comparison of all the devices in some reports with each other."""
     columns = [column_of(report, device, side, 0) for side, report in enumerate(reports) for device in report.devices]
-    return Comparison(sides, columns)
+    return Comparison(sides_of(reports), columns, is_collection=True)

@@ -1,4 +1,4 @@
-"""What every one of many machines offers, as a profile for `check --profile`."""
+"""Writes what all of many machines offer as a profile for `check --profile`."""
 
 from collections.abc import Iterator, Sequence
 
@@ -17,16 +17,16 @@ from clparse.policy import Policy
 
 
 def common_profile(nodes: Sequence[Node], policy: Policy) -> str:
-    """A profile is met by one device, so each machine is represented by its main one."""
-    roll = logs_of(nodes, policy)
-    for place, report in roll.logs.items():
+    """Return the profile as TOML. A profile is met by one device, so each machine counts with its main one."""
+    logs = logs_of(nodes, policy)
+    for index, report in logs.reports.items():
         if not report.devices:
-            raise ClparseError(f"{roll.names[place]}: shows no device, so the logs have nothing in common")
-    devices = [max(report.devices, key=_importance) for report in dict.fromkeys(roll.logs.values())]
+            raise ClparseError(f"{logs.names[index]}: shows no device, so the logs have nothing in common")
+    devices = [max(report.devices, key=_importance) for report in dict.fromkeys(logs.reports.values())]
     needs = list(_common_needs(devices)) if devices else []
     if not needs:
         raise ClparseError("the logs show no limit or feature in common")
-    header = tomli_w.dumps({"format": 1, "name": f"the common denominator of {counted(len(roll.logs), 'log')}"})
+    header = tomli_w.dumps({"format": 1, "name": f"the common denominator of {counted(len(logs.reports), 'log')}"})
     return header + "".join(f"\n[[requirements]]\n{tomli_w.dumps({'need': need})}" for need in needs)
 
 

@@ -1,203 +1,189 @@
-"""How one kind of node differs from another, and what keeps them from being compared."""
+"""Finds how one group of nodes differs from another, and what keeps the two from being compared."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
+from enum import IntEnum, auto
 from functools import cached_property
-from typing import Any
+from math import prod
 
 from clparse.diff.pairing import match_slots
 from clparse.diff.presence import Presence
 from clparse.diff.slots import Slot
-from clparse.matrix.cells import BUILDS, FAILED, HEADLINES, OPENCL, Cells, Key, Span, at, row_of
-from clparse.matrix.columns import stand_ins
-from clparse.model.facts import Extent, ReportFacts
-from clparse.model.hardware.capabilities import CAPABILITIES
+from clparse.matrix import phrases
+from clparse.matrix.cells import FAILED, OPENCL, Cells, Key, property_of, value_at
+from clparse.matrix.columns import replacements
+from clparse.matrix.node_group import NodeGroup
 from clparse.model.properties import EXTENSIONS
-from clparse.model.properties.values import format_pair, format_value
 
 # Two devices are not called alike while only one of them shows one of these.
 VITAL = (
     *("CL_DEVICE_NAME", "CL_DRIVER_VERSION", "CL_DEVICE_VERSION", EXTENSIONS),
     *("CL_DEVICE_MAX_COMPUTE_UNITS", "CL_DEVICE_GLOBAL_MEM_SIZE", "CL_DEVICE_MAX_WORK_GROUP_SIZE"),
 )
-_FIRST = (BUILDS, "CL_PLATFORM_NAME", "CL_DRIVER_VERSION", OPENCL)
-_LEADS = {each.topic: [(EXTENSIONS, lead) for lead in each.leads] for each in CAPABILITIES}
-_NUMBER_WORDS = {1: "one", 2: "two", 3: "three"}
 
 
-class NodeGroup:
-    """Nodes that show the same, by their places in the fleet. `machine` is one of them."""
+class Harm(IntEnum):
+    """What is wrong with a node, from the worst."""
 
-    def __init__(self, report: ReportFacts, levels: list[Cells]) -> None:
-        self.report, self.is_whole = report, report.extent is Extent.WHOLE
-        self.nodes: list[int] = []
-        self.slots = [Slot(device) for device in report.devices]
-        for slot in self.slots:
-            # Addresses tell one machine's cards apart, and mean nothing between machines.
-            slot.addresses = {}
-        self.levels = dict(zip(self.slots, levels, strict=True))
-        # The nodes' own values, each with the number of nodes that have them.
-        self.readings: dict[Slot, list[tuple[Cells, int]]] = {slot: [] for slot in self.slots}
-
-    def absorb(self, other: "NodeGroup", partners: dict[Slot, Slot]) -> None:
-        self.nodes += other.nodes
-        for theirs, ours in partners.items():
-            self.levels[ours] = other.levels[theirs] | self.levels[ours]
-            self.readings[ours] += other.readings[theirs]
-
-    @property
-    def doubts(self) -> list[str]:
-        """What keeps even these nodes from being called alike."""
-        if self.report.is_listing:
-            return [f"has only a listing from {self.report.source.dialect}"]
-        if not self.is_whole:
-            return ["has an incomplete log"]
-        failed = [name for name in VITAL if any(cells.get((name, "")) is FAILED for cells in self.levels.values())]
-        return [_incomparable(failed, "its query failed")] if failed else []
-
-    @cached_property
-    def cells(self) -> dict[Slot, Cells]:
-        return {slot: _spanned([cells for cells, _ in readings]) for slot, readings in self.readings.items()}
-
-    def shown_by(self, slot: Slot) -> dict[Key, int]:
-        layouts: Counter[tuple[Key, ...]] = Counter()
-        for cells, count in self.readings[slot]:
-            layouts[tuple(cells)] += count
-        counts: Counter[Key] = Counter()
-        for keys, count in layouts.items() if len(layouts) > 1 else ():
-            counts.update(dict.fromkeys(keys, count))
-        return {key: count for key, count in counts.items() if count < len(self.nodes)}
-
-
-def _spanned(readings: list[Cells]) -> Cells:
-    if len(readings) == 1:
-        return readings[0]
-    values: dict[Key, list[Any]] = {}
-    for key, value in set().union(*(cells.items() for cells in readings)):
-        values.setdefault(key, []).append(value)
-    return {key: Span(min(each), max(each)) if each[1:] else each[0] for key, each in values.items()}
+    NO_DEVICE = auto()
+    FEWER_DEVICES = auto()
+    CAPABILITY_LOST = auto()
+    OTHER_DEVICE = auto()
+    MAIN_LIMIT_LOWER = auto()
+    SOMETHING_LESS = auto()
+    NOTHING_LESS = auto()
 
 
 def contradictions(own: Cells, usual: Cells) -> Iterator[Key]:
-    """The cells that both know, and that differ."""
-    for key, value in own.items():
-        if (other := at(usual, key)) != value and other not in (None, FAILED) and value is not FAILED:
+    """Yield the cells that both know, and that differ."""
+    for key in dict(own.items() ^ usual.items()):
+        values = value_at(own, key), value_at(usual, key)
+        if values[0] != values[1] and None not in values and FAILED not in values:
             yield key
-    yield from (key for key, value in usual.items() if key not in own and value is True and at(own, key) is False)
+
+
+def doubts_of(group: NodeGroup) -> list[str]:
+    """Say what keeps even a group's own nodes from being called alike."""
+    if group.report.is_listing:
+        return [f"has only a listing from {group.report.source.dialect}"]
+    if not group.is_whole:
+        return ["has an incomplete log"]
+    failed = [name for name in VITAL if any(cells.get((name, "")) is FAILED for cells in group.compared.values())]
+    return [phrases.not_comparable(failed, "its query failed")] if failed else []
 
 
 class GroupDiff:
-    """`partners` are the same device on both sides. `replacements` are others in their place."""
+    """One group against the `usual` one.
+
+    `partners` maps the group's devices to the same ones in the usual group, and `replacements` to other ones that they
+    stand in place of. `gone` and `extra` are the devices that surely only one side has.
+    """
 
     def __init__(self, own: NodeGroup, usual: NodeGroup) -> None:
         self._own, self._usual = own, usual
         matching = match_slots(usual.slots, own.slots, usual.report, own.report)
         self.partners = {pair.new: pair.old for pair in matching.pairs}
-        moves = list(Presence(usual.report, own.report, matching, out_of_sight={}).findings())
-        sure = [slot for slot, found in moves if found.kind != "unknown" and found.rule != "device-added"]
-        sure += [slot for slot, found in moves if found.kind == "improvement"]
+        moves = Presence(usual.report, own.report, matching, out_of_sight={}).findings()
+        # A device is added as a mere change where the other log is too short to show whether it has it.
+        sure = [
+            slot
+            for slot, found in moves
+            if found.kind != "unknown" and (found.rule, found.kind) != ("device-added", "change")
+        ]
         self.gone = [slot for slot in matching.only_old if slot in sure]
         self.extra = [slot for slot in matching.only_new if slot in sure]
-        self.replacements = stand_ins(self.extra, self.gone)
+        self.replacements = replacements(self.extra, self.gone)
         self._unsure = [slot for slot in (*matching.only_old, *matching.only_new) if slot not in sure]
-        self._is_short = None in sure
+        self._counts_fewer = None in sure
 
     @property
     def is_alike(self) -> bool:
-        is_odd = any(any(contradictions(self._own.levels[a], self._usual.levels[b])) for a, b in self.partners.items())
-        return not (self.gone or self.extra or self._is_short or is_odd or self.doubts)
+        """Whether nothing differs, and nothing is in doubt."""
+        return not (self.gone or self.extra or self._counts_fewer or self._differing_rows or self.doubts)
 
     @cached_property
     def differences(self) -> list[str]:
-        said: dict[str, list[Slot]] = {}
-        for slot, partner in (self.partners | self.replacements).items():
-            # Of another device, only its capabilities are worth a sentence.
-            odd = contradictions(self._own.levels[slot], self._usual.levels[partner])
-            odd = (key for key in odd if slot in self.partners or key[0] in HEADLINES)
-            rows = {row for key in odd for row in self._rows(key, slot, partner)}
-            for *_, key in sorted(_weight(key, at(self._own.levels[slot], key)) for key in rows):
+        """A phrase for each difference, the most important first."""
+        slots_by_phrase: dict[str, list[Slot]] = {}
+        for (slot, partner), rows in self._differing_rows.items():
+            own, usual = self._own.cells[slot], self._usual.cells[partner]
+            keys = sorted(rows, key=lambda key: phrases.sort_key(key, value_at(own, key)))
+            if slot in self.replacements:
+                # "has X in place of Y" gives the name. Of another device, what it can do says most.
+                keys = [key for key in keys if key[0] != "CL_DEVICE_NAME"]
+                keys.sort(key=lambda key: not phrases.is_capability(key))
+            for key in keys:
                 # An extension's name says more than the capability's.
-                if not rows.intersection(_LEADS.get(key[0], ())):
-                    phrase = _phrase(key, at(self._own.cells[slot], key), at(self._usual.cells[partner], key))
-                    said.setdefault(phrase, []).append(slot)
-        return [*self._head_count(), *self._placed(said)]
+                if rows.isdisjoint(phrases.EXTENSION_ROWS.get(key[0], ())):
+                    phrase = phrases.difference(key, value_at(own, key), value_at(usual, key))
+                    slots_by_phrase.setdefault(phrase, []).append(slot)
+        return [*self._other_devices(), *self._with_devices(slots_by_phrase)]
 
     @cached_property
     def doubts(self) -> list[str]:
+        """A phrase for each thing that cannot be compared."""
         if not self._own.is_whole:
-            return self._own.doubts
-        said: dict[str, list[Slot]] = {}
+            return doubts_of(self._own)
+        slots_by_phrase: dict[str, list[Slot]] = {}
         for slot, partner in self.partners.items():
-            for phrase in _doubts(self._own.levels[slot], self._usual.levels[partner]):
-                said.setdefault(phrase, []).append(slot)
-        return [*(f"may or may not share {slot.device.name}" for slot in self._unsure), *self._placed(said)]
+            for phrase in _unanswered(self._own.compared[slot], self._usual.compared[partner]):
+                slots_by_phrase.setdefault(phrase, []).append(slot)
+        unsure = [f"may or may not share {slot.device.name}" for slot in self._unsure]
+        return [*unsure, *self._with_devices(slots_by_phrase)]
 
-    def _rows(self, key: Key, slot: Slot, partner: Slot) -> list[Key]:
-        own, usual = at(self._own.levels[slot], key), at(self._usual.levels[partner], key)
-        if isinstance(own, frozenset) and isinstance(usual, frozenset):
-            return [(key[0], member) for member in own ^ usual]
-        return [key]
+    @property
+    def harm(self) -> tuple[Harm, float]:
+        """The worst that is wrong with the group, and how much it has left of the value concerned, from 0 to 1."""
+        if self.gone and not self._own.slots:
+            return Harm.NO_DEVICE, 0
+        if len(self.gone) > len(self.extra) or self._counts_fewer:
+            return Harm.FEWER_DEVICES, len(self._own.slots) / len(self._usual.slots)
+        harms = [
+            _harm_of(key, value_at(self._own.compared[slot], key), value_at(self._usual.compared[partner], key))
+            for (slot, partner), rows in self._differing_rows.items()
+            for key in rows
+        ]
+        return min([*harms, (Harm.OTHER_DEVICE if self.replacements else Harm.NOTHING_LESS, 1)])
 
-    def _placed(self, said: dict[str, list[Slot]]) -> Iterator[str]:
+    @cached_property
+    def _differing_rows(self) -> dict[tuple[Slot, Slot], set[Key]]:
+        """The rows that differ, for each pair of devices that has any."""
+        pairs = (self.partners | self.replacements).items()
+        rows = {pair: set(_rows(self._own.compared[pair[0]], self._usual.compared[pair[1]])) for pair in pairs}
+        return {pair: keys for pair, keys in rows.items() if keys}
+
+    def _with_devices(self, slots_by_phrase: dict[str, list[Slot]]) -> Iterator[str]:
+        """Add to each phrase the devices that it is true of, unless that is all of them."""
         names = Counter(slot.device.name for slot in self._own.slots)
-        for phrase, slots in said.items():
+        for phrase, slots in slots_by_phrase.items():
             devices = dict.fromkeys(slot.device for slot in slots)
-            where = [each.name + f" #{each.ordinal}" * (names[each.name] > 1) for each in devices]
-            yield phrase if len(where) == names.total() else f"{phrase} on {', '.join(where)}"
+            labels = [f"{each.name} #{each.ordinal}" if names[each.name] > 1 else each.name for each in devices]
+            yield phrase if len(labels) == names.total() else f"{phrase} on {', '.join(labels)}"
 
-    def _head_count(self) -> Iterator[str]:
+    def _other_devices(self) -> Iterator[str]:
+        """Say which devices the group lacks, or has besides."""
+        odd = self.gone or self.extra
         if self.gone and self.extra:
-            yield f"has {_listed(self.extra)} in place of {_listed(self.gone)}"
-        elif odd := self.gone or self.extra:
-            types = {slot.type or "device" for slot in odd}
-            if self._unsure or len(types) > 1 or not self._usual.slots:
-                yield f"{'lacks' if self.gone else 'also has'} {_listed(odd)}"
-            else:
-                number = _NUMBER_WORDS.get(len(odd), len(odd))
-                yield f"has {number} {types.pop()}{'s' * (len(odd) > 1)} {'fewer' if self.gone else 'more'}"
-        if self._is_short:
+            yield f"has {phrases.device_names(self.extra)} in place of {phrases.device_names(self.gone)}"
+        elif self.gone and not self._own.slots and not self._unsure:
+            yield "has no device" if self._own.has_platform else "has no OpenCL platform"
+        elif self.extra and not self._usual.slots:
+            yield f"has {phrases.device_names(self.extra)}"
+        elif odd and (self._unsure or len({slot.type for slot in odd}) > 1):
+            yield f"{'lacks' if self.gone else 'also has'} {phrases.device_names(odd)}"
+        elif odd:
+            yield f"has {phrases.device_count(odd)} {'fewer' if self.gone else 'more'}"
+        if self._counts_fewer:
             yield "counts fewer devices"
 
 
-def _listed(slots: list[Slot]) -> str:
-    counts = Counter(slot.device.name for slot in slots)
-    return ", ".join(f"{count} x " * (count > 1) + name for name, count in counts.items())
+def _rows(own: Cells, usual: Cells) -> Iterator[Key]:
+    """Yield the rows that differ. Two whole sets differ in a row for each member that only one has."""
+    for key in contradictions(own, usual):
+        ours, theirs = value_at(own, key), value_at(usual, key)
+        if isinstance(ours, frozenset) and isinstance(theirs, frozenset):
+            yield from ((key[0], member) for member in ours ^ theirs)
+        else:
+            yield key
 
 
-def _weight(key: Key, value: Hashable) -> tuple[Any, ...]:
-    """What matters most is said first, and what is lacking before what is extra."""
-    prop = row_of(key[0])
-    is_capability = key[0] in HEADLINES or any(key in leads for leads in _LEADS.values())
-    place = _FIRST.index(key[0]) if key[0] in _FIRST else len(_FIRST)
-    is_grave = prop.severity == "error" and prop.kind != "text"
-    return place, not is_capability, not is_grave, prop.severity == "note", not prop.is_set, value is True, key
+def _harm_of(key: Key, value: Hashable, usual: Hashable) -> tuple[Harm, float]:
+    prop = property_of(key[0])
+    if phrases.is_capability(key):
+        is_lost = str(value) < str(usual) if key[0] == OPENCL else value is False
+        return (Harm.CAPABILITY_LOST, 0) if is_lost else (Harm.NOTHING_LESS, 1)
+    if prop.kind == "dimensions" and isinstance(value, tuple) and isinstance(usual, tuple):
+        value, usual = prod(value), prod(usual)
+    if prop.better == "higher" and isinstance(value, int) and isinstance(usual, int) and value < usual:
+        return Harm.MAIN_LIMIT_LOWER if prop.severity == "error" else Harm.SOMETHING_LESS, value / usual
+    return Harm.NOTHING_LESS, 1
 
 
-def _phrase(key: Key, value: Hashable, usual: Hashable) -> str:
-    prop = row_of(key[0])
-    title = key[1] if prop.kind == "extensions" else f"{prop.title} {key[1]}".strip()
-    if isinstance(value, bool):
-        return f"{'also has' if value else 'lacks'} {title}"
-    ends: list[Any] = [list(each) if isinstance(each, tuple) else each for each in (value, usual)]
-    if isinstance(value, Span) or isinstance(usual, Span):
-        shown = [
-            " to ".join(dict.fromkeys(format_value(prop, end) for end in (each if isinstance(each, list) else [each])))
-            for each in ends
-        ]
-        return "has {} {}, not {}".format(title, *shown)
-    return "has {} {}, not {}".format(title, *format_pair(prop, *ends))
-
-
-def _doubts(own: Cells, usual: Cells) -> Iterator[str]:
+def _unanswered(own: Cells, usual: Cells) -> Iterator[str]:
+    """Say which queries failed on one side only, and which vital ones only one side shows."""
     for one, other, whose in ((own, usual, "its"), (usual, own, "the reference's")):
         answered = {key[0] for key, value in other.items() if value is not FAILED}
-        failed = [key[0] for key, value in one.items() if value is FAILED and key[0] in answered]
-        unshown = [name for name in VITAL if name in answered and (name, "") not in one]
-        for names, how in ((failed, f"{whose} query failed"), (unshown, f"{whose} log does not say")):
-            if names:
-                yield _incomparable(names, how)
-
-
-def _incomparable(names: list[str], why: str) -> str:
-    more = f" and {len(names) - 3} more" if names[3:] else ""
-    return f"cannot be compared in {', '.join(row_of(name).title for name in names[:3])}{more}: {why}"
+        if failed := [key[0] for key, value in one.items() if value is FAILED and key[0] in answered]:
+            yield phrases.not_comparable(failed, f"{whose} query failed")
+        if unshown := [name for name in VITAL if name in answered and (name, "") not in one]:
+            yield phrases.not_comparable(unshown, f"{whose} log does not say")

@@ -1,15 +1,14 @@
-"""Comparison for logs that follow one another, with each finding of `diff` on the cell that it is about."""
+"""Builds the columns for logs that follow one another, with each finding of `diff` on the row that it is about."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from clparse.diff.slots import Slot
 from clparse.matrix.cells import BUILDS, OPENCL, PRESENT, VALIDATION, Key
-from clparse.matrix.columns import ABSENT, Column, Comparison, Side, column_of, sides_of, stand_ins
+from clparse.matrix.columns import ABSENT, Column, Comparison, Side, column_of, replacements, sides_of
 from clparse.model.facts import DeviceFacts, ReportFacts
-from clparse.model.findings import Finding, Pairing, Result
-from clparse.model.hardware.capabilities import CAPABILITIES
+from clparse.model.findings import Finding, Result
 from clparse.model.properties import describe
 
 MOVES = ("device-removed", "device-added")
@@ -18,99 +17,111 @@ _ECHOES = {"CL_DEVICE_VERSION": OPENCL, PRESENT: "CL_DEVICE_NAME"}
 
 
 class Step(NamedTuple):
-    """One log, with how its devices pair with those of the log before and what it lost and gained."""
+    """One log. `results` has its diff from some earlier sides, and `findings` what it is the first to lose or gain."""
 
     side: int
     report: ReportFacts
-    pairs: Sequence[Pairing] = ()
-    findings: Sequence[Finding] = ()
+    results: Mapping[int, Result]
+    findings: Sequence[Finding]
 
 
 def row_about(found: Finding) -> Key | None:
-    for capability in CAPABILITIES:
-        if found.rule == f"{capability.topic}-lost" or found.message == f"{capability.title} gained":
-            return capability.topic, ""
+    """Return the row that a finding is about, if there is one."""
+    if found.capability:
+        return found.capability, ""
     if found.rule in MOVES:
         return PRESENT, ""
-    if found.rule.startswith("kernel-build-"):
+    if found.rule in ("kernel-build-failed", "kernel-build-fixed"):
         return BUILDS, ""
     if found.property:
         return found.property, "" if describe(found.property).is_numbers else found.item or ""
     return (VALIDATION, found.item) if found.item and found.rule.startswith(("validation-", "kernel-")) else None
 
 
+def is_about(found: Finding, device: DeviceFacts) -> bool:
+    """Return whether a finding names a device, as `diff` labels it: with its number if it has a twin."""
+    return found.device in (device.name, f"{device.name} #{device.ordinal}")
+
+
 def before_and_after(old: ReportFacts, new: ReportFacts, result: Result) -> Comparison:
+    """Return the comparison of a diff's two sides."""
     sides = [side._replace(role=role) for side, role in zip(sides_of([old, new]), ("old", "new"), strict=True)]
-    return step_columns(sides, [Step(0, old), Step(1, new, result.pairs, result.findings)])
+    return step_columns(sides, [Step(0, old, {}, []), Step(1, new, {0: result}, result.findings)])
 
 
 def step_columns(sides: list[Side], steps: Sequence[Step]) -> Comparison:
-    """A device is absent from a log only where a finding says so."""
-    columns: dict[tuple[int, int], Column] = {}
-    latest: list[Slot] = []
-    before: dict[int, int] = {}
-    for earlier, step in zip([None, *steps], steps, strict=False):
-        slots = [Slot(device) for device in step.report.devices]
-        positions = _positions(step, slots, before, latest)
-        for position, slot in enumerate(latest):
-            if position not in positions.values() and (went := _move(step, slot.device, "regression")):
-                marks = {(PRESENT, ""): went}
-                columns[position, step.side] = Column(
-                    side=step.side, position=position, cells=ABSENT, levels=ABSENT, findings=marks
-                )
-            elif position not in positions.values() and position in before.values():
-                columns[position, step.side] = Column(side=step.side, position=position, cells={}, levels={})
-        for slot in slots:
-            position = positions.setdefault(slot, len(latest))
-            marks = dict(_marks(step, slot.device, *(each.device for each in latest[position : position + 1])))
-            columns[position, step.side] = replace(
-                column_of(step.report, slot.device, step.side, position), findings=marks
-            )
-            if earlier and position not in before.values() and _move(step, slot.device, "improvement"):
-                absent = Column(side=earlier.side, position=position, cells=ABSENT, levels=ABSENT)
-                columns.setdefault((position, earlier.side), absent)
-            latest[position : position + 1] = [slot]
-        before = {slot.device.ordinal: position for slot, position in positions.items()}
-    return Comparison(sides, list(columns.values()), in_steps=True)
+    """Follow each device through the logs. It is absent from one only where a finding says so."""
+    columns: dict[tuple[int, int], Column] = {}  # by position and side
+    last_seen: dict[int, Slot] = {}  # by position
+    previous: dict[int, int] = {}  # the positions of the previous log's devices, by their numbers
+
+    def add_gap(position: int, step: Step, is_gone: bool) -> None:
+        cells = ABSENT if is_gone else {}
+        findings = {side: dict[Key, Finding]() for side in step.results}
+        gap = Column(side=step.side, position=position, cells=cells, compared=cells, findings=findings)
+        columns.setdefault((position, step.side), gap)
+
+    for index, step in enumerate(steps):
+        positions = _positions(step, previous, last_seen)
+        for position in last_seen.keys() - positions.values():
+            is_gone = bool(_move(step.findings, last_seen[position].device, "regression"))
+            if is_gone or position in previous.values():
+                add_gap(position, step, is_gone)
+        for slot, position in positions.items():
+            if position not in previous.values() and _move(step.findings, slot.device, "improvement"):
+                add_gap(position, steps[index - 1], is_gone=True)
+            findings = {
+                side: _findings_by_row(result, earlier.device, slot.device)
+                for side, result in step.results.items()
+                if (earlier := columns.get((position, side)))
+            }
+            column = column_of(step.report, slot.device, step.side, position)
+            columns[position, step.side] = replace(column, findings=findings)
+            last_seen[position] = slot
+        previous = {slot.device.ordinal: position for slot, position in positions.items()}
+    return Comparison(sides, list(columns.values()), is_sequence=True)
 
 
-def _positions(step: Step, slots: list[Slot], before: dict[int, int], latest: list[Slot]) -> dict[Slot, int]:
-    """Its partner's, or the one that it had some logs ago, or that of a device that went."""
-    partners = {pair.new_number: before[pair.old_number] for pair in step.pairs}
+def _positions(step: Step, previous: dict[int, int], last_seen: dict[int, Slot]) -> dict[Slot, int]:
+    """Give each device its partner's position, or its own of some logs ago, or that of one that went, or a new one."""
+    slots = [Slot(device) for device in step.report.devices]
+    pairs = step.results[max(step.results)].pairs if step.results else []
+    partners = {pair.new_number: previous[pair.old_number] for pair in pairs if pair.old_number in previous}
     positions = {slot: partners[slot.device.ordinal] for slot in slots if slot.device.ordinal in partners}
-    idle = {position: slot for position, slot in enumerate(latest) if position not in before.values()}
+    unused = {slot: position for position, slot in last_seen.items() if position not in previous.values()}
     for slot in slots:
-        own = [
-            position
-            for position, other in idle.items()
-            if slot.name and (other.name, other.runtime) == (slot.name, slot.runtime)
-        ]
-        if own and slot not in positions:
-            positions[slot] = own[0]
-            del idle[own[0]]
-    free = [latest[position] for position in before.values() if position not in positions.values()]
-    gone = [slot for slot in free if _move(step, slot.device, "regression")]
-    arrived = [slot for slot in slots if slot not in positions and _move(step, slot.device, "improvement")]
-    return positions | {slot: latest.index(other) for slot, other in stand_ins(arrived, gone).items()}
+        same = (other for other in unused if slot.name and (other.name, other.runtime) == (slot.name, slot.runtime))
+        if slot not in positions and (earlier := next(same, None)):
+            positions[slot] = unused.pop(earlier)
+    vacated = {last_seen[position]: position for position in previous.values() if position not in positions.values()}
+    gone = [slot for slot in vacated if _move(step.findings, slot.device, "regression")]
+    arrived = [slot for slot in slots if slot not in positions and _move(step.findings, slot.device, "improvement")]
+    positions |= {slot: vacated[other] for slot, other in replacements(arrived, gone).items()}
+    unplaced = [slot for slot in slots if slot not in positions]
+    return positions | {slot: position for position, slot in enumerate(unplaced, len(last_seen))}
 
 
-def labels_of(device: DeviceFacts) -> tuple[str, str]:
-    """What a finding may call it."""
-    return device.name, f"{device.name} #{device.ordinal}"
+def _move(findings: Sequence[Finding], device: DeviceFacts, kind: str) -> Finding | None:
+    """Return the finding that a device went (a regression) or came (an improvement)."""
+    return next(
+        (each for each in findings if each.rule in MOVES and each.kind == kind and is_about(each, device)), None
+    )
 
 
-def _move(step: Step, device: DeviceFacts, kind: str) -> Finding | None:
-    moves = (found for found in step.findings if found.rule in MOVES)
-    return next((found for found in moves if found.kind == kind and found.device in labels_of(device)), None)
-
-
-def _marks(step: Step, device: DeviceFacts, *predecessors: DeviceFacts) -> Iterator[tuple[Key, Finding]]:
-    """Losses come last, so that they win where a row has several findings."""
-    own = [found for found in step.findings if found.device in (None, *labels_of(device))]
-    own += filter(None, (_move(step, each, "regression") for each in predecessors))
+def _findings_by_row(result: Result, old: DeviceFacts | None, new: DeviceFacts) -> dict[Key, Finding]:
+    """Return a diff's findings on two devices of one position. Where a row has several, a loss wins."""
+    if old is None:
+        return {}
+    if any((pair.old_number, pair.new_number) == (old.ordinal, new.ordinal) for pair in result.pairs):
+        own = [found for found in result.findings if found.device is None or is_about(found, new)]
+        own = [found for found in own if found.rule not in MOVES]
+    else:
+        own = list(filter(None, [_move(result.findings, old, "regression")]))
+    by_row = {}
     for found in sorted(own, key=lambda found: found.kind == "regression"):
         for each in (found, *found.details):
             if key := row_about(each):
-                yield key, each
+                by_row[key] = each
                 if key[0] in _ECHOES:
-                    yield (_ECHOES[key[0]], ""), each
+                    by_row[_ECHOES[key[0]], ""] = each
+    return by_row

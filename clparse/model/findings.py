@@ -69,6 +69,7 @@ class Finding:
     fails: bool = False
     inconclusive: bool = False
     gated: bool = True  # False where `--gate needs` leaves it out of the verdict
+    capability: str | None = None  # of a finding about a whole one that came or went, such as "fp64"
     platform: str | None = None  # of a finding about one that came or went
     host: str | None = None  # the node, in a fleet
 

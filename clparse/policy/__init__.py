@@ -91,7 +91,7 @@ def build_policy(
 ) -> Policy:
     """Read a policy file, if any. Requirements and profiles given here take the place of the file's."""
     # The TOML readers are slow to load, and most runs have no use for them.
-    policy, wanted = Policy(), bare_requirements(require)
+    policy, wanted = Policy(), bare_requirements(require, "--require")
     if file is not None:
         from clparse.policy.file import load_policy
 

@@ -110,7 +110,7 @@ def _policy(file: _File, path: Path) -> Policy:
         },
         tolerances=Tolerances(benchmark=benchmark, by_property=tolerance).with_default(default),
         ignored_devices=file.ignore_devices,
-        profiles=[*bare_requirements(file.require), *profiles],
+        profiles=[*bare_requirements(file.require, str(path)), *profiles],
         waivers=[_waiver(entry, rules) for entry in file.waivers],
         kernels=[_kernel_file(entry, path.parent) for entry in file.kernels],
     )

@@ -15,7 +15,7 @@ from clparse.render.views import Outcome
 
 if TYPE_CHECKING:
     from clparse.matrix import Matrix
-    from clparse.render.table_data import Row
+    from clparse.render.table_data import DataRow
 
 
 _FIRST_COLUMNS = ("CL_DEVICE_NAME", "CL_DEVICE_TYPE", "CL_PLATFORM_NAME", "CL_DRIVER_VERSION")
@@ -65,6 +65,6 @@ def matrix(view: "Matrix") -> str:
     return _table([["device", "property", "item", *columns], *rows])
 
 
-def _figures(row: "Row") -> Iterator[object]:
+def _figures(row: "DataRow") -> Iterator[object]:
     for value, most, cell in zip(row.values, row.most or row.values, row.cells, strict=True):
         yield cell if isinstance(value, list | bool) else value if value == most else f"{value} to {most}"

@@ -65,6 +65,8 @@ def summaries(view: Overview) -> str:
 
 def matrix(view: "Matrix") -> str:
     """Return the result of `matrix`."""
-    from clparse.render.matrix_view import MatrixView  # a diff has no use for the matrix
+    # A diff has no use for these.
+    from clparse.render.matrix_view import MatrixView
+    from clparse.render.table import lay_out
 
-    return _fill("matrix.md", view=MatrixView(view), most=_MOST_COLUMNS)
+    return _fill("matrix.md", view=MatrixView(view), table=lay_out(view.comparison, view.everything, _MOST_COLUMNS))

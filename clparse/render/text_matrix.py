@@ -1,4 +1,4 @@
-"""A fleet or a history, for the terminal."""
+"""Prints a fleet or a history in a terminal."""
 
 from itertools import groupby
 
@@ -14,6 +14,7 @@ _MARGIN = 11
 
 
 def matrix_text(matrix: Matrix) -> Screen:
+    """Lay out the headline, the events or the groups, and the table."""
     screen, view = Screen(), MatrixView(matrix)
     screen.add(view.tally, bold=True)
     for heading, events in view.steps:
@@ -25,17 +26,16 @@ def matrix_text(matrix: Matrix) -> Screen:
         _groups(screen, view, status, list(entries))
     for problem in matrix.unreadable:
         screen.add(problem, label="unreadable: ", colour="yellow")
-    if view.table.lines:
-        add_table(screen, view.table)
+    add_table(screen, matrix.comparison, matrix.everything)
     return screen
 
 
 def _groups(screen: Screen, view: MatrixView, status: str, entries: list[Entry]) -> None:
-    """Groups beyond the first few are named, and no more."""
-    lines = [
-        f"{entry.names}{':' * (status not in ('differs', 'unknown') or entry.size > 1)} {entry.reason}"
-        for entry in entries[:_FEW_GROUPS]
-    ]
+    """Add the groups of one status. Those beyond the first few are only named."""
+    lines = []
+    for entry in entries[:_FEW_GROUPS]:
+        is_a_sentence = status in ("differs", "unknown") and entry.size == 1
+        lines.append(f"{entry.names} {entry.reason}" if is_a_sentence else f"{entry.names}: {entry.reason}")
     if rest := entries[_FEW_GROUPS:]:
         lines.append(f"also {view.names_in(rest)}")
     for line in lines:

@@ -1,4 +1,4 @@
-"""Devices side by side, in a terminal's width. No value is cropped, since it would read as another.
+"""Prints devices side by side in a terminal's width. No value is cropped, since it would read as another.
 
 rich's tables are not used: they cannot let a long title or a long value run across the other columns.
 """
@@ -11,10 +11,12 @@ from string import ascii_uppercase
 
 from rich.cells import cell_len, set_cell_size
 
-from clparse.matrix.cells import row_of
+from clparse.matrix.cells import property_of
+from clparse.matrix.columns import Comparison
+from clparse.model.properties import EXTENSIONS, Property
 from clparse.model.properties.values import counted
 from clparse.render.escaping import inert, printable
-from clparse.render.table import Cell, ComparisonTable, Heading, Line
+from clparse.render.table import Cell, Heading, Row, lay_out
 from clparse.render.terminal import Screen, Styled, terminal_width
 
 _NARROWEST_TITLES, _WIDEST_TITLES = 20, 40
@@ -23,49 +25,39 @@ _SIGNS = {"": " ", "differs": "*", "loss": "\u25bc", "gain": "\u25b2"}
 _COLOURS = {"differs": "yellow", "loss": "red", "gain": "green"}
 
 
-def add_table(screen: Screen, table: ComparisonTable) -> None:
+def add_table(screen: Screen, comparison: Comparison, everything: bool) -> None:
+    """Add the table of as many columns as fit, if it has any rows."""
     width = terminal_width()
-    kept = sorted(_by_interest(table)[: (width - _NARROWEST_TITLES) // _NARROWEST_CELL])
-    headings = [table.headings[place] for place in kept]
-    most, fair = ((width - titles) // len(headings) for titles in (_NARROWEST_TITLES, _WIDEST_TITLES))
-    cell_width = min(most, max(fair, _USUAL_CELL))
-    grid = _Grid(screen, min(width - cell_width * len(headings), _WIDEST_TITLES), cell_width)
-    lines = [line._replace(cells=[line.cells[place] for place in kept]) for line in table.lines]
-    # Where columns are left out, so are the rows in which only they differ.
-    lines = [line for line in lines if not line.differs or any(cell.mark for cell in line.cells)]
+    table = lay_out(comparison, everything, (width - _NARROWEST_TITLES) // _NARROWEST_CELL)
+    if not table.rows:
+        return
+    count = len(table.headings)
+    widest, fair = ((width - titles) // count for titles in (_NARROWEST_TITLES, _WIDEST_TITLES))
+    cell_width = min(widest, max(fair, _USUAL_CELL))
+    grid = _Grid(screen, min(width - cell_width * count, _WIDEST_TITLES), cell_width)
     screen.add()
-    grid.head(headings)
-    for section, own in groupby(lines, lambda line: line.section):
+    grid.head(table.headings)
+    for section, own in groupby(table.rows, lambda row: row.section):
         screen.add(section, bold=True)
-        for name, rows in groupby(own, lambda line: line.key[0]):
-            grid.rows(row_of(name).title, list(rows))
+        for name, rows in groupby(own, lambda row: row.key[0]):
+            grid.rows(property_of(name), list(rows))
     screen.add()
-    if any(line.differs for line in lines):
-        steps = "{loss} loss, {gain} gain, * change since the log before".format(**_SIGNS)
-        marks = steps if table.in_steps else "* differs from the first"
-        screen.add(f"{marks}; ? the log does not say; n/a does not apply", dim=True)
-    if hidden := len(table.headings) - len(headings):
-        screen.add(f"No room for {counted(hidden, 'more column')}; --format html and csv have them all.")
-
-
-def _by_interest(table: ComparisonTable) -> list[int]:
-    """The columns with marks, each after its position's first, and then the rest. A fleet's gaps are told in words."""
-    firsts: dict[int, int] = {}
-    places = []
-    for place, heading in enumerate(table.headings):
-        first = firsts.setdefault(heading.position, place)
-        if (heading.has_device or table.in_steps) and any(line.cells[place].mark for line in table.lines):
-            places += [first, place]
-    return list(dict.fromkeys([*places, *range(len(table.headings))]))
+    if any(row.differs for row in table.rows):
+        marks = "{loss} loss, {gain} gain, * change since".format(**_SIGNS) if table.is_sequence else "* differs from"
+        screen.add(f"{marks} {table.legend}; ? the log does not say; n/a does not apply", dim=True)
+    if table.hidden_columns:
+        screen.add(f"No room for {counted(table.hidden_columns, 'more column')}; --format html and csv have them all.")
 
 
 class _Grid:
+    """Adds lines of a title and equally wide cells to a screen."""
+
     def __init__(self, screen: Screen, title_width: int, cell_width: int) -> None:
         self._screen, self._title_width, self._cell_width = screen, title_width, cell_width
         self._room = cell_width - 2  # a space and a sign come first
 
     def head(self, headings: Sequence[Heading]) -> None:
-        """Each column has a letter, under which the key above gives its names in full."""
+        """Add a key that gives each column a letter and its names in full, and then the short headings."""
         lettered = list(zip(ascii_uppercase, headings, strict=False))
         for letter, heading in lettered:
             names = "; ".join(filter(None, (heading.device, heading.driver)))
@@ -76,12 +68,12 @@ class _Grid:
         )
         self._screen.verbatim("\u2500" * (self._title_width + self._cell_width * len(headings)))
 
-    def rows(self, title: str, lines: list[Line]) -> None:
-        """One property's rows. The members of a set stand beneath its title."""
-        if lines[0].key[1] and title != "extension":
-            self._screen.add(title, 1)
-        for line in lines:
-            self._row(f"  {line.key[1]}" if line.key[1] else f" {title}", line.cells)
+    def rows(self, prop: Property, rows: list[Row]) -> None:
+        """Add one property's rows. The members of a set stand beneath its title, unless the section has said it."""
+        if rows[0].key[1] and prop.name != EXTENSIONS:
+            self._screen.add(prop.title, 1)
+        for row in rows:
+            self._row(f"  {row.key[1]}" if row.key[1] else f" {prop.title}", row.cells)
 
     def _row(self, title: str, cells: list[Cell]) -> None:
         title, wrapped = printable(title), [self._wrapped(cell.text) for cell in cells]
@@ -95,7 +87,7 @@ class _Grid:
             self._stack(title, cells, wrapped)
 
     def _label(self, label: str) -> list[str]:
-        """On two lines, broken only after a hyphen or the like, or else shortened."""
+        """Fit a label on two lines, broken after a hyphen or the like, or else shorten it."""
         label = printable(label)
         if cell_len(label) <= self._room:
             return [label]
@@ -105,14 +97,14 @@ class _Grid:
         return [set_cell_size(label, self._room - 1) + "\u2026"]
 
     def _wrapped(self, text: str) -> list[str]:
-        """At spaces, and between the sizes of 1024x1024x64."""
+        """Wrap a value at spaces, or between the sizes of 1024x1024x64."""
         text = printable(text)
         if len(text) > self._room and text.replace("x", "").isdigit() and not text.startswith("0x"):
             return text.replace("x", "x ").split()
         return textwrap.wrap(text, self._room, break_long_words=False, break_on_hyphens=False) or [""]
 
     def _beneath(self, cells: list[Cell]) -> None:
-        """Values too long for their columns, each once, after the letters of the columns that have it."""
+        """Add values that are too long for their columns: each once, after the letters of the columns that have it."""
         letters: dict[tuple[str, str], str] = {}
         for letter, cell in zip(ascii_uppercase, cells, strict=False):
             letters[cell.text, cell.mark] = letters.get((cell.text, cell.mark), "") + letter

@@ -79,6 +79,12 @@ class Outcome(NamedTuple):
         return ", ".join(parts) or ("no problem found" if is_whole else "no problem in what this incomplete log shows")
 
     @property
+    def is_about_one_device(self) -> bool:
+        """Whether no report has a second device, so that a finding need not say whose it is."""
+        count = max if self.command == "diff" else sum
+        return not self.fleet and count([0, *(len(report.devices) for report in self.reports)]) <= 1
+
+    @property
     def request(self) -> str:
         """Introduces the result's `next`."""
         where = f"On {self.fleet.unexplained}, this" if self.fleet and self.fleet.unexplained else "This"

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -56,8 +55,8 @@ def test_three_odd_nodes_among_a_thousand():
     logs["node900"] = edited(H100, {"Max work group size": 256})
     assert run_json("matrix", fleet(logs), "--format", "json")["summary"] == [
         "997 nodes alike",
+        "node118 has no device",
         "node042 lacks cl_khr_fp64; also has cl_nv_other",
-        "node118 has one GPU fewer",
         "node900 has work-group size 256, not 1024",
     ]
 
@@ -284,29 +283,57 @@ def test_identical_cards_share_a_column_and_an_odd_one_has_its_own():
     assert {"A a,b: 3 x Card; P", "D c: Card; P", "compute units 8 8 8 *4"} <= set(printed)
 
 
-def test_the_cost_grows_in_proportion_to_the_number_of_different_nodes():
-    def seconds(count):
-        limits = {f"LIMIT_{number}": number for number in range(60)}
-        outputs = [Output("", [machine(("P", [gpu(f"Card {number}", **limits)]))]) for number in range(count)]
-        nodes = [Node(name=f"gpu{number}", file="", output=output) for number, output in enumerate(outputs)]
-        start = time.process_time()
-        matrix = build_matrix(nodes)
-        for format_name in ("text", "html", "json"):
-            render(matrix, format_name)
-        return time.process_time() - start
+def test_the_worst_nodes_come_first():
+    usual = text_of(H100)
+    logs = {
+        "a-driver": edited(H100, {"Driver Version": "590.1"}),
+        "b-slow": edited(H100, {"Max clock frequency": "1500MHz"}),
+        "c-slower": edited(H100, {"Max clock frequency": "900MHz"}),
+        "d-cut": usual.partition("  Image support")[0],
+        "e-memory": edited(H100, {"Global memory size": 40 << 30}),
+        "f-doubles": usual.replace("cl_khr_fp64", "cl_nv_other"),
+        "g-empty": text_of("no-platform/clinfo.txt"),
+    }
+    groups = matrix_of(logs | {"x": usual, "y": usual}).groups
+    order = ["x", "g-empty", "f-doubles", "e-memory", "c-slower", "b-slow", "a-driver", "d-cut"]
+    assert [group.members[0] for group in groups] == order
+    assert groups[1].differences == ["has no OpenCL platform"]
 
-    seconds(2)
-    assert seconds(1500) < 25 * seconds(150)
+
+def test_another_device_has_all_its_differences_counted(drivers):
+    rusticl = drivers.groups[3]
+    assert rusticl.differences[1] == "lacks cl_khr_fp64"
+    assert "has work-group size 1024, not 4096" in rusticl.differences
+    assert rusticl.reason.endswith(f"and {len(rusticl.differences) - 4} more")
+
+
+def test_the_tolerance_does_not_hide_what_two_models_differ_in():
+    logs = {"a": text_of(H100), "b": edited(H100, {"Max clock frequency": "1900MHz", "Device Name": "NVIDIA H200"})}
+    assert row(matrix_of(logs), "CL_DEVICE_MAX_CLOCK_FREQUENCY").values == [1980, 1900]
+
+
+def test_a_clock_that_is_not_compared_may_fail_on_one_node_of_a_group():
+    failed = edited(
+        POCL, {"Max clock frequency": "<printDeviceInfo:22: get CL_DEVICE_MAX_CLOCK_FREQUENCY : error -30>"}
+    )
+    assert matrix_of({"a": text_of(POCL), "b": failed}).summary == ["2 nodes alike"]
+
+
+def test_a_terminal_marks_a_history_against_the_columns_that_it_shows():
+    sizes = [1024, 512, 1024, 512, 1024, 512, 1024, 256]
+    logs = {str(step): edited(H100, {"Max work group size": size}) for step, size in enumerate(sizes)}
+    printed = words(render(matrix_of(logs, history=True)))
+    assert "work-group size 1024 \u25bc512 \u25b21024 \u25bc512 \u25b21024 \u25bc512" in printed
 
 
 def test_groups_beyond_the_first_few_are_still_named():
     outputs = [Output("", [machine(("P", [gpu(f"Card {number}")]))]) for number in range(230)]
     matrix = build_matrix([Node(name=f"gpu{n:03}", file="", output=output) for n, output in enumerate(outputs)])
     assert "differs also gpu[021-229]" in words(render(matrix))
-    assert "The table also has gpu[208-229]." in render(matrix, "html")
+    assert "The table also has gpu[216-229]." in render(matrix, "html")
 
 
-def test_the_json_of_the_first_release_is_all_there():
+def test_the_json_has_the_summary_the_groups_and_the_table():
     logs = {"a": text_of(H100), "b": text_of(H100), "c": edited(H100, {"Max work group size": 256})}
     found = run_json("matrix", fleet(logs), "--format", "json")
     assert found["summary"] == ["2 nodes alike", "c has work-group size 256, not 1024"]

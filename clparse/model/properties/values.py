@@ -83,8 +83,10 @@ def holds(prop: Property, value: Value, item: str) -> bool | None:
     if not (isinstance(value, list) or prop.is_set):
         return None
     spellings = {str(item).lower(), f"{prop.name}_{item}".lower()}
-    whole = map(str, value) if isinstance(value, list) else ()
-    return any(each.lower() in spellings for each in (*whole, *members(prop, value)))
+    names = members(prop, value)
+    if prop.kind == "versioned" and isinstance(value, list):
+        names += map(str, value)
+    return not spellings.isdisjoint(map(str.lower, names))
 
 
 def versions_of(value: Value | None) -> dict[str, str]:

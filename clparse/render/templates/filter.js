@@ -1,83 +1,120 @@
-"use strict";
-// The table's data, and what a filter means in it.
-const data = JSON.parse(document.getElementById("data").textContent);
-const squash = text => text.toLowerCase().replace(/[-_]/g, "");
+// Works out which rows and columns the filter's words and the picked devices stand for.
+const wordsOf = text => text.toLowerCase().replace(/\((r|tm)\)/g, " ").split(/[^\p{L}\p{N}]+/u).filter(Boolean);
+const squash = text => wordsOf(text).join("");
 
-const sides = data.sides.map(([label, role, members, lost]) => ({
-  label, role, members, lost, names: [label, ...members].map(name => name.toLowerCase()),
-}));
-const columns = data.columns.map(([side, position, device, driver, hasDevice], index) => ({
-  side: sides[side], position, device, driver, hasDevice, index, text: squash(`${device} ${driver}`),
-}));
-const rows = data.rows.map(([section, title, name, item, words, cells, runs]) => ({
-  section, title, name, item, runs,
-  id: `${name} ${item}`.trim(),
-  // Cells of one level do not differ. An unknown has level 0, and a failed query -1.
-  cells: cells.map(([text, style, note, mark, level]) => ({ text, style, note, mark, level })),
-  text: squash(`${section} ${title} ${name} ${item} ${words}`),
-  topics: squash(words).split(" "),
-}));
-
-function cellsOf(row) {
-  row.spread ??= row.runs.flatMap((number, at) => (at % 2 ? [] : Array(row.runs[at + 1]).fill(row.cells[number])));
-  return row.spread;
-}
-
-// A step is marked against the log before. Otherwise the marks are among the columns shown, so any two can be compared.
-function marksOf(row, shown) {
-  const cells = shown.map(column => cellsOf(row)[column.index]), firsts = new Map();
-  if (data.inSteps) return cells.map(cell => cell.mark);
-  cells.forEach(({ level }, at) => level > 0 && !firsts.has(shown[at].position) && firsts.set(shown[at].position, level));
-  return cells.map(({ level }, at) => (level && level !== (firsts.get(shown[at].position) ?? level) ? "differs" : ""));
-}
-
-// The column, if there is one before it, that a column is compared with.
-function baselineOf(column, among) {
-  const rivals = among.filter(other => other.index < column?.index && other.position === column.position && other.hasDevice);
-  return data.inSteps ? rivals.slice(-1) : rivals.slice(0, 1);
-}
-
-// A word is the first of these that finds anything: a node, a topic, part of a node's name, a property, a device, a value.
-function meaningOf(word) {
-  const plain = squash(word), stem = plain.replace(/(?<=...)s$/, "");
-  const ofSides = test => {
-    const found = sides.filter(side => side.names.some(test));
-    const wanted = new Set(found);
-    return found.length && { columns: columns.filter(column => wanted.has(column.side)), lost: found.filter(side => side.lost) };
-  };
-  const ofRows = test => rows.some(test) && { test };
-  const inText = row => row.text.includes(stem);
-  const devices = columns.filter(column => column.text.includes(plain));
-  return ofSides(name => name === word)
-    || (rows.some(row => row.topics.some(topic => topic === plain || topic === `${plain}s`)) && { test: inText })
-    || ofSides(name => name.startsWith(word) || name.split(/[^a-z0-9]/).includes(word))
-    || ofRows(inText)
-    || (devices.length && { columns: devices, lost: [], narrows: true })
-    || ofSides(name => name.includes(word))
-    || { test: row => row.cells.some(cell => squash(cell.text).includes(plain)) };
-}
-
-// Nodes add up, and one alone stands beside what it is compared with. Every other word narrows.
-function select(query) {
-  const whole = query.trim().toLowerCase();
-  const words = sides.some(side => side.names.includes(whole)) ? [whole] : whole.split(/[\s,]+/).filter(Boolean);
-  const meanings = words.map(meaningOf), named = meanings.filter(each => each.columns && !each.narrows);
-  const wanted = new Set(named.length ? named.flatMap(each => each.columns) : columns);
-  if (new Set([...wanted].map(column => column.side)).size === 1) {
-    for (const baseline of [...wanted].flatMap(column => baselineOf(column, columns))) wanted.add(baseline);
-  }
-  const narrowed = meanings.filter(each => each.narrows).map(each => new Set(each.columns));
+// A name is found from the start of any of its words, whatever the spaces and the punctuation: "rx580" finds "RX 580".
+function searchable(text) {
+  const words = wordsOf(text), bounds = [0];
+  for (const word of words) bounds.push(bounds.at(-1) + word.length);
+  const joined = words.join(""), startsAt = phrase => (phrase ? bounds.filter(at => joined.startsWith(phrase, at)) : []);
   return {
-    columns: columns.filter(column => wanted.has(column) && narrowed.every(set => set.has(column))),
-    rows: rows.filter(row => meanings.every(each => !each.test || each.test(row))),
-    lost: [...new Set(named.flatMap(each => each.lost))],
-    namesRows: meanings.some(each => each.test),
+    is: phrase => phrase !== "" && joined === phrase,
+    hasWords: phrase => startsAt(phrase).some(at => bounds.includes(at + phrase.length)),
+    hasStart: phrase => startsAt(phrase).length > 0,
+    contains: phrase => phrase !== "" && joined.includes(phrase),
   };
 }
 
-// Where nothing differs among the columns shown, the rows in which others do.
-function differing(found, shown) {
-  const among = some => found.filter(row => marksOf(row, some).some(Boolean));
-  const own = among(shown);
-  return own.length ? own : among(columns);
+for (const side of sides) {
+  side.exactNames = new Set([side.label, ...side.members].map(name => splitQuery(name).join(" ")));
+  side.searchable = side.members.map(searchable);
+}
+for (const column of columns) {
+  column.searchable = column.name ? [column.name, column.board, `${column.board} ${column.name}`, column.driver].map(searchable) : [];
+}
+for (const row of rows) {
+  row.searchable = searchable(row.title);
+  row.text = [row.section, row.title, row.name, row.item, row.words].map(squash).join(" ");
+  row.topics = row.words.split(" ").map(squash);
+}
+
+function splitQuery(query) {
+  return query.toLowerCase().replace(/\u00d7 \d+/g, "").split(/[\s,]+/).filter(Boolean);
+}
+
+// A term stands for rows (it has `test` and `text`) or for columns (it has `nodes` and `devices`). These return one, or
+// nothing if they find nothing.
+const rowTerm = (text, test) => rows.some(test) && { text, test };
+
+function columnTerm(isNode, isDevice, standsAlone = false) {
+  const nodes = sides.filter(isNode), devices = columns.filter(isDevice);
+  return nodes.length + devices.length > 0 && { nodes, devices, standsAlone };
+}
+
+function termFor(words) {
+  const phrase = squash(words.join(" ")), stem = phrase.replace(/(?<=...)s$/, ""), isOneWord = words.length === 1;
+  const named = how => each => each.searchable.some(name => name[how](phrase));
+  const never = () => false, inText = row => row.text.includes(stem);
+  const isTopic = row => row.topics.some(topic => topic === phrase || topic === `${phrase}s`);
+  const isTitle = row => (isOneWord ? row.searchable.is(phrase) : row.searchable.hasStart(stem));
+  return columnTerm(side => side.exactNames.has(words.join(" ")), never, true)
+    || (columns.some(named("is")) && columnTerm(never, named("hasWords"), true))
+    || (phrase && isOneWord && rows.some(isTopic) && rowTerm(stem, inText))
+    || (rows.some(isTitle) && isOneWord && rowTerm(stem, inText))
+    || (rows.some(isTitle) && rowTerm(stem, row => inText(row) || words.every(word => row.text.includes(squash(word)))))
+    || columnTerm(named("hasWords"), named("hasWords"))
+    || (isOneWord && phrase && rowTerm(stem, inText))
+    || columnTerm(named("hasStart"), named("hasStart"))
+    || (isOneWord && columnTerm(named("contains"), named("contains")))
+    || (isOneWord && { text: phrase, test: row => row.cells.some(cell => squash(cell.text).includes(phrase)) });
+}
+
+// Takes the longest run of words that means something, so that "Tesla M2090 Radeon RX 580" is two devices.
+function termsOf(query) {
+  const words = splitQuery(query).slice(0, 60), terms = [];
+  // The indexes of the words that follow a comma.
+  const afterComma = new Set(query.split(",").map((_, at, parts) => splitQuery(parts.slice(0, at).join(",")).length));
+  for (let start = 0, end; start < words.length; start = end) {
+    let term;
+    for (end = words.length; !(term = termFor(words.slice(start, end)));) end -= 1;
+    terms.push({ ...term, followsComma: afterComma.has(start) });
+  }
+  return terms;
+}
+
+// Names add up, but a part of one narrows what stands before it if it can, as in "llvmpipe rusticl".
+function columnsNamed(terms) {
+  const groups = [];
+  for (const { nodes, devices, standsAlone, followsComma } of terms) {
+    const owners = new Set(nodes), own = new Set([...devices, ...columns.filter(column => owners.has(column.side))]);
+    const last = groups.at(-1), mayNarrow = last && !followsComma && !(standsAlone && last.standsAlone && last.isNode === (nodes.length > 0));
+    const both = mayNarrow ? last.columns.filter(column => own.has(column)) : [];
+    if (both.length) last.columns = both;
+    else groups.push({ columns: [...own], standsAlone, isNode: nodes.length > 0 });
+  }
+  return groups.flatMap(group => group.columns);
+}
+
+// Returns a node's columns together with those that they are compared with.
+function besideBaselines(own) {
+  const baselines = own.flatMap(column => {
+    const earlier = columns.filter(other => other.position === column.position && other.side.index < column.side.index);
+    return data.isSequence ? earlier.filter(other => other.name).slice(-1) : earlier.filter(other => other.side.index === 0);
+  });
+  return inOrder([...baselines, ...own]);
+}
+
+const inOrder = some => [...new Set(some)].sort((one, other) => one.index - other.index);
+
+// Whole nodes and logs are compared device by device. Devices that were asked for are all compared with each other.
+function layoutOf(terms, picked) {
+  if (!terms.length && !picked.length) return byPosition(columns);
+  const named = inOrder(columnsNamed(terms)), areNodes = !picked.length && terms.every(term => !term.devices.length);
+  if (areNodes && new Set(named.map(column => column.side)).size === 1) return byPosition(besideBaselines(named));
+  const chosen = data.isSequence ? inOrder([...picked, ...named]) : [...new Set([...picked, ...named])];
+  const devices = chosen.filter(column => column.name);
+  const hasPartner = column => chosen.some(other => other !== column && other.position === column.position);
+  const areLinedUp = (areNodes || data.isSequence) && devices.every(hasPartner);
+  return areLinedUp ? byPosition(chosen) : inOneBlock(devices);
+}
+
+function select(query, picked) {
+  const terms = termsOf(query), rowTerms = terms.filter(term => term.test), columnTerms = terms.filter(term => !term.test);
+  return {
+    layout: layoutOf(columnTerms, picked),
+    rows: rows.filter(row => rowTerms.every(term => term.test(row))),
+    rowTerms,
+    nodes: [...new Set(columnTerms.flatMap(term => term.nodes))],
+    namedColumns: columnTerms.length ? columnsNamed(columnTerms) : null,
+  };
 }
