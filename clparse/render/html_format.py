@@ -12,6 +12,7 @@ from clparse.matrix.columns import Comparison, devices_side_by_side
 from clparse.matrix.history import Event
 from clparse.matrix.steps import before_and_after, row_about
 from clparse.model.findings import Finding
+from clparse.model.host_names import expand
 from clparse.render.escaping import CI_COMMAND, inert_markup, printable
 from clparse.render.matrix_view import MatrixView
 from clparse.render.page_data import page_data, row_id
@@ -55,6 +56,7 @@ def _page(template: str, comparison: Comparison, view: object, *, differences_on
         column_count=len(data["columns"]),
         has_kinds=has_kinds,
         links=_Links(comparison, (row["id"] for row in data["rows"])),
+        expand=expand,
         kind_of=_kind_of,
         split_address=_split_address,
     )

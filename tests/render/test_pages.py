@@ -486,3 +486,12 @@ def test_a_phone_on_its_side_has_rows_to_read(visit, html):
     page.set_viewport_size({"width": 740, "height": 340})
     table, headings = (page.locator(each).bounding_box()["height"] for each in ("#scroll", "#scroll thead"))
     assert headings < 50 and 300 < table <= 340
+
+
+def test_the_filter_finds_a_node_s_findings_in_a_fleet_s_diff(visit):
+    logs = {f"gpu{n}": edited(H100, {"Max compute units": 114}) for n in (1, 2, 3)}
+    logs["gpu4"] = edited(H100, {"Max work group size": 256})
+    fleet = write("pdsh.txt", "".join(f"{name}: {line}\n" for name, log in logs.items() for line in log.splitlines()))
+    page = visit(clparse.compare(FIXTURES / H100, fleet).render("html"))
+    page.fill("#filter", "gpu2")
+    assert findings(page) == ["compute units: 132 -> 114 on gpu[1-3]"]

@@ -2,9 +2,9 @@
 const rowsById = new Map(rows.map(row => [row.id, row]));
 const unfilteredFolds = new Map();
 const entries = [...document.querySelectorAll(".entry")].map(element => {
-  const { kind, device, side } = element.dataset;
+  const { kind, device, side, hosts = "" } = element.dataset;
   const ids = [element, ...element.querySelectorAll("[data-row]")].map(each => each.dataset.row);
-  const entry = { element, kind, device, side: sides[side], text: squash(element.textContent) };
+  const entry = { element, kind, device, side: sides[side], text: [element.textContent, ...hosts.split(" ")].map(squash).join(" ") };
   entry.rows = ids.map(id => rowsById.get(id)).filter(Boolean);
   // A group's link counts the very rows that it leads to.
   const link = element.querySelector(".row-count");

@@ -2,6 +2,10 @@
 const wordsOf = text => text.toLowerCase().replace(/\((r|tm)\)/g, " ").split(/[^\p{L}\p{N}]+/u).filter(Boolean);
 const squash = text => wordsOf(text).join("");
 
+// A board's name says more than a chip's, such as gfx803.
+const fullName = ({ name, board }) => (squash(name).includes(squash(board)) ? name : `${board}, ${name}`);
+const nameOf = column => (!column.name ? column.title : column.count > 1 ? `${column.count} x ${fullName(column)}` : fullName(column));
+
 // A name is found from the start of any of its words, whatever the spaces and the punctuation: "rx580" finds "RX 580".
 function searchable(text) {
   const words = wordsOf(text), bounds = [0];
@@ -20,7 +24,7 @@ for (const side of sides) {
   side.searchable = side.members.map(searchable);
 }
 for (const column of columns) {
-  column.searchable = column.name ? [column.name, column.board, `${column.board} ${column.name}`, column.driver].map(searchable) : [];
+  column.searchable = column.name ? [column.name, column.board, fullName(column), nameOf(column), column.driver].map(searchable) : [];
 }
 for (const row of rows) {
   row.searchable = searchable(row.title);
@@ -29,7 +33,7 @@ for (const row of rows) {
 }
 
 function splitQuery(query) {
-  return query.toLowerCase().replace(/\u00d7 \d+/g, "").split(/[\s,]+/).filter(Boolean);
+  return query.toLowerCase().split(/[\s,]+/).filter(Boolean);
 }
 
 // A term stands for rows (it has `test` and `text`) or for columns (it has `nodes` and `devices`). These return one, or

@@ -5,7 +5,7 @@ const choices = [];
 function fillPicker(onToggle) {
   const order = new Intl.Collator(undefined, { numeric: true });
   const devices = columns.filter(column => column.name);
-  if (!data.isSequence) devices.sort((one, other) => order.compare(nameOf(one), nameOf(other)));
+  if (!data.isSequence) devices.sort((one, other) => order.compare(fullName(one), fullName(other)));
   for (const column of devices) {
     const box = make("input", { type: "checkbox", onchange: () => onToggle(column) });
     const origin = [column.side.label, column.number > 1 && `device ${column.number}`, column.driver].filter(Boolean).join(" \u00b7 ");

@@ -2,13 +2,6 @@
 // Long names break after an underscore, and 1024x1024x64 after an x: not within a word or a number.
 const breakable = text => text.split(/(?<=[_/:,]|[1-9]\d*x)/).flatMap((part, at) => (at ? [make("wbr"), part] : [part]));
 
-// A board's name says more than a chip's, such as gfx803.
-function nameOf({ name, board, count, title }) {
-  if (!name) return title;
-  const both = squash(name).includes(squash(board)) ? name : `${board}, ${name}`;
-  return count > 1 ? `${both} \u00d7 ${count}` : both;
-}
-
 function heading(column, className) {
   const { label, role, members } = column.side;
   const tag = data.isCollection ? "" : role === "alike" && members.length === 1 ? "reference" : role;
