@@ -23,9 +23,9 @@ LEFT_OUT = {"mpmath", "numpy", "pyopencl", "markdown-it-py", "mdurl", "pygments"
 COMPILED = {".so", ".pyd"}
 
 
-def build(site: Path, scratch: Path) -> None:
-    """Write the page, Pyodide, and an archive of clparse and its libraries into `site`."""
-    shutil.copytree(WEB / "site", site, dirs_exist_ok=True)
+def build(scratch: Path) -> Path:
+    """Return a folder in `scratch` with the page, Pyodide, and an archive of clparse and its libraries."""
+    site = shutil.copytree(WEB / "site", scratch / "site")
     write_examples(site / "examples.json")
 
     print(f"Fetching Pyodide {PYODIDE_VERSION}")
@@ -41,16 +41,16 @@ def build(site: Path, scratch: Path) -> None:
     write_licences(packages, site / "licences.txt")
 
     print("Running the examples, and compiling what they import")
-    shutil.copy(site / "examples.json", scratch)
     subprocess.run(["node", WEB / "precompile.mjs", scratch], check=True)
     shutil.make_archive(str(site / "clparse"), "zip", scratch / "home")
-    (site / "pyodide").mkdir(exist_ok=True)
+    (site / "pyodide").mkdir()
     for name in PYODIDE_FILES:
         shutil.copyfile(pyodide / name, site / "pyodide" / name)
 
     # The progress bar needs these, since a server that compresses does not send a file's real length.
     downloads = ["clparse.zip", "pyodide/pyodide.asm.wasm", "pyodide/python_stdlib.zip"]
     (site / "sizes.json").write_text(json.dumps({name: (site / name).stat().st_size for name in downloads}))
+    return site
 
 
 def write_examples(target: Path) -> None:
@@ -142,7 +142,7 @@ def main() -> None:
         sys.exit("web/build.py needs Node 20 or later, with npm")
     with tempfile.TemporaryDirectory() as scratch:
         try:
-            build(site, Path(scratch))
+            shutil.copytree(build(Path(scratch)), site, dirs_exist_ok=True)
         except subprocess.CalledProcessError as error:
             sys.exit(f"web/build.py: {error.cmd[0]} failed with exit status {error.returncode}")
     size = sum(file.stat().st_size for file in site.rglob("*") if file.is_file())

@@ -25,7 +25,7 @@ def answer_the_examples() -> None:
     os.chdir("/tmp")
     sys.path.append(str(PACKAGES))
     sys.dont_write_bytecode = True
-    for example in json.loads((BUILD / "examples.json").read_text()):
+    for example in json.loads((BUILD / "site/examples.json").read_text()):
         for name, text in example["files"].items():
             Path(name).write_text(text)
         inputs = [{"name": name, "log": None, "newLog": None} for name in example["files"]]

@@ -1,7 +1,7 @@
 // Starts the worker, and gives it one request at a time. Only the latest request is answered.
 
 // A request that is no longer wanted gets this long to end. After that, a new worker is quicker than waiting.
-const PATIENCE_MS = 3000;
+const PATIENCE_MS = 5000;
 
 export class Engine {
   #worker;

@@ -78,7 +78,7 @@ function describeAll(logs) {
   const hosts = new Set(logs.map(log => log.host).filter(Boolean));
   if (hosts.size) return `logs of ${counted(hosts.size, "host")}`;
   if (logs.length > 1) return counted(logs.length, "log");
-  if (!logs.length) return "no log in this text";
+  if (!logs.length) return "no log was read";
   return logs[0].devices.length ? `${logs[0].dialect} · ${describeDevices(logs[0])}` : logs[0].dialect;
 }
 
@@ -186,7 +186,7 @@ export class InputList {
         : `Paste ${role ? `the ${role}` : "another"} log here.`;
       input.removeButton.hidden = count === 1 && input.isEmpty;
     });
-    byId("add").textContent = count === 1 ? "+ Compare with another" : "+ Add another";
+    byId("add").textContent = count === 1 ? "+ Compare with another" : "+ Add log";
     byId("swap").hidden = count !== 2;
     byId("clear").hidden = count === 1;
   }
