@@ -14,7 +14,7 @@ from clparse.check.rules import RULES
 from clparse.fleet.faults import node_faults
 from clparse.fleet.nodes import Node, is_fleet, map_nodes
 from clparse.fleet.picking import pick
-from clparse.fleet.results import FleetResult, asks_for_a_uuid, joined, placed, roll_call
+from clparse.fleet.results import FleetResult, joined, placed, roll_call
 from clparse.model import Report, Source
 from clparse.model.facts import ReportFacts
 from clparse.model.findings import Result
@@ -76,10 +76,9 @@ def check_reports(reports: Sequence[ReportFacts], policy: Policy, evidence: Evid
 
 def check_fleet(nodes: Sequence[Node], policy: Policy) -> FleetResult:
     """Diagnose each node by its own lines, and join the results."""
-    by_uuid = asks_for_a_uuid(policy)
 
     def key(node: Node) -> tuple[object, ...]:
-        return node.output if by_uuid else node.output.form, node.log, bool(node.lost)
+        return node.output, node.log, bool(node.lost)
 
     results: dict[str, Result] = {}
     sources: list[Source] = []

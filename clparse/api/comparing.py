@@ -9,7 +9,7 @@ from clparse.diff.rules import RULES, finding
 from clparse.fleet.copies import CARD_UUID
 from clparse.fleet.nodes import map_nodes
 from clparse.fleet.pairs import NodePair, uncompared
-from clparse.fleet.results import FleetResult, asks_for_a_uuid, joined, placed, roll_call
+from clparse.fleet.results import FleetResult, joined, placed, roll_call
 from clparse.model import Source
 from clparse.model.facts import ReportFacts
 from clparse.model.findings import Result
@@ -53,10 +53,7 @@ def diff_fleet(pairs: Sequence[NodePair], policy: Policy, by_hand: Mapping[int, 
     results: dict[str, Result] = {}
     sources: dict[Source, None] = {}
     drivers: dict[str, list[str]] = {}
-    by_uuid = asks_for_a_uuid(policy)
-    for pair, compared in map_nodes(
-        pairs, lambda each: _compare(each, policy, by_hand), lambda each: each.key(by_uuid)
-    ):
+    for pair, compared in map_nodes(pairs, lambda each: _compare(each, policy, by_hand), NodePair.key):
         name, old, new = pair
         if old and new and compared:
             results[name] = placed(compared.result, new, old)

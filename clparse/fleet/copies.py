@@ -1,7 +1,7 @@
 """One node's report, made from that of a node that printed the same."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 
 from clparse.model import Device, Remark, Report
@@ -31,13 +31,3 @@ def renumbered(report: Report, number: Callable[[int], int]) -> Report:
         messages=list(map(remark, report.messages)),
         notes=[re.sub(r"(?<=\bline )\d+", lambda own: str(number(int(own[0]))), note) for note in report.notes],
     )
-
-
-def with_uuids(report: Report, uuids: Mapping[str, str]) -> Report:
-    """With other cards' UUIDs."""
-
-    def device(own: Device) -> Device:
-        uuid = uuids.get(own.text(CARD_UUID))
-        return replace(own, properties=own.properties | {CARD_UUID: uuid}) if uuid else own
-
-    return replace(report, platforms=[replace(each, devices=[*map(device, each.devices)]) for each in report.platforms])

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from clparse.fleet.nodes import Fleet, Node, Outputs, is_fleet, no_log_error
+from clparse.fleet.nodes import Fleet, Node, is_fleet, no_log_error
 from clparse.fleet.reading import nodes_in
-from clparse.fleet.tools import is_failure
+from clparse.fleet.split.failures import is_failure
 from clparse.model.errors import ClparseError
 from clparse.model.host_names import natural_order
 from clparse.parse.text_files import display_name, read_text, stream_into
@@ -73,13 +73,12 @@ def read_fleet(
     companions = {file: [each for each in _companions(file) if each in present] for file in given}
     no_nodes = {each for own in companions.values() for each in own}
     files, named = [file for file in given if file not in no_nodes], set(paths)
-    outputs: Outputs = {}
     found: list[Node] = []
     unreadable = []
     for number, (file, stem) in enumerate(zip(files, short_names(files), strict=True), 1):
         show(f"reading {number} of {len(files)}")
         try:
-            nodes = nodes_in(read_text(file), display_name(file), outputs)
+            nodes = nodes_in(read_text(file), display_name(file))
             if not (nodes[0].host or nodes[0].output.reports):
                 texts = [nodes[0].output.text, *map(read_text, companions[file][:1])]
                 node = replace(nodes[0], lost=_why_lost("\n".join(texts)))

@@ -14,23 +14,12 @@ N = TypeVar("N")
 T = TypeVar("T")
 
 
+@dataclass(frozen=True, eq=False)
 class Output:
-    """A text and its reports. Nodes that printed the same share one, so work on it need be done only once."""
+    """A text and its reports. Nodes under one heading share one, so work on it is done once."""
 
-    def __init__(
-        self, text: str, reports: list[Report], uuids: tuple[str, ...] = (), twin: "Output | None" = None
-    ) -> None:
-        self.text, self.reports = text, reports
-        self.uuids = uuids  # of its cards, where it has a twin or may become one
-        self._twin = twin  # an earlier one that differs only in those
-
-    @property
-    def form(self) -> "Output":
-        """The same for all outputs that differ only in their cards' UUIDs."""
-        return self._twin or self
-
-
-Outputs = dict[str, Output]
+    text: str
+    reports: list[Report]
 
 
 @dataclass(frozen=True, kw_only=True)

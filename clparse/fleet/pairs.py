@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from clparse.check.needs import requirement_findings
 from clparse.diff.rules import finding
-from clparse.fleet.copies import CARD_UUID
 from clparse.fleet.nodes import Node
 from clparse.model import Report
 from clparse.model.findings import Finding, Kind
@@ -39,18 +38,12 @@ class NodePair(NamedTuple):
         before, after = (choose_one(node.output.reports, node.file, node.log, "") for node in (old, new))
         return before, after
 
-    def key(self, by_uuid: bool) -> Hashable:
+    def key(self) -> Hashable:
         """Return a key that is equal for pairs that compare alike."""
         old, new = self.old, self.new
         if not (old and new) or new.lost:
             return None
-        choice = old.log, new.log, self.is_one_machine
-        before, after = _uuids(old), _uuids(new)
-        # A card that was replaced is named in a finding, by its UUID.
-        if by_uuid or (before != after and self.is_one_machine):
-            return choice, old.output, new.output
-        order = tuple(before.index(uuid) if uuid in before else None for uuid in after)
-        return choice, old.output.form, new.output.form, order
+        return old.output, old.log, new.output, new.log, self.is_one_machine
 
 
 def paired_by_name(old: Sequence[Node], new: Sequence[Node]) -> list[NodePair]:
@@ -92,10 +85,6 @@ def paired_by_run(nodes: Sequence[Node]) -> list[NodePair]:
             reason = node.lost or f"it gave {counted(len(numbers), 'log')}, where others gave two"
             pairs.append(NodePair(node.name, node, replace(node, lost=reason)))
     return pairs
-
-
-def _uuids(node: Node) -> list[str]:
-    return [device.text(CARD_UUID) for report in node.output.reports for device in report.devices]
 
 
 def uncompared(pair: NodePair, policy: Policy) -> Iterator[Finding]:

@@ -2,25 +2,23 @@
 
 from dataclasses import replace
 
-from clparse.fleet.detection import may_be_a_fleet
-from clparse.fleet.nodes import Node, Output, Outputs, reports_of
+from clparse.fleet.nodes import Node, Output, reports_of
+from clparse.fleet.split.detection import may_be_a_fleet
 from clparse.model import Report
 from clparse.parse.files import is_snapshot, logs_in
+from clparse.parse.paste.characters import clean_characters
 from clparse.parse.paste.markup import unfenced
 
 
-def nodes_in(text: str, name: str, outputs: Outputs | None = None) -> list[Node]:
-    """The hosts that a text names, then one node for whatever is no host's. Never none.
-
-    `outputs` keeps what was read, for other texts that hold the same.
-    """
-    text, outputs = text.removeprefix("\ufeff"), {} if outputs is None else outputs
+def nodes_in(text: str, name: str) -> list[Node]:
+    """Return the hosts that a text names, then one node for whatever is no host's. There is always at least one."""
+    text = text.removeprefix("\ufeff")
     if is_snapshot(text):
         return _stored_nodes(text, name)
-    if may_be_a_fleet(text):
-        from clparse.fleet.remote import remote_nodes
+    if may_be_a_fleet(clean := clean_characters(text)):
+        from clparse.fleet.from_text import nodes_of_a_fleet  # most texts are one machine's
 
-        if nodes := remote_nodes(text, name, outputs):
+        if nodes := nodes_of_a_fleet(clean, name):
             return nodes
     return [Node(name=name, file=name, output=Output(text, logs_in(text, name)))]
 

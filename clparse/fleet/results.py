@@ -10,7 +10,6 @@ from clparse.model import Source
 from clparse.model.findings import Finding, Result, Verdict
 from clparse.model.host_names import fold
 from clparse.model.properties.values import counted
-from clparse.policy import Policy
 from clparse.policy.verdicts import sort_key
 
 _WORST_FIRST: tuple[Verdict, ...] = ("fail", "inconclusive", "pass")
@@ -24,11 +23,6 @@ class FleetResult(NamedTuple):
     sources: list[Source]
     context: list[str]
     unexplained: str = ""  # the nodes that `result.next` is for
-
-
-def asks_for_a_uuid(policy: Policy) -> bool:
-    """If not, outputs of one form are judged alike."""
-    return any("uuid" in need.requirement.text.lower() for profile in policy.profiles for need in profile.needs)
 
 
 def placed(result: Result, node: Node, old: Node | None = None) -> Result:

@@ -127,10 +127,9 @@ def test_equal_texts_are_parsed_once():
     assert len({node.output for node in read(pdsh(all_ran("gpu[01-20]"))).values()}) == 1
 
 
-def test_so_are_texts_that_differ_in_their_uuids_which_each_node_keeps():
+def test_each_node_keeps_its_uuids():
     fleet = {f"n{number}": card(number) for number in (1, 2, 3)}
     nodes = read(pdsh(fleet))
-    assert len({node.output.form for node in nodes.values()}) == 1
     assert [values(node.reports) for node in nodes.values()] == [values([report(run[0])]) for run in fleet.values()]
     swapped = compared(fleet, fleet | {"n2": card(8), "n3": card(9)}).result.findings
     assert [(found.host, found.old[7], found.new[7]) for found in swapped] == [("n2", "2", "8"), ("n3", "3", "9")]
@@ -218,7 +217,7 @@ def prefixed(text, prefix):
         prefixed(GOOD, lambda _: "gpu01: "),
         prefixed(GOOD, lambda _: "INFO: ") + prefixed(SMALL, lambda _: "DEBUG: "),
         prefixed(GOOD, lambda _: "old: ") + prefixed(SMALL, lambda _: "new: "),
-        prefixed(GOOD, lambda _: "a1.txt: ") + prefixed(SMALL, lambda _: "a2.txt: "),
+        prefixed(GOOD, lambda _: "old.txt:") + prefixed(SMALL, lambda _: "new.txt:"),
         prefixed(GOOD, lambda number: f"{number}\t"),
         prefixed(GOOD, lambda number: f"L{number}: "),
         prefixed(GOOD, lambda number: f"clinfo[{number // 100}]: "),
@@ -465,7 +464,7 @@ def test_the_order_of_the_runs_decides():
     "text",
     [
         parallel(all_ran("gpu[1-2]") | {"big1": ("", "Segmentation fault (core dumped)\n", 139)}),
-        parallel(all_ran("gpu[1-2]") | {"big1": ("", "Closed for maintenance\n", 1)}),
+        parallel(all_ran("gpu[1-2]") | {"big1": ("", "Login refused\n", 1)}),
         pdsh(all_ran("gpu[1-2]") | {"big1": ran("ERROR: clGetPlatformIDs(-1001)\n")}),
         f"{dshbak(all_ran('gpu[1-2]'))}big1: {NOT_FOUND}\n",
     ],

@@ -1,0 +1,86 @@
+"""Gives each failure that stands outside the nodes' own lines to the node that it is about."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from clparse.fleet.split.failures import (
+    Complaint,
+    blames,
+    is_failure,
+    is_program_failure,
+    sounds_like_a_failure,
+)
+from clparse.fleet.split.names import family, is_no_host
+from clparse.fleet.split.streams import SortedLines, Stream
+from clparse.parse.lines import FENCE, is_first_person, is_prompt
+from clparse.parse.paste.page import Line
+
+UNNAMED = "unnamed"
+_A_RANK = re.compile(r"(?i)((?:.*\W)?(?:rank|task|proc|process|worker|default)?\W?)\d+")
+_MENTIONED_RANK = re.compile(r"(?i)(?<![a-z])(?:rank|task)\W{1,3}(\d+)\b")
+_WORD = re.compile(r"\w++(?:[.-]\w++)*+")
+
+
+def assign_complaints(lines: SortedLines, others: Sequence[Line]) -> None:
+    """Add the launchers' complaints to their streams, and the `others` lines that say that a node failed.
+
+    A node that only such a line names gets a stream of its own.
+    """
+    logs = [stream for stream in lines.streams.values() if stream.first_label and stream.name]
+    families = {family(stream.name) for stream in logs} - {""}
+    rank = next(filter(None, (_A_RANK.fullmatch(stream.name) for stream in logs)), None)
+
+    def name_of(complaint: Complaint) -> str:
+        if not complaint.ranks or family(complaint.names) in families or (complaint.names and not rank):
+            return complaint.names
+        ranks = complaint.ranks if complaint.ranks.isdigit() else f"[{complaint.ranks}]"
+        return f"{rank[1] if rank else 'rank'}{ranks}"
+
+    named = [(number, name_of(complaint), complaint.reason) for number, complaint in lines.complaints]
+    for number, name, reason in named:
+        if name:
+            stream = lines.stream_named(name, number)
+            stream.complaints.append((number, reason))
+            # ssh says the same to someone who has one machine.
+            stream.is_named_by_launcher |= not is_failure(reason)
+    if logs:
+        names = {stream.name for stream in logs}
+        for number, line in others:
+            if blamed := _blamed(line.strip()[:400], names, families, rank[1] if rank else None):
+                lines.stream_named(blamed, number).complaints.append((number, line.strip()))
+    unexplained = [(number, reason) for number, name, reason in named if not name]
+    unexplained += _failures_among(logs, others)
+    if unexplained and not any(map(_is_a_failed_node, lines.streams.values())):
+        stream = lines.stream_named(UNNAMED, unexplained[0][0])
+        stream.complaints += unexplained[:1]
+        stream.is_named_by_launcher = any(not name for _, name, _ in named)
+
+
+def _is_a_failed_node(stream: Stream) -> bool:
+    has_failed = not stream.first_label and any(map(is_program_failure, stream.lines))
+    return bool(stream.complaints) or (has_failed and not is_no_host(stream.name))
+
+
+def _blamed(line: str, names: set[str], families: set[str], before_a_rank: str | None) -> str | None:
+    """Return the node that a line says has failed. Its name is a node's, or like one."""
+    if not sounds_like_a_failure(line) or is_first_person(line):
+        return None
+    if before_a_rank is not None and (rank := _MENTIONED_RANK.search(line)):
+        return before_a_rank + rank[1]
+    for word in _WORD.finditer(line):
+        is_a_name = (word[0] in names or family(word[0]) in families) and not word[0].replace(".", "").isdigit()
+        if is_a_name and blames(line, word.end()):
+            return word[0]
+    return None
+
+
+def _failures_among(logs: Sequence[Stream], others: Sequence[Line]) -> Iterator[Line]:
+    """Yield the program's failures that have no tag, from the first node's line to the next command or remark."""
+    tagged = [stream for stream in logs if stream.layout]
+    first = min((stream.first_line for stream in tagged), default=0)
+    last = max((stream.numbers[-1] for stream in tagged), default=0)
+    for number, line in others:
+        if number > last and (not tagged or is_prompt(line) or line.startswith(FENCE) or is_first_person(line)):
+            return
+        if number >= first - 1 and (is_program_failure(line) or line.startswith("Error from server")):
+            yield number, line.strip()

@@ -1,0 +1,97 @@
+"""A quick look for the signs of a fleet, which spares most texts the splitting."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+# How a program's log begins.
+_FIRST_LABELS = (
+    *("Number of platforms", "#PLATFORMS", "Platform #0", "Detected \\d+ CUDA", "cudaGetDeviceCount returned"),
+    *("HSA System Attributes", "OpenCL Platform ID #1", '"platforms"', '"schema_version"'),
+    r"\| (?:ok|skipped) \| system ",  # doctor, in Markdown
+    r"ok  +system ",
+    r"skipped  +system ",
+)
+# Labels from all parts of a log, so that nearly every excerpt holds one.
+_LATER_LABELS = (
+    *("Number of devices", "Platform (?:Name|Version|#)", r"Device (?:Name|Type|Version|Ext|\d+:)"),
+    *("Driver [Vv]ersion", "Max (?:compute|work group|memory)", "Global memory", "Total amount of", "Local memory"),
+    *("ICD loader Profile", "Result = ", "Backend Device ID", "Marketing Name", "`-- Device #", r"\+-- Device #"),
+    r"CL_(?:DEVICE(?!_TYPE_)|PLATFORM|DRIVER)_\w++(?![,)])",
+    r'"CL_(?:DEVICE|PLATFORM|DRIVER)_\w++" ?:',
+    r"\| (?:ok|skipped) \| (?:loader|GPU) ",
+    r"ok  +(?:loader|GPU) ",
+)
+_LABEL = re.compile("|".join((*_FIRST_LABELS, *_LATER_LABELS)))
+_FIRST_LABEL = re.compile("|".join(_FIRST_LABELS))
+# What stands before a label and is the log's own: a platform's or a device's number in `clinfo --raw`, JSON's brace.
+_RAW_INDEX = r"(?:\[\w*/(?:\*|-?\d+)\]|(?<!\S)\d{1,2}:\d{0,2}(?=\s))\s*+"
+_LOG_LINE = re.compile(rf"[ \t{{]*+(?:{_RAW_INDEX})?({_LABEL.pattern})")
+_LONGEST_PREFIX = 2000
+
+# Each starts with a literal, to which `re` can skip.
+HEADING_SIGNS = (
+    r"---------------[ \t]*+\n.*\n.{0,200}?---------------",
+    r"\| (?<= \| )(?:CHANGED|SUCCESS|FAILED|UNREACHABLE|SKIPPED)",
+    r"TASK \[",
+    r"\]: (?:FAILED|UNREACHABLE)! =>",
+    r"\] => ",
+)
+_LAUNCHER_SIGNS = (
+    r"pdsh@",
+    r"clush: ",
+    r"srun: error: ",
+    r"run (?:noticed|detected|was unable)",
+    r"BAD TERMINATION",
+    r"ssh: (?:connect to host|Could not resolve)",
+    r"clinfo: (?:command )?not found",
+    r'\A\{\s*"(?:ansible_facts|changed|unreachable|failed|msg|exception)":',
+)
+
+
+class Sample(NamedTuple):
+    """A line in which other text, which may be a tag, stands before a log's label."""
+
+    prefix: str
+    gap: str  # the blank that follows the prefix, if there is one
+    label: str
+
+
+def leading_label(line: str) -> str:
+    """Return the well-known label that starts a line, or "" if there is none."""
+    found = _LOG_LINE.match(line)
+    return found[1] if found else ""
+
+
+def begins_a_log(label: str) -> bool:
+    """Return True if a program prints this label before all others."""
+    return bool(_FIRST_LABEL.match(label))
+
+
+def samples_in(text: str) -> Iterator[Sample]:
+    """Yield a sample for each line whose first well-known label has other text before it."""
+    at = 0
+    while found := _LABEL.search(text, at):
+        before = text[text.rfind("\n", 0, found.start()) + 1 : found.start()]
+        at = text.find("\n", found.end()) + 1 or len(text)
+        if len(before) > _LONGEST_PREFIX:
+            continue
+        if found[0].startswith("CL_"):
+            before = re.sub(f"{_RAW_INDEX}$", "", before)
+            # After a word or a quotation mark, a query's name is a value or a mention.
+            if re.search(r'[A-Za-z)"] *$', before):
+                continue
+        prefix = before.rstrip(" \t{" if found[0].startswith('"') else " \t")
+        # deviceQuery has labels that end as clinfo's start.
+        if prefix and not prefix.endswith("CUDA"):
+            yield Sample(prefix, before[len(prefix) :][:1].strip("{"), found[0])
+
+
+def has_headings(text: str) -> bool:
+    """Return True if the text may have the headings of dshbak, clush or Ansible."""
+    return any(re.search(sign, text) for sign in HEADING_SIGNS)
+
+
+def may_be_a_fleet(text: str) -> bool:
+    """Return False if the text surely holds no tag, no heading and no message of a launcher."""
+    return any(samples_in(text)) or has_headings(text) or any(re.search(sign, text) for sign in _LAUNCHER_SIGNS)

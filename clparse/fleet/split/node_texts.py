@@ -1,0 +1,231 @@
+"""Splits a text into what each node printed, and the rest."""
+
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from heapq import merge
+from pathlib import PurePath
+from typing import NamedTuple
+
+from clparse.fleet.split import ansible
+from clparse.fleet.split.blame import assign_complaints
+from clparse.fleet.split.commands import Command
+from clparse.fleet.split.detection import begins_a_log, leading_label
+from clparse.fleet.split.failures import is_failure
+from clparse.fleet.split.membership import Members, Membership
+from clparse.fleet.split.names import family, name_streams
+from clparse.fleet.split.sorting import sort_lines
+from clparse.fleet.split.streams import Mark, SortedLines, Stream
+from clparse.model.errors import ClparseError
+from clparse.model.host_names import MOST_NODES, expand, natural_order, short
+from clparse.parse.lines import ELISION
+from clparse.parse.paste.page import Line
+
+_LONGEST_REASON = 200
+_LAST_LINES = 20
+NO_ANSWER = "the command names it, and it printed nothing"
+
+
+class NodeText(NamedTuple):
+    """What one node printed. `numbers` has the file's number for each of its lines."""
+
+    name: str
+    text: str
+    numbers: Sequence[int]
+    named_at: int
+    reason: str  # why it gave no log, should it have given none
+    may_have_a_log: bool = False  # damage may have hidden it, or the stream may be no node's
+    complaints: Sequence[Line] = ()  # what a launcher says of its runs
+    asked_at: int | None = None  # the last command that names it and asks for a log
+    is_gathered: bool = False  # its lines were moved under a heading, away from its complaints
+
+
+class SplitText(NamedTuple):
+    """The nodes of a text. `rest` is the text without their lines, and with the same line numbers."""
+
+    nodes: list[NodeText]
+    rest: str
+    is_filtered: bool = False
+
+
+def split(text: str, name: str) -> SplitText | None:
+    """Split a text whose characters are clean. Return None if it is not a fleet's."""
+    if text.startswith("{") and (result := ansible.json_result(text)):
+        return SplitText([_from_ansibles_tree(PurePath(name).name.removesuffix(".json"), result)], "")
+    try:
+        return _split(text)
+    except ClparseError as error:
+        raise ClparseError(f"{name}: {error}") from error
+
+
+def _from_ansibles_tree(host: str, result: ansible.Result) -> NodeText:
+    complaints = [(1, result.complaint)] if result.complaint else []
+    text, numbers = "".join(f"{line}\n" for line in result.lines), [1 for _ in result.lines]
+    return NodeText(host, text, numbers, 1, _reason(result.lines, complaints), complaints=complaints)
+
+
+def _split(text: str) -> SplitText | None:
+    lines = sort_lines(text)
+    of_other_programs = name_streams(lines.streams.values())
+    assign_complaints(lines, _lines_without_a_log(lines))
+    members = Members(list(lines.streams.values()), of_other_programs, lines.commands)
+    if not members.are_a_fleet():
+        return None
+    runs = [each for each in lines.commands if each[1].asks_for_logs or len(lines.commands) == 1]
+    is_filtered = any(command.is_filtered for _, command in runs)
+    nodes = [stream for stream, membership in members.of.items() if membership is not Membership.OTHER]
+    unfinished_line = None if text.endswith("\n") else text.count("\n") + 1
+    made: dict[tuple[Stream, ...], NodeText] = {}  # the nodes of a folded list share one
+    asked_at = _last_asked(runs, nodes)
+    texts = []
+    for name, streams in _streams_by_name(nodes).items():
+        if (key := tuple(streams)) not in made:
+            made[key] = _node_text(_joined(streams), lines.marks, unfinished_line, is_filtered)
+            if all(members.of[stream] is Membership.MAYBE for stream in streams):
+                made[key] = made[key]._replace(may_have_a_log=True)
+        texts.append(made[key]._replace(name=name, asked_at=asked_at.get(short(name))))
+    texts += _silent_nodes(runs, {each.name for each in texts}, is_filtered)
+    others = [stream for stream, membership in members.of.items() if membership is Membership.OTHER]
+    rest = _as_text([*lines.untagged, *lines.originals(others)])
+    return SplitText(sorted(texts, key=lambda each: natural_order(each.name)), rest, is_filtered)
+
+
+def _lines_without_a_log(lines: SortedLines) -> list[Line]:
+    """Return the lines that may be anyone's: those with no tag, and those whose tag may be their first words."""
+    doubtful = [
+        stream
+        for stream in lines.streams.values()
+        if stream.layout and (stream.layout.is_plain or stream.layout.ends_in_a_word) and not stream.first_label
+    ]
+    numbered = {family(stream.name) for stream in lines.streams.values() if stream.first_label} - {""}
+    return sorted([*lines.untagged, *lines.originals(each for each in doubtful if family(each.name) not in numbered)])
+
+
+def _streams_by_name(streams: Iterable[Stream]) -> dict[str, list[Stream]]:
+    """Expand each folded list of names. A node may print alone on stderr, and in a group on stdout."""
+    by_name: dict[str, list[Stream]] = {}
+    memberships = ((name, stream) for stream in streams for name in expand(stream.name) or [stream.name])
+    for count, (name, stream) in enumerate(memberships):
+        by_name.setdefault(name, []).append(stream)
+        if len(by_name) > MOST_NODES or count > 10 * MOST_NODES:
+            raise ClparseError(f"names more than {MOST_NODES:,} nodes")
+    # ssh may complain of gpu06.example.org, where pdsh says gpu06.
+    for name in [name for name in by_name if name != short(name) and short(name) in by_name]:
+        if not any(stream.lines for stream in by_name[name]):
+            by_name[short(name)] += by_name.pop(name)
+    return by_name
+
+
+def _joined(streams: list[Stream]) -> Stream:
+    """Return the lines of a node's streams in the order of the file."""
+    if len(streams) == 1:
+        return streams[0]
+    lines = list(merge(*(zip(each.numbers, each.lines, strict=True) for each in streams), key=lambda line: line[0]))
+    return Stream(
+        fields=(),
+        first_line=min(each.first_line for each in streams),
+        lines=[line for _, line in lines],
+        numbers=array("I", [number for number, _ in lines]),
+        complaints=sorted(line for each in streams for line in each.complaints),
+        other_failures=[line for each in streams for line in each.other_failures],
+        has_heading=any(each.has_heading for each in streams),
+    )
+
+
+def _node_text(stream: Stream, marks: list[Mark], unfinished_line: int | None, is_filtered: bool) -> NodeText:
+    lines, numbers = _with_marks(_without_padding(stream.lines), stream.numbers, marks)
+    is_finished = bool(lines) and numbers[-1] != unfinished_line
+    text = "\n".join([*lines, ""] if is_finished else lines)
+    failures = [*stream.complaints, *stream.other_failures]
+    has_failed = bool(failures) or any(is_failure(line) for line in lines[-_LAST_LINES:] if line[:1].strip())
+    # No tool prints a heading with nothing at all below it.
+    is_damaged = is_filtered or not lines or bool(stream.first_label) or any(map(_lacks_its_end, lines))
+    return NodeText(
+        name="",
+        text=text,
+        numbers=numbers,
+        named_at=stream.first_line,
+        reason=_reason(lines, failures),
+        may_have_a_log=is_damaged and not has_failed,
+        complaints=stream.complaints,
+        is_gathered=stream.has_heading and not stream.may_be_unasked,
+    )
+
+
+def _lacks_its_end(line: str) -> bool:
+    return line.endswith(("\u2026", ELISION))
+
+
+def _without_padding(lines: list[str]) -> list[str]:
+    """Return the lines without the blanks that pad a short tag to a column."""
+    if not (lines and lines[0].startswith(" ")):
+        return lines
+    first = next((line for line in lines if begins_a_log(leading_label(line))), "")
+    padding = min(len(line) - len(line.lstrip(" ")) for line in (first, lines[0]))
+    return [line.removeprefix(" " * padding) for line in lines]
+
+
+def _with_marks(lines: list[str], numbers: "array[int]", marks: list[Mark]) -> tuple[list[str], Sequence[int]]:
+    """Insert each command that some of the lines answer, and each elision between two of them."""
+    if not marks:
+        return lines, numbers
+    marked: list[str] = []
+    marked_numbers = array("I")
+    row = 0
+    while row < len(lines):
+        start = bisect_right(marks, numbers[row - 1], key=lambda mark: mark.line) if row else 0
+        end = bisect_left(marks, numbers[row], key=lambda mark: mark.line)
+        for mark in _marks_that_hold(marks[max(start, end - _LAST_LINES) : end], is_at_the_start=not row):
+            marked.append(mark.text)
+            marked_numbers.append(mark.line)
+        stop = max(bisect_left(numbers, marks[end].line), row + 1) if end < len(marks) else len(lines)
+        marked += lines[row:stop]
+        marked_numbers += numbers[row:stop]
+        row = stop
+    return marked, marked_numbers
+
+
+def _marks_that_hold(marks: list[Mark], is_at_the_start: bool) -> list[Mark]:
+    """Return the last command of those before a line, unless a prompt ended it, and an elision after that."""
+    last = next((mark for mark in reversed(marks) if not mark.is_elision), None)
+    commands = [last] if last and last.text else []
+    if marks and marks[-1].is_elision and (commands or not is_at_the_start):
+        return [*commands, marks[-1]]
+    return commands
+
+
+def _reason(lines: Sequence[str], complaints: Sequence[Line]) -> str:
+    """Return why a node gave no log. Its own words say more than a launcher's exit code."""
+    ignored = ("$ ", ELISION, "Warning: Permanently")
+    said = [line for line in lines[-_LAST_LINES:] if line.strip() and not line.startswith(ignored)]
+    failures = (line for line in said if line[:1].strip() and is_failure(line))
+    explained = [text for _, text in complaints if "exited with" not in text.lower()]
+    candidates = (*failures, *explained, *said[-1:], *(text for _, text in complaints), "it printed nothing")
+    return " ".join(candidates[0].split())[:_LONGEST_REASON]
+
+
+def _last_asked(runs: Sequence[tuple[int, Command]], nodes: Sequence[Stream]) -> dict[str, int]:
+    """Return the line of the last command that asked each node for a log, if any node went on to print."""
+    last_line = max((stream.numbers[-1] for stream in nodes if stream.numbers), default=0)
+    answered = [(at, command) for at, command in runs if at < last_line and not command.is_filtered]
+    return {short(name): at for at, command in answered for name in command.names}
+
+
+def _silent_nodes(runs: Sequence[tuple[int, Command]], heard: set[str], is_filtered: bool) -> list[NodeText]:
+    """Return the nodes that only a command names. pdsh prints names without their domain."""
+    known = {*heard, *map(short, heard)}
+    named_at = {name: at for at, command in reversed(runs) for name in command.names}
+    return [
+        NodeText(name, "", (), at, NO_ANSWER, may_have_a_log=is_filtered)
+        for name, at in named_at.items()
+        if name not in known and short(name) not in heard
+    ]
+
+
+def _as_text(lines: list[Line]) -> str:
+    """Return a text in which each line has its number, and every other line is empty."""
+    pieces, reached = [], 0
+    for number, line in sorted(dict(reversed(lines)).items()):
+        pieces.append("\n" * (number - reached - 1) + f"{line}\n")
+        reached = number
+    return "".join(pieces)

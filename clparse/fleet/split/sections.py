@@ -1,0 +1,213 @@
+"""Sorts lines into streams by the headings above them, as dshbak, `clush -b` and Ansible print them."""
+
+import json
+import re
+from collections.abc import Iterator
+from textwrap import dedent
+
+from clparse.fleet.split import ansible
+from clparse.fleet.split.commands import command_in
+from clparse.fleet.split.detection import leading_label
+from clparse.fleet.split.failures import is_of_a_launcher, is_shell_error
+from clparse.fleet.split.streams import SortedLines, Stream
+from clparse.fleet.split.tags import HOST_PREFIX
+from clparse.model.host_names import NAMES, shape
+from clparse.parse.lines import ELISION, FENCE, is_elision, prompt_of
+from clparse.parse.paste.page import Line
+
+_RULE = re.compile(r"-{15,16}\s*")
+_NAMES_BETWEEN_RULES = re.compile(rf"({NAMES})(?: \(\d+\))?\s*")
+_MARGIN = re.compile(
+    r"(?m)^(?P<margin>.{0,200}?)(?:(?<!-)-{15,16} *$|(?<!\S)\S++ \| [A-Z]{6}|(?<!\S)(?:ok|changed|fatal): \[)"
+)
+_IN_A_YAML_LIST = re.compile(r"""\s*- (['"]?)(.*)\1\s*""")
+
+
+def without_margin(lines: list[str], text: str) -> list[str]:
+    """Return the lines without what stands before the first heading: an indent, quotation marks, a timestamp."""
+    first = _MARGIN.search(text)
+    if not (margin := first and first["margin"]):
+        return lines
+    blanks = len(margin) - len(margin.rstrip())
+    pattern = re.compile("^" + re.sub(r"\d+", r"\\d+", re.escape(margin.rstrip())) + rf"[ \t]{{0,{blanks}}}")
+    return [pattern.sub("", line, count=1) for line in lines]
+
+
+class SectionSorter:
+    """Gives the lines below each heading to its stream."""
+
+    def __init__(self, lines: list[str], into: SortedLines) -> None:
+        self._lines, self._sorted = lines, into
+        self._row = 0  # of the next line to read, which is also the number of the last one read
+        self._shapes: set[str] = set()
+        self._shown: set[tuple[str, str]] = set()  # a playbook may show one log several times
+        self._left: list[Line] = []
+
+    def sort(self) -> list[Line]:
+        """Sort all the sections, and return the lines that are in none."""
+        while self._row < len(self._lines):
+            line = self._lines[self._row]
+            self._row += 1
+            if name := self._name_between_rules(self._row - 1):
+                self._read_gathered(name)
+            elif heading := ansible.AD_HOC_HEADING.fullmatch(line):
+                self._read_ad_hoc(heading)
+            elif heading := ansible.TASK_HEADING.fullmatch(line):
+                self._read_task(heading)
+            elif " : ok=" in line and (recap := ansible.RECAP.fullmatch(line)):
+                self._read_recap(recap)
+            elif not ansible.PLAYBOOK_BANNER.match(line):
+                self._left.append((self._row, line))
+        return self._left
+
+    def _name_between_rules(self, row: int) -> str:
+        if not _RULE.fullmatch(self._lines[row]) or row + 2 >= len(self._lines):
+            return ""
+        above, names, below = self._lines[row : row + 3]
+        found = _NAMES_BETWEEN_RULES.fullmatch(names)
+        return found[1] if found and above.rstrip() == below.rstrip() else ""
+
+    def _stream(self, name: str, number: int) -> Stream:
+        stream = self._sorted.stream_named(name, number)
+        stream.has_heading = True
+        self._shapes.add(shape(name))
+        return stream
+
+    def _body(self) -> Iterator[Line]:
+        """Yield a section's lines, up to the next heading, command or elision."""
+        while self._row < len(self._lines):
+            line = self._lines[self._row]
+            if is_elision(line):
+                # A heading may be among what was left out, so the lines below are no longer known to be this node's.
+                yield self._row + 1, ELISION
+                return
+            is_indented = not line[:1].strip()
+            if not is_indented and self._ends_a_section(line):
+                return
+            self._row += 1
+            if not is_indented and self._is_anothers_stderr(line):
+                self._left.append((self._row, line))
+            else:
+                yield self._row, line
+
+    def _ends_a_section(self, line: str) -> bool:
+        return bool(
+            self._name_between_rules(self._row)
+            or ansible.AD_HOC_HEADING.fullmatch(line)
+            or ansible.TASK_HEADING.fullmatch(line)
+            or ansible.PLAYBOOK_BANNER.match(line)
+            or is_of_a_launcher(line)
+            or line.startswith((FENCE, "Keyboard interrupt"))
+            or prompt_of(line)
+            or command_in(line)
+        )
+
+    def _is_anothers_stderr(self, line: str) -> bool:
+        """Return True for a tagged error. Launchers do not gather stderr, so it may land below any heading."""
+        if not (tag := HOST_PREFIX.pattern.match(line)):
+            return False
+        return ("0" in shape(tag[1]) and shape(tag[1]) in self._shapes) or is_shell_error(line[tag.end() :])
+
+    def _read_gathered(self, name: str) -> None:
+        self._row += 2
+        if name.startswith("pdsh@"):
+            # dshbak takes pdsh's own messages for a node's.
+            while self._row < len(self._lines) and not self._ends_a_section(line := self._lines[self._row]):
+                self._row += 1
+                self._left.append((self._row, f"{name}: {line}"))
+            return
+        stream = self._stream(name, self._row - 1)
+        for number, line in self._body():
+            stream.add(number, line)
+
+    def _read_ad_hoc(self, heading: re.Match[str]) -> None:
+        at, stream = self._row, self._stream(heading["name"], self._row)
+        stream.is_named_by_launcher = True
+        result = ansible.heading_result(heading)
+        if heading["json"]:
+            # --one-line says a failure twice.
+            if stream.numbers[-1:].tolist() == [at - 1] and stream.complaints:
+                return
+            text = "\n".join(line for _, line in self._json_lines(heading["json"]))
+            result = ansible.json_result(text) or ansible.Result([], "Ansible's result is cut, or holds no output")
+        elif heading[0].rstrip().endswith(">>"):
+            for number, line in self._body():
+                stream.add(number, ansible.FAILURE_SUFFIX.sub("", line) if result.complaint else line)
+        _record(stream, result, [*(at for _ in result.lines), self._row])
+
+    def _json_lines(self, first: str) -> list[Line]:
+        lines = [(self._row, first)]
+        if first.rstrip() == "{":
+            for number, line in self._body():
+                lines.append((number, line))
+                if line.rstrip() == "}":
+                    break
+        return lines
+
+    def _read_task(self, heading: re.Match[str]) -> None:
+        stream = self._stream(heading["name"], self._row)
+        stream.may_be_unasked = True
+        has_failed, body = heading["state"] in ("fatal", "failed"), heading["body"] or ""
+        at = self._row
+        if body.startswith("{"):
+            lines = self._json_lines(body)
+            results = ansible.task_results("\n".join(line for _, line in lines), has_failed)
+        else:
+            lines, results = list(self._body()) if "=>" in heading[0] else [], None
+        if results is None:
+            self._read_as_text(stream, lines, at if has_failed else None)
+            return
+        for result in results:
+            key = stream.name, "\n".join(result.lines).strip()
+            is_new = not key[1] or key not in self._shown
+            self._shown.add(key)
+            result = result if is_new else result._replace(lines=[])
+            stream.is_named_by_launcher = True
+            _record(stream, result, _numbers_of(result.lines, lines))
+
+    def _read_as_text(self, stream: Stream, lines: list[Line], failed_at: int | None) -> None:
+        """Take a task's result that is YAML, or JSON that was cut, and leave its quoting to the parser."""
+        texts = dedent("\n".join(_unlisted(line) for _, line in lines)).split("\n")
+        has_a_log = any(leading_label(text.strip(' "')) for text in texts)
+        if has_a_log and not stream.lines:
+            stream.is_named_by_launcher = True
+            for (number, _), text in zip(lines, texts, strict=True):
+                stream.add(number, text)
+        if failed_at:
+            stream.is_named_by_launcher = True
+            reason = next((text.partition("msg:")[2].strip(" '\"|-") for text in texts if "msg:" in text), "")
+            failures = stream.complaints if has_a_log else stream.other_failures
+            failures.append((self._row, reason or "its task failed"))
+
+    def _read_recap(self, recap: re.Match[str]) -> None:
+        stream = self._stream(recap["name"], self._row)
+        stream.may_be_unasked = True
+        if failure := re.search(r"(?:unreachable|failed)=[1-9]\d*", recap[0]):
+            stream.is_named_by_launcher = True
+            stream.other_failures.append((self._row, f"the recap has {failure[0]}"))
+
+
+def _unlisted(line: str) -> str:
+    item = _IN_A_YAML_LIST.fullmatch(line)
+    return item[2] if item else line
+
+
+def _numbers_of(shown: list[str], json_lines: list[Line]) -> list[int]:
+    """Return the file's number for each shown line, and one for the result's end. A list has an item on each line."""
+    items = [(number, line.strip().removesuffix(",")) for number, line in json_lines]
+    numbers, at = [], 0
+    for literal in map(json.dumps, shown):
+        at = next((row for row in range(at, min(at + 20, len(items))) if items[row][1] == literal), at)
+        numbers.append(items[at][0])
+    return [*numbers, json_lines[-1][0]]
+
+
+def _record(stream: Stream, result: ansible.Result, numbers: list[int]) -> None:
+    """Add a result to a stream. `numbers` has one number for each of its lines, and one more for its complaint."""
+    if result.is_of_another_command:
+        stream.other_failures.append((numbers[-1], result.complaint or "its task failed"))
+        return
+    for number, line in zip(numbers, result.lines, strict=False):
+        stream.add(number, line)
+    if result.complaint:
+        stream.complaints.append((numbers[-1], result.complaint))

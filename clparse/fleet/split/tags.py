@@ -1,0 +1,122 @@
+"""Learns from a text how its lines are tagged. There is no list of the programs that tag lines.
+
+A tag is a row of times, fields and punctuation, such as `[pod/clinfo-x2k4q/main] 10:11:12`. What stands before a log's
+well-known labels shows that row, which then also matches the lines of sources that printed no log.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from clparse.fleet.split.detection import Sample, begins_a_log
+from clparse.fleet.split.tag_fields import Row, source_fields
+from clparse.model.host_names import NAMES
+from clparse.parse.lines import TIMESTAMP, may_be_prose
+
+_MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+_CLOCK = r"\d\d?:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
+_DATE = rf"(?:\d{{4}}[-/]\d\d[-/]\d\d|\d\d?[/.]\d\d?[/.]\d{{4}}|(?:[A-Z][a-z]{{2}} )?{_MONTH} +\d\d?)"
+_TIME = rf"(?:{_DATE}(?:[T_ ]{_CLOCK})?|{_CLOCK}|\d+\.\d{{3,}}s?|\d{{10,19}})(?!\w|\.\d)"
+# A name, a folded list such as gpu[01-04], or an IPv6 address.
+_NAME = r"\w++(?:[.@+-]++\w++|\[\d+[-,][\d,/-]+\]\w*+(?![<\]]))*+"
+_WHOLE_NAME = rf"(?:\w+@)?[\da-f:]*::[\da-f:]*[\da-f]|(?<!\S)[a-z]{_NAME}(?:,{_NAME})++(?=:(?!\S))|{_NAME}"
+# For a name and a counter that share one word, as in gpu1-0042.
+_PART_OF_A_NAME = r"[^\W_]++"
+_MOST_TOKENS = 120
+_MOST_LAYOUTS = 8
+_QUOTES_AND_TIME = rf"(?:> ?)*+(?:{TIMESTAMP} )?"
+_A_TIME, _A_FIELD = "time", "field"
+
+
+class Layout(NamedTuple):
+    """One form of tag. The pattern's groups are the fields that tell its sources apart, if any do."""
+
+    pattern: re.Pattern[str]
+    is_plain: bool = False  # `word: `, as prose and error messages start too
+    ends_in_a_word: bool = False  # as the start of any sentence does
+
+
+# How pdsh, clush and parallel tag lines. It needs no log to learn from, so it finds nodes that all failed.
+HOST_PREFIX = Layout(re.compile(rf"{_QUOTES_AND_TIME}({NAMES})(?:: |:$|\t)"), is_plain=True)
+
+
+def without_quotes_and_time(line: str) -> str:
+    """Return a line without the quotation marks of a reply and the timestamp of a CI log."""
+    return re.sub(f"^{_QUOTES_AND_TIME}", "", line)
+
+
+def learn_layouts(samples: Iterable[Sample]) -> list[Layout]:
+    """Return the forms of tag that the samples show, the longest first."""
+    samples = list(samples)
+    layouts, tells_sources_apart = _learn(samples, _WHOLE_NAME)
+    if not tells_sources_apart and len({sample.prefix for sample in samples}) > 1:
+        finer, tells_sources_apart = _learn(samples, _PART_OF_A_NAME)
+        return finer if tells_sources_apart else layouts
+    return layouts
+
+
+class _Form(NamedTuple):
+    """The samples whose tags have the same punctuation."""
+
+    rows: list[Row]
+    gaps: set[str]
+
+
+def _learn(samples: Sequence[Sample], field: str) -> tuple[list[Layout], bool]:
+    """Return the layouts for one meaning of a field, and whether they find more than one source."""
+    forms = _forms(samples, field)
+    commonest = sorted(forms, key=lambda tokens: -len(forms[tokens].rows))[:_MOST_LAYOUTS]
+    layouts, sources = [], set()
+    for tokens in sorted(commonest, key=len, reverse=True):
+        rows, gaps = forms[tokens]
+        if _A_FIELD not in tokens or _is_tag_and_part_of_a_line(tokens, rows, commonest):
+            continue
+        fields = source_fields(rows)
+        sources |= {tuple(row.values[index] for index in fields) for row in rows}
+        layouts.append(_layout(tokens, fields, gaps, field))
+    return layouts, len(sources) > 1
+
+
+def _forms(samples: Sequence[Sample], field: str) -> dict[tuple[str, ...], _Form]:
+    """Group the samples by their row of times, fields and punctuation."""
+    token = re.compile(rf"({_TIME})|({field})|(\S)")
+    split: dict[str, tuple[tuple[str, ...], tuple[str, ...], frozenset[int]]] = {}
+    forms: dict[tuple[str, ...], _Form] = {}
+    for prefix, gap, label in samples:
+        if prefix not in split:
+            found = token.findall(prefix)
+            tokens = tuple(mark or (_A_TIME if time else _A_FIELD) for time, _, mark in found)
+            values = tuple(value for _, value, _ in found if value)
+            process_ids = set(re.findall(r"[a-z]\[(\d{3,})\]", prefix))
+            split[prefix] = tokens, values, frozenset(at for at, value in enumerate(values) if value in process_ids)
+        tokens, values, process_fields = split[prefix]
+        if len(tokens) <= _MOST_TOKENS and (tokens in forms or not may_be_prose(f"{prefix} ")):
+            form = forms.setdefault(tokens, _Form([], set()))
+            form.rows.append(Row(values, label, process_fields))
+            form.gaps.add(gap)
+    return forms
+
+
+def _is_tag_and_part_of_a_line(tokens: tuple[str, ...], rows: list[Row], others: list[tuple[str, ...]]) -> bool:
+    """Return True if a shorter tag starts this one, and no whole log bears out the rest."""
+    labels = {row.label for row in rows}
+    stands_before_a_log = len(labels) > 1 and any(map(begins_a_log, labels))
+    is_longer = any(other != tokens and tokens[: len(other)] == other and _A_FIELD in other for other in others)
+    return is_longer and not stands_before_a_log
+
+
+def _layout(tokens: tuple[str, ...], captured: Sequence[int], gaps: set[str], field: str) -> Layout:
+    """Compile a row of tokens. Blanks between them may vary, since programs pad their fields."""
+    parts, index = [], 0
+    for token in tokens:
+        if token == _A_FIELD:
+            parts.append(f"({field})" if index in captured else f"(?:{field})")
+            index += 1
+        else:
+            parts.append(_TIME if token == _A_TIME else re.escape(token))
+    gap = "" if "" in gaps else f"(?:[{''.join(sorted(gaps))}]|$)"
+    return Layout(
+        re.compile("".join(rf"[ \t]*+{part}" for part in parts) + gap),
+        is_plain=tokens[-2:] == (_A_FIELD, ":") and tokens.count(_A_FIELD) == 1,
+        ends_in_a_word=tokens[-1] == _A_FIELD and gaps != {"\t"},
+    )
