@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, pairwise
 
 from clparse.fleet.nodes import Node, in_text_order, is_fleet
 from clparse.model.errors import ClparseError, unknown_name
 from clparse.model.properties.values import counted
+from clparse.parse.paste.characters import clean_characters
 
 
 def pick(nodes: Sequence[Node], choice: str | None, option: str) -> list[Node]:
@@ -36,9 +38,21 @@ def pick(nodes: Sequence[Node], choice: str | None, option: str) -> list[Node]:
 
 
 def as_last_of(fleet: Sequence[Node], nodes: list[Node]) -> list[Node]:
-    """One prefix makes no fleet by itself. Beside a fleet with a node of that name, it is all that still answers."""
+    """Return one machine's text as a node, if its tag or heading names one of a fleet's nodes or one like them.
+
+    A single tag makes no fleet by itself. Beside a fleet, it is the only node that still answers.
+    """
     if is_fleet(nodes) or not is_fleet(fleet):
         return nodes
-    labels = set(re.findall(r"(?m)^(?:[\w.-]+@)?([\w.:-]+?)(?:: |\t|\r?$)", nodes[0].output.text))
-    name = next((node.name for node in fleet if node.host in labels), None)
+    from clparse.fleet.split.names import family  # a diff of two logs needs no splitting
+    from clparse.fleet.split.tags import tag_fields_in
+
+    text = clean_characters(nodes[0].output.text)
+    fields = [field.rpartition("@")[2] for field in reversed(tag_fields_in(text))]
+    fields += re.findall(r"(?m)(?<=---\n)[\w.:-]+$", text)
+    hosts = {node.host for node in fleet if node.host}
+    families = set(map(family, hosts)) - {""}
+    joined = [f"{first}/{second}" for second, first in pairwise(fields)]
+    known = (field for field in (*joined, *fields) if field in hosts)
+    name = next(chain(known, (field for field in fields if family(field) in families)), None)
     return [replace(nodes[0], name=name, host=name)] if name else nodes

@@ -112,7 +112,11 @@ def test_the_usual_tags(form, name):
         ("compose", "gpu-2 exited with code 127", "gpu-2"),
         ("compose", "gpu-1 exited with code 0", None),
         ("compose", "\n".join(f"db-1   | checkpoint {n}" for n in range(9)), None),
-        ("kubectl", 'Error from server (BadRequest): container "main" in pod "clinfo-9zzzz" is waiting', "clinfo-9zzzz"),
+        (
+            "kubectl",
+            'Error from server (BadRequest): container "main" in pod "clinfo-9zzzz" is waiting',
+            "clinfo-9zzzz",
+        ),
         ("kubectl", "[pod/clinfo-x2k41/proxy] listening", None),
         ("syslog", "Mar  4 10:12:00 gpu01 kernel: clinfo[4241]: segfault at 0 ip 0 sp 0 error 4", "gpu01"),
         ("syslog", "Mar  4 10:12:00 gpu01 sshd[812]: Connection closed by 10.0.0.1 port 22", None),
@@ -133,7 +137,9 @@ def test_a_short_source_that_may_be_no_node_withholds_the_pass():
     assert verdicts(text) == {"big-1": "inconclusive", "gpu-0": "pass", "gpu-1": "pass"}
 
 
-@pytest.mark.parametrize("line", ["pdsh@head: gpu03: ssh exited with exit code 255", "srun: error: gpu03: task 2: Killed"])
+@pytest.mark.parametrize(
+    "line", ["pdsh@head: gpu03: ssh exited with exit code 255", "srun: error: gpu03: task 2: Killed"]
+)
 def test_a_node_that_is_lost_beside_logs_without_tags(line):
     assert verdicts(f"{GPU}{GPU}{line}\n") == {"gpu03": "fail", "run.txt": "pass"}
 
@@ -146,7 +152,10 @@ def test_the_steps_of_a_build_are_no_nodes():
 def test_processes_on_one_host_are_runs_unless_they_overlap():
     form = "Mar  4 10:11:12 gpu01 clinfo[424{n}]: "
     assert not is_fleet(nodes_in(tagged(form, [GPU]) + tagged(form.replace("424", "525"), [CPU]), "run.txt"))
-    assert [values(node.reports) for node in nodes_in(tagged(form, [GPU, CPU], 1), "run.txt")] == [clean(GPU), clean(CPU)]
+    assert [values(node.reports) for node in nodes_in(tagged(form, [GPU, CPU], 1), "run.txt")] == [
+        clean(GPU),
+        clean(CPU),
+    ]
 
 
 def test_a_host_and_a_rank_name_a_node_together():
@@ -177,7 +186,11 @@ def test_a_collectors_records(record):
     lines = interleaved(logs, lambda name, *_: f"{name} ", random.Random(1)).splitlines()
     text = "".join(f"{record(line[:4], at, line[5:])}\n" for at, line in enumerate(lines))
     nodes = nodes_in(text, "run.txt")
-    assert [(node.name, values(node.reports)) for node in nodes] == [("gpu1", clean(GPU)), ("gpu2", clean(CPU)), ("gpu3", [])]
+    assert [(node.name, values(node.reports)) for node in nodes] == [
+        ("gpu1", clean(GPU)),
+        ("gpu2", clean(CPU)),
+        ("gpu3", []),
+    ]
 
 
 def playbook(shown, verbose=False):
@@ -191,7 +204,10 @@ def playbook(shown, verbose=False):
             "PLAY [all] ****\n\nTASK [nvidia-smi] ****\nok: [localhost]",
             f"fatal: [gpu01]: FAILED! => {json.dumps({'cmd': 'nvidia-smi', 'rc': 9, 'msg': 'non-zero return code'})}",
             "...ignoring\n\nTASK [clinfo] ****",
-            *(f"changed: [{name}]" + (f" => {json.dumps(result(log))}" if verbose else "") for name, log in logs.items()),
+            *(
+                f"changed: [{name}]" + (f" => {json.dumps(result(log))}" if verbose else "")
+                for name, log in logs.items()
+            ),
             'fatal: [gpu03]: UNREACHABLE! => {"changed": false, "msg": "No route to host", "unreachable": true}',
             f"fatal: [big1]: FAILED! => {json.dumps(failed)}\n\nTASK [debug] ****",
             *(f"ok: [{name}] => {shown(result(log))}" for name, log in logs.items()),

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from clparse.fleet.split.failures import (
     Complaint,
     blames,
-    is_failure,
     is_program_failure,
     sounds_like_a_failure,
 )
@@ -36,24 +35,24 @@ def assign_complaints(lines: SortedLines, others: Sequence[Line]) -> None:
         ranks = complaint.ranks if complaint.ranks.isdigit() else f"[{complaint.ranks}]"
         return f"{rank[1] if rank else 'rank'}{ranks}"
 
-    named = [(number, name_of(complaint), complaint.reason) for number, complaint in lines.complaints]
-    for number, name, reason in named:
-        if name:
+    unnamed: list[Line] = []
+    for number, complaint in lines.complaints:
+        if name := name_of(complaint):
             stream = lines.stream_named(name, number)
-            stream.complaints.append((number, reason))
-            # ssh says the same to someone who has one machine.
-            stream.is_named_by_launcher |= not is_failure(reason)
+            stream.complaints.append((number, complaint.reason))
+            stream.is_named_by_launcher |= not complaint.is_from_ssh
+        else:
+            unnamed.append((number, complaint.reason))
     if logs:
         names = {stream.name for stream in logs}
         for number, line in others:
             if blamed := _blamed(line.strip()[:400], names, families, rank[1] if rank else None):
                 lines.stream_named(blamed, number).complaints.append((number, line.strip()))
-    unexplained = [(number, reason) for number, name, reason in named if not name]
-    unexplained += _failures_among(logs, others)
+    unexplained = [*unnamed, *_failures_among(logs, others)]
     if unexplained and not any(map(_is_a_failed_node, lines.streams.values())):
         stream = lines.stream_named(UNNAMED, unexplained[0][0])
         stream.complaints += unexplained[:1]
-        stream.is_named_by_launcher = any(not name for _, name, _ in named)
+        stream.is_named_by_launcher = bool(unnamed)
 
 
 def _is_a_failed_node(stream: Stream) -> bool:

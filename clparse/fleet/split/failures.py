@@ -22,8 +22,8 @@ _COMPLAINTS = [
         rf"pdsh@[\w.-]+: (?P<reason>process on host (?P<names>{NAMES}) killed.*)",
         rf"(?P<reason>Keyboard interrupt) \((?P<names>{NAMES}) did not complete\)\.",
         r"parallel: Warning: (?P<reason>(?:Removing|ssh to) (?P<names>[\w@.-]+?)(?:\.| only allows for 0 .*))",
-        r"(?P<reason>ssh: (?:connect to host|Could not resolve hostname) (?P<names>[\w.:-]+?)(?: port \d+)?: .+)",
-        r"(?P<reason>Connection to (?P<names>[\w.:-]+) closed by remote host)\.",
+        r"(?P<reason>(?P<ssh>ssh): (?:connect to host|Could not resolve hostname) (?P<names>[\w.:-]+?)(?: port \d+)?: .+)",
+        r"(?P<reason>(?P<ssh>Connection) to (?P<names>[\w.:-]+) closed by remote host)\.",
         rf"srun: error: (?P<names>{NAMES}): tasks? {_RANKS}: (?P<reason>.+)",
         rf"srun: error: (?P<reason>(?:Node failure on|Task launch for \S+ failed on node) (?P<names>{NAMES}).*)",
         rf"{_MPI} noticed that process rank {_RANKS} .*?on node (?P<names>\S+) (?P<reason>exited.*)",
@@ -63,6 +63,7 @@ class Complaint(NamedTuple):
     names: str
     ranks: str
     reason: str
+    is_from_ssh: bool  # which says the same to someone who has one machine
 
 
 def complaint_in(line: str) -> Complaint | None:
@@ -70,7 +71,7 @@ def complaint_in(line: str) -> Complaint | None:
     for pattern in _COMPLAINTS:
         if found := pattern.fullmatch(line.rstrip()):
             parts = found.groupdict()
-            return Complaint(parts.get("names", ""), parts.get("ranks", ""), found["reason"])
+            return Complaint(parts.get("names", ""), parts.get("ranks", ""), found["reason"], bool(parts.get("ssh")))
     return None
 
 

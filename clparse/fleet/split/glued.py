@@ -8,13 +8,14 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
 from clparse.fleet.split.detection import begins_a_log, leading_label
-from clparse.fleet.split.failures import sounds_like_a_failure
+from clparse.fleet.split.failures import is_failure
 from clparse.fleet.split.streams import Stream
 from clparse.parse.paste.page import Line
 from clparse.parse.vocabulary import vocabulary
 
 _CUT = "\u2026"
 _MOST_FORMS = 50
+_COLUMN_OF_VALUES = 48
 _LAUNCHERS = r"pdsh@[\w.-]+: |parallel: Warning: |srun: error: "
 
 
@@ -89,11 +90,15 @@ def rejoin(stream: Stream, glued: set[int]) -> None:
 
 
 def _continues(head: str, tail: str) -> bool:
-    is_a_log_line = vocabulary().starts_with_label
+    """Return True if `tail` is the rest of `head`, and no line of its own."""
     if not head.strip():
         return True
-    if is_a_log_line(tail) or leading_label(tail) or sounds_like_a_failure(tail):
+    if begins_a_log(leading_label(tail)) or is_failure(tail):
         return False
-    # The further lines of a list are indented to the values' column. So far in, the rest of a line is not.
     indent = len(tail) - len(tail.lstrip())
-    return not tail.strip() or not indent or indent == 1 or "  " not in head.strip()
+    has_a_value = "  " in head.strip() or "\t" in head.strip()
+    if vocabulary().starts_with_label(tail):
+        return not has_a_value and indent < 2
+    # The further members of a list are indented to the column of values.
+    is_a_member = indent >= _COLUMN_OF_VALUES and has_a_value and not tail.lstrip().startswith("0x")
+    return not is_a_member or head[-1].isspace()

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from clparse.fleet.split.detection import Sample, begins_a_log
+from clparse.fleet.split.detection import Sample, begins_a_log, samples_in
 from clparse.fleet.split.tag_fields import Row, source_fields
 from clparse.model.host_names import NAMES
 from clparse.parse.lines import TIMESTAMP, may_be_prose
@@ -43,6 +43,13 @@ HOST_PREFIX = Layout(re.compile(rf"{_QUOTES_AND_TIME}({NAMES})(?:: |:$|\t)"), is
 def without_quotes_and_time(line: str) -> str:
     """Return a line without the quotation marks of a reply and the timestamp of a CI log."""
     return re.sub(f"^{_QUOTES_AND_TIME}", "", line)
+
+
+def tag_fields_in(text: str) -> list[str]:
+    """Return the fields of the tag on a text's first log, or none if it has no tag."""
+    samples = list(samples_in(text))
+    tags = (layout.pattern.match(each.prefix + each.gap) for layout in learn_layouts(samples) for each in samples)
+    return next((list(tag.groups()) for tag in tags if tag), [])
 
 
 def learn_layouts(samples: Iterable[Sample]) -> list[Layout]:
