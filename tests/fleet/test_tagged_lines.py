@@ -178,8 +178,9 @@ def test_ranks_that_take_turns_within_lines(size):
     [
         lambda name, line, text: json.dumps({"log": f"{text}\n", "seq": line, "kubernetes": {"pod": name}}),
         lambda name, line, text: f"level=info msg={json.dumps(text)} host={name}",
+        lambda name, line, text: f'{name},"{text}",{line}' if "," in text else f"{name},{text},{line}",
     ],
-    ids=["json", "logfmt"],
+    ids=["json", "logfmt", "csv"],
 )
 def test_a_collectors_records(record):
     logs = {"gpu1": GPU, "gpu2": CPU, "gpu3": FAILURES[1]}

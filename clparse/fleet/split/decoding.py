@@ -1,17 +1,20 @@
-"""Turns a web page, or a collector's records, into plain lines with their tags in front."""
+"""Turns a web page, or records in JSON, logfmt or CSV, into plain lines with their tags in front."""
 
+import csv
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import islice
 
-from clparse.fleet.split.detection import leading_label
+from clparse.fleet.split.detection import Sample, leading_label, samples_in
 from clparse.parse.paste.characters import clean_characters
 from clparse.parse.paste.page import Line
 from clparse.parse.paste.strings import is_a_page
 
-_STRING = r'"(?:\\.|[^"\\])*+"'
-_LOGFMT_FIELD = re.compile(rf"([\w.-]+)=({_STRING}|\S*)")
-_LOGFMT = re.compile(rf"(?:[\w.-]+=(?:{_STRING}|\S*+)(?: +|$)){{2,}}")
+Record = dict[str, str]
+
+_LOGFMT_FIELD = re.compile(r'(?<!\S)([\w.-]++)=("(?:\\.|[^"\\])*+"|\S*)')
+_MOST_SAMPLES = 50
 _DEEPEST = 4
 _MOST_FIELDS = 40
 
@@ -22,40 +25,59 @@ def decoded_lines(text: str) -> list[Line]:
         from clparse.parse.paste.html import html_lines  # html.parser is slow to load
 
         return html_lines(text)
-    if not ('"}' in text or '="' in text or '",' in text):
-        return []
-    lines = text.removesuffix("\n").split("\n")
-    records = list(map(_record, lines))
-    key = next((key for record in records for key, value in record.items() if leading_label(value)), None)
-    logs = [record for record in records if key in record and leading_label(record[key])]
-    if key is None or len(logs) < 2:
-        return []
+    read = next(filter(None, (_reader_for(sample, text) for sample in islice(samples_in(text), _MOST_SAMPLES))), None)
+    return _with_tags(text.removesuffix("\n").split("\n"), read) if read else []
+
+
+def _reader_for(sample: Sample, text: str) -> Callable[[str], Record] | None:
+    """Return the function that reads a line such as the sample's, if that is a record."""
+    if sample.prefix.startswith("{") and sample.prefix.endswith('"'):
+        return _json_record
+    if sample.prefix.endswith('="'):
+        return _logfmt_record
+    if sample.prefix.endswith((",", ',"')) and ',"' in text:
+        return _csv_record
+    return None
+
+
+def _with_tags(lines: list[str], read: Callable[[str], Record]) -> list[Line]:
+    """Return each record's message after its other fields, or nothing if those are the same in all."""
+    records = [_or_nothing(read, line) for line in lines]
+    key = next((key for record in records for key, value in record.items() if leading_label(value)), "")
+    logs = [record for record in records if leading_label(record.get(key, ""))]
     # A field that some logs lack cannot name their source, and one that never differs need not.
-    names = [name for name in logs[0] if name != key and all(name in record for record in logs)]
-    with_text = [record for record in records if key in record]
-    varying = [name for name in names if len({record.get(name) for record in with_text}) > 1][:_MOST_FIELDS]
+    names = [name for name in logs[0] if name != key and all(name in record for record in logs)] if logs else []
+    varying = [name for name in names if len({each.get(name) for each in records if key in each}) > 1][:_MOST_FIELDS]
     decoded: list[Line] = []
     for number, (line, record) in enumerate(zip(lines, records, strict=True), 1):
-        if key not in record:
+        is_a_header = number == 1 and all(value.isidentifier() for value in record.values())
+        if key in record and not is_a_header:
+            tag = "".join([f"{_as_a_word(record.get(name, ''))} | " for name in varying])
+            message = clean_characters(record[key].encode(errors="replace").decode()).removesuffix("\n")
+            decoded += [(number, tag + piece) for piece in message.split("\n")]
+        else:
             decoded.append((number, line))
-            continue
-        tag = "".join([f"{_as_a_word(record.get(name, ''))} | " for name in varying])
-        message = clean_characters(record[key].encode(errors="replace").decode()).removesuffix("\n")
-        decoded += [(number, tag + piece) for piece in message.split("\n")]
     return decoded if varying else []
 
 
-def _record(line: str) -> dict[str, str]:
-    """Return the fields of a line of JSON or logfmt, or none for any other line."""
+def _or_nothing(read: Callable[[str], Record], line: str) -> Record:
     try:
-        if line.startswith("{"):
-            return dict(_flattened(json.loads(line.rstrip(", ")), "", _DEEPEST))
-        if '="' in line and _LOGFMT.fullmatch(line):
-            fields = _LOGFMT_FIELD.findall(line)
-            return {name: json.loads(value) if value.startswith('"') else value for name, value in fields}
-    except (ValueError, RecursionError):
-        pass
-    return {}
+        return read(line)
+    except (ValueError, RecursionError, csv.Error):
+        return {}
+
+
+def _json_record(line: str) -> Record:
+    return dict(_flattened(json.loads(line.rstrip(", ")), "", _DEEPEST))
+
+
+def _logfmt_record(line: str) -> Record:
+    fields = _LOGFMT_FIELD.findall(line)
+    return {name: json.loads(value) if value.startswith('"') else value for name, value in fields}
+
+
+def _csv_record(line: str) -> Record:
+    return {f"column {number}": value for number, value in enumerate(next(csv.reader([line]), []))}
 
 
 def _flattened(value: object, path: str, depth: int) -> Iterator[tuple[str, str]]:

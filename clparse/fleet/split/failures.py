@@ -22,7 +22,8 @@ _COMPLAINTS = [
         rf"pdsh@[\w.-]+: (?P<reason>process on host (?P<names>{NAMES}) killed.*)",
         rf"(?P<reason>Keyboard interrupt) \((?P<names>{NAMES}) did not complete\)\.",
         r"parallel: Warning: (?P<reason>(?:Removing|ssh to) (?P<names>[\w@.-]+?)(?:\.| only allows for 0 .*))",
-        r"(?P<reason>(?P<ssh>ssh): (?:connect to host|Could not resolve hostname) (?P<names>[\w.:-]+?)(?: port \d+)?: .+)",
+        r"(?P<reason>(?P<ssh>ssh): (?:connect to host|Could not resolve hostname) "
+        r"(?P<names>[\w.:-]+?)(?: port \d+)?: .+)",
         r"(?P<reason>(?P<ssh>Connection) to (?P<names>[\w.:-]+) closed by remote host)\.",
         rf"srun: error: (?P<names>{NAMES}): tasks? {_RANKS}: (?P<reason>.+)",
         rf"srun: error: (?P<reason>(?:Node failure on|Task launch for \S+ failed on node) (?P<names>{NAMES}).*)",

@@ -97,17 +97,23 @@ def _forms(samples: Sequence[Sample], field: str) -> dict[tuple[str, ...], _Form
             process_ids = set(re.findall(r"[a-z]\[(\d{3,})\]", prefix))
             split[prefix] = tokens, values, frozenset(at for at, value in enumerate(values) if value in process_ids)
         tokens, values, process_fields = split[prefix]
-        if len(tokens) <= _MOST_TOKENS and (tokens in forms or not may_be_prose(f"{prefix} ")):
+        if tokens in forms or (len(tokens) <= _MOST_TOKENS and _may_be_a_tag(prefix)):
             form = forms.setdefault(tokens, _Form([], set()))
             form.rows.append(Row(values, label, process_fields))
             form.gaps.add(gap)
     return forms
 
 
+def _may_be_a_tag(prefix: str) -> bool:
+    """Return False for the start of a sentence, and for code or data that opens a string."""
+    opens_a_string = prefix[-1] in "'\"" and prefix.count(prefix[-1]) % 2
+    return not (opens_a_string or may_be_prose(f"{prefix} "))
+
+
 def _is_tag_and_part_of_a_line(tokens: tuple[str, ...], rows: list[Row], others: list[tuple[str, ...]]) -> bool:
     """Return True if a shorter tag starts this one, and no whole log bears out the rest."""
     labels = {row.label for row in rows}
-    stands_before_a_log = len(labels) > 1 and any(map(begins_a_log, labels))
+    stands_before_a_log = len(labels) > 3 and any(map(begins_a_log, labels))
     is_longer = any(other != tokens and tokens[: len(other)] == other and _A_FIELD in other for other in others)
     return is_longer and not stands_before_a_log
 
