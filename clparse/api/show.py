@@ -18,8 +18,8 @@ from clparse.model.facts import ReportFacts
 from clparse.model.findings import Finding
 from clparse.parse.choice import choose_each
 from clparse.policy import Policy
+from clparse.render.overview import Overview
 from clparse.render.summary import DeviceSummary, list_properties, summarise
-from clparse.render.views import Overview
 
 
 def show(

@@ -11,7 +11,7 @@ from clparse.model.errors import ClparseError
 from clparse.model.facts import AtLeast
 
 if TYPE_CHECKING:
-    from clparse.render.views import Overview
+    from clparse.render.overview import Overview
 
 
 def _property_names() -> list[str]:

@@ -11,8 +11,9 @@ from clparse.model.errors import ClparseError, not_among
 
 if TYPE_CHECKING:
     from clparse.matrix import Matrix
+    from clparse.render.overview import Overview
     from clparse.render.terminal import Screen
-    from clparse.render.views import Outcome, Overview
+    from clparse.render.views import Outcome
 
     Subject = Outcome | Overview | Matrix
 
@@ -39,7 +40,8 @@ def screen_of(subject: "Subject") -> "Screen":
 
 def _formatted(subject: "Subject", format_name: str) -> Any:
     # Imported on demand: templates and tables cost more to load than a diff costs to run.
-    from clparse.render.views import Outcome, Overview
+    from clparse.render.overview import Overview
+    from clparse.render.views import Outcome
 
     kind = "outcome" if isinstance(subject, Outcome) else "summaries" if isinstance(subject, Overview) else "matrix"
     formats = FORMATS["values" if isinstance(subject, Overview) and subject.names else kind]

@@ -6,17 +6,18 @@ from collections.abc import Iterator, Sequence
 from clparse.model import Report
 from clparse.model.facts import Extent, Facts, Known, ReportFacts, Unknown
 from clparse.render.escaping import inert, printable
-from clparse.render.views import head_count
+from clparse.render.views import device_count
 
 
 def annotated_lines(text: str, reports: Sequence[Report]) -> Iterator[str]:
+    """Yield each line with its status, the properties that were read from it, and a heading where a log starts."""
     status: dict[int, str] = {}
     readings: dict[int, list[str]] = {}
     above: dict[int, list[str]] = {}
     for number, report in enumerate(reports, 1):
         facts, source = ReportFacts(report), report.source
         first, last = source.first_line or 1, source.last_line or 0
-        state = head_count(facts) + (", complete" if facts.extent is Extent.WHOLE else ", incomplete")
+        state = device_count(facts) + (", complete" if facts.extent is Extent.WHOLE else ", incomplete")
         whose = f" of {printable(source.host)}" if source.host else ""
         heading = f"log {number}{whose}: {source.dialect}, lines {first}-{last}, {state}"
         above.setdefault(first, []).extend([heading, *facts.gaps])

@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from clparse.model.document import SCHEMA_VERSION, encode, plain
-from clparse.render.views import Outcome, Overview
+from clparse.render.overview import Overview
+from clparse.render.views import Outcome
 
 if TYPE_CHECKING:
     from clparse.matrix import Matrix

@@ -4,8 +4,9 @@ import re
 from typing import TYPE_CHECKING
 
 from clparse.render.escaping import inert, printable
+from clparse.render.overview import Overview
 from clparse.render.templating import fill
-from clparse.render.views import Outcome, Overview
+from clparse.render.views import Outcome
 
 if TYPE_CHECKING:
     from clparse.matrix import Matrix

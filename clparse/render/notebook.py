@@ -4,8 +4,8 @@ import html
 from typing import TYPE_CHECKING
 
 from clparse.render import render, screen_of
+from clparse.render.overview import Overview
 from clparse.render.terminal import Styled
-from clparse.render.views import Overview
 
 if TYPE_CHECKING:
     from clparse.render import Subject

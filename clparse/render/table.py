@@ -74,7 +74,7 @@ class ComparisonTable(NamedTuple):
 def lay_out(comparison: Comparison, everything: bool, most_columns: int) -> ComparisonTable:
     """Return the table. Unless `everything`, it has only the rows and the positions in which something differs."""
     headings = headings_of(comparison, everything)
-    shown = _most_telling(headings, comparison, most_columns)
+    shown = _choose_columns(headings, comparison, most_columns)
     columns = [heading.column for heading in shown]
     rows = [row for row in rows_of(columns, comparison, everything) if row.differs or row.key[0] != PRESENT]
     legend = "the column before" if comparison.is_sequence else "the first column"
@@ -112,7 +112,7 @@ def _heading(column: Column, count: int, side: Side) -> Heading:
     return Heading(column, side, times(count, device.name), driver, count)
 
 
-def _most_telling(headings: list[Heading], comparison: Comparison, most: int) -> list[Heading]:
+def _choose_columns(headings: list[Heading], comparison: Comparison, most: int) -> list[Heading]:
     """Choose the columns that differ, each with the one that it differs from, and then any others that fit."""
     chosen: dict[int, None] = {}
     for index in chain(_differing_pairs([each.column for each in headings], comparison), range(len(headings))):

@@ -1,11 +1,12 @@
-"""For a person at a terminal."""
+"""Lays results out for a person at a terminal."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from clparse.model.findings import Finding
+from clparse.render.overview import Overview
 from clparse.render.terminal import COLOURS, Screen, terminal_width
-from clparse.render.views import Outcome, Overview, Section, cause_title
+from clparse.render.views import Outcome, Section, cause_title
 
 if TYPE_CHECKING:
     from clparse.matrix import Matrix
@@ -77,7 +78,7 @@ def _by_device(findings: Iterable[Finding]) -> dict[str | None, list[Finding]]:
 
 
 def _in_full(screen: Screen, findings: list[Finding], verbose: bool, minor: bool = False) -> bool:
-    """Returns whether anything was left out."""
+    """Add findings with their reasons. Return whether anything was left out."""
     is_shortened, indent = False, 2 + _MARGIN
     for found, following in zip(findings, [*findings[1:], None], strict=True):
         where = found.old_location if found.rule in ("device-removed", "platform-removed") else found.location
@@ -110,20 +111,21 @@ def _in_full(screen: Screen, findings: list[Finding], verbose: bool, minor: bool
 
 
 def _brief(screen: Screen, section: Section) -> bool:
+    """Add a section's first few findings, a line each. Return whether anything was left out."""
     screen.add(f"{section.heading} ({len(section.findings)})", bold=True)
     if section.is_only_counted:
         return True
     several = len({found.device for found in section.findings} - {None}) > 1
     # The driver's change leads the report already.
-    telling = sorted(
+    ordered = sorted(
         section.findings, key=lambda found: (found.rule == "value-changed", found.property == "CL_DRIVER_VERSION")
     )
-    for found in telling[:_FEW_MINOR]:
+    for found in ordered[:_FEW_MINOR]:
         is_about_presence = found.rule in ("device-added", "duplicate-added", "duplicate-removed")
         text = f"{found.device}: {found.message}" if found.device and (several or is_about_presence) else found.message
         room = terminal_width() - 2
         screen.add(text if len(text) <= room or found.host else f"{text[: room - 3]}...", 2)
-    if hidden := len(telling[_FEW_MINOR:]):
+    if hidden := len(ordered[_FEW_MINOR:]):
         screen.add(f"and {hidden} more", 2, dim=True)
     return bool(hidden)
 
@@ -139,19 +141,19 @@ def summaries(view: Overview) -> Screen:
         if device.pragma:
             screen.add("To use doubles, start each kernel file with:", 2)
             screen.verbatim(f"    {device.pragma}")  # wrapped, it could not be pasted
-        _flags(screen, findings)
+        _faults(screen, findings)
     if not view.devices:
         screen.add("No device.", bold=True)
     elif view.findings:
         screen.add()
-    _flags(screen, view.findings)
+    _faults(screen, view.findings)
     if view.caveat:
         screen.add()
         screen.add(view.caveat, dim=True)
     return screen
 
 
-def _flags(screen: Screen, findings: list[Finding]) -> None:
+def _faults(screen: Screen, findings: list[Finding]) -> None:
     for found in findings:
         cause = f" {found.why}" if found.why and found.severity != "note" and not found.rule.startswith("spec-") else ""
         advice = f" Try: {found.advice}" if found.advice and found.severity == "error" else ""

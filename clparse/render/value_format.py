@@ -2,7 +2,7 @@
 
 from clparse.model.properties import Value
 from clparse.render.escaping import inert, printable
-from clparse.render.views import Overview
+from clparse.render.overview import Overview
 
 
 def bare(value: Value | None) -> str:

@@ -1,4 +1,4 @@
-"""What the formats are given, and the wording that they share."""
+"""The result of `diff`, `check` or `doctor` as its formats are given it, and the wording that they share."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,13 +9,12 @@ from clparse.model import Link, Remark
 from clparse.model.facts import Extent, ReportFacts
 from clparse.model.findings import Cause, Finding, Result, steps_as_advice
 from clparse.model.hardware.releases import driver_releases
-from clparse.model.properties.values import counted, format_ranges
+from clparse.model.properties.values import counted
 from clparse.policy.verdicts import rule_of
 
 if TYPE_CHECKING:
     from clparse.fleet.results import FleetResult
     from clparse.policy import Policy
-    from clparse.render.summary import DeviceSummary
 
 # The sections of a report, in order. Those that decide the verdict come first.
 _HEADINGS = {
@@ -34,6 +33,8 @@ _HEADINGS = {
 
 
 class Section(NamedTuple):
+    """Findings that stand under one heading."""
+
     heading: str
     findings: list[Finding]
     minor: bool  # it is shown in short, unless the report is verbose
@@ -41,7 +42,7 @@ class Section(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """A result of `diff`, whose machines are the old and the new, or of `check` or `doctor`."""
+    """A result with what it is about. For `diff`, `reports` are the old and the new."""
 
     command: str
     result: Result
@@ -53,6 +54,7 @@ class Outcome(NamedTuple):
 
     @classmethod
     def of_fleet(cls, command: str, fleet: "FleetResult", policy: "Policy") -> "Outcome":
+        """Return a fleet's outcome, in which a finding that many nodes share is listed once."""
         from clparse.fleet.grouping import grouped
 
         gate = policy.gate if command == "diff" else "all"
@@ -60,6 +62,7 @@ class Outcome(NamedTuple):
 
     @property
     def tally(self) -> str:
+        """The headline after the verdict, such as "2 regressions, 5 changes"."""
         findings = [
             found for found in self.result.findings if found.kind != "policy" and found.rule != "requirement-met"
         ]
@@ -86,7 +89,7 @@ class Outcome(NamedTuple):
 
     @property
     def request(self) -> str:
-        """Introduces the result's `next`."""
+        """The sentence that introduces the commands to run next."""
         where = f"On {self.fleet.unexplained}, this" if self.fleet and self.fleet.unexplained else "This"
         return f"{where} shows a symptom, and not its cause. The output of these would settle it:"
 
@@ -107,27 +110,12 @@ class Outcome(NamedTuple):
         elif self.command != "diff":
             lines = [_described(report) for report in self.reports[:10]]
         else:
-            old, new = self.reports
-            before, after = _drivers(old), _drivers(new)
-            if (was := _platforms(old)) and (now := _platforms(new)) and was != now and before == after:
-                before, after = f"{was} {before}", f"{now} {after}"
-            lines = [
-                f"driver {before} -> {after}"
-                if before != after
-                else f"driver {after}{' (unchanged)' * (after != 'unknown')}"
-            ]
-            lines += [f"old: {_described(old)}", f"new: {_described(new)}"]
-            pairs = Counter(
-                (pair.old if pair.old == pair.new else f"{pair.old} -> {pair.new}", pair.by)
-                for pair in self.result.pairs
-            )
-            lines += [f"paired by {by}: {f'{count} x ' * (count > 1)}{names}" for (names, by), count in pairs.items()]
-            lines += _what_was_run(new)
-        return lines + [f"policy: {self.policy_file}"] * bool(self.policy_file)
+            lines = _what_was_compared(self.reports[0], self.reports[1], self.result)
+        return [*lines, f"policy: {self.policy_file}"] if self.policy_file else lines
 
     @property
     def sections_after_the_answer(self) -> list[Section]:
-        """For formats that lead with the causes or the next steps, which the findings then need not repeat."""
+        """The sections, without the advice that the causes or the next steps have given already."""
         said = {steps_as_advice(self.result.next), *(cause.fix for cause in self.result.causes)}
 
         def brief(found: Finding) -> Finding:
@@ -146,6 +134,7 @@ class Outcome(NamedTuple):
 
     @property
     def sections(self) -> list[Section]:
+        """The findings under their headings, those that decide the verdict first."""
         grouped: dict[str, list[Finding]] = {}
         for found in self.result.findings:
             grouped.setdefault(_section_of(found), []).append(found)
@@ -159,56 +148,6 @@ class Outcome(NamedTuple):
             for key, heading in _HEADINGS.items()
             if key in grouped
         ]
-
-
-class Twins(NamedTuple):
-    """Devices of which `show` has the same to say, so that it says it once."""
-
-    device: "DeviceSummary"
-    numbers: str  # as "1, 2. ", or empty for the only device
-    about: str  # their type, and where each is
-    findings: list[Finding]
-
-
-class Overview(NamedTuple):
-    """The result of `show`. `findings` are about the machine and not one device."""
-
-    devices: list["DeviceSummary"]
-    findings: list[Finding]
-    reports: Sequence[ReportFacts]
-    by_node: tuple[list["DeviceSummary"], list[Finding]] | None = None  # of a fleet, before equal ones were grouped
-    names: Sequence[str] = ()  # of the properties that were asked for
-
-    @property
-    def every_device(self) -> list["DeviceSummary"]:
-        """The devices, with those of each node of a fleet apart."""
-        return self.by_node[0] if self.by_node else self.devices
-
-    @property
-    def twins(self) -> list[Twins]:
-        """The devices, with those that read the same together."""
-        groups: dict[object, list[DeviceSummary]] = {}
-        for device in self.devices:
-            faults = [found.message for found in device.findings]
-            groups.setdefault((device.name, device.type, *device.rows.items(), *faults), []).append(device)
-        return [self._together(group) for group in groups.values()]
-
-    def _together(self, group: list["DeviceSummary"]) -> Twins:
-        first = group[0]
-        numbers = f"{format_ranges([each.number for each in group])}. " if len(self.devices) > 1 else ""
-        lines = [str(each.location.line) for each in group[1:] if each.location.line]
-        about = ", ".join(filter(None, (first.type, str(first.location), *lines)))
-        # The row for doubles has said this.
-        return Twins(first, numbers, about, [found for found in first.findings if found.rule != "fp64-vendor-only"])
-
-    @property
-    def caveat(self) -> str:
-        """A warning that the logs are not whole, or an empty string."""
-        partial = [report for report in self.reports if report.extent is not Extent.WHOLE]
-        if not partial:
-            return ""
-        what = "run left out a driver or a device" if all(each.is_live for each in partial) else "log is incomplete"
-        return f"The {what}: what it does not show is unknown."
 
 
 def _counted_as(found: Finding) -> str:
@@ -235,6 +174,25 @@ def _section_of(found: Finding) -> str:
     return "notable" if word == "change" and rule_of(found).notable else word
 
 
+def _what_was_compared(old: ReportFacts, new: ReportFacts, result: Result) -> list[str]:
+    lines = [_change_of_driver(old, new), f"old: {_described(old)}", f"new: {_described(new)}"]
+    pairs = Counter((pair.old, pair.new, pair.by) for pair in result.pairs)
+    for (before, after, by), count in pairs.items():
+        names = before if before == after else f"{before} -> {after}"
+        lines.append(f"paired by {by}: {count} x {names}" if count > 1 else f"paired by {by}: {names}")
+    return [*lines, *_what_was_run(new)]
+
+
+def _change_of_driver(old: ReportFacts, new: ReportFacts) -> str:
+    before, after = driver_releases(old.devices), driver_releases(new.devices)
+    was, now = _platforms(old), _platforms(new)
+    if before != after:
+        return f"driver {before or 'unknown'} -> {after or 'unknown'}"
+    if was and now and was != now:
+        return f"driver {was} {before or 'unknown'} -> {now} {after or 'unknown'}"
+    return f"driver {after} (unchanged)" if after else "driver unknown"
+
+
 def _what_was_run(report: ReportFacts) -> list[str]:
     """Return a line on the checks and one on the user's kernels, counted over all devices, if any were run."""
     outcomes = [outcome for device in report.devices for outcome in device.validation.values()]
@@ -250,24 +208,21 @@ def _platforms(report: ReportFacts) -> str:
     return ", ".join(sorted({device.platform.name for device in report.devices} - {""}))
 
 
-def _drivers(report: ReportFacts) -> str:
-    return driver_releases(report.devices) or "unknown"
-
-
-def head_count(report: ReportFacts) -> str:
+def device_count(report: ReportFacts) -> str:
+    """Count a report's devices, or its HSA agents, in words."""
     return counted(len(report.agents), "agent") if report.agents else counted(len(report.devices), "device")
 
 
 def _described(report: ReportFacts) -> str:
     source = report.source
     place = source.name if (source.first_line or 1) <= 2 else f"{source.name}:{source.first_line}-{source.last_line}"
-    state = head_count(report) + ("" if report.extent is Extent.WHOLE else ", incomplete")
+    state = device_count(report) + ("" if report.extent is Extent.WHOLE else ", incomplete")
     ending = f"; it ends in: {report.aborted.text[:100]}" if report.aborted else ""
     return f"{place} ({source.dialect}, {state}){ending}"
 
 
 def headline(found: Finding) -> str:
-    """The message with its device, for formats that have no grouping."""
+    """Return the message with its device, for formats that do not group by device."""
     return (
         found.message
         if not found.device or found.message.startswith(found.device)
@@ -276,6 +231,7 @@ def headline(found: Finding) -> str:
 
 
 def cause_title(cause: Cause) -> str:
+    """Return the label that says how sure a cause is."""
     return "Cause" if cause.certainty == "shown" else "Likely cause"
 
 

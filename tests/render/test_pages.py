@@ -495,3 +495,11 @@ def test_the_filter_finds_a_node_s_findings_in_a_fleet_s_diff(visit):
     page = visit(clparse.compare(FIXTURES / H100, fleet).render("html"))
     page.fill("#filter", "gpu2")
     assert findings(page) == ["compute units: 132 -> 114 on gpu[1-3]"]
+
+
+def test_a_history_with_a_lost_log_compares_the_logs_around_it(visit):
+    logs = {"1": text_of(H100), "2": "", "3": edited(H100, {"Max compute units": 114})}
+    page = visit(matrix_page(logs, history=True))
+    assert "gave no log" in page.locator(".entry").first.inner_text()
+    page.get_by_role("link", name="compute units: 132 -> 114").click()
+    assert (texts(page, "thead .log"), marks(page, "compute units")) == (["1", "3"], ["", "loss"])
