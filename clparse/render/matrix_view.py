@@ -89,7 +89,8 @@ class MatrixView:
             return Entry("alike" if size > 1 else "reference", names, size, equipment, equipment, side)
         if lost := self.matrix.comparison.sides[side].lost:
             return Entry("lost", names, size, lost, lost, side)
-        return Entry(group.status, names, size, group.reason, "; ".join(group.differences[:MOST_PHRASES]), side)
+        first, rest = group.differences[:MOST_PHRASES], group.differences[MOST_PHRASES:]
+        return Entry(group.status, names, size, group.reason, "; ".join([*first, "and more"] if rest else first), side)
 
     def _equipment(self, side: int) -> str:
         devices = [each.device for each in self.matrix.comparison.columns if each.side == side and each.device]
