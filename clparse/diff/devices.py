@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from clparse.diff.behaviour import behaviour_findings
+from clparse.diff.cuts import is_left_by_a_cut
 from clparse.diff.differences import differences
 from clparse.diff.grouping import group_by_capability
 from clparse.diff.judge import Tolerances, judge
@@ -24,7 +25,16 @@ def compare_devices(old: DeviceFacts, new: DeviceFacts, tolerances: Tolerances) 
 
 def changed_values(old: Facts, new: Facts, tolerances: Tolerances) -> list[Finding]:
     """Return a finding for each known value that differs."""
-    return [_placed(judge(difference, old, new, tolerances), old, new) for difference in differences(old, new)]
+    found, cut = [], {}
+    for difference in differences(old, new):
+        if is_left_by_a_cut(difference, new, old):
+            cut[difference.prop.name] = difference.prop
+        elif not is_left_by_a_cut(difference, old, new):
+            found.append(judge(difference, old, new, tolerances))
+    for name, prop in cut.items():
+        message = f"{prop.title} cannot be confirmed: the new log's line stops where a cut would leave it"
+        found.append(finding("value-unknown", "unknown", message, property=name))
+    return [_placed(each, old, new) for each in found]
 
 
 def _placed(found: Finding, old: Facts, new: Facts) -> Finding:

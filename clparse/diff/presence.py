@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from math import inf
 
+from clparse.diff.cuts import may_be_one_name
 from clparse.diff.pairing import Matching
 from clparse.diff.rules import finding
 from clparse.diff.slots import Slot, could_be_one_card
@@ -53,8 +54,7 @@ class _Search:
             if not (slot.runtime and each.name) or runtime(each) == slot.runtime or runtime(each) not in self._inhabited
         ]
         unshown = sum(fact.value if isinstance(fact, Known) else inf for fact in map(other.unshown_on, homes))
-        vague = [each for each in self._strangers if each.is_vague or slot.is_vague or each.name == slot.name]
-        return unshown + sum(could_be_one_card(slot, each) for each in vague)
+        return unshown + sum(_may_be_the_same(slot, each) for each in self._strangers)
 
     def is_absent(self, slot: Slot) -> bool:
         return slot in self.real and sees(self._other, slot) and not self.hiding_places(slot)
@@ -118,6 +118,13 @@ class Presence:
                     slot,
                     finding("device-added", "change", "device that the old log does not show", location=location),
                 )
+
+
+def _may_be_the_same(first: Slot, second: Slot) -> bool:
+    """Return True if damage to a log may be all that kept two devices from being paired."""
+    is_unsure = first.is_vague or second.is_vague or first.name == second.name
+    is_cut = may_be_one_name("CL_DEVICE_NAME", first.device, second.device)
+    return is_cut or (is_unsure and could_be_one_card(first, second))
 
 
 def _from(slot: Slot) -> str:

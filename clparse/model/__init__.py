@@ -77,6 +77,9 @@ class Queries:
 
     `assumed` names what the text shows without making sure of it, such as the values around an elision, which may
     be two devices'. No verdict rests on them. `at_least` holds the part that is shown of a list or number that is cut.
+
+    The last three fields let `diff` tell a loss from a cut. `reformatted` says that the log is not in its tool's exact
+    layout, `may_be_cut` names the values whose end it does not confirm, and `extension_order` is the list as printed.
     """
 
     properties: dict[str, Value]
@@ -85,6 +88,9 @@ class Queries:
     assumed: list[str] = field(default_factory=list)
     at_least: dict[str, Value] | None = None
     lines: dict[str, int] = field(default_factory=dict)
+    reformatted: bool | None = None
+    may_be_cut: list[str] | None = None
+    extension_order: str | None = None
 
     def without(self, names: Collection[str]) -> Self:
         """Return a copy that lacks these properties."""

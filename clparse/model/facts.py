@@ -62,6 +62,9 @@ class Facts:
         self._block, self._source, self._is_whole = block, source, is_whole
         self.known = block.without(block.assumed).properties
         self.partial = block.at_least or {}
+        # What the other side of a diff needs in order to show a cut.
+        self.is_reformatted, self.may_be_cut = bool(block.reformatted), block.may_be_cut or []
+        self.extension_order = block.extension_order or ""
 
     def fact(self, name: str) -> Fact[Value]:
         """Return what is known of a property."""

@@ -9,6 +9,7 @@ from clparse.model import Remark, Source
 from clparse.model.properties import EXTENSIONS
 from clparse.parse import lines
 from clparse.parse.blocks import remark
+from clparse.parse.condition import Condition
 from clparse.parse.crashes import crash_below, crashed_rerun
 from clparse.parse.draft import CLIPPED, INTERRUPTED, UNREADABLE, Block, Draft, Loss
 from clparse.parse.endings import doubt_endings
@@ -21,7 +22,9 @@ _NEARBY_LINES = 30
 
 
 def assemble(log: Log, page: Page, name: str) -> Draft:
-    doubt_endings(log.entries, page)
+    """Return the draft of a log. `name` is its file's."""
+    condition = Condition(log.entries, page)
+    doubt_endings(log.entries, page, condition)
     layout = Layout(log.finish(), page, log.dialect.device_needs)
     first, last = log.entries[0], log.entries[-1]
     above = range(first.row - 1, max(first.row - _NEARBY_LINES, -1), -1)
@@ -43,6 +46,8 @@ def assemble(log: Log, page: Page, name: str) -> Draft:
         platform_count=layout.platform_count,
         loader=layout.icd_loader.values,
         losses=[Loss(kind, at, page.numbers[page.row_at(at)]) for at, kind in sorted((*log.gaps, *layout.gaps))],
+        is_exact=condition.is_exact,
+        is_disordered=condition.is_disordered,
         has_first_heading=first.type in ("FIRST_PLATFORM", "PLATFORM_NAME"),
         has_trailer=layout.has_trailer or "TRAILER" in layout.loose,
         has_command=log.command is not None,

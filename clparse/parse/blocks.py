@@ -1,5 +1,6 @@
 """Reads the entries of one platform or device into its block."""
 
+from itertools import pairwise
 from typing import Any
 
 from lark import Tree
@@ -10,6 +11,7 @@ from clparse.parse.draft import MISSHAPEN, Block
 from clparse.parse.entry import Entry
 from clparse.parse.grammars import children
 from clparse.parse.paste.page import Page
+from clparse.parse.vocabulary import vocabulary
 
 Item = Entry | Tree[Any]
 
@@ -29,15 +31,15 @@ def read_into(block: Block, items: list[Item], page: Page) -> None:
             if entry.label.shape_name == "element":
                 elements.append(entry)
             else:
-                _read_entry(block, entry, page.numbers[entry.row])
+                _read_entry(block, entry, page)
         if flags:
             _read_flags(block, leader, flags, page)
     if elements:
         _read_elements(block, elements, page.numbers[elements[0].row])
 
 
-def _read_entry(block: Block, entry: Entry, line: int) -> None:
-    names, parts = entry.label.properties, entry.parts
+def _read_entry(block: Block, entry: Entry, page: Page) -> None:
+    names, parts, line = entry.label.properties, entry.parts, page.numbers[entry.row]
     if entry.type == "SHARED_FIELD":
         names = names[block.is_device :][:1]
     if entry.failure:
@@ -53,13 +55,22 @@ def _read_entry(block: Block, entry: Entry, line: int) -> None:
             block.doubt(name, doubt, line)
     if entry.label.is_spread:
         block.spread.update(names)
+    if entry.may_be_cut:
+        block.may_be_cut.update(names)
+    if entry.label.shape.tail == "extensions" and parts and parts[0] and PROPERTIES[names[0]].kind == "extensions":
+        block.extension_order = " ".join(page.text[entry.value_start : entry.end].replace(",", " ").split())
 
 
 def _read_flags(block: Block, heading: Entry, flags: list[Entry], page: Page) -> None:
     name = heading.label.properties[0]
     own = {constant.name for constant in CONSTANTS[PROPERTIES[name].of]}
     values: dict[str, bool] = {}
-    for index, flag in enumerate(flags):
+    for index, (above, flag) in enumerate(pairwise([heading, *flags])):
+        # A line between them that could not be read may be another heading.
+        between = page.lines[above.last_row + 1 : flag.row]
+        if between and any(map(vocabulary(flag.label.dialect).starts_with_label, between)):
+            _leave_unread(block, flags[index:], page)
+            break
         flag_name, on = flag.label.properties[0], flag.parts == (True,)
         # clinfo 3.0.25 prints some flags twice. One that comes again with another value has another heading.
         if flag_name not in own or flag.failure or values.setdefault(flag_name, on) != on:

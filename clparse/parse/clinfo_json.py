@@ -71,7 +71,7 @@ class _Reader:
                 block.labels.append(_labels()[name])
                 block.start, block.end = block.start or self._page.starts[row], self._page.starts[row]
                 if not self._may_have_lost_keys(name, given):
-                    self._read(name, given, line, block)
+                    self._read(name, given, row, block)
         return block
 
     def _may_have_lost_keys(self, name: str, given: Any) -> bool:
@@ -81,21 +81,23 @@ class _Reader:
         keys = [member.key for member in members_of(given)]
         return bool(keys) and len(set(keys)) == len(keys)
 
-    def _read(self, name: str, given: Any, line: int, block: Block) -> None:
-        text = _text(given) if isinstance(given, str) else None
+    def _read(self, name: str, given: Any, row: int, block: Block) -> None:
+        line, text = self._page.numbers[row], _text(given) if isinstance(given, str) else None
         if text is not None and _is_an_error(name, text):
             block.fail(name, text, line)
-        elif text and (doubt := self._doubt_about(given)):
+        elif text and (doubt := self._doubt_about(given, row)):
             block.doubt(name, doubt, line)
         elif (value := _value(PROPERTIES[name], given, text)) is not None:
             block.read(name, value, line)
+            if PROPERTIES[name].kind == "extensions":
+                block.extension_order = text or ""
         else:
             block.doubt(name, UNREADABLE, line)
 
-    def _doubt_about(self, text: str) -> Doubt | None:
+    def _doubt_about(self, text: str, row: int) -> Doubt | None:
         if any(marker.omitted is Omitted.A_WORD for marker in markers_in(text)):
             return HIDDEN
-        return WRAPPED if "\n" in text.strip() and not self._page.wrap_width else None
+        return WRAPPED if "\n" in text.strip() and not self._page.wrap_widths[row] else None
 
 
 @cache

@@ -26,6 +26,10 @@ RUN_TOGETHER = Doubt("two names have run together")
 WRAPPED = Doubt("the next line may be the rest of this text")
 QUOTED = Doubt("the text may include the end of a quotation")
 ENDLESS = Doubt("nothing shows where this value ends")
+TRAILED = Doubt("other text trails the log's lines, and may be part of this value")
+ODD = Doubt("it does not look like a driver's value, and the log is not as its tool printed it")
+DISAGREES = Doubt("the log says this twice, and the two differ")
+DISORDERED = Doubt("the lines are not in their tool's order, so this one may be another's")
 FILTERED = Doubt("the log is filtered, so lines of this value may be missing or another's")
 MISSHAPEN = Doubt("not every part of the value is shown")
 CONTRADICTED = Doubt("two lines disagree", is_damage=False)
@@ -46,6 +50,8 @@ class Block:
         self.doubts: dict[str, Doubt] = {}
         self.lines: dict[str, int] = {}
         self.spread: set[str] = set()  # values that are printed over several lines
+        self.may_be_cut: set[str] = set()  # values whose end nothing confirms
+        self.extension_order = ""
         self.unrecognized: list[Remark] = []
         # Platforms only.
         self.devices: list[Block] = []
@@ -87,6 +93,8 @@ class Draft:
     platform_count: int | None = None
     loader: dict[str, Value] = field(default_factory=dict)
     losses: list[Loss] = field(default_factory=list)
+    is_exact: bool = True  # the lines are as their tool printed them
+    is_disordered: bool = False  # the lines were sorted or reversed
     has_first_heading: bool = False
     has_trailer: bool = False  # what the tool prints after its last device
     has_command: bool = False  # the shell's line that ran the tool stands above

@@ -1,10 +1,13 @@
-"""Notes each value that may not end where it seems to: one that meets a gap, or was wrapped or interrupted."""
+"""Notes each value that may not end where it seems to: one that meets a gap, or was wrapped, interrupted or trailed."""
 
 import re
 from itertools import takewhile, zip_longest
 from string import hexdigits
 
-from clparse.parse import draft, lines
+from clparse.model.properties import PROPERTIES
+from clparse.model.properties.values import members
+from clparse.parse import draft, forms, lines
+from clparse.parse.condition import Condition
 from clparse.parse.dialects.shapes import extension_list
 from clparse.parse.draft import Doubt
 from clparse.parse.entry import Entry
@@ -18,19 +21,83 @@ _SHORT_FRAGMENT = 5
 _NEARBY_LINES = 30
 # A rule, an arrow, or words that introduce what follows.
 _ASIDE = r"^\W{3,}$|^(?:<-|\^)|[a-z]:$"
+_PROGRAM_MESSAGE = r"[\w./-]+: \S+ \S"
+_MORE_DIGITS = r"\W{0,4}(?:\d|[a-fx]{1,2}\d|[a-f]{1,2}\b)"
+_NUMBER_WITH_UNIT = r"(?!0x)\d.*[A-Za-z)]"
 
 
-def doubt_endings(entries: list[Entry], page: Page) -> None:
+def doubt_endings(entries: list[Entry], page: Page, condition: Condition) -> None:
+    """Set `doubt` on each entry whose value is unsure, and `may_be_cut` on those whose end nothing confirms."""
     may_be_cut = len(entries) >= _SHORT_FRAGMENT and bool(entries[0].label.dialect.mandatory)
     rows_with_gaps = {page.row_at(gap.at) for gap in page.gaps_in(entries[0].start, page.end_of(entries[-1].last_row))}
-    width = max([len(page.originals[entry.row]) for entry in entries])
     for entry, following in zip_longest(entries, entries[1:]):
         is_plain = entry.label.shape.is_closed and entry.row == entry.last_row and entry.row not in rows_with_gaps
         if not is_plain and entry.parts and entry.label.properties:
-            entry.doubt = _at_a_gap(entry, page, may_be_cut) or _unclosed(entry, following, page, width)
+            entry.doubt = _at_a_gap(entry, page, may_be_cut) or _unclosed(entry, following, page, condition)
     last = entries[-1]
     if may_be_cut and last.label.shape.tail == "text" and entries[-4].row == last.row and last.type != "LOADER_FIELD":
         last.doubt = draft.ENDLESS
+    if not condition.is_exact:
+        for entry in entries:
+            if entry.parts and entry.label.properties:
+                entry.doubt = _carried(entry, page, condition) or entry.doubt
+    for entry in condition.cropped():
+        entry.doubt = entry.doubt or _clipped(entry, page, entry.end)
+    for entry in condition.longest():
+        entry.may_be_cut = True
+        # A pager or an editor marks where it cut a line.
+        if entry.label.shape.tail == "text":
+            entry.doubt = entry.doubt or _odd_text(entry)
+    last.may_be_cut |= last.end == len(page.text) and page.blanks_after[-1] < 0
+
+
+def _carried(entry: Entry, page: Page, condition: Condition) -> Doubt | None:
+    """Return the doubt about a value that shows traces of whatever carried the log. None of it is kept."""
+    shape, printed = entry.label.shape, page.text[entry.value_start : entry.end]
+    if condition.has_tails and condition.may_have_a_tail(entry):
+        return draft.TRAILED
+    is_in_kilobytes = entry.label.shape_name == "free-memory"
+    if "(" in printed and not (shape.tail or is_in_kilobytes) and not forms.agrees_with_itself(printed):
+        return draft.DISAGREES
+    if entry.end <= entry.value_start and shape.empty is not None and condition.has_lost_values:
+        return draft.ODD
+    if (rest := condition.rest_below(entry)) and _goes_on_in(rest, entry, printed):
+        return draft.WRAPPED
+    if shape.tail == "text" and not entry.doubt:
+        return draft.TRAILED if condition.names_have_tails else _odd_text(entry)
+    if shape.open_ended and not (
+        forms.is_balanced(printed) and all(map(forms.is_extension_name, _extension_names(entry)))
+    ):
+        return draft.ODD
+    return None
+
+
+def _odd_text(entry: Entry) -> Doubt | None:
+    texts = [part for part in entry.parts if isinstance(part, str)]
+    has_tail = entry.label.properties[0] == "CL_PLATFORM_NAME" and any(map(forms.is_platform_with_a_tail, texts))
+    return draft.ODD if has_tail or not all(map(forms.is_plain_text, texts)) else None
+
+
+def _extension_names(entry: Entry) -> list[str]:
+    prop, value = PROPERTIES[entry.label.properties[0]], entry.parts[0]
+    return members(prop, value) if value and re.search("_EXTENSIONS|_C_FEATURES", prop.name) else []
+
+
+def _goes_on_in(stray: str, entry: Entry, printed: str) -> bool:
+    """Return True if the stray line below a value may be the rest of it."""
+    if re.search(_ASIDE, stray):
+        return False
+    if entry.label.shape.is_closed:
+        is_a_word = isinstance(entry.parts[0], str) and stray[0].isalnum() and " " not in stray
+        return is_a_word or (printed[-1:] in f"{hexdigits}x" and bool(re.match(_MORE_DIGITS, stray)))
+    return not (lines.may_be_prose(stray) or re.match(_PROGRAM_MESSAGE, stray))
+
+
+def _clipped(entry: Entry, page: Page, at: int) -> Doubt:
+    """Drop the last name of a list that stops at an offset, since it may be a part of one. Return the doubt."""
+    if entry.label.shape.tail == "extensions":
+        entry.parts = (extension_list(page.text[entry.value_start : at].replace(",", " ").split()[:-1]),)
+    return draft.SHORTENED if entry.label.properties[0] in entry.label.dialect.shortens else draft.CLIPPED
 
 
 def _at_a_gap(entry: Entry, page: Page, may_be_cut: bool) -> Doubt | None:
@@ -39,10 +106,10 @@ def _at_a_gap(entry: Entry, page: Page, may_be_cut: bool) -> Doubt | None:
         if gap.kind is GapKind.HIDDEN and gap.at < entry.end:
             return draft.HIDDEN
         last, is_at_the_gap = page.text[entry.end - 1], gap.at <= entry.end
-        if gap.kind is GapKind.CLIPPED and (shape.tail or shape.open_ended or is_at_the_gap):
-            if shape.tail == "extensions":
-                entry.parts = (extension_list(page.text[entry.value_start : gap.at].replace(",", " ").split()[:-1]),)
-            return draft.SHORTENED if entry.label.properties[0] in entry.label.dialect.shortens else draft.CLIPPED
+        if gap.kind is GapKind.CLIPPED and (
+            shape.tail or shape.open_ended or (is_at_the_gap and not _has_unit(entry, page))
+        ):
+            return _clipped(entry, page, gap.at)
         may_go_on = shape.tail or (shape.open_ended and last != ")") or (is_at_the_gap and last in hexdigits)
         # An extension list that ends in a part of a name is clipped. Any other is taken as it stands.
         is_exempt = shape.tail == "extensions" or entry.type == "LOADER_FIELD"
@@ -51,7 +118,17 @@ def _at_a_gap(entry: Entry, page: Page, may_be_cut: bool) -> Doubt | None:
     return None
 
 
-def _unclosed(entry: Entry, following: Entry | None, page: Page, width: int) -> Doubt | None:
+def _has_unit(entry: Entry, page: Page) -> bool:
+    """Return True for a number with its unit after it, which shows that all its digits are there."""
+    is_a_number = len(entry.parts) == 1 and type(entry.parts[0]) is int
+    return (
+        is_a_number
+        and bool(re.fullmatch(_NUMBER_WITH_UNIT, page.text[entry.value_start : entry.end]))
+        and (PROPERTIES[entry.label.properties[0]].of != "hex")
+    )
+
+
+def _unclosed(entry: Entry, following: Entry | None, page: Page, condition: Condition) -> Doubt | None:
     shape = entry.label.shape
     if shape.tail == "extensions" and "_cl_" in page.text[entry.value_start : entry.end]:
         return draft.RUN_TOGETHER
@@ -60,11 +137,11 @@ def _unclosed(entry: Entry, following: Entry | None, page: Page, width: int) -> 
     if not (shape.tail == "text" or shape.open_ended) or (following and _follows_at_once(entry, following)):
         return None
     if shape.tail == "text":
-        return draft.WRAPPED if _may_be_wrapped(entry, page, width) else None
+        return draft.WRAPPED if _may_be_wrapped(entry, page, condition.width) else None
     rest = page.text[entry.end : page.end_of(entry.last_row)][:300]
     # Whatever words follow a list may say that it goes on. Extension names can at least be told from them.
     if rest and not ANNOTATION.match(rest):
-        return draft.OPEN if shape.tail and "cl_" not in rest else draft.INTERRUPTED
+        return draft.OPEN if shape.tail and "cl_" not in rest and rest[0].isspace() else draft.INTERRUPTED
     return draft.OPEN if _may_go_on_below(entry, following, page) else None
 
 
@@ -79,7 +156,7 @@ def _follows_at_once(entry: Entry, following: Entry) -> bool:
 
 
 def _may_be_wrapped(entry: Entry, page: Page, width: int) -> bool:
-    """Stray words follow within the log, and it is wrapped, or they would make this line fill its `width`."""
+    """Return True if stray words follow, and the log is wrapped or they would make this line fill its `width`."""
     is_labelled = vocabulary(entry.label.dialect).starts_with_label
 
     def is_stray(row: int) -> bool:
@@ -93,24 +170,31 @@ def _may_be_wrapped(entry: Entry, page: Page, width: int) -> bool:
     # After a log's last line they may be anyone's, unless a fence or a prompt closes them in.
     if not (interrupts(page, after[0]) or any(is_labelled(page.lines[row]) for row in after)):
         return False
-    if page.wrap_width:
+    if page.wrap_widths[entry.row]:
         return True
-    if lines.is_prose(page.lines[strays[0]]) or re.search(_ASIDE, page.lines[strays[-1]]):
+    first = page.lines[strays[0]]
+    if lines.is_prose(first) or not re.match(r"[\w(]", first) or re.search(_ASIDE, page.lines[strays[-1]]):
         return False
     return len(" ".join(page.originals[entry.row : strays[-1] + 1]).expandtabs()) >= width >= NARROWEST
 
 
 def _may_go_on_below(entry: Entry, following: Entry | None, page: Page) -> bool:
-    """A list that takes several lines is closed by the next entry or a blank line, and not by a gap."""
+    """Return True unless the next entry or a blank line closes a list that takes several lines."""
     row, shape = entry.last_row, entry.label.shape
     below = page.lines[row + 1 : min(row + 4, following.row if following else row + 4)]
-    member = EXTENSION_NAMES if shape.tail else shape.regex
-    are_members = [member.fullmatch(line) and (not shape.tail or re.match("cl(es)?_", line)) for line in below]
-    fills_line = page.wrap_width and len(page.originals[row]) > page.wrap_width - 45
+    if shape.tail:
+        are_members = [bool(EXTENSION_NAMES.fullmatch(line) and re.match("cl(es)?_", line)) for line in below]
+    else:
+        are_members = [bool(shape.regex.fullmatch(line)) for line in below]
+    wrap_width = page.wrap_widths[row]
+    fills_line = wrap_width and len(page.originals[row]) > wrap_width - 45
     is_tall = entry.label.is_spread and page.starts[entry.row] == entry.start
+    # A prefix that was not undone stands before the further members too.
+    if entry.label.is_spread and page.starts[entry.row] != entry.start and below and not page.blanks_after[row]:
+        return True
     if not (row > entry.row or is_tall or fills_line):
         return bool(below and are_members[0]) and not page.blanks_after[row]
-    if any(are_members):
+    if any(are_members) or (entry.label.is_spread and any(re.search(r"0x\w+ \(\d|^\W*cl_", line) for line in below)):
         return True
     if page.blanks_after[row] > page.blanks_after[row - 1]:
         return False

@@ -13,6 +13,7 @@ class Entry:
 
     failure = ""
     doubt: Doubt | None = None
+    may_be_cut = False  # nothing in the log confirms where the value ends
     tag = ""
     followers: Sequence["Entry"] = ()  # its like, right after it, for which it stands in the grammar
 

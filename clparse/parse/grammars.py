@@ -28,7 +28,7 @@ def grammar(stem: str, lexer: Literal["basic", "contextual"] = "basic") -> Lark:
     folder = user_cache_path("clparse")
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
-    return Lark(_source(stem), parser="lalr", lexer=lexer, cache=str(folder / f"{stem}.lark"))
+    return Lark(_source(stem), parser="lalr", lexer=lexer, cache=str(folder / f"{stem}.pickle"))
 
 
 def finish(parser: InteractiveParser) -> Tree[Any]:

@@ -10,6 +10,7 @@ from clparse.parse.entry import Entry, GapToken
 from clparse.parse.paste.page import Gap, GapKind, Page
 
 
+
 class Layout:
     """One method for each rule that the grammars share."""
 
@@ -146,8 +147,9 @@ class Layout:
             self.platforms[-1].devices.append(device)
 
     def _check_number(self, heading: Item, expected: int) -> None:
-        is_numbered = isinstance(heading, Entry) and heading.type.endswith("_HEADING") and heading.count is not None
-        if is_numbered and isinstance(heading, Entry) and heading.count != expected and not self._is_elided:
+        """Note a gap where a numbered heading is not the next one."""
+        is_numbered = isinstance(heading, Entry) and heading.type.endswith("_HEADING") and not self._is_elided
+        if is_numbered and isinstance(heading, Entry) and heading.count not in (None, expected):
             self.gaps.append(Gap(heading.start, GapKind.UNMARKED))
 
     def _read(self, block: Block, items: list[Item]) -> Block:

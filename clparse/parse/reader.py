@@ -99,8 +99,11 @@ class Reader:
             return self._read_tail(entry, shape, found, gap)
         entry.end = found.end() if found[0] else at - len(gap)
         entry.clean = self._ends_cleanly(entry.end, label.dialect)
-        if not entry.clean and not self._tolerates_rest(entry, shape, gap):
-            return None
+        if not entry.clean:
+            if shape.is_closed and label.properties and gap != "\n" and not ANNOTATION.match(text, entry.end):
+                self._page.rows_with_tails.add(self._page.row_at(entry.end))
+            if not self._tolerates_rest(entry, shape, gap):
+                return None
         entry.parts = shape.read(found)
         return entry
 
@@ -132,9 +135,9 @@ class Reader:
             return None
         at, entry.end = entry.end, self._end_of_text(entry.end, entry.label.dialect)
         entry.failure = " ".join(self._text[at : entry.end].split())
-        return (
-            entry if re.search(r"[a-z]{3}", entry.failure) and not self._entry_starts(at, entry.label.dialect) else None
-        )
+        # With a figure at its end, it is the rest of a longer label that was mangled.
+        is_a_message = re.search(r"[a-z]{3}", entry.failure) and not re.fullmatch(r"\S+ \d+", entry.failure)
+        return entry if is_a_message and not self._entry_starts(at, entry.label.dialect) else None
 
     def _read_tail(self, entry: Entry, shape: Shape, found: re.Match[str], gap: str) -> Entry | None:
         at, dialect = found.end(), entry.label.dialect
@@ -175,7 +178,9 @@ class Reader:
         row = page.row_at(at)
         limit = at + _LONGEST_TEXT + 1
         end = page.end_of(row)
-        if end < limit and not (page.wrap_width or self._vocabulary.may_start_within(self._folded[at:end], dialect)):
+        if end < limit and not (
+            page.wrap_widths[row] or self._vocabulary.may_start_within(self._folded[at:end], dialect)
+        ):
             return end
         for gap in _NEXT_WORD.finditer(self._text, at, limit):
             if gap[0] == "\n":

@@ -7,7 +7,7 @@ from copy import copy
 from clparse.parse.dialects import Dialect, Label, text_dialects
 from clparse.parse.dialects.shapes import Parts
 from clparse.parse.entry import Entry
-from clparse.parse.paste.page import Page, remembered
+from clparse.parse.paste.page import Page, Section, remembered
 from clparse.parse.reader import Reader
 from clparse.parse.vocabulary import WORD, Vocabulary, vocabulary
 
@@ -69,7 +69,7 @@ class Scanner:
 
     def _stops_at_its_line(self, entry: Entry, row: int) -> bool:
         """A label below ends any text. A pattern may take that label in, so it is tried on the page itself."""
-        if self._page.wrap_width or self._lines_below[row].partition("\t")[0] not in entry.label.dialect.by_head:
+        if self._page.wrap_widths[row] or self._lines_below[row].partition("\t")[0] not in entry.label.dialect.by_head:
             return False
         found = entry.label.shape.regex.match(self._text, entry.end)
         return not found or found.end() < self._page.starts[row + 1]
@@ -83,6 +83,9 @@ class Scanner:
         """After other words, only what cannot be part of a sentence counts."""
         if entry.label.evidence in ("weak", "prompted") or not entry.clean:
             return False
+        before = self._folded[max(entry.start - 30, self._page.starts[self._page.row_at(entry.start)]) : entry.start]
+        if self._vocabulary.ends_a_label(f"{before.lstrip()}{entry.label.text.lower()}"):
+            return False  # "form Name" is what is left of "Platform Name"
         is_text = entry.label.shape.tail == "text"
         return not is_text or entry.wide or self._text[entry.end : entry.end + 1] in (" ", "\t")
 
@@ -118,6 +121,6 @@ def _in_columns(line: str, dialect: Dialect) -> tuple[Label, int, Parts | None] 
 @remembered
 def _before_a_label(lines: tuple[str, ...], label: Label, width: int) -> Parts | None:
     """The parts of a value that fills its line."""
-    page = Page(list(enumerate(lines)), wrap_width=0)
+    page = Page([Section(list(enumerate(lines)))])
     entry = Reader(page, vocabulary(label.dialect)).read(Entry(label, 0, width, True), "\t")
     return entry.parts if entry and entry.clean and not entry.failure and entry.end == page.end_of(0) else None

@@ -10,10 +10,10 @@ from typing import Any
 
 from clparse.model import Device, Platform, Report
 from clparse.model.properties import PROPERTIES, Value
-from clparse.model.properties.values import members
+from clparse.parse.contradictions import doubt_contradictions, doubt_unrepeated_names
 from clparse.parse.dialects import Dialect, Label
 from clparse.parse.dialects.quirks import QUIRKS
-from clparse.parse.draft import CLIPPED, FILTERED, MISSHAPEN, OPEN, Block, Doubt, Draft
+from clparse.parse.draft import DISORDERED, FILTERED, MISSHAPEN, OPEN, Block, Doubt, Draft
 from clparse.parse.paste.page import GapKind
 
 _NAMES = ("CL_DEVICE_NAME", "CL_PLATFORM_NAME")
@@ -50,8 +50,14 @@ class _Settlement:
         has_rosters = self._devices or any(each.device_count is not None for each in draft.platforms)
         self._has_only_descriptions = bool(self._dialect.counts) and not has_rosters
         self._spliced = {*self._spliced_descriptions(), *self._spliced_devices()}
+        if draft.is_disordered or any(map(_is_disordered, self._blocks)):
+            for block in (*draft.platforms, *self._devices):
+                block.doubts |= dict.fromkeys([*block.values, *block.failed], DISORDERED)
+                block.failed, block.device_count = {}, None
         for block in self._blocks:
             self._add_doubts(block)
+        if not draft.is_exact:
+            doubt_unrepeated_names(draft)
 
     def report(self) -> Report:
         draft = self._draft
@@ -161,6 +167,9 @@ class _Settlement:
             "ambiguous": {name: doubt.reason for name, doubt in doubts.items()},
             "assumed": assumed,
             "at_least": at_least or None,
+            "reformatted": not self._draft.is_exact or None,
+            "may_be_cut": sorted(block.may_be_cut & properties.keys()) or None,
+            "extension_order": block.extension_order or None,
             # A quirk may have dropped a value.
             "lines": {name: line for name, line in block.lines.items() if name in shown},
         }
@@ -182,9 +191,7 @@ class _Settlement:
         sizes = values.get("CL_DEVICE_MAX_WORK_ITEM_SIZES")
         if isinstance(sizes, list) and len(sizes) != values.get("CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS", 3):
             doubts.setdefault("CL_DEVICE_MAX_WORK_ITEM_SIZES", MISSHAPEN)
-        extensions = "CL_DEVICE_EXTENSIONS" if block.is_device else "CL_PLATFORM_EXTENSIONS"
-        if f"{extensions}_WITH_VERSION" not in doubts and _is_shorter_than_its_twin(values, extensions):
-            doubts.setdefault(extensions, CLIPPED)
+        doubt_contradictions(block, self._draft.is_exact)
 
     def _device(self, block: Block) -> Device:
         queries = self._queries(block)
@@ -246,9 +253,8 @@ def _is_lower_bound(name: str, value: Value | None, doubt: Doubt) -> bool:
     return prop.kind == "extensions" or (prop.kind == "versioned" and doubt is OPEN)
 
 
-def _is_shorter_than_its_twin(values: dict[str, Value], name: str) -> bool:
-    """Extensions are listed twice. A line that was cropped between two names holds only the first few."""
-    plain, versioned = values.get(name), values.get(f"{name}_WITH_VERSION")
-    if not (isinstance(plain, list) and isinstance(versioned, list) and len(plain) < len(versioned)):
-        return False
-    return set(plain) < set(members(PROPERTIES[f"{name}_WITH_VERSION"], versioned))
+def _is_disordered(block: Block) -> bool:
+    """Return True if many of a block's labels go against their tool's order, as where lines raced each other."""
+    places = [label.order for label in block.labels if label.order]
+    backwards = sum(second < first for first, second in pairwise(places))
+    return backwards >= 2 and backwards * 3 > len(places)

@@ -64,6 +64,14 @@ class Vocabulary:
     def starts_with_label(self, text: str) -> bool:
         return bool(self.leading(text))
 
+    def ends_a_label(self, folded: str) -> bool:
+        """Return True if some label ends in this text."""
+        return f"{folded}\n" in self._all_labels
+
+    @cached_property
+    def _all_labels(self) -> str:
+        return "".join(f"{text}\n" for text in self._by_text)
+
     def may_be_in(self, text: str) -> bool:
         """Return False only if the text holds no part of a log of these dialects."""
         return self._word_filter.may_hold_a_log(text)

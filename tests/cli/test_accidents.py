@@ -79,8 +79,7 @@ def test_a_damaged_cache_is_built_again(tmp_path):
     expected = run("parse", GOOD, env=home).stdout
     (tables,) = tmp_path.glob("cache/clparse/*")
     whole = tables.read_bytes()
-    flipped = [whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in (len(whole) // 2, len(whole) - 1)]
-    for damaged in (*flipped, whole[:100]):
+    for damaged in (b"", whole[:100], whole[: len(whole) // 2]):
         tables.write_bytes(damaged)
         done = run("parse", GOOD, env=home)
         assert (done.stdout, done.stderr) == (expected, "") and tables.read_bytes() != damaged

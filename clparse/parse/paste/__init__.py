@@ -10,31 +10,36 @@ from clparse.parse.paste.excerpts import excerpt
 from clparse.parse.paste.gaps import find_gaps
 from clparse.parse.paste.glued import split_glued_crashes
 from clparse.parse.paste.markup import QUOTED_PRINTABLE, decode_email, split_fences, strip_markup
-from clparse.parse.paste.page import Line, Page
+from clparse.parse.paste.page import Line, Page, Section
 from clparse.parse.paste.patches import split_patches
-from clparse.parse.paste.prefixes import strip_prefixes, unquote
+from clparse.parse.paste.prefixes import drop_line_numbers, strip_prefixes, unquote
+from clparse.parse.paste.records import unpack_records
+from clparse.parse.paste.sections import split_sections
 from clparse.parse.paste.strings import is_a_page, unquote_strings
+from clparse.parse.paste.suffixes import strip_suffixes
 from clparse.parse.paste.wrapping import unsplice, unwrap, unwrap_any
 
 
 def pages(text: str, starts_with_label: Callable[[str], bool], matters: Callable[[str], bool]) -> Iterator[Page]:
-    """One page for each voice in the text: the text itself, each side of a pasted diff, each host of a pdsh run.
+    """Yield a page for each source in a text: the text itself, each side of a pasted diff, each host of a pdsh run.
 
     Of a long text, only the stretches around what `matters` are read.
     """
-    lines = _lines(clean_characters(text), matters)
-    for side in split_patches(unquote_strings(lines, starts_with_label), starts_with_label):
-        for host in strip_prefixes(side, starts_with_label):
-            joined, width = unwrap(split_glued_crashes(unsplice(host), starts_with_label), starts_with_label)
-            page = Page(strip_markup(joined), width)
+    as_saved = _lines(clean_characters(text), matters)
+    lines = drop_line_numbers(unquote_strings(unpack_records(as_saved, starts_with_label), starts_with_label))
+    for side in split_patches(lines, starts_with_label):
+        for host in strip_prefixes(strip_suffixes(side, starts_with_label), starts_with_label):
+            sections = split_sections(split_glued_crashes(unsplice(host), starts_with_label))
+            unwrapped = (unwrap(section, starts_with_label) for section in sections)
+            page = Page([Section(strip_markup(joined), width) for joined, width in unwrapped], as_saved)
             page.gaps = find_gaps(page, starts_with_label)
             yield page
 
 
 def plain_lines(text: str, starts_with_label: Callable[[str], bool]) -> list[Line]:
-    """The whole text as one voice, with its inline markup, which tells what is quoted from what is said."""
-    lines = unquote_strings(_lines(clean_characters(text), bool), starts_with_label)
-    return list(split_fences(unquote(unwrap_any(lines))))
+    """Return all lines of a text, with their inline markup, which tells what is quoted from what is said."""
+    lines = unpack_records(_lines(clean_characters(text), bool), starts_with_label)
+    return list(split_fences(unquote(unwrap_any(unquote_strings(lines, starts_with_label)))))
 
 
 def _lines(text: str, matters: Callable[[str], bool]) -> list[Line]:

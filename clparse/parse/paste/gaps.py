@@ -1,10 +1,9 @@
 """Finds where a page shows that text is missing. Nothing else looks for the signs."""
 
 from collections.abc import Callable
-from itertools import groupby
 
 from clparse.model.properties.extensions import is_part_of_a_name
-from clparse.parse.lines import FENCE, Filter, Omitted, filters_in, markers_in, runs_a_log_tool
+from clparse.parse.lines import Filter, LineKind, Omitted, filters_in, kind_of, markers_in, runs_a_log_tool
 from clparse.parse.paste.page import Gap, GapKind, Page, remembered
 
 _GAP_KINDS = {Omitted.LINES: GapKind.ELIDED, Omitted.PART_OF_ITS_LINE: GapKind.CLIPPED, Omitted.A_WORD: GapKind.HIDDEN}
@@ -13,9 +12,11 @@ _USUAL_WIDTHS = (80, 100, 120, 132, 160, 200)
 
 
 def find_gaps(page: Page, starts_with_label: Callable[[str], bool]) -> list[Gap]:
+    """Return every gap in a page, in order."""
     marked = zip(page.starts, map(_gaps_in, page.lines), strict=False)
     gaps = [Gap(start + at, kind) for start, found in marked if found for at, kind in found]
-    gaps += [Gap(page.end_of(row), GapKind.CLIPPED) for row in _clipped_rows(page, starts_with_label)]
+    for section in page.sections:
+        gaps += [Gap(page.end_of(row), GapKind.CLIPPED) for row in _clipped_rows(page, section, starts_with_label)]
     if page.lines and page.blanks_after[-1] < 0:
         gaps.append(Gap(len(page.text), GapKind.UNTERMINATED))
     return sorted(gaps)
@@ -30,17 +31,27 @@ def _gaps_in(line: str) -> tuple[Gap, ...]:
     return tuple(gaps)
 
 
-def _clipped_rows(page: Page, starts_with_label: Callable[[str], bool]) -> set[int]:
-    """Lines that stop in the middle of an extension's name, or at the width of a terminal or of `cut`."""
+def _clipped_rows(page: Page, section: range, starts_with_label: Callable[[str], bool]) -> set[int]:
+    """Return the rows that stop in the middle of an extension's name, or at the width of a terminal or of `cut`."""
     lines, originals = page.lines, page.originals
-    rows = {row for row, line in enumerate(lines) if "cl_" in line and _ends_in_part_of_a_name(line)}
+    rows = {row for row in section if "cl_" in lines[row] and _ends_in_part_of_a_name(lines[row])}
     widths = {len(originals[row]) for row in rows if page.blanks_after[row] >= 0}
-    for _, stretch in () if page.wrap_width else groupby(originals, lambda line: line == FENCE):
-        widths.add(crop_width(sorted(stretch, key=len, reverse=True), starts_with_label))
+    if section and not page.wrap_widths[section.start]:
+        longest_first = sorted(originals[section.start : section.stop], key=len, reverse=True)
+        widths.add(crop_width(longest_first, starts_with_label))
     if not (widths := {width for width in widths if width in _CROP_WIDTHS}):
         return rows
+    # A crop leaves no longer line in the log.
+    labelled = [row for row in section if starts_with_label(originals[row])] or [section.start]
+    own = (row for row in range(labelled[0], labelled[-1] + 1) if kind_of(lines[row]) is LineKind.OTHER)
+    widest = max((len(originals[row].rstrip()) for row in own), default=0)
+    widths = {width for width in widths if width >= widest}
     # One short is a line that lost the space at its end as well.
-    return rows | {row for row, line in enumerate(originals) if widths & {len(line), len(line) + 1}}
+    return rows | {
+        row
+        for row in section
+        if widths & {len(originals[row]), len(originals[row]) + 1} and not originals[row].endswith("  ")
+    }
 
 
 @remembered
@@ -49,7 +60,7 @@ def _ends_in_part_of_a_name(line: str) -> bool:
 
 
 def crop_width(longest_first: list[str], starts_with_label: Callable[[str], bool]) -> int:
-    """The greatest width of a log's lines, if unlike lines stop at it, or a list does and it is a usual one."""
+    """Return the greatest width of a log's lines, if unlike lines stop at it, or a list does and it is a usual one."""
     width = next((len(line) for line in longest_first[:200] if starts_with_label(line)), 0)
     # Rows of versions, and lines padded with spaces, line up by themselves.
     full = {line for line in longest_first if len(line) == width and not line.endswith((")", "  "))}

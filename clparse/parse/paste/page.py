@@ -3,9 +3,10 @@
 import re
 import string
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from enum import IntEnum, auto
-from functools import lru_cache
-from itertools import accumulate
+from functools import cached_property, lru_cache
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 # The number in the user's file, and the text.
@@ -20,6 +21,8 @@ _FOLD = str.maketrans(string.ascii_uppercase + "\t\n", string.ascii_lowercase + 
 
 
 class GapKind(IntEnum):
+    """What shows that text is missing."""
+
     ELIDED = auto()  # a marker such as "..." stands for lines
     UNMARKED = auto()  # lines must be missing, by what stands on either side
     FILTERED = auto()  # the command passes the output through `grep` or the like
@@ -36,7 +39,15 @@ class Gap(NamedTuple):
     kind: GapKind
 
 
+class Section(NamedTuple):
+    """Lines that were pasted together, and the width at which their words were wrapped, or 0."""
+
+    lines: list[Line]
+    wrap_width: int = 0
+
+
 def fold(text: str) -> str:
+    """Return a text in lower case with plain spaces, at the same offsets."""
     return text.translate(_FOLD)
 
 
@@ -48,7 +59,8 @@ def _squeezed(line: str) -> str:
 class Page:
     """The lines that are not blank. Each gap is one character: a space, a tab where it was wide, or a newline."""
 
-    def __init__(self, lines: list[Line], wrap_width: int) -> None:
+    def __init__(self, sections: list[Section], as_saved: Sequence[Line] = ()) -> None:
+        lines = [line for section in sections for line in section.lines]
         kept = [index for index, (_, text) in enumerate(lines) if text and not text.isspace()]
         self.numbers = [lines[index][0] for index in kept]
         self.originals = [lines[index][1] for index in kept]
@@ -58,25 +70,48 @@ class Page:
         self.blanks_after = [after - index - 1 for index, after in zip(kept, [*kept[1:], len(lines) - 1], strict=False)]
         self.starts = [0, *accumulate([len(line) + 1 for line in self.lines])]
         self.folded = fold(self.text)
-        self.wrap_width = wrap_width
+        ends = accumulate(len(section.lines) for section in sections)
+        self._section_starts = [0, *(bisect_left(kept, end) for end in ends)]
+        self.sections = [range(start, end) for start, end in pairwise(self._section_starts)]
+        self.wrap_widths = [each.wrap_width for each, rows in zip(sections, self.sections, strict=True) for _ in rows]
+        self._as_saved = as_saved
         self.gaps: list[Gap] = []
+        self.rows_with_tails: set[int] = set()  # where the scanner found more text after a value that shows its end
+
+    @cached_property
+    def _saved_lines(self) -> set[Line]:
+        return set(self._as_saved)
+
+    def is_as_saved(self, rows: range) -> bool:
+        """Return True if nothing had to be undone in these rows."""
+        numbers, originals = self.numbers[rows.start : rows.stop], self.originals[rows.start : rows.stop]
+        return self._saved_lines.issuperset(zip(numbers, originals, strict=True))
+
+    def section_at(self, row: int) -> range:
+        """Return the rows of the section that holds a row."""
+        return self.sections[bisect_right(self._section_starts, row) - 1]
 
     def gaps_in(self, start: int, end: int) -> list[Gap]:
+        """Return the gaps between two offsets, both included."""
         return self.gaps[bisect_left(self.gaps, (start,)) : bisect_left(self.gaps, (end + 1,))] if self.gaps else []
 
     def has_gap(self, row: int, kind: GapKind) -> bool:
+        """Return True if a row has a gap of this kind."""
         return any(gap.kind is kind for gap in self.gaps_in(self.starts[row], self.end_of(row)))
 
     def row_at(self, offset: int) -> int:
+        """Return the row that holds an offset."""
         return bisect_right(self.starts, offset) - 1
 
     def end_of(self, row: int) -> int:
+        """Return the offset of a row's newline."""
         return self.starts[row + 1] - 1
 
     def wraps(self, row: int) -> bool:
-        """The next line's first word would not have fitted on this one."""
-        if not self.wrap_width or row + 1 >= len(self.lines):
+        """Return True if the next line's first word would not have fitted on this one."""
+        width = self.wrap_widths[row]
+        if not width or row + 1 >= len(self.lines):
             return False
         line, word = self.originals[row], self.lines[row + 1].split(maxsplit=1)[0]
         # `fold -s` keeps the spaces at a line's end, and needs room for one more after the word.
-        return len(line.rstrip()) <= self.wrap_width + 30 and len(line) + 1 + len(word) > self.wrap_width
+        return len(line.rstrip()) <= width + 30 and len(line) + 1 + len(word) > width

@@ -6,7 +6,7 @@ There is no list of logging formats here. A prefix is any text that recurs, digi
 import re
 from collections import Counter
 from collections.abc import Callable
-from itertools import islice
+from itertools import groupby, islice
 
 from clparse.parse.lines import TIMESTAMP
 from clparse.parse.paste.page import Line, fold, remembered
@@ -21,6 +21,7 @@ _ANCHORS = (
 _LONGEST_PREFIX = 160
 _MOST_SHAPES = 500
 _MOST_BLANKS = 100
+_FEWEST_NUMBERS = 4
 _QUOTES = r"^[ \t]*+(?:>[ \t]{0,4}(?=>)|>[ \t]?)++"
 # The raw dialects number their lines themselves.
 _RAW_TAG = r"(?i)(?:\[\w*/(?:\*|-?\d+)\]|(?<!\S)\d{1,2}:\d{0,2}(?=\s+cl_))\s*(?:cl_)?$"
@@ -101,3 +102,14 @@ def _is_mechanical(prefix: str) -> bool:
     if prefix[-1].isalpha():
         return bool(re.search(r"\d", prefix))
     return prefix == "*" or prefix[-1] not in "\"'(,=`*"
+
+
+def drop_line_numbers(lines: list[Line]) -> list[Line]:
+    """Drop the lines that only count the others, as a table with a column of line numbers leaves them."""
+    counted = [(row, int(text)) for row, (_, text) in enumerate(lines) if len(text) < 12 and text.strip().isdecimal()]
+    dropped: set[int] = set()
+    for _, group in groupby(enumerate(counted), lambda each: each[1][1] - each[0]):
+        rows = [row for _, (row, _) in group]
+        if len(rows) >= _FEWEST_NUMBERS:
+            dropped.update(rows)
+    return [line for row, line in enumerate(lines) if row not in dropped] if dropped else lines

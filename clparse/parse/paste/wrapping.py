@@ -30,13 +30,36 @@ def unwrap(lines: list[Line], starts_with_label: Callable[[str], bool]) -> tuple
     expanded = [(number, text.expandtabs()) for number, text in lines]
     if expanded != lines and _tabs_counted_as_columns(lines, expanded, breaks, starts_with_label):
         lines, breaks = expanded, _breaks(expanded, starts_with_label)
+    if _are_marked(breaks, starts_with_label):
+        return lines, 0
     width, early = _early_breaks(lines, starts_with_label)
     # A terminal would have filled each line.
     if len(set(early)) < _UNLIKE_LINES:
         if widths := _hard_widths(lines, _at_the_margin(breaks), starts_with_label):
             return _join_at(widths, lines, starts_with_label), 0
         width = max((len(text.rstrip()) for text, rest in breaks if _wraps_extensions(text, rest)), default=0)
-    return _mend_words(width, lines, starts_with_label) if width else lines, width
+    if not width or any(_splits_a_name(*each) for each in breaks):
+        return lines, 0
+    return _mend_words(width, lines, starts_with_label), width
+
+
+def _are_marked(breaks: list[Break], starts_with_label: Callable[[str], bool]) -> bool:
+    """Return True if lines break at one width, with one mark at each break. Joining would put it into a value."""
+    lengths = Counter(len(text) for text, _ in breaks if starts_with_label(text))
+    width, count = lengths.most_common(1)[0] if lengths else (0, 0)
+    full = [(text[-1], rest[0]) for text, rest in breaks if len(text) >= width]
+    if count < 0.75 * lengths.total() or len(full) < _UNLIKE_LINES:
+        return False
+    ends, starts = ({*characters} for characters in zip(*full, strict=True))
+    return (len(ends) == 1 and not min(ends).isalnum() and ends != {" "}) or (
+        len(starts) == 1 and not min(starts).isalnum()
+    )
+
+
+def _splits_a_name(text: str, rest: str) -> bool:
+    """Return True if a break is inside an extension's name, which no wrapping between words leaves."""
+    head, tail = text.rpartition(" ")[2], rest.lstrip().partition(" ")[0]
+    return bool(head) and is_known(head + tail) and not is_known(head)
 
 
 def _breaks(lines: list[Line], starts_with_label: Callable[[str], bool]) -> list[Break]:
@@ -146,7 +169,8 @@ def _join_at(widths: set[int], lines: list[Line], starts_with_label: Callable[[s
     joined: list[tuple[int, list[str]]] = []
     previous = ""
     for number, text in lines:
-        glue = glue_after.get(len(previous))
+        # Where spaces were collapsed afterwards, lists show several widths, and other lines have them by chance.
+        glue = glue_after.get(len(previous)) if len(previous) >= max(widths) - 1 or re.search("cl_|;", previous) else None
         if glue == "" and text.startswith("cl_") and is_known(previous.rpartition(" ")[2]):
             glue = " "
         splits_word = not glue and previous[-1:].strip() and text[:1].islower() and "_" in previous[-60:]

@@ -58,10 +58,10 @@ SHAPES = {
         as_list,
     ),
     "cuda-layered-1d": Shape(
-        rf"{_UNBROKEN}Maximum\sLayered\s1D\sTexture\sSize,\s\(num\)\slayers\s1D=[\d(),\s]{{5,24}}layers", as_list
+        rf"{_UNBROKEN}Maximum\sLayered\s1D\sTexture\sSize,\s\(num\)\slayers\s1D=\(\d+\),\s\d+\slayers", as_list
     ),
     "cuda-layered-2d": Shape(
-        rf"{_UNBROKEN}Maximum\sLayered\s2D\sTexture\sSize,\s\(num\)\slayers\s2D=[\d(),\s]{{5,30}}layers", as_list
+        rf"{_UNBROKEN}Maximum\sLayered\s2D\sTexture\sSize,\s\(num\)\slayers\s2D=\(\d+,\s?\d+\),\s\d+\slayers", as_list
     ),
     "cuda-copy": Shape(
         rf"(?:(Yes)|No)(?:\swith\s{N}\scopy\sengine\(s\))?", lambda m: (bool(m[1]), int(m[2]) if m[2] else None)

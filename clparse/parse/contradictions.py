@@ -1,0 +1,52 @@
+"""Checks a platform's or a device's values against what its log repeats. A contradiction is unknown."""
+
+from clparse.model.properties import PROPERTIES
+from clparse.model.properties.values import members
+from clparse.parse.condition import WIDEST_WINDOW
+from clparse.parse.draft import CLIPPED, DISAGREES, OPEN, Block, Draft
+
+
+def doubt_contradictions(block: Block, is_exact: bool) -> None:
+    """Add a doubt for each value that another contradicts, and clear `may_be_cut` where another confirms it."""
+    name = "CL_DEVICE_EXTENSIONS" if block.is_device else "CL_PLATFORM_EXTENSIONS"
+    if isinstance(listed := block.values.get(name), list):
+        _compare_with_versioned(block, name, set(listed), is_exact)
+        if name in block.may_be_cut and len(" ".join(listed)) < WIDEST_WINDOW and _lacks_its_doubles(block, listed):
+            block.doubts.setdefault(name, CLIPPED)
+
+
+def _compare_with_versioned(block: Block, name: str, listed: set[str], is_exact: bool) -> None:
+    """Since OpenCL 3.0 the extensions are listed twice. Some drivers' two lists do differ."""
+    twin = f"{name}_WITH_VERSION"
+    if twin not in block.values or twin in block.doubts:
+        return
+    versioned = set(members(PROPERTIES[twin], block.values[twin]))
+    if listed == versioned:
+        if twin not in block.may_be_cut:
+            block.may_be_cut.discard(name)
+    elif listed < versioned:
+        block.doubts.setdefault(name, CLIPPED)
+    elif not versioned or (is_exact and len(versioned) * 2 > len(listed)):
+        return
+    elif versioned < listed:
+        block.doubts[twin] = OPEN if twin in block.spread else DISAGREES
+    elif name not in block.doubts:
+        block.doubts[name] = block.doubts[twin] = DISAGREES
+
+
+def _lacks_its_doubles(block: Block, listed: list[str]) -> bool:
+    """Return True if a device shows double precision, and lists no extension for it."""
+    flags = block.values.get("CL_DEVICE_DOUBLE_FP_CONFIG")
+    if any("CL_DEVICE_DOUBLE_FP_CONFIG" in label.properties for label in block.labels):
+        has_doubles = isinstance(flags, dict) and any(flags.values())
+    else:
+        has_doubles = bool(block.values.get("CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE"))
+    return has_doubles and not any("fp64" in each for each in listed)
+
+
+def doubt_unrepeated_names(draft: Draft) -> None:
+    """Doubt the names of platforms that outnumber the log's count: one was not the same above and below."""
+    if len(draft.platforms) > (draft.platform_count or len(draft.platforms)):
+        for platform in draft.platforms:
+            if "CL_PLATFORM_NAME" in platform.values and platform.is_described != bool(platform.roster_at):
+                platform.doubts.setdefault("CL_PLATFORM_NAME", DISAGREES)

@@ -1,0 +1,61 @@
+"""What drivers' texts and lists look like. Outside a tool's exact layout, a value of another form is doubted."""
+
+import re
+
+from clparse.model.properties.extensions import is_part_of_a_name
+from clparse.model.properties.values import SIZE_UNITS
+from clparse.parse.paste.page import remembered
+
+# Names and versions are plain. Escapes, borders and the marks of wrapped lines are not.
+_PLAIN_TEXT = re.compile(r"(?:[A-Za-z0-9(](?:[\w ()\[\].,:+/@'*#!?\xae\u2122\xa9-]|(?<= )&(?= )|; )*+)?", re.ASCII)
+_LOOSE_END = re.compile(r"[,:/@'*?_]$|(?<!xnack)(?<!sramecc)-$| [+.#!]$|#0\d\d|://")
+_EXTENSION = re.compile(r"(?:cl|cles|__cl|__opencl)_(?!\w*cl_(?:khr|ext|amd|intel|nv|arm)_)\w*[^\W_]", re.ASCII)
+# What a web page, a chat or a typesetter makes of a text, with its columns unharmed.
+_REWRITTEN = re.compile(r"&#?\w+;|%[0-9A-F]{2}|://|[\u2010-\u201f\u2212\ufb00-\ufb04]")
+# These platforms have one name each, so anything more or less is the carrier's doing.
+_PLATFORM_NAMES = (
+    *("AMD Accelerated Parallel Processing", "ARM Platform", "Clover", "Intel(R) OpenCL Graphics", "NVIDIA CUDA"),
+    *("Intel(R) OpenCL HD Graphics", "Oclgrind", "Portable Computing Language", "rusticl"),
+)
+_ROUNDED = re.compile(r"(\d+)\s\(\s?(\d+(?:\.\d+)?)\s?([KMGT])i?B\)")
+_PACKED = re.compile(r"0x([0-9a-f]+)\s\((\d+)\.(\d+)\.(\d+)\)")
+
+
+@remembered
+def is_plain_text(text: str) -> bool:
+    """Return True if a name or a version has only the characters that drivers use, and closes its brackets."""
+    return is_balanced(text) and bool(_PLAIN_TEXT.fullmatch(text)) and not _LOOSE_END.search(text)
+
+
+def is_balanced(text: str) -> bool:
+    """Return True if a text closes as many brackets as it opens."""
+    return text.count("(") == text.count(")") and text.count("[") == text.count("]")
+
+
+@remembered
+def is_rewritten(text: str) -> bool:
+    """Return True if a text has escapes, links or typographic characters."""
+    return bool(_REWRITTEN.search(text))
+
+
+def is_platform_with_a_tail(name: str) -> bool:
+    """Return True for a well-known platform's name with more after it."""
+    return name.startswith(_PLATFORM_NAMES) and name not in _PLATFORM_NAMES
+
+
+@remembered
+def is_extension_name(word: str) -> bool:
+    """Return True if a word has the form of one extension's or one feature's name."""
+    return bool(_EXTENSION.fullmatch(word)) and not is_part_of_a_name(word)
+
+
+@remembered
+def agrees_with_itself(printed: str) -> bool:
+    """Return False if a number differs from its repeat in brackets, as in `4294967296 (8GiB)` or `0x400 (1.0.0)`."""
+    for size, rounded, unit in _ROUNDED.findall(printed):
+        if abs(int(size) / SIZE_UNITS[f"{unit}iB"] - float(rounded)) > max(0.01 * float(rounded), 1 - ("." in rounded)):
+            return False
+    return all(
+        int(packed, 16) == (int(major) << 22) + (int(minor) << 12) + int(patch)
+        for packed, major, minor, patch in _PACKED.findall(printed)
+    )
