@@ -27,7 +27,9 @@ LOGS = [
     *(f"written/{name}.txt" for name in ("ocldevicequery", "simleb-raw", "aticonfig")),
     *(f"written/{name}.txt" for name in ("rocminfo", "hashcat-7", "darktable-5", "clpeak-2")),
     *(f"applications/{name}.txt" for name in ("hashcat-6.2.6", "darktable-4.2.1", "clpeak-1.1.2")),
-    "written/capsviewer.json",
+    *(f"applications/{name}.txt" for name in ("hashcat-7.1.2", "clpeak-2", "clpeak-2-list-devices")),
+    "written/vivante.txt",
+    "applications/capsviewer.json",
     "pocl-3.1/clinfo-2.1.txt",
     "pocl-3.1-twin-devices/clinfo.txt",
 ]

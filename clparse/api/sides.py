@@ -9,6 +9,7 @@ from clparse.model import Report
 from clparse.model.errors import ClparseError
 from clparse.parse.choice import choose_side, choose_two
 from clparse.parse.files import LogFile
+from clparse.parse.order import order_of
 
 
 class Sides:
@@ -56,7 +57,7 @@ class Sides:
         if not is_fleet(nodes):
             before, after = choose_two(reports, name, self._old[0].log, self._new[0].log, both)
             if self._old_log is None:
-                self._caller.warn(f"the first log is taken as the old one; {both} choose otherwise")
+                before, after = self._in_order(before, after, nodes[0], both)
             return before, after, LogFile(name, nodes[0].output.text, reports)
         baseline = option("old_log", "NODE")
         if self._new_log or any(node.lost for node in nodes):
@@ -64,6 +65,17 @@ class Sides:
         before, after = choose_two(reports, name, None, None, both)
         self._caller.warn(f"{before.source.host or name} is taken as old; {baseline} compares every node with one")
         return before, after, None
+
+    def _in_order(self, first: Report, second: Report, thread: Node, options: str) -> tuple[Report, Report]:
+        order = order_of(first, second, thread.output.text)
+        if order is None:
+            places = f"lines {first.source.first_line} and {second.source.first_line}"
+            raise ClparseError(
+                f"{thread.file}: cannot tell which of the logs at {places} is the old one; use {options}"
+            )
+        which = f"going by {order.shown_by}, the second" if order.shown_by else "the first"
+        self._caller.warn(f"{which} log is taken as the old one; {options} choose otherwise")
+        return order.old, order.new
 
     def _one_report(self, nodes: list[Node], option_name: str) -> Report:
         option = self._caller.option(option_name, "N")

@@ -32,8 +32,8 @@ def changed_values(old: Facts, new: Facts, tolerances: Tolerances) -> list[Findi
         elif not is_left_by_a_cut(difference, old, new):
             found.append(judge(difference, old, new, tolerances))
     for name, prop in cut.items():
-        message = f"{prop.title} cannot be confirmed: the new log's line stops where a cut would leave it"
-        found.append(finding("value-unknown", "unknown", message, property=name))
+        message = f"{prop.title}: the new log's line stops early, just as a cut would leave it"
+        found.append(finding("log-incomplete", "unknown", message, property=name))
     return [_placed(each, old, new) for each in found]
 
 

@@ -26,7 +26,9 @@ class _Platforms:
             self.by_runtime.setdefault(runtime(platform), []).append(platform)
         listed = report.platform_list()
         self.names_all = isinstance(listed, Known) and not report.scope and all(each.name for each in report.platforms)
-        self.only = described[0] if len(described) == 1 and not isinstance(listed, AtLeast) else None
+        counts = [each for each in report.platforms if isinstance(report.unshown_on(each), Known)]
+        is_alone = len(described) == 1 and len(counts) < 2 and not isinstance(listed, AtLeast)
+        self.only = described[0] if is_alone else None
 
     def named(self, name: str) -> list[PlatformFacts]:
         return self.by_runtime.get(name, [])

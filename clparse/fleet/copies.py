@@ -1,6 +1,5 @@
 """One node's report, made from that of a node that printed the same."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -21,6 +20,7 @@ def renumbered(report: Report, number: Callable[[int], int]) -> Report:
     def device(own: Device) -> Device:
         return replace(own, lines=lines(own.lines), unrecognized=list(map(remark, own.unrecognized)))
 
+    omissions = [replace(each, line=each.line and number(each.line)) for each in report.omissions or ()]
     return replace(
         report,
         platforms=[
@@ -29,5 +29,6 @@ def renumbered(report: Report, number: Callable[[int], int]) -> Report:
         agents=report.agents and list(map(device, report.agents)),
         aborted=report.aborted and remark(report.aborted),
         messages=list(map(remark, report.messages)),
-        notes=[re.sub(r"(?<=\bline )\d+", lambda own: str(number(int(own[0]))), note) for note in report.notes],
+        notes=list(map(str, omissions)) or report.notes,
+        omissions=omissions or None,
     )

@@ -44,6 +44,29 @@ class Remark:
     text: str
 
 
+OmissionKind = Literal["elided", "unmarked", "filtered", "shortened", "clipped", "ends-early", "lacks-lines"]
+_OMISSION_NOTES: dict[OmissionKind, str] = {
+    "elided": "text is left out at line {}",
+    "unmarked": "lines are missing before line {}",
+    "filtered": "the command at line {} filters the output",
+    "shortened": "the command at line {} shows only a part of the output",
+    "clipped": "the end of the command at line {} is missing",
+    "ends-early": "the output ends early, at line {}, and the shell's prompt follows",
+    "lacks-lines": "lines that the tool always prints are missing",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Omission:
+    """A place where a log lacks text. A report's `notes` say the same in words."""
+
+    kind: OmissionKind
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return _OMISSION_NOTES[self.kind].format(self.line)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Validation:
     """The outcome of one validation check. One that is made of many cases names those that failed or did not run."""
@@ -201,6 +224,7 @@ class Report:
     aborted: Remark | None = None
     messages: list[Remark] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    omissions: list[Omission] | None = None
     environment: Environment | None = None
     # GPUs as the runtime beneath OpenCL sees them. They are not `devices`: OpenCL may offer none of them.
     agents: list[Device] | None = None

@@ -23,10 +23,12 @@ def find_reports(text: str, name: str) -> list[Report]:
 
 def _drafts(text: str, name: str) -> Iterator[Draft]:
     taken: Counter[int] = Counter()
+    listings: list[range] = []
     for labels in map(vocabulary, dialects_signed_in(text)):
         for page in pages(text, labels.starts_with_label, labels.may_be_in):
             for log in find_logs(page, labels):
                 taken += _entries_by_line(log, page)
+                listings.append(_span(log, page))
                 yield assemble(log, page, name)
     for page in pages(text, vocabulary().starts_with_label, vocabulary().may_be_in):
         json_rows: set[int] = set()
@@ -36,11 +38,21 @@ def _drafts(text: str, name: str) -> Iterator[Draft]:
         logs = list(find_logs(page, vocabulary()))
         for log in logs:
             # A few lines of a listing can pass for a fragment of clinfo.
-            is_in_a_listing = taken and _entries_by_line(log, page) <= taken
+            is_in_a_listing = taken and (
+                _entries_by_line(log, page) <= taken or any(_lies_in(_span(log, page), each) for each in listings)
+            )
             if log.entries[0].row not in json_rows and not is_in_a_listing:
                 yield assemble(log, page, name)
         if logs:
             yield from assemble_crashed_rerun(logs[-1], page, name)
+
+
+def _span(log: Log, page: Page) -> range:
+    return range(page.numbers[log.entries[0].row], page.numbers[log.entries[-1].last_row] + 1)
+
+
+def _lies_in(inner: range, outer: range) -> bool:
+    return outer.start < inner.start and inner.stop <= outer.stop
 
 
 def _entries_by_line(log: Log, page: Page) -> Counter[int]:

@@ -48,6 +48,7 @@ def assemble(log: Log, page: Page, name: str) -> Draft:
         losses=[Loss(kind, at, page.numbers[page.row_at(at)]) for at, kind in sorted((*log.gaps, *layout.gaps))],
         is_exact=condition.is_exact,
         is_disordered=condition.is_disordered,
+        is_garbled=condition.is_garbled,
         has_first_heading=first.type in ("FIRST_PLATFORM", "PLATFORM_NAME"),
         has_trailer=layout.has_trailer or "TRAILER" in layout.loose,
         has_command=log.command is not None,

@@ -7,6 +7,7 @@ from lark import Tree
 
 from clparse.model import Remark
 from clparse.model.properties import CONSTANTS, PROPERTIES
+from clparse.parse.dialects import Dialect
 from clparse.parse.draft import MISSHAPEN, Block
 from clparse.parse.entry import Entry
 from clparse.parse.grammars import children
@@ -67,8 +68,7 @@ def _read_flags(block: Block, heading: Entry, flags: list[Entry], page: Page) ->
     values: dict[str, bool] = {}
     for index, (above, flag) in enumerate(pairwise([heading, *flags])):
         # A line between them that could not be read may be another heading.
-        between = page.lines[above.last_row + 1 : flag.row]
-        if between and any(map(vocabulary(flag.label.dialect).starts_with_label, between)):
+        if any(_is_a_heading(line, flag.label.dialect) for line in page.lines[above.last_row + 1 : flag.row]):
             _leave_unread(block, flags[index:], page)
             break
         flag_name, on = flag.label.properties[0], flag.parts == (True,)
@@ -80,6 +80,10 @@ def _read_flags(block: Block, heading: Entry, flags: list[Entry], page: Page) ->
     if values and not ("none" in heading.parts and any(values.values()) and len(values) < 6):
         block.read(name, values, page.numbers[heading.row])
         block.spread.add(name)
+
+
+def _is_a_heading(line: str, dialect: Dialect) -> bool:
+    return any(label.token == "HEADING" for label in dialect.by_text.get(vocabulary(dialect).leading(line), ()))
 
 
 def _read_elements(block: Block, elements: list[Entry], line: int) -> None:

@@ -6,14 +6,16 @@ tell whether something still trails the lines, which a name or a version would t
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise, starmap
 from operator import gt, le, lt
 
+from clparse.model.properties.extensions import is_part_of_a_name
 from clparse.parse import forms, lines
 from clparse.parse.entry import Entry
-from clparse.parse.paste.page import GapKind, Page
+from clparse.parse.paste.page import Page
 from clparse.parse.vocabulary import vocabulary
 
 WIDEST_WINDOW = 300
@@ -72,13 +74,21 @@ class Condition:
     def is_disordered(self) -> bool:
         """Whether the lines were reversed or sorted, so that a value no longer stands below its own device's name."""
         page, entries = self._page, self._entries
+        if len(entries) <= _ENOUGH_WITNESSES and not any(entry.recurs for entry in entries):
+            return False  # one device's lines, picked out by hand
         numbered = [_PLATFORM_NUMBER.match(page.text, each.start) for each in entries if each.type == "PLATFORM_NAME"]
         numbers = [int(found[1]) for found in numbered if found]
         places = [entry.label.order for entry in entries if entry.label.order]
         backwards, forwards = sum(map(gt, places, places[1:])), sum(map(lt, places, places[1:]))
         if backwards > forwards + 1 or numbers != sorted(numbers):
             return True
-        keys = ((page.originals[each.row] for each in entries), (each.label.text.lower() for each in entries))
+        # Lines that raced each other go back far more often than a block starts over.
+        if backwards * 3 > len(places) > _ENOUGH_WITNESSES * max(Counter(places).values(), default=0):
+            return True
+        keys = (
+            (page.originals[each.row] + each.label.text for each in entries),
+            (each.label.text.lower() for each in entries),
+        )
         return backwards > 0 and len(set(places)) > 2 and any(all(starmap(le, pairwise(each))) for each in keys)
 
     def rest_below(self, entry: Entry) -> str:
@@ -123,6 +133,11 @@ class Condition:
         """Whether text trails several of the log's lines."""
         return len(self._tailed_rows) > 1 or (bool(self._tailed_rows) and not self._plain_rows)
 
+    @property
+    def is_garbled(self) -> bool:
+        """Whether tails have made lines unreadable, among which may be the one that starts another device."""
+        return self.has_tails and len(self.stray_rows) > 2
+
     def may_have_a_tail(self, entry: Entry) -> bool:
         """Return True if the lines around an entry have a tail, which its value may have taken in."""
         if len(self._tailed_rows) > 2 and len(self._tailed_rows) * 4 > len(self._witnesses):
@@ -153,7 +168,9 @@ class Condition:
         return [
             (entry.end - entry.value_start, entry)
             for entry in self._valued
-            if entry.end - entry.value_start >= _SHORTEST_CUT and not entry.label.is_spread
+            if entry.end - entry.value_start >= _SHORTEST_CUT
+            and not entry.label.is_spread
+            and (not entry.label.shape.is_closed or self._page.text[entry.end - 1].isdigit())
         ]
 
     def longest(self) -> list[Entry]:
@@ -180,7 +197,7 @@ class Condition:
         full = [entry for length, entry in self._on_one_line if length >= most - 2]
         ends = {self._page.text[entry.end - _SHORTEST_CUT : entry.end] for entry in full}
         lists = [entry for entry in full if entry.label.shape.tail == "extensions"]
-        ends_in_a_name = any(self._page.has_gap(entry.last_row, GapKind.CLIPPED) for entry in lists)
+        ends_in_a_name = any(is_part_of_a_name(self._page.text[each.start : each.end].split()[-1]) for each in lists)
         return full if most < WIDEST_WINDOW and (ends_in_a_name or (lists and len(ends) > 2)) else []
 
 

@@ -95,6 +95,7 @@ class Draft:
     losses: list[Loss] = field(default_factory=list)
     is_exact: bool = True  # the lines are as their tool printed them
     is_disordered: bool = False  # the lines were sorted or reversed
+    is_garbled: bool = False  # many lines could not be read
     has_first_heading: bool = False
     has_trailer: bool = False  # what the tool prints after its last device
     has_command: bool = False  # the shell's line that ran the tool stands above

@@ -30,6 +30,10 @@ _UNREAD = {
         "darktable's output, with no device block of darktable 4 or later"
     ),
     r"\((?:GBPS|GFLOPS)\)\s{1,40}float|Kernel launch latency :": "clpeak's output, with no OpenCL device",
+    r'\{\s*"(?:OpenCL|CUDA|HIP|Metal)Info"\s*:': "hashcat's --machine-readable output, which clparse does not read",
+    r"Platform #\d+ name: ": "John the Ripper's list of devices, which clparse does not read",
+    r"Enumerated \d+ platforms?\.": "the output of Khronos's enumopencl, which clparse does not read",
+    r"\| Device Driver +\|": "OpenCL-Benchmark's table, which clparse does not read",
     r'"enumvalue"\s?:': "an OpenCL Caps Viewer report that is too damaged to read",
 }
 
@@ -48,7 +52,6 @@ class NoLogError(ClparseError):
 
 
 def is_snapshot(text: str) -> bool:
-    """Return True if the text is a document that clparse wrote."""
     """Return True for JSON that clparse wrote, except `doctor`'s, which is read as a post."""
     is_ours = '"schema_version"' in text and bool(re.match(_SNAPSHOT, text.removeprefix("\ufeff")))
     return is_ours and not ('"links":' in text and '"reports"' not in text)
@@ -72,7 +75,7 @@ def why_no_log(text: str) -> str:
     if not text or text.isspace():
         return "is empty"
     if "\0" in text[:4096]:
-        return "is a binary file, not a log"
+        return "is a binary file, not a log; if it is compressed or an archive, unpack it first"
     if unread := next((what for sign, what in _UNREAD.items() if re.search(sign, text)), None):
         return f"holds {unread}; run clinfo and use its output"
     if text.lstrip()[0] in "{[" and text.rstrip()[-1] in "}][":

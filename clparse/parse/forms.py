@@ -38,6 +38,11 @@ def is_rewritten(text: str) -> bool:
     return bool(_REWRITTEN.search(text))
 
 
+def is_well_known_platform(name: str) -> bool:
+    """Return True for the exact name of a well-known platform."""
+    return name in _PLATFORM_NAMES
+
+
 def is_platform_with_a_tail(name: str) -> bool:
     """Return True for a well-known platform's name with more after it."""
     return name.startswith(_PLATFORM_NAMES) and name not in _PLATFORM_NAMES

@@ -10,7 +10,6 @@ from clparse.parse.entry import Entry, GapToken
 from clparse.parse.paste.page import Gap, GapKind, Page
 
 
-
 class Layout:
     """One method for each rule that the grammars share."""
 
@@ -25,6 +24,10 @@ class Layout:
         self.host: Block | None = None  # the platform that the next device is on, where that is sure
         self._latest: Block | None = None
         self._joins = self._is_elided = False
+        self._unplaced_counts = sum(
+            isinstance(child, Tree) and child.data == "unplaced" and isinstance(child.children[0], Entry)
+            for child in tree.children
+        )
         for child in tree.children:
             if isinstance(child, GapToken):
                 self._gap(child)
@@ -105,7 +108,8 @@ class Layout:
     def _unplaced(self, children: list[Item]) -> None:
         host, is_counted = self.host, isinstance(children[0], Entry)
         is_only = len(self.platforms) == 1 and self.platform_count in ((1,) if self._is_elided else (1, None))
-        if host is None and is_only:
+        # Each platform counts its devices, so several counts show that a filter has hidden a platform.
+        if host is None and is_only and self._unplaced_counts < 2:
             host = self.platforms[0]
         first, latest = children[0], self._latest
         if isinstance(first, Tree) and first.data == "device_rest" and self._joins and latest and latest.is_device:

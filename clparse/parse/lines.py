@@ -202,7 +202,7 @@ _CRASH = (
     r"|exit(?:ed with)? (?:code|status):? (?:13[24-9]|-107374\d{4}|32212\d{5})\b"
 )
 _DRIVER_MESSAGE = (
-    rf"{BUILD_LOG}|{_CRASH}|^:\d:|^\[(?:\s?\d+\.\d+|hsa)|^==\d+==|^\S{{0,80}}\s?(?:[Ee]rror|ERROR|[Ww]arning|WARNING)\b"
+    rf"{BUILD_LOG}|{_CRASH}|^:\d:|^\[(?:\s?\d+\.\d+|hsa)|^==\d+==|^\S{{0,80}}\s?(?:[Ee]rror|ERROR|[Ww]arning|WARNING|FATAL)\b"
     r"|errors? generated|: error|cannot open|No such file|Permission denied|^dlerror|^invalid source|failed[:!,]"
     r"|^(?:[Bb]eignet(?! \d)|arm_release_ver|pci id for fd|amdgpu|radeon|MESA|libEGL|libva|DRM_IOCTL|Unsupported HSA)"
     r"|^param: \d+, val: |^Assuming \d+kB available|^May lead to reduced performance"
@@ -257,3 +257,16 @@ def is_first_person(line: str) -> bool:
 def continues_a_sentence(text: str) -> bool:
     """Return True if the text after a label shows that a sentence, or source code, merely mentions that label."""
     return bool(re.match(_AFTER_A_MENTION, text))
+
+
+# Source code
+
+_SOURCE_CODE = (
+    r"""^\s*(?:[\w.:<>*&\[\]]+ ){1,4}[+:]?= [a-z]{0,2}["'`\[({]|^\s*(?:def|fn|func|function) \w+\(|^\s*#include ?[<"]"""
+    r"""|^\s*(?:assert|return|if|elif|case|echo)\b.*["']|^\s*[\w.:!]+\([a-z]?["']|<<-? ?['"]?EOF\b|^\s*(?:\"{3}|'{3})"""
+)
+
+
+def is_source_code(line: str) -> bool:
+    """Return True if the line is a statement of some program, in whose strings a log's line is only mentioned."""
+    return _matches(_SOURCE_CODE, line)

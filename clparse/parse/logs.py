@@ -11,7 +11,7 @@ from clparse.parse.entry import Entry, GapToken
 from clparse.parse.grammars import finish, grammar
 from clparse.parse.lines import LineKind
 from clparse.parse.paste.page import Gap, GapKind, Page
-from clparse.parse.progress import Progress
+from clparse.parse.progress import DEVICE_OPENERS, Progress
 from clparse.parse.runs import command_above, is_credible, runs
 from clparse.parse.scanner import Scanner
 from clparse.parse.vocabulary import Vocabulary
@@ -73,6 +73,10 @@ class Log:
         return end
 
     def _goes_on_with(self, entry: Entry, between: Between) -> bool:
+        if entry.type in DEVICE_OPENERS and [(each.type, each.count) for each in self.entries[:1]] == [
+            ("PLATFORM_COUNT", 0)
+        ]:
+            return False  # with no platform, a device is some other program's
         if between >= Between.OTHER_TEXT:
             # Other text may introduce another machine's log, so only what this one has yet to print can follow it.
             is_anothers = entry.type in ("ABORT", "UNCOUNTED_PLATFORM") and between is Between.REMARK

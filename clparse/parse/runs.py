@@ -3,13 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from clparse.parse import lines
+from clparse.parse import forms, lines
 from clparse.parse.entry import Entry
 from clparse.parse.paste.page import Page
+from clparse.parse.progress import DEVICE_OPENERS
+from clparse.parse.vocabulary import vocabulary
 
 # So many entries in a row are a log in any letter case and any company.
 _CONVINCING_LENGTH = 6
 _MOST_MESSAGES = 30
+_PADDING = 12
 
 
 def runs(entries: list[Entry], page: Page) -> Iterator[list[Entry]]:
@@ -80,23 +83,42 @@ def is_credible(run: list[Entry], page: Page) -> bool:
     if len(run) >= _CONVINCING_LENGTH and is_particular and "strong" in map(_evidence, run):
         return True
     levels = set(map(_evidence, run))
-    if "anywhere" in levels or command_above(first.row, page) is not None:
+    if command_above(first.row, page) is not None:
+        return True
+    if len(run) < 3 and any(map(lines.is_source_code, page.lines[max(first.row - 2, 0) : run[-1].last_row + 2])):
+        return False
+    if "anywhere" in levels:
         return True
     # With nothing else in the input, there is no prose to mistake it for.
     is_whole_input = first.row == 0 and run[-1].last_row + 1 == len(page.lines)
     if levels == {"prompted"}:
-        return is_whole_input and first.type == "FIRST_PLATFORM"
+        if first.type != "FIRST_PLATFORM":
+            return False
+        is_well_known = first.anchored and any(forms.is_well_known_platform(str(part)) for part in first.parts)
+        return is_whole_input or (is_well_known and not _is_in_another_listing(first, run, page))
     if not first.anchored and len(run) < 3:
         if first.row and page.lines[first.row - 1] == lines.BUILD_LOG:
             return True
         run = run[1:]
-    return bool(run) and not _is_in_another_listing(first, run[-1], page) and _is_telling(run, page, is_whole_input)
+    return bool(run) and not _is_in_another_listing(first, run, page) and _is_telling(run, page, is_whole_input)
 
 
-def _is_in_another_listing(first: Entry, last: Entry, page: Page) -> bool:
+def _is_in_another_listing(first: Entry, run: list[Entry], page: Page) -> bool:
+    """Return True if a run's labels stand among unknown ones, in a form that any program lists things in."""
+    last = run[-1]
     neighbours = [*page.lines[max(first.row - 1, 0) : first.row], *page.lines[last.last_row + 1 : last.last_row + 2]]
-    has_common_form = "colons" in first.label.dialect.style and not first.label.text.startswith("~")
-    return has_common_form and any(map(lines.is_foreign_field, neighbours))
+    if "colons" in first.label.dialect.style:
+        has_own_form = any(each.label.text.startswith("~") and (each is first or each.type in DEVICE_OPENERS) for each in run)
+        return not has_own_form and any(map(lines.is_foreign_field, neighbours))
+    if _is_padded(first, page) or any(_evidence(entry) == "strong" for entry in run):
+        return False
+    is_labelled = vocabulary(first.label.dialect).starts_with_label
+    return any("\t" in line and not is_labelled(line) for line in neighbours)
+
+
+def _is_padded(entry: Entry, page: Page) -> bool:
+    """Return True if a label is padded with spaces as widely as clinfo pads it."""
+    return " " * _PADDING in page.originals[entry.row].strip(" |")[: 2 * _PADDING + len(entry.label.text)].rstrip()
 
 
 def _is_telling(run: list[Entry], page: Page, is_whole_input: bool) -> bool:
@@ -106,4 +128,6 @@ def _is_telling(run: list[Entry], page: Page, is_whole_input: bool) -> bool:
     if "strong" in levels or (levels == {"alone"} and len(spelt) == len(run)):
         return True
     one_will_do = is_whole_input and "common-words" not in run[0].label.dialect.style
-    return any(entry.wide or one_will_do for entry in fair) or len({entry.label.text for entry in fair}) > 1
+    # Windows puts one tab between "Device Name" and the computer's name.
+    in_columns = [entry for entry in fair if entry.wide and "  " in page.originals[entry.row].strip()]
+    return bool(in_columns or (one_will_do and fair)) or len({entry.label.text for entry in fair}) > 1

@@ -75,9 +75,13 @@ class Scanner:
         return not found or found.end() < self._page.starts[row + 1]
 
     def _is_echo(self, entry: Entry) -> bool:
-        """A name that the tool repeats further in, which only the width of its column gives away."""
+        """Return True for a name that the tool repeats further in, which the width of its column gives away."""
         width, line = entry.label.dialect.echo_width, self._page.originals[entry.row][:300].lstrip()
-        return bool(width) and line[:width] == entry.label.text.ljust(width) and bool(line[width : width + 1].strip())
+        if not (width and line[:width] == entry.label.text.ljust(width) and line[width : width + 1].strip()):
+            return False
+        # Ragged columns can have that width by chance, but no count and no field ever follows an echo.
+        below = entry.label.dialect.by_head.get(self._lines_below[entry.row].partition("\t")[0])
+        return not (below and below.token in ("DEVICE_COUNT", "FIELD", "PLATFORM_FIELD"))
 
     def _stands_in_mid_line(self, entry: Entry) -> bool:
         """After other words, only what cannot be part of a sentence counts."""

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import pairwise, zip_longest
 from typing import Any
 
-from clparse.model import Device, Platform, Report
+from clparse.model import Device, Omission, OmissionKind, Platform, Report
 from clparse.model.properties import PROPERTIES, Value
 from clparse.parse.contradictions import doubt_contradictions, doubt_unrepeated_names
 from clparse.parse.dialects import Dialect, Label
@@ -17,12 +17,12 @@ from clparse.parse.draft import DISORDERED, FILTERED, MISSHAPEN, OPEN, Block, Do
 from clparse.parse.paste.page import GapKind
 
 _NAMES = ("CL_DEVICE_NAME", "CL_PLATFORM_NAME")
-_NOTES = {
-    GapKind.ELIDED: "text is left out at line {}",
-    GapKind.UNMARKED: "lines are missing before line {}",
-    GapKind.FILTERED: "the command at line {} filters the output",
-    GapKind.SHORTENED: "the command at line {} shows only a part of the output",
-    GapKind.CLIPPED: "the end of the command at line {} is missing",
+_OMISSIONS: dict[GapKind, OmissionKind] = {
+    GapKind.ELIDED: "elided",
+    GapKind.UNMARKED: "unmarked",
+    GapKind.FILTERED: "filtered",
+    GapKind.SHORTENED: "shortened",
+    GapKind.CLIPPED: "clipped",
 }
 
 
@@ -49,8 +49,10 @@ class _Settlement:
             self._count_what_is_enclosed()
         has_rosters = self._devices or any(each.device_count is not None for each in draft.platforms)
         self._has_only_descriptions = bool(self._dialect.counts) and not has_rosters
-        self._spliced = {*self._spliced_descriptions(), *self._spliced_devices()}
-        if draft.is_disordered or any(map(_is_disordered, self._blocks)):
+        self._spliced = {
+            *(self._blocks if draft.is_garbled else (*self._spliced_descriptions(), *self._spliced_devices()))
+        }
+        if draft.is_disordered:
             for block in (*draft.platforms, *self._devices):
                 block.doubts |= dict.fromkeys([*block.values, *block.failed], DISORDERED)
                 block.failed, block.device_count = {}, None
@@ -67,6 +69,7 @@ class _Settlement:
             if each.values or each.doubts or each.devices or each.device_count is not None
         ]
         complete = self._is_complete(platforms)
+        omissions = [] if complete else self._omissions()
         # Below a whole log, a crash that other text sets apart is another program's.
         crash = draft.crash.remark if draft.crash and (draft.crash.adjacent or not complete) else None
         return Report(
@@ -77,7 +80,8 @@ class _Settlement:
             loader={name: str(value) for name, value in draft.loader.items()},
             aborted=draft.aborted or crash,
             messages=draft.messages,
-            notes=[] if complete else self._notes(),
+            notes=list(map(str, omissions)),
+            omissions=omissions or None,
         )
 
     # What is missing, and where
@@ -222,14 +226,15 @@ class _Settlement:
         has_all = draft.platform_count == len(self._described) == len(platforms) or self._is_one_uncounted_platform
         return has_all and all(each.device_count == len(each.devices) for each in platforms)
 
-    def _notes(self) -> list[str]:
+    def _omissions(self) -> list[Omission]:
         draft = self._draft
-        notes = [_NOTES[loss.kind].format(loss.line) for loss in draft.losses[:20]]
-        if self._is_filtered and not notes:
-            notes.append("lines that the tool always prints are missing")
-        if draft.has_prompt and not (notes or draft.aborted or draft.crash) and any(self._missing.values()):
-            notes.append(f"the output ends early, at line {draft.source.last_line}, and the shell's prompt follows")
-        return notes
+        if losses := [loss for loss in draft.losses if loss.kind in _OMISSIONS]:
+            return [Omission(kind=_OMISSIONS[loss.kind], line=loss.line) for loss in losses[:20]]
+        if self._is_filtered:
+            return [Omission(kind="lacks-lines")]
+        if draft.has_prompt and not (draft.aborted or draft.crash) and any(self._missing.values()):
+            return [Omission(kind="ends-early", line=draft.source.last_line)]
+        return []
 
 
 def _missing_labels(block: Block, dialect: Dialect) -> list[Label]:
@@ -251,10 +256,3 @@ def _is_lower_bound(name: str, value: Value | None, doubt: Doubt) -> bool:
     if prop.kind == "number":
         return prop.of != "version"
     return prop.kind == "extensions" or (prop.kind == "versioned" and doubt is OPEN)
-
-
-def _is_disordered(block: Block) -> bool:
-    """Return True if many of a block's labels go against their tool's order, as where lines raced each other."""
-    places = [label.order for label in block.labels if label.order]
-    backwards = sum(second < first for first, second in pairwise(places))
-    return backwards >= 2 and backwards * 3 > len(places)

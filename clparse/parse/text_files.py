@@ -21,17 +21,19 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 
 
 def display_name(path: str | os.PathLike[str]) -> str:
+    """Return a path as text that can be printed."""
     return os.fspath(path).encode(errors="replace").decode()
 
 
 def stream_into(path: Path) -> int | None:
-    """1 or 2, if the shell has sent this run's stdout or stderr to the file."""
+    """Return 1 or 2 if the shell has sent this run's stdout or stderr to the file."""
     with suppress(OSError):
         return next((number for number in (1, 2) if os.path.samestat(path.stat(), os.fstat(number))), None)
     return None
 
 
 def read_text(path: str | os.PathLike[str]) -> str:
+    """Return the text of a file, or of stdin for "-". Raise `ClparseError` if it cannot be read."""
     name = display_name(path)
     try:
         if name == "-":
@@ -42,6 +44,8 @@ def read_text(path: str | os.PathLike[str]) -> str:
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ClparseError(f"{name}: is not a whole gzip file") from error
     except OSError as error:
+        if "://" in name:
+            raise ClparseError(f"{name}: clparse fetches nothing; save the page, or pipe it in with curl") from error
         raise ClparseError(f"{name}: {(error.strerror or 'cannot be read').lower()}") from error
     if data is None:
         raise ClparseError(f"{name}: larger than the limit of {INPUT_LIMIT >> 20} MiB")
@@ -54,7 +58,7 @@ def read_text(path: str | os.PathLike[str]) -> str:
 
 
 def _read(file: BinaryIO) -> bytes | None:
-    """None past the limit. One `read` would ask for all the memory that the limit allows."""
+    """Return the bytes, or None past the limit. One `read` would ask for all the memory that the limit allows."""
     data = BytesIO()
     while data.write(file.read(_PIECE)) == _PIECE and data.tell() <= INPUT_LIMIT:
         if os.fstat(file.fileno()).st_size > INPUT_LIMIT:

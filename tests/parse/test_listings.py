@@ -17,8 +17,11 @@ ROCMINFO, HASHCAT, DARKTABLE, CLPEAK = (
 )
 CAPS, CLINFO = "written/capsviewer.json", "applications/clinfo.json"
 CAPTURES = [f"applications/{name}.txt" for name in ("hashcat-6.2.6", "darktable-4.2.1", "clpeak-1.1.2")]
-TEXTS = [*CAPTURES, ROCMINFO, HASHCAT, DARKTABLE, CLPEAK]
+# Of another day, with another amount of memory.
+LATER = [f"applications/{name}.txt" for name in ("hashcat-7.1.2", "clpeak-2", "clpeak-2-list-devices")]
+TEXTS = [*CAPTURES, *LATER, ROCMINFO, HASHCAT, DARKTABLE, CLPEAK]
 WITH_TRUTH = [*((log, CLINFO) for log in CAPTURES), (CAPS, "nvidia-h100/clinfo.json")]
+WITH_TRUTH += [(log, "applications/clinfo-pocl.txt") for log in LATER]
 NAME, UNITS, DRIVER = "CL_DEVICE_NAME", "CL_DEVICE_MAX_COMPUTE_UNITS", "CL_DRIVER_VERSION"
 NO_PLATFORM = "Number of platforms                               0\n"
 MiB = 1 << 20
@@ -177,6 +180,9 @@ def test_an_applications_listing_is_chosen_before_rocminfo():
         (text_of(ROCMINFO).partition("Agent 2")[0], "rocminfo"),
         ("Backend: Vulkan" + text_of(CLPEAK).partition("Backend: Vulkan")[2], "clpeak"),
         (text_of(CAPS)[5000:], "Caps Viewer"),
+        ('{ "OpenCLInfo": { "Platforms": [ { "PlatformID": "1", "Name": "rusticl" } ] } }', "hashcat"),
+        ("Platform #0 name: NVIDIA CUDA, version: OpenCL 3.0\n    Device #0 (1) name:     GTX 1650\n", "John"),
+        ("| Device ID      | 0    |\n| Device Name    | A310 |\n| Device Driver  | 24.3 |\n", "OpenCL-Benchmark"),
     ],
     ids=lambda value: value[:12],
 )
@@ -212,6 +218,14 @@ def test_rocminfo_on_one_line_keeps_its_names():
     assert [each.properties for one in found for each in one.agents] == [
         {"HSA_AGENT_NAME": name} for name in ("gfx1030", "gfx906")
     ]
+
+
+def test_lines_that_share_a_width_by_chance_cost_rocminfo_nothing():
+    sizes = [len(line) for line in text_of(ROCMINFO).splitlines() if "16760832(" in line]
+    alike = re.sub(
+        r"(?m)^(.{40,}?) *$", lambda line: line[1].ljust(sizes[0], "x" if "Uuid" in line[0] else " "), text_of(ROCMINFO)
+    )
+    assert properties(report(alike)) == properties(read(ROCMINFO))
 
 
 def test_the_units_of_an_unknown_chip_are_unknown():
@@ -271,6 +285,13 @@ def test_a_platform_that_hashcat_leaves_bare_is_not_empty():
     assert (len(listing.platforms), rules(clparse.diagnose(listing))) == (2, [])
 
 
+def test_hashcats_own_figures_for_intels_and_apples_gpus_are_unknown():
+    gpu_lines = (": CPU", ": GPU"), ("Unified.: 1", "Unified.: 0"), ("1024 KB", "32 KB")
+    intel, apple = (read(LATER[0], *gpu_lines, ("AuthenticAMD", name)) for name in ("Intel(R) Corporation", "AMD"))
+    assert list(intel.devices[0].ambiguous) == [UNITS]
+    assert list(apple.devices[0].ambiguous) == ["ROUNDED_LOCAL_MEM_SIZE"]
+
+
 # darktable
 
 
@@ -318,7 +339,26 @@ def test_clpeak_2_gives_only_its_opencl_section():
     assert properties(both) == properties(read(CAPTURES[2]))
 
 
+def test_the_first_clpeak_prints_only_a_driver():
+    text = "Platform: NVIDIA CUDA\n  Device: GTX 580\n    Driver version: 319.37 (Linux x64)\n\n    Bandwidth (GBPS)\n"
+    assert properties(report(text)) == [{"CL_PLATFORM_NAME": "NVIDIA CUDA", NAME: "GTX 580", DRIVER: "319.37"}]
+
+
+# Vivante
+
+
+def test_vivantes_clinfo_has_its_platform():
+    (found,) = properties(read("written/vivante.txt"))
+    assert (found["CL_PLATFORM_NAME"], "CL_DEVICE_PLATFORM" in found) == ("Vivante OpenCL Platform", False)
+
+
 # Caps Viewer
+
+
+def test_a_real_report_agrees_with_clinfo():
+    (shown,), (truth,) = (properties(read(f"applications/{name}")) for name in ("capsviewer.json", "clinfo-pocl.txt"))
+    common = [name for name in shown.keys() & truth.keys() if not isinstance(truth[name], dict)]
+    assert len(common) > 80 and [name for name in common if shown[name] != truth[name]] == []
 
 
 def caps(**changed):

@@ -58,11 +58,21 @@ def _board_as_name(values: Values, _: set[str]) -> Misprints:
         yield _NAME, "hashcat may print the board's name here"
 
 
-def _units_of_shared_memory(values: Values, labels: set[str]) -> Misprints:
-    """The builds that do so pad their device numbers with a zero."""
-    is_drivers_own = "unpadded-device" in labels or values.get("CL_DEVICE_HOST_UNIFIED_MEMORY") is False
-    if _UNITS in values and not is_drivers_own:
+def _own_compute_units(values: Values, labels: set[str]) -> Misprints:
+    """Doubt the compute units where hashcat puts a figure of its own. Those builds pad device numbers with a zero."""
+    if _UNITS not in values or "unpadded-device" in labels:
+        return
+    vendor = str(values.get("CL_DEVICE_VENDOR", "Intel"))
+    if values.get("CL_DEVICE_HOST_UNIFIED_MEMORY") is not False:
         yield _UNITS, "after 6.2.6, hashcat may put its own figure for a device that shares the host's memory"
+    elif "Intel" in vendor and values.get("CL_DEVICE_TYPE") != ["CL_DEVICE_TYPE_CPU"]:
+        yield _UNITS, "after 6.2.6, hashcat gives the execution units of one sub-slice of an Intel GPU"
+
+
+def _capped_local_memory(values: Values, _: set[str]) -> Misprints:
+    """Doubt 32 KiB for an AMD GPU under Apple's platform, which names the vendor "AMD"."""
+    if values.get("ROUNDED_LOCAL_MEM_SIZE") == 32 << 10 and values.get("CL_DEVICE_VENDOR", "AMD") == "AMD":
+        yield "ROUNDED_LOCAL_MEM_SIZE", "hashcat caps this at 32 KiB for AMD GPUs on Apple's platform"
 
 
 def _address_by_vendor(values: Values, _: set[str]) -> Misprints:
@@ -108,7 +118,8 @@ QUIRKS: dict[str, Callable[[Values, set[str]], Misprints]] = {
     "host-queue-as-device-queue": _host_queue_as_device_queue,
     "queue-flags-on-lines": _queue_flags_on_lines,
     "board-as-name": _board_as_name,
-    "units-of-shared-memory": _units_of_shared_memory,
+    "own-compute-units": _own_compute_units,
+    "capped-local-memory": _capped_local_memory,
     "address-by-vendor": _address_by_vendor,
     "units-in-pairs": _units_in_pairs,
     "unchecked-queries": _unchecked_queries,

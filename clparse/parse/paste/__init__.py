@@ -28,8 +28,9 @@ def pages(text: str, starts_with_label: Callable[[str], bool], matters: Callable
     as_saved = _lines(clean_characters(text), matters)
     lines = drop_line_numbers(unquote_strings(unpack_records(as_saved, starts_with_label), starts_with_label))
     for side in split_patches(lines, starts_with_label):
-        for host in strip_prefixes(strip_suffixes(side, starts_with_label), starts_with_label):
-            sections = split_sections(split_glued_crashes(unsplice(host), starts_with_label))
+        for host in strip_prefixes(side, starts_with_label):
+            bare = strip_suffixes(host, starts_with_label)
+            sections = split_sections(split_glued_crashes(unsplice(bare), starts_with_label))
             unwrapped = (unwrap(section, starts_with_label) for section in sections)
             page = Page([Section(strip_markup(joined), width) for joined, width in unwrapped], as_saved)
             page.gaps = find_gaps(page, starts_with_label)

@@ -10,18 +10,24 @@ _ANSI = (
 _INVISIBLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
 _ODD_SPACE = "[\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
 _PLAIN = b"\t\n" + bytes(range(0x20, 0x7F))
-# The few non-ASCII characters in a log, which a page served in the wrong encoding turns into several.
-_OFTEN_MANGLED = "\xa0\u200b\u2122\xae\u2026"
+# A character in UTF-8 that was read as Windows-1252 or Latin-1: on a page served wrongly, or beside one stray byte.
+_TRAIL = "[\x80-\xbf" + bytes(range(0x80, 0xA0)).decode("cp1252", errors="ignore") + "]"
+_MISREAD = f"[\xc2-\xdf]{_TRAIL}|[\xe0-\xef]{_TRAIL}{{2}}|[\xf0-\xf4]{_TRAIL}{{3}}"
 
 
 def clean_characters(text: str) -> str:
+    """Return a text with plain newlines and spaces, and without colour codes or invisible characters."""
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    if "Â" in text or "â" in text:
-        for meant in _OFTEN_MANGLED:
-            text = text.replace(meant.encode().decode("cp1252"), meant)
+    if not text.isascii():
+        text = re.sub(_MISREAD, _as_utf_8, text)
     if "\x1b" in text or re.search(r"\[[0-9;]*+m", text):
         text = re.sub(_ANSI, "", text)
     if not text.encode(errors="surrogatepass").translate(None, _PLAIN).decode(errors="replace").isprintable():
         text = re.sub(_INVISIBLE, "", re.sub(_ODD_SPACE, " ", text))
-    return text.removeprefix("ï»¿")
+    return text
+
+
+def _as_utf_8(misread: re.Match[str]) -> str:
+    data = b"".join(each.encode("latin-1" if each <= "\xff" else "cp1252") for each in misread[0])
+    return data.decode(errors="ignore") or misread[0]

@@ -17,6 +17,7 @@ _ANCHORS = (
     *("device type", "driver version", "max compute units", "max work group size", "global memory size"),
     *("local memory size", "total amount of", "cl_device_name", "cl_device_max_", "cl_platform_name", "#platforms"),
     *("`-- device #", "+-- device #", "backend device id #", "driver.version.", "marketing name"),
+    *("global mem:", "max alloc :"),
 )
 _LONGEST_PREFIX = 160
 _MOST_SHAPES = 500
@@ -98,9 +99,9 @@ def _before_an_anchor(line: str) -> str:
 
 
 def _is_mechanical(prefix: str) -> bool:
-    """Words alone are prose or the start of a longer label; a quote or a bracket opens a string or a call."""
+    """Return True unless it is prose or the start of a longer label, or opens a string or a call."""
     if prefix[-1].isalpha():
-        return bool(re.search(r"\d", prefix))
+        return prefix.isupper() or bool(re.search(r"\d", prefix))
     return prefix == "*" or prefix[-1] not in "\"'(,=`*"
 
 

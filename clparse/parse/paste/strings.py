@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain, groupby
 
-from clparse.parse.lines import FENCE, runs_a_log_tool
+from clparse.parse.lines import FENCE, is_source_code, runs_a_log_tool
 from clparse.parse.paste.characters import clean_characters
 from clparse.parse.paste.markup import looks_like_html
 from clparse.parse.paste.page import Line, remembered
@@ -33,7 +33,21 @@ def unquote_strings(lines: list[Line], starts_with_label: Callable[[str], bool])
         lines = list(_unlisted(lines, starts_with_label))
     if not any(map(_may_hold_lines, [text for _, text in lines])):
         return lines
-    return [(number, piece) for number, text in lines for piece in _contents(text, starts_with_label) or [text]]
+    unquoted: list[Line] = []
+    in_source = False
+    for number, text in lines:
+        # A statement's strings may go on in the lines below it.
+        in_source = is_source_code(text) or (in_source and text.lstrip().startswith(("'", '"')))
+        pieces = _contents(text, starts_with_label)
+        unquoted += [
+            (number, piece) for piece in (pieces if pieces and not _is_a_mention(pieces, in_source) else [text])
+        ]
+    return unquoted
+
+
+def _is_a_mention(pieces: list[str], in_source: bool) -> bool:
+    """Return True for a few lines in a program's strings. A whole log there is still a log."""
+    return in_source and len(set(pieces)) < _MANY_LINES
 
 
 @remembered
@@ -55,9 +69,13 @@ def _listed(text: str) -> tuple[tuple[str, bool], ...]:
 
 def _unlisted(lines: list[Line], starts_with_label: Callable[[str], bool]) -> Iterator[Line]:
     """As Ansible prints `stdout_lines`, and Python a list. Labels without values are some program's own strings."""
+    above = ""
     for is_listed, group in groupby(lines, lambda line: bool(_listed(line[1]))):
         block = list(group)
         items = _items(block) if is_listed else []
+        if items and _is_a_mention([text for _, text in items], is_source_code(above)):
+            items = []
+        above = block[-1][1]
         labelled = [text for _, text in unquote(items) if starts_with_label(text)]
         with_values = sum(starts_with_label(" ".join(text.split()[:-1])) for text in labelled)
         is_a_log = with_values > len(labelled) / 2

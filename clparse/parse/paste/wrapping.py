@@ -170,7 +170,9 @@ def _join_at(widths: set[int], lines: list[Line], starts_with_label: Callable[[s
     previous = ""
     for number, text in lines:
         # Where spaces were collapsed afterwards, lists show several widths, and other lines have them by chance.
-        glue = glue_after.get(len(previous)) if len(previous) >= max(widths) - 1 or re.search("cl_|;", previous) else None
+        glue = (
+            glue_after.get(len(previous)) if len(previous) >= max(widths) - 1 or re.search("cl_|;", previous) else None
+        )
         if glue == "" and text.startswith("cl_") and is_known(previous.rpartition(" ")[2]):
             glue = " "
         splits_word = not glue and previous[-1:].strip() and text[:1].islower() and "_" in previous[-60:]

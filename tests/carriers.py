@@ -1,0 +1,87 @@
+"""Generated carriers: what a terminal, a collector or a forum might do to each line, drawn at random and not listed."""
+
+import json
+import re
+import string
+
+WORDS = ["info", "stdout", "gpu", "job", "OK", "worker", "INFO", "step", "ci"]
+MARKS = "|:;,[](){}<>#@$%^&=+~\\/!\u2502\u00b7"
+
+
+def _field(rng):
+    """Return a function from a line's number to one field of a prefix or a suffix."""
+    word, mark, start = rng.choice(WORDS), rng.choice(MARKS), rng.randrange(10 ** rng.randint(1, 12))
+    digits = [f"{rng.getrandbits(32):08x}" for _ in range(97)]
+    words = rng.choices(WORDS, k=97)
+    return rng.choice(
+        [
+            lambda _: word,
+            lambda _: mark * (1 + start % 2),
+            lambda _: f"{mark}{string.ascii_uppercase[start % 26]}",
+            lambda _: f"[{word}]",
+            lambda number: str(start + number),
+            lambda number: f"{word}={start + 7 * number}",
+            lambda number: f"10:{number // 60 % 60:02}:{number % 60:02}.{number * 7919 % 1000:03}",
+            lambda number: digits[number % 97],
+            lambda number: words[number % 97],
+        ]
+    )
+
+
+def _margin(rng):
+    fields, gap = [_field(rng) for _ in range(rng.randint(1, 3))], rng.choice([" ", " ", "\t", "   "])
+    return lambda number: gap.join(field(number) for field in fields), gap
+
+
+def _each_line(text, change):
+    return "".join(f"{change(number, line)}\n" for number, line in enumerate(text.splitlines()))
+
+
+def prefixed(text, rng):
+    margin, gap = _margin(rng)
+    while len({margin(number) for number in range(200)}) in range(2, 20):
+        margin, gap = _margin(rng)  # a few words that take turns are the tags of several sources
+    return _each_line(text, lambda number, line: f"{margin(number)}{gap}{line}")
+
+
+def suffixed(text, rng):
+    margin, gap = _margin(rng)
+    gap = gap if margin(0)[0].isalnum() else rng.choice([gap, ""])
+    return _each_line(text, lambda number, line: f"{line}{gap}{margin(number)}")
+
+
+def framed(text, rng):
+    return prefixed(suffixed(text, rng), rng)
+
+
+def broken(text, rng):
+    """Lines that break at any width, with or without a mark on either side of the break."""
+    width, marks = rng.randint(56, 130), rng.choice([("", ""), (rng.choice(MARKS), ""), ("", rng.choice(MARKS))])
+    return _each_line(text, lambda _, line: "\n".join(marks).join(re.findall(f".{{1,{width}}}", line.expandtabs())))
+
+
+def collapsed(text):
+    return _each_line(text, lambda _, line: " ".join(line.split()))
+
+
+def carried_and_collapsed(text, rng):
+    return collapsed(rng.choice([prefixed, suffixed])(text, rng))
+
+
+def cropped(text, rng):
+    """At any width, so that the log itself may show no trace."""
+    width = rng.randint(70, 290)
+    return rng.choice([str, collapsed])(_each_line(text, lambda _, line: line.expandtabs()[:width]))
+
+
+def in_records(text, rng):
+    """A collector's JSON, with field names of its own."""
+    key, end = rng.choice(["log", "MESSAGE", "textPayload", "line", "m"]), rng.choice(["", "\n"])
+    records = [{"time": number, key: line + end, "level": "info"} for number, line in enumerate(text.splitlines())]
+    records = rng.choice([records, [{"entry": record} for record in records]])
+    if rng.random() < 0.5:
+        return "".join(f"{json.dumps(record)}\n" for record in records)
+    return json.dumps(rng.choice([records, {"events": records, "next": None}]), indent=rng.choice([None, 2]))
+
+
+CARRIERS = [prefixed, suffixed, framed, broken, carried_and_collapsed, in_records]

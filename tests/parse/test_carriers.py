@@ -1,0 +1,215 @@
+"""Whatever carried a log, and whatever stands beside it, changes no answer. CLPARSE_ROUNDS runs more trials."""
+
+import html
+import json
+import os
+import random
+import re
+from functools import cache
+
+import pytest
+from carriers import CARRIERS, collapsed, cropped, in_records
+from damage import DAMAGES
+from support import H100, H100_AMD, POCL, column, device, report, rules, text_of, values
+
+import clparse
+
+ROUNDS = int(os.environ.get("CLPARSE_ROUNDS", 4))
+MULTI_AMD, CUDA, OLD_POCL = "multi-platform/amd.txt", "nvidia-h100/devicequery.txt", "pocl-3.1/clinfo-2.1.txt"
+LOGS = [H100, MULTI_AMD, CUDA, OLD_POCL, "pocl-3.1/raw.txt"]
+EXTENSIONS = "CL_DEVICE_EXTENSIONS"
+
+
+@cache
+def clean(log):
+    return report(text_of(log))
+
+
+def reports_of(text):
+    try:
+        return clparse.loads(text)
+    except clparse.ClparseError:
+        return []
+
+
+def each_line(change, text):
+    return "".join(f"{change(number, line)}\n" for number, line in enumerate(text.splitlines(), 1))
+
+
+def wrong_values(found, truths):
+    """Of each platform and device, the sure values that the likeliest true one does not have."""
+
+    def against(block, truth):
+        said = block.without(block.assumed).properties
+        is_part = {name for name, each in said.items() if isinstance(each, dict) and name in truth.properties}
+        is_part = {name for name in is_part if said[name].items() <= truth.properties[name].items()}
+        return [
+            (name, each) for name, each in said.items() if each != truth.properties.get(name) and name not in is_part
+        ]
+
+    true_blocks = [block for truth in truths for block in (*truth.platforms, *truth.devices)]
+    blocks = [block for each in found for block in (*each.platforms, *each.devices)]
+    return [wrong for block in blocks for wrong in min((against(block, truth) for truth in true_blocks), key=len)]
+
+
+def false_findings(found, truth):
+    results = [clparse.compare(*sides) for each in found[:4] for sides in ((truth, each), (each, truth))]
+    return [each.message for result in results for each in result.findings if each.kind == "regression"]
+
+
+def seeds(*subject):
+    return [f"{subject} {number}" for number in range(ROUNDS)]
+
+
+@pytest.mark.parametrize("carrier", CARRIERS, ids=lambda carrier: carrier.__name__)
+@pytest.mark.parametrize("log", LOGS)
+def test_a_carrier_gives_no_wrong_value_and_no_false_verdict(log, carrier):
+    for seed in seeds(log, carrier.__name__):
+        text = carrier(text_of(log), random.Random(seed))
+        found = reports_of(text)
+        assert wrong_values(found, [clean(log)]) + false_findings(found, clean(log)) == [], (seed, text[:400])
+
+
+@pytest.mark.parametrize("log", LOGS)
+def test_the_other_side_of_a_diff_shows_a_crop(log):
+    for seed in seeds(log):
+        assert false_findings(reports_of(cropped(text_of(log), random.Random(seed))), clean(log)) == [], seed
+
+
+@pytest.mark.parametrize("log", LOGS)
+def test_a_collectors_records_are_read_whole(log):
+    for seed in seeds(log):
+        found = report(in_records(text_of(log), random.Random(seed)))
+        assert found.complete and values([found]) == values([clean(log)]), seed
+
+
+@pytest.mark.parametrize("harm", [*CARRIERS[:-1], cropped, *DAMAGES], ids=lambda harm: harm.__name__)
+def test_a_harmed_neighbour_costs_a_whole_log_nothing(harm):
+    for seed in seeds(harm.__name__):
+        rng = random.Random(seed)
+        log, other = rng.sample(LOGS, 2)
+        parts = [f"```\n{text_of(log)}```\n", f"```\n{harm(text_of(other), rng) or ''}\n```\n"]
+        found = reports_of("\nAnd on my laptop:\n\n".join(rng.sample(parts, 2)))
+        assert any(each.complete and values([each]) == values([clean(log)]) for each in found), seed
+
+
+@pytest.mark.parametrize("tag", ["host", "stream_id"])
+def test_interleaved_records_of_two_sources_are_kept_apart(tag):
+    for seed in seeds(tag):
+        rng, waiting = random.Random(seed), {"gpu1": text_of(H100).splitlines(), "gpu2": text_of(POCL).splitlines()}
+        records = []
+        while sources := [name for name, lines in waiting.items() if lines]:
+            name = rng.choice(sources)
+            records.append(json.dumps({"time": len(records), tag: name, "message": waiting[name].pop(0)}) + "\n")
+        found = clparse.loads("".join(records))
+        assert sorted(map(repr, values(found))) == sorted(map(repr, values([clean(H100), clean(POCL)]))), seed
+
+
+@pytest.mark.parametrize(
+    "carrier",
+    [
+        lambda text: each_line(lambda _, line: f"{line}^M", text),
+        lambda text: each_line(lambda _, line: f"{{{{{line}}}}}" if line else "", text),
+        lambda text: each_line(lambda number, line: f"EVENTS\t{line}\t{1772619072000 + number}", text),
+        lambda text: each_line(lambda number, line: f"{number}\n{line}", text),
+        lambda text: (
+            "<table>" + each_line(lambda n, line: f"<tr>\n<td>{n}</td>\n<td>{html.escape(line)}</td></tr>", text)
+        ),
+        lambda text: each_line(lambda _, line: json.dumps({"MESSAGE": list(line.encode()) or ""}), text),
+        lambda text: "".join(json.dumps([0.1, "o", piece]) + "\n" for piece in re.findall("(?s).{1,500}", text)),
+    ],
+    ids=["^M", "braces", "time", "numbers", "table", "bytes", "pieces"],
+)
+@pytest.mark.parametrize("log", [H100, MULTI_AMD, CUDA])
+def test_ordinary_carriers_are_read_whole(log, carrier):
+    assert values(clparse.loads(carrier(text_of(log)))) == values([clean(log)])
+
+
+def test_a_record_keeps_its_line_number():
+    text = json.dumps([{"time": 1, "log": line} for line in text_of(H100).splitlines()], indent=1)
+    assert "Max compute units" in text.splitlines()[device(text).lines["CL_DEVICE_MAX_COMPUTE_UNITS"] - 1]
+
+
+@pytest.mark.parametrize("reorder", [reversed, sorted])
+def test_lines_out_of_order_give_no_device_anothers_value(reorder):
+    found = reports_of("".join(reorder(text_of(MULTI_AMD).splitlines(keepends=True))))
+    assert found and wrong_values(found, [clean(MULTI_AMD)]) == []
+
+
+@pytest.mark.parametrize("options", [{"indent": 2}, {"indent": 2, "sort_keys": True}, {"separators": (",", ":")}])
+def test_a_json_tool_that_merges_repeated_keys_loses_no_version(options):
+    log = "nvidia-h100/clinfo.json"
+    again = report(json.dumps(json.loads(text_of(log)), **options))
+    assert again.complete and "CL_DEVICE_OPENCL_C_ALL_VERSIONS" not in again.devices[0].properties
+    assert clparse.compare(clean(log), again).verdict == clparse.compare(again, clean(log)).verdict == "pass"
+
+
+# A real loss still fails
+
+
+def with_extensions(change, log=H100_AMD):
+    return re.sub(
+        r"(?m)^(  (?:Platform )?Extensions:\s+)(.*)",
+        lambda line: line[1] + " ".join(change(line[2].split())),
+        text_of(log),
+    )
+
+
+@pytest.mark.parametrize("paste", [str, collapsed, lambda text: each_line(lambda _, line: f"> {line}", text)])
+@pytest.mark.parametrize("change", [lambda names: names[1:], lambda names: names[:-1], lambda names: names[::2]])
+def test_a_real_loss_fails_in_any_ordinary_paste(change, paste):
+    assert clparse.compare(clean(H100_AMD), report(paste(with_extensions(change)))).verdict == "fail"
+
+
+def test_a_lost_tail_fails_in_an_exact_log_and_is_unknown_in_any_other():
+    shorter = with_extensions(lambda names: names[:-3])
+    assert clparse.compare(clean(H100_AMD), report(shorter)).verdict == "fail"
+    assert clparse.compare(clean(H100_AMD), report(collapsed(shorter))).verdict == "inconclusive"
+
+
+def test_a_loss_before_a_cut_still_counts():
+    result = clparse.compare(clean(H100_AMD), report(collapsed(with_extensions(lambda names: names[1:-3]))))
+    assert [each.item for each in result.findings if each.kind == "regression"] == ["cl_khr_global_int32_base_atomics"]
+
+
+def test_a_snapshot_keeps_the_evidence_of_a_cut():
+    sides = clean(H100_AMD), report(collapsed(with_extensions(lambda names: names[:-3])))
+    assert {*rules(clparse.compare(*(report(clparse.dumps([side])) for side in sides)))} == {"log-incomplete"}
+
+
+def test_a_name_with_a_tail_is_gone_only_in_an_exact_log():
+    old, new = (
+        column({"Number of platforms": 1, "Platform Name": "P"})
+        + column({"Platform Name": "P", "Number of devices": 1, "Device Name": name})
+        + column({"Device Type": kind, "Max compute units": 2, "Device Extensions": "cl_khr_icd cl_khr_fp16"})
+        for name, kind in (("Mali", "GPU"), ("Mali ok", "Accelerator"))
+    )
+    assert "device-removed" in rules(clparse.compare(report(old), report(new)))
+    assert "device-removed" not in rules(clparse.compare(report(old), report(collapsed(new))))
+
+
+# Contradictions
+
+
+def test_a_size_that_its_rounded_form_contradicts_is_unknown_outside_the_exact_layout():
+    text = text_of(H100).replace("85017493504 (", "8501749350 (")
+    assert device(text).number("CL_DEVICE_GLOBAL_MEM_SIZE") == 8501749350
+    assert "CL_DEVICE_GLOBAL_MEM_SIZE" in device(collapsed(text)).ambiguous
+
+
+def test_a_cropped_list_does_not_deny_the_doubles_that_the_log_shows():
+    text = re.sub(r"(Device Extensions +\S+ +\S+ +\S+).*", r"\1", text_of(OLD_POCL))
+    text = each_line(lambda _, line: line[:140] if "Extensions" not in line else line, text)
+    assert clparse.diagnose(report(text), require=["cl_khr_fp64"]).verdict == "inconclusive"
+
+
+def test_a_platform_whose_two_names_differ_has_none():
+    text = collapsed(text_of(OLD_POCL)).replace("Name Portable Computing Language", "Name Portable Computing", 1)
+    assert [platform.name for platform in report(text).platforms] == ["", ""]
+
+
+@pytest.mark.parametrize("name", ["Card}}", "#011 Card", "Card \u25021001 root", "Ca=\\rd", "Card (x", "Card &amp; Co"])
+def test_an_odd_name_is_believed_only_in_the_exact_layout(name):
+    text = text_of(H100).replace("NVIDIA H100 80GB HBM3", name)
+    assert device(text).name == name
+    assert "CL_DEVICE_NAME" in device(collapsed(text)).ambiguous
