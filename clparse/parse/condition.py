@@ -48,6 +48,7 @@ class Condition:
             and not (self.stray_rows or self._tailed_rows)
             and all(entry.clean and entry.anchored for entry in entries)
             and not any(forms.is_rewritten(str(entry.parts)) for entry in self._texts if not _is_a_name(entry))
+            and (bool(self._plain_rows) or not self.names_have_tails)
             and page.is_as_saved(self._rows)
         )
 

@@ -108,7 +108,9 @@ def _is_in_another_listing(first: Entry, run: list[Entry], page: Page) -> bool:
     last = run[-1]
     neighbours = [*page.lines[max(first.row - 1, 0) : first.row], *page.lines[last.last_row + 1 : last.last_row + 2]]
     if "colons" in first.label.dialect.style:
-        has_own_form = any(each.label.text.startswith("~") and (each is first or each.type in DEVICE_OPENERS) for each in run)
+        has_own_form = any(
+            each.label.text.startswith("~") and (each is first or each.type in DEVICE_OPENERS) for each in run
+        )
         return not has_own_form and any(map(lines.is_foreign_field, neighbours))
     if _is_padded(first, page) or any(_evidence(entry) == "strong" for entry in run):
         return False
