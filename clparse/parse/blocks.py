@@ -1,18 +1,15 @@
 """Reads the entries of one platform or device into its block."""
 
-from itertools import pairwise
 from typing import Any
 
 from lark import Tree
 
 from clparse.model import Remark
 from clparse.model.properties import CONSTANTS, PROPERTIES
-from clparse.parse.dialects import Dialect
 from clparse.parse.draft import MISSHAPEN, Block
 from clparse.parse.entry import Entry
 from clparse.parse.grammars import children
 from clparse.parse.paste.page import Page
-from clparse.parse.vocabulary import vocabulary
 
 Item = Entry | Tree[Any]
 
@@ -66,11 +63,7 @@ def _read_flags(block: Block, heading: Entry, flags: list[Entry], page: Page) ->
     name = heading.label.properties[0]
     own = {constant.name for constant in CONSTANTS[PROPERTIES[name].of]}
     values: dict[str, bool] = {}
-    for index, (above, flag) in enumerate(pairwise([heading, *flags])):
-        # A line between them that could not be read may be another heading.
-        if any(_is_a_heading(line, flag.label.dialect) for line in page.lines[above.last_row + 1 : flag.row]):
-            _leave_unread(block, flags[index:], page)
-            break
+    for index, flag in enumerate(flags):
         flag_name, on = flag.label.properties[0], flag.parts == (True,)
         # clinfo 3.0.25 prints some flags twice. One that comes again with another value has another heading.
         if flag_name not in own or flag.failure or values.setdefault(flag_name, on) != on:
@@ -80,10 +73,6 @@ def _read_flags(block: Block, heading: Entry, flags: list[Entry], page: Page) ->
     if values and not ("none" in heading.parts and any(values.values()) and len(values) < 6):
         block.read(name, values, page.numbers[heading.row])
         block.spread.add(name)
-
-
-def _is_a_heading(line: str, dialect: Dialect) -> bool:
-    return any(label.token == "HEADING" for label in dialect.by_text.get(vocabulary(dialect).leading(line), ()))
 
 
 def _read_elements(block: Block, elements: list[Entry], line: int) -> None:

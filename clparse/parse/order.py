@@ -10,6 +10,7 @@ from clparse.parse.paste.characters import clean_characters
 _OLD = r"before|previous(?:ly)?|earlier|formerly|originally|old(?:er)?|used to|last (?:week|month|year)|yesterday"
 _NEW = r"after(?:wards)?|now|new(?:er)?|current(?:ly)?|today|since"
 _WORDING = rf"(?i)\b(?:(?P<old>{_OLD})|(?P<new>{_NEW}))\b"
+_ATTRIBUTION = r"\b(?:wrote|said|writes):\s*$"
 _CAPTION_LINES = 8
 _QUOTES = r"(?:\s*(?:>|&gt;))*+"
 
@@ -38,6 +39,9 @@ def order_of(first: Report, second: Report, text: str) -> Order | None:
     quoting = _depth(openings[1]) - _depth(openings[0])
     ages = _age(text_lines, 0, starts[0]), _age(text_lines, first.source.last_line or 0, starts[1])
     wording = ages[1] - ages[0]
+    # Forums quote to set a log apart, too. Against "before" and "now", it counts only below "... wrote:".
+    if abs(wording) == 2 and not any(re.search(_ATTRIBUTION, line) for line in text_lines[: max(starts[0], starts[1])]):
+        quoting = 0
     if quoting * wording < 0:
         return None
     if quoting > 0 or (wording > 0 and ages[1] > 0):

@@ -120,7 +120,7 @@ def _is_in_another_listing(first: Entry, run: list[Entry], page: Page) -> bool:
 
 def _is_padded(entry: Entry, page: Page) -> bool:
     """Return True if a label is padded with spaces as widely as clinfo pads it."""
-    return " " * _PADDING in page.originals[entry.row].strip(" |")[: 2 * _PADDING + len(entry.label.text)].rstrip()
+    return f"{entry.label.text}{' ' * _PADDING}" in page.originals[entry.row]
 
 
 def _is_telling(run: list[Entry], page: Page, is_whole_input: bool) -> bool:

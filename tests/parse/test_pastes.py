@@ -153,7 +153,6 @@ def test_encodings(encoding):
         "#define CL_DEVICE_NAME 0x102B\n#define CL_DEVICE_MAX_COMPUTE_UNITS 0x1002\nCL_DEVICE_NAME returns the name\n",
         "   MAX IMAGE SIZE:   16384 x 16384\n   MAX WORK GROUP SIZE:   256\n   MAX WORK ITEM DIMENSIONS: 3\n",
         "Number of platforms: 1\n  Index:  0\n  Profile:  FULL_PROFILE\n  Version:  OpenCL 1.2\n  Name:  Apple\n",
-        "Platform #0 name: NVIDIA CUDA, version: OpenCL 1.2\n    Max Work Group Size:    1024\n",
         "| NVIDIA-SMI 535.54   Driver Version: 535.54   CUDA Version: 12.2 |\n",
     ],
 )

@@ -31,8 +31,9 @@ def verdict(text):
         f"Now I get this:\n\n{WORSE}\nOn Tuesday you wrote:\n{quoted(GOOD)}",
         f"{quoted(WORSE)}\n{quoted(GOOD, 2)}",
         f"{quoted(GOOD)}\nThanks. Now:\n{WORSE}",
+        f"Before:\n{GOOD}\nNow:\n{quoted(WORSE)}",
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_quoting_and_wording_show_which_log_is_old(thread):
     assert verdict(thread) == "fail"
@@ -40,7 +41,7 @@ def test_quoting_and_wording_show_which_log_is_old(thread):
 
 @pytest.mark.parametrize(
     "thread",
-    [f"Before:\n{GOOD}\nNow:\n{quoted(WORSE)}", f"Now:\n{WORSE}\nFor comparison:\n{GOOD}"],
+    [f"Before:\n{GOOD}\nYou wrote:\n> Now:\n{quoted(WORSE)}", f"Now:\n{WORSE}\nFor comparison:\n{GOOD}"],
     ids=["conflict", "too little"],
 )
 def test_the_order_is_asked_for_where_the_signs_conflict(thread):
