@@ -8,9 +8,8 @@ from typing import NamedTuple
 _FIRST_LABELS = (
     *("Number of platforms", "#PLATFORMS", "Platform #0", "Detected \\d+ CUDA", "cudaGetDeviceCount returned"),
     *("HSA System Attributes", "OpenCL Platform ID #1", '"platforms"', '"schema_version"'),
-    r"\| (?:ok|skipped) \| system ",  # doctor, in Markdown
-    r"ok  +system ",
-    r"skipped  +system ",
+    # doctor's. Each label starts with a literal, so that `re` can skip to them.
+    *(r"\| ok \| system ", "ok  +system "),
 )
 # Labels from all parts of a log, so that nearly every excerpt holds one.
 _LATER_LABELS = (
@@ -18,9 +17,8 @@ _LATER_LABELS = (
     *("Driver [Vv]ersion", "Max (?:compute|work group|memory)", "Global memory", "Total amount of", "Local memory"),
     *("ICD loader Profile", "Result = ", "Backend Device ID", "Marketing Name", "`-- Device #", r"\+-- Device #"),
     r"CL_(?:DEVICE(?!_TYPE_)|PLATFORM|DRIVER)_\w++(?![,)])",
+    *(r"\| ok \| (?:loader|GPU) ", "ok  +(?:loader|GPU) "),
     r'"CL_(?:DEVICE|PLATFORM|DRIVER)_\w++" ?:',
-    r"\| (?:ok|skipped) \| (?:loader|GPU) ",
-    r"ok  +(?:loader|GPU) ",
 )
 _LABEL = re.compile("|".join((*_FIRST_LABELS, *_LATER_LABELS)))
 _FIRST_LABEL = re.compile("|".join(_FIRST_LABELS))

@@ -1,6 +1,5 @@
 """Sorts lines into streams by their tags, and sets aside the commands and messages of launchers."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from clparse.fleet.split.commands import command_in
@@ -20,50 +19,59 @@ class TagSorter:
 
     def __init__(self, layouts: Sequence[Layout], into: SortedLines) -> None:
         self._layouts, self._sorted = layouts, into
+        self._by_tag: dict[str, Stream] = {}
         self._stretch = 0
         self._maybe_wrapped: list[tuple[Stream, int, int]] = []  # a stream, one of its rows, and that line's width
 
     def sort(self, lines: Iterable[Line]) -> None:
-        """Sort all the lines. Nearly every one has the commonest tag and a known source, so that case comes first."""
-        streams, match = self._sorted.streams, self._layouts[0].pattern.match
+        """Sort all the lines. Most start with the very tag that started their stream, which needs no pattern."""
         texts: dict[str, str] = {}  # nodes mostly print the same lines, which are then stored once
         above: Stream | None = None
-        width = widest = 0
+        tag_length = width = widest = 0
         for number, line in lines:
-            if (tag := match(line)) and (stream := streams.get(tag.groups())):
-                text = line[tag.end() :]
-                stream.lines.append(texts.setdefault(text, text))
-                stream.numbers.append(number)
-            elif not (stream := self._sort_other(number, line, above, width)):
-                above = None
-                continue
+            if not (stream := self._by_tag.get(line[:tag_length])):
+                stream, length = self._find_stream(number, line)
+                if not stream:
+                    self._set_aside(number, line, above, width)
+                    above = None
+                    continue
+                tag_length = length
+            text = line[tag_length:]
+            stream.lines.append(texts.setdefault(text, text))
+            stream.numbers.append(number)
             above, width = stream, len(line)
-            widest = max(widest, width)
+            if width > widest:
+                widest = width
         for stream, row, width in self._maybe_wrapped:
             if width + _LONGEST_WORD >= widest:
                 stream.lines[row] = stream.lines[row].removesuffix("\u2026") + "\u2026"
 
-    def _sort_other(self, number: int, line: str, above: Stream | None, width: int) -> Stream | None:
-        """Sort a line that starts a stream, has a rarer tag, or has none. Return its stream."""
-        tags = ((layout, layout.pattern.match(line)) for layout in self._layouts)
-        layout, tag = next(((layout, tag) for layout, tag in tags if tag), (None, None))
-        stream = self._sorted.streams.get(tag.groups()) if tag else None
-        bare = without_quotes_and_time(line).strip()
-        if not stream and bare and self._take_as_the_launchers(number, bare):
-            return None
-        if tag and tag.groups():
-            stream = stream or self._new_stream(tag, layout, number)
-            stream.add(number, line[tag.end() :])
-            return stream
-        if above and _may_be_the_rest_of_a_line(bare, width):
-            self._maybe_wrapped.append((above, len(above.lines) - 1, width))
+    def _find_stream(self, number: int, line: str) -> tuple[Stream | None, int]:
+        """Return the stream that a line's tag names, making it if it is new, and the tag's length."""
+        for layout in self._layouts:
+            if tag := layout.pattern.match(line):
+                break
+        else:
+            return None, 0
+        streams, fields = self._sorted.streams, tag.groups()
+        if fields not in streams:
+            if not fields or _is_no_nodes(without_quotes_and_time(line).strip()):
+                return None, 0
+            streams[fields] = Stream(fields, number, layout, self._stretch)
+            # A tag that ends in a word, or with its line, may be the start of a longer one.
+            if tag.end() < len(line) and not tag[0][-1].isalnum():
+                self._by_tag[tag[0]] = streams[fields]
+        return streams[fields], tag.end()
+
+    def _set_aside(self, number: int, line: str, above: Stream | None, width_above: int) -> None:
+        """Take a line that is in no stream."""
+        bare = without_quotes_and_time(line).strip() if line else ""
+        if bare and self._take_as_the_launchers(number, bare):
+            return
+        if above and _may_be_the_rest_of_a_line(bare, width_above):
+            self._maybe_wrapped.append((above, len(above.lines) - 1, width_above))
         self._stretch += bool(bare)
         self._sorted.untagged.append((number, line))
-        return None
-
-    def _new_stream(self, tag: re.Match[str], layout: Layout | None, number: int) -> Stream:
-        stream = self._sorted.streams[tag.groups()] = Stream(tag.groups(), number, layout, self._stretch)
-        return stream
 
     def _take_as_the_launchers(self, number: int, line: str) -> bool:
         """Note a complaint, a command, a prompt or an elision. Return False for any other line."""
@@ -82,6 +90,11 @@ class TagSorter:
         else:
             return is_of_a_launcher(line)
         return True
+
+
+def _is_no_nodes(line: str) -> bool:
+    """Return True for a launcher's or a shell's line, whose first word may look like a tag."""
+    return bool(is_of_a_launcher(line) or complaint_in(line) or command_in(line) or prompt_of(line) or is_elision(line))
 
 
 def _may_be_the_rest_of_a_line(line: str, width_above: int) -> bool:
