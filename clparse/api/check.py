@@ -11,10 +11,10 @@ from clparse.causes.reading import evidence_without_a_log, read_post
 from clparse.causes.triage import Triage
 from clparse.check.diagnosis import diagnose_report, disagreement
 from clparse.check.rules import RULES
-from clparse.fleet.faults import node_faults
+from clparse.fleet.node_findings import node_faults
 from clparse.fleet.nodes import Node, is_fleet, map_nodes
 from clparse.fleet.picking import pick
-from clparse.fleet.results import FleetResult, joined, placed, roll_call
+from clparse.fleet.results import FleetResult, join_results, result_for, summarise_verdicts
 from clparse.model import Report, Source
 from clparse.model.facts import ReportFacts
 from clparse.model.findings import Result
@@ -83,13 +83,15 @@ def check_fleet(nodes: Sequence[Node], policy: Policy) -> FleetResult:
     results: dict[str, Result] = {}
     sources: list[Source] = []
     for node, (result, reports) in map_nodes(nodes, lambda node: _check_node(node, policy), key):
-        results[node.name] = placed(result, node)
+        results[node.name] = result_for(result, node)
         if faults := node_faults(node, reports):
-            results[node.name] = joined([decide(faults, policy, policy.check_fail_on, RULES), results[node.name]])
+            results[node.name] = join_results([decide(faults, policy, policy.check_fail_on, RULES), results[node.name]])
         sources += [node.source(report.source) for report in reports]
     verdicts = {name: result.verdict for name, result in results.items()}
     unexplained = fold(name for name, result in results.items() if result.next)
-    return FleetResult(joined(list(results.values())), verdicts, sources, [roll_call(verdicts)], unexplained)
+    return FleetResult(
+        join_results(list(results.values())), verdicts, sources, [summarise_verdicts(verdicts)], unexplained
+    )
 
 
 def _check_node(node: Node, policy: Policy) -> tuple[Result, list[ReportFacts]]:

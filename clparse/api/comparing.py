@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from clparse.diff import Comparison
 from clparse.diff.rules import RULES, finding
-from clparse.fleet.copies import CARD_UUID
+from clparse.fleet.node_findings import why_not_compared
 from clparse.fleet.nodes import map_nodes
-from clparse.fleet.pairs import NodePair, uncompared
-from clparse.fleet.results import FleetResult, joined, placed, roll_call
+from clparse.fleet.pairs import NodePair
+from clparse.fleet.results import FleetResult, join_results, result_for, summarise_verdicts
 from clparse.model import Source
 from clparse.model.facts import ReportFacts
 from clparse.model.findings import Result
@@ -56,18 +56,21 @@ def diff_fleet(pairs: Sequence[NodePair], policy: Policy, by_hand: Mapping[int, 
     for pair, compared in map_nodes(pairs, lambda each: _compare(each, policy, by_hand), NodePair.key):
         name, old, new = pair
         if old and new and compared:
-            results[name] = placed(compared.result, new, old)
+            results[name] = result_for(compared.result, new, old)
             sources |= dict.fromkeys((old.source(compared.old), new.source(compared.new)))
             drivers.setdefault(compared.driver_change, []).append(name)
         else:
-            results[name] = decide(list(uncompared(pair, policy)), policy, policy.fail_on, RULES)
+            results[name] = decide(list(why_not_compared(pair, policy)), policy, policy.fail_on, RULES)
     parts = list(results.values())
     if not drivers:
         nothing = finding("nothing-compared", "unknown", "no node has a log on both sides")
         parts.append(decide([nothing], policy, policy.fail_on, RULES))
     verdicts = {name: result.verdict for name, result in results.items()}
-    context = [*(f"driver {change} on {fold(names)}" for change, names in drivers.items()), roll_call(verdicts)]
-    return FleetResult(joined(parts), verdicts, list(sources), context)
+    context = [
+        *(f"driver {change} on {fold(names)}" for change, names in drivers.items()),
+        summarise_verdicts(verdicts),
+    ]
+    return FleetResult(join_results(parts), verdicts, list(sources), context)
 
 
 def _compare(pair: NodePair, policy: Policy, by_hand: Mapping[int, int] | None) -> _Compared | None:
@@ -76,7 +79,7 @@ def _compare(pair: NodePair, policy: Policy, by_hand: Mapping[int, int] | None) 
     old, new = map(policy.view, sides)
     if not pair.is_one_machine:
         # Of course another machine has other cards.
-        policy = replace(policy, severities={**policy.severities, CARD_UUID: "ignore"})
+        policy = replace(policy, severities={**policy.severities, "CL_DEVICE_UUID_KHR": "ignore"})
     result = compare_reports(old, new, policy, by_hand, pair.new.log_file)
     return _Compared(result, old.source, new.source, _driver_change(old, new))
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from clparse.api.caller import Caller
-from clparse.fleet.files import read_nodes, short_names, told_apart
+from clparse.fleet.files import read_nodes, short_names, with_unique_names
 from clparse.fleet.nodes import Node, Output, all_lost, is_fleet
 from clparse.fleet.reading import nodes_in
 from clparse.model import Report
@@ -46,7 +46,7 @@ def read(
     if isinstance(given, Reports):
         return _nodes_by_origin(given.reports)
     if isinstance(given, Text):
-        return told_apart(nodes_in(given.text, given.name))
+        return with_unique_names(nodes_in(given.text, given.name))
     nodes, problems = read_nodes(given.paths, shows_a_fault or (lambda _: False), is_a_gate)
     if is_fleet(nodes) and not shows_a_fault:
         problems = problems or all_lost(nodes)
@@ -87,7 +87,7 @@ def named_nodes(machines: list[list[Report]]) -> list[Node]:
     for own, stem in zip(machines, short_names([own[0].source.name for own in machines]), strict=True):
         host, environment = own[0].source.host, own[0].environment
         nodes.append(_node(own, host or (environment and environment.host) or stem, host))
-    return told_apart(nodes)
+    return with_unique_names(nodes)
 
 
 def _node(reports: list[Report], name: str, host: str | None) -> Node:

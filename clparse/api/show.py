@@ -1,6 +1,6 @@
 """`show`: summarises each device, or lists its properties."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -9,8 +9,8 @@ from clparse.api.inputs import Input, mention_passed_over, read
 from clparse.api.live_options import Live
 from clparse.check.setup import setup_faults
 from clparse.check.subjects import subject_named
-from clparse.fleet.faults import node_faults
-from clparse.fleet.grouping import alike, grouped_findings, meaning
+from clparse.fleet.grouping import finding_key, group_by_host, grouped_findings
+from clparse.fleet.node_findings import node_faults
 from clparse.fleet.nodes import Node, is_fleet, map_nodes, reports_of
 from clparse.fleet.picking import pick
 from clparse.model.errors import ClparseError
@@ -73,11 +73,11 @@ def _show_fleet(nodes: Sequence[Node], describe: Callable[[Sequence[ReportFacts]
             findings = [node.finding(found) for found in device.findings]
             devices.append(replace(device, host=node.name, location=node.place(device.location), findings=findings))
         faults += [*node_faults(node, reports), *map(node.finding, own_faults)]
-    groups = alike(devices, _appearance, lambda device: device.host)
+    groups = group_by_host(devices, _appearance, lambda device: device.host)
     grouped = [replace(device, host=hosts, name=f"{device.name} on {hosts}") for device, hosts in groups]
     return Overview(grouped, grouped_findings(faults), [], by_node=(devices, faults))
 
 
-def _appearance(device: DeviceSummary) -> object:
+def _appearance(device: DeviceSummary) -> Hashable:
     """Return all that a person is told of a device, apart from its node."""
-    return device.name, device.number, device.type, *device.rows.items(), *map(meaning, device.findings)
+    return device.name, device.number, device.type, *device.rows.items(), *map(finding_key, device.findings)

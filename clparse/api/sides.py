@@ -1,10 +1,10 @@
-"""What `diff` is to compare: two reports, or pairs of nodes."""
+"""Chooses what `diff` is to compare: two reports, or pairs of nodes."""
 
 from clparse.api.caller import Caller
 from clparse.api.inputs import Input, mention_passed_over, read
 from clparse.fleet.nodes import Node, is_fleet, reports_of
 from clparse.fleet.pairs import NodePair, paired_by_name, paired_by_run, paired_with
-from clparse.fleet.picking import as_last_of, pick
+from clparse.fleet.picking import as_node_of, pick
 from clparse.model import Report
 from clparse.model.errors import ClparseError
 from clparse.parse.choice import choose_side, choose_two
@@ -18,7 +18,7 @@ class Sides:
     def __init__(self, old: Input, new: Input | None, old_log: str | None, new_log: str | None, caller: Caller) -> None:
         self._is_a_thread, self._old_log, self._new_log, self._caller = new is None, old_log, new_log, caller
         self._all_old = read(old, caller, is_a_gate=True)
-        all_new = self._all_old if new is None else as_last_of(self._all_old, read(new, caller, is_a_gate=True))
+        all_new = self._all_old if new is None else as_node_of(self._all_old, read(new, caller, is_a_gate=True))
         self._old = pick(self._all_old, old_log, caller.option("old_log"))
         self._new = pick(all_new, new_log, caller.option("new_log"))
 

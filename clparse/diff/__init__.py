@@ -64,9 +64,8 @@ class Comparison:
             found.append(finding("nothing-compared", "unknown", "the logs have no device in common to compare"))
         if self.new.is_live:
             found += setup_changes(self.old, self.new)
-        elif self.new.aborted and not self.new.found_nothing:
-            message = f"the new run stopped: {self.new.aborted.text}"
-            found.append(finding("run-aborted", "unknown", message, location=self.new.locate(self.new.aborted)))
+        else:
+            found += aborted_run(self.new)
         return found
 
     def pairings(self) -> list[Pairing]:
@@ -87,6 +86,13 @@ class Comparison:
             return bool((shows_none or isinstance(old.device_list(), Known)) and self.new.devices)
         shared = (pair.old.device.known.keys() & pair.new.device.known.keys() for pair in self.matching.pairs)
         return any(shared) or not any(device.mentioned for device in old.devices)
+
+
+def aborted_run(new: ReportFacts) -> Iterator[Finding]:
+    """Yield the finding that the new log's run crashed or failed. Finding no device is not that."""
+    if new.aborted and not new.found_nothing:
+        message = f"the new run stopped: {new.aborted.text}"
+        yield finding("run-aborted", "unknown", message, location=new.locate(new.aborted))
 
 
 def _pairing_remarks(pair: Pair) -> Iterator[Finding]:

@@ -1,1 +1,1 @@
-"""Many machines at once: a text or a folder to nodes, and the nodes' results to one."""
+"""Many machines at once: reads a text or a folder into nodes, and joins the nodes' results into one."""

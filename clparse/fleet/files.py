@@ -1,4 +1,4 @@
-"""Files and folders to nodes."""
+"""Reads files and folders into nodes."""
 
 import os
 import re
@@ -19,7 +19,7 @@ _DOMAIN = re.compile(r"\.(?:com|org|net|edu|gov|local|localdomain|lan|internal|c
 
 
 def files_in(paths: Iterable[str]) -> list[str]:
-    """With each folder's files in its place, and numbers in their names in numerical order."""
+    """Return the paths with each folder replaced by its files, which are sorted so that gpu9 comes before gpu10."""
     return [file for path in paths for file in (_folder_files(Path(path)) if os.path.isdir(path) else [path])]
 
 
@@ -37,7 +37,7 @@ def _folder_files(folder: Path) -> list[str]:
 
 
 def _companions(file: str) -> list[str]:
-    """Where a node's stderr, and then anything else of its run, would be: as clush, Slurm and parallel save them."""
+    """Return where clush, Slurm or parallel would have saved a node's stderr, and then anything else of its run."""
     path = Path(file)
     if path.name == "stdout":
         return [str(path.with_name(name)) for name in ("stderr", "seq")]
@@ -45,34 +45,32 @@ def _companions(file: str) -> list[str]:
 
 
 def read_nodes(
-    paths: Sequence[str], is_telling: Callable[[Node], object] = lambda _: False, is_a_gate: bool = False
+    paths: Sequence[str], shows_a_fault: Callable[[Node], object] = lambda _: False, is_a_gate: bool = False
 ) -> Fleet:
-    """One file is a fleet if it names hosts. Several files, or a folder, are one always."""
+    """Read one input. A single file is a fleet only if it names hosts; several files, or a folder, always are."""
     if len(paths) == 1 and not os.path.isdir(paths[0]):
         nodes = nodes_in(read_text(paths[0]), display_name(paths[0]))
-        if not is_fleet(nodes):
-            return Fleet(nodes, [])
-        return Fleet(told_apart(nodes), [])
-    nodes, unreadable = read_fleet(paths, is_telling=is_telling, is_a_gate=is_a_gate)
+        return Fleet(with_unique_names(nodes) if is_fleet(nodes) else nodes, [])
+    nodes, unreadable = read_fleet(paths, shows_a_fault=shows_a_fault, is_a_gate=is_a_gate)
     return Fleet([replace(node, host=node.host or node.name) for node in nodes], unreadable)
 
 
 def read_fleet(
     paths: Sequence[str],
     show: Callable[[str], None] = lambda _: None,
-    is_telling: Callable[[Node], object] = lambda _: False,
+    shows_a_fault: Callable[[Node], object] = lambda _: False,
     is_a_gate: bool = False,
 ) -> Fleet:
-    """A file that names no host is one node, named after the file. `show` is told of the progress.
+    """Read many files. One that names no host is one node, named after the file. `show` is told of the progress.
 
-    A file without a log is bad input, unless `is_telling` finds something else in it. A gate has a verdict for a lost
-    node, so there a folder's file that stands for one is good input.
+    A file without a log is bad input, unless `shows_a_fault` finds something else in it. A gate has a verdict for a
+    lost node, so there a folder's file that stands for one is good input.
     """
     given = files_in(paths)
     present = set(given)
     companions = {file: [each for each in _companions(file) if each in present] for file in given}
-    no_nodes = {each for own in companions.values() for each in own}
-    files, named = [file for file in given if file not in no_nodes], set(paths)
+    of_other_files = {each for own in companions.values() for each in own}
+    files, named = [file for file in given if file not in of_other_files], set(paths)
     found: list[Node] = []
     unreadable = []
     for number, (file, stem) in enumerate(zip(files, short_names(files), strict=True), 1):
@@ -82,25 +80,26 @@ def read_fleet(
             if not (nodes[0].host or nodes[0].output.reports):
                 texts = [nodes[0].output.text, *map(read_text, companions[file][:1])]
                 node = replace(nodes[0], lost=_why_lost("\n".join(texts)))
-                is_good_input = (is_a_gate and node.lost and file not in named) or is_telling(node)
-                unreadable += [] if is_good_input else [str(no_log_error(nodes))]
+                is_good_input = (is_a_gate and node.lost and file not in named) or shows_a_fault(node)
+                if not is_good_input:
+                    unreadable.append(str(no_log_error(nodes)))
                 nodes = [node] if is_good_input or node.lost else []
         except ClparseError as error:
             unreadable.append(str(error))
             continue
         found += [node if node.host else replace(node, name=stem) for node in nodes]
-    return Fleet(told_apart(found), unreadable)
+    return Fleet(with_unique_names(found), unreadable)
 
 
 def _why_lost(text: str) -> str | None:
-    """What `ssh HOST clinfo > HOST.txt` leaves of a lost node. Any other file without a log is no node at all."""
+    """Return why a file has no log, if it is what `ssh HOST clinfo > HOST.txt` leaves of a lost node."""
     lines = text[:4000].strip().splitlines()
     reason = next(filter(is_failure, lines[:5]), None) if lines else "its file is empty"
     return reason and reason.strip()[:200]
 
 
-def told_apart(found: list[Node]) -> list[Node]:
-    """A host that several files name is FILE/HOST in each."""
+def with_unique_names(found: list[Node]) -> list[Node]:
+    """Return the nodes with names that differ. A host that several files name is FILE/HOST in each."""
     counts = Counter(node.name for node in found)
     files = list(dict.fromkeys(node.file for node in found))
     stems = dict(zip(files, short_names(files), strict=True))
@@ -117,7 +116,7 @@ def told_apart(found: list[Node]) -> list[Node]:
 
 
 def short_names(files: Sequence[str]) -> list[str]:
-    """The file's stem, or its folder's name, whichever tells them all apart."""
+    """Return a name for each file: its stem, or its folder's name, whichever tells them all apart."""
     paths = [Path(display_name(file)) for file in files]
     for names in (
         [path.stem if path.suffix[1:].isalpha() and not _DOMAIN.search(path.name) else path.name for path in paths],

@@ -35,7 +35,8 @@ def nodes_of_a_fleet(text: str, name: str) -> list[Node]:
     if not (lines := decoded_lines(text)):
         return _nodes(text, name)
     numbers = [number for number, _ in lines]
-    return [_renumbered(node, numbers) for node in _nodes("".join([f"{line}\n" for _, line in lines]), name)]
+    nodes = _nodes("".join([f"{line}\n" for _, line in lines]), name)
+    return [_renumbered(node, numbers) for node in nodes]
 
 
 def _renumbered(node: Node, numbers: list[int]) -> Node:
@@ -129,7 +130,8 @@ def _aborted(node: Node, own: NodeText, ending: Remark) -> Node:
     """Return the node with the launcher's complaint as the last line of its output, and the end of its last run."""
     *earlier, last = node.output.reports
     aborted = replace(last, complete=False, aborted=replace(ending, line=len(own.numbers) + 1))
-    output = Output(f"{own.text.removesuffix(chr(10))}\n{ending.text}\n", [*earlier, aborted])
+    text = own.text.removesuffix("\n")
+    output = Output(f"{text}\n{ending.text}\n", [*earlier, aborted])
     return replace(node, output=output, numbers=[*own.numbers, ending.line or 0])
 
 

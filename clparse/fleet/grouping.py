@@ -1,30 +1,38 @@
 """Says once, for a person, what is equal on many nodes."""
 
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
+from clparse.fleet.node_findings import about, is_about_a_node
 from clparse.model.findings import Cause, Finding, Result
 from clparse.model.host_names import fold
 
 T = TypeVar("T")
-_HOST = "\0"  # no log's text holds it
 
 
-def alike(items: Iterable[T], key: Callable[[T], object], host: Callable[[T], str | None]) -> Iterator[tuple[T, str]]:
-    """The first of each kind, with the folded names of all. A node's twin devices stay two."""
-    groups: dict[tuple[object, int], tuple[T, list[str]]] = {}
-    repeats: dict[tuple[object, str | None], int] = {}
+def group_by_host(
+    items: Iterable[T], key: Callable[[T], Hashable], host: Callable[[T], str | None]
+) -> Iterator[tuple[T, str]]:
+    """Yield the first item with each key, and the folded names of all the hosts that have one like it.
+
+    Two equal items of one host, such as twin devices, stay two.
+    """
+    groups: dict[tuple[Hashable, int], tuple[T, list[str]]] = {}
+    repeats: dict[tuple[Hashable, str | None], int] = {}
     for item in items:
-        kind, name = key(item), host(item)
-        repeats[kind, name] = repeat = repeats.get((kind, name), 0) + 1
-        groups.setdefault((kind, repeat), (item, []))[1].extend(filter(None, [name]))
+        own, name = key(item), host(item)
+        repeats[own, name] = repeats.get((own, name), 0) + 1
+        _, names = groups.setdefault((own, repeats[own, name]), (item, []))
+        if name:
+            names.append(name)
     return ((first, fold(names)) for first, names in groups.values())
 
 
 def grouped(result: Result) -> Result:
-    """Each finding and cause has the lines of the first node that shows it."""
-    causes = alike(result.causes, lambda cause: (cause.id, cause.certainty, cause.message, cause.fix), _host)
+    """Return the result with equal findings and causes said once, each with the lines of its first node."""
+    causes = group_by_host(result.causes, lambda cause: (cause.id, cause.certainty, cause.message, cause.fix), _host)
     return replace(
         result,
         findings=grouped_findings(result.findings),
@@ -34,31 +42,30 @@ def grouped(result: Result) -> Result:
 
 
 def grouped_findings(findings: Iterable[Finding]) -> list[Finding]:
-    return [_on(hosts, found) if hosts else found for found, hosts in alike(findings, meaning, _host)]
+    """Return one finding for each group of equal ones, which names all their nodes."""
+    groups = group_by_host(findings, finding_key, _host)
+    return [_on_hosts(found, hosts) if hosts else found for found, hosts in groups]
 
 
-def meaning(found: Finding) -> object:
-    """All that a person is told of it, but where."""
+def finding_key(found: Finding) -> Hashable:
+    """Return a key that is equal for findings that differ only in their node and their lines."""
+    subject = _reason_around_the_host(found) if is_about_a_node(found) else (found.item, found.message)
     verdict = found.rule, found.kind, found.severity, found.waived, found.fails
-    subject = found.device, found.property, None if _is_of_the_node(found) else found.item
-    return verdict, subject, _wording(found), found.why, found.advice, tuple(map(meaning, found.details))
+    details = tuple(map(finding_key, found.details))
+    return verdict, found.device, found.property, subject, found.why, found.advice, details
 
 
 def _host(item: Finding | Cause) -> str | None:
     return item.host
 
 
-def _is_of_the_node(found: Finding) -> bool:
-    return found.host is not None and found.item == found.host
+def _reason_around_the_host(found: Finding) -> tuple[str, ...]:
+    """Split a node's reason at its own name, which ssh's errors hold. A rank's number may be any number there."""
+    reason, host = found.reason or "", found.host or ""
+    return (reason,) if host.isdigit() else tuple(re.split(rf"(?<![\w.-]){re.escape(host)}(?![\w-])", reason))
 
 
-def _wording(found: Finding) -> str:
-    if _is_of_the_node(found):
-        return found.message.replace(f" {found.host}:", f" {_HOST}:").replace(f" {found.host} ", f" {_HOST} ")
-    return found.message.replace(f" ({found.location})", "")
-
-
-def _on(hosts: str, found: Finding) -> Finding:
-    if _is_of_the_node(found):
-        return replace(found, host=hosts, item=hosts, message=_wording(found).replace(_HOST, hosts))
-    return replace(found, host=hosts, message=f"{_wording(found)} on {hosts}")
+def _on_hosts(found: Finding, hosts: str) -> Finding:
+    if is_about_a_node(found):
+        return about(hosts, found, hosts.join(_reason_around_the_host(found)) or None)
+    return replace(found, host=hosts, message=f"{found.message} on {hosts}")

@@ -1,10 +1,10 @@
-"""The machines that a text speaks of, each with its reports or the reason why it has none."""
+"""A node is one machine of an input, with its reports or the reason why it has none."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 
-from clparse.fleet.copies import renumbered
+from clparse.fleet.renumbering import renumbered
 from clparse.model import LostNode, Remark, Report, Source
 from clparse.model.facts import ReportFacts
 from clparse.model.findings import Finding, Location
@@ -36,11 +36,12 @@ class Node:
     numbers: Sequence[int] | None = None
     named_at: int | None = None
     lost: str | None = None  # why it gave no log; one that it has is from an earlier run
-    complaint: str = ""  # what the remote shell says of its run
+    complaint: str = ""  # what its launcher says went wrong
     log: int | None = None  # the one of its reports that the user chose, from 1
 
     @classmethod
     def of_lost(cls, lost: LostNode) -> "Node":
+        """Return the node that a snapshot records as lost."""
         output = Output(f"{lost.reason}\n", [])
         return cls(
             name=lost.host,
@@ -54,8 +55,8 @@ class Node:
 
     @property
     def reports(self) -> list[Report]:
-        """With this node's name and lines. They are made anew each time."""
-        return [self.placed(report) for report in self.output.reports]
+        """Its reports, with its name and the file's line numbers. They are made anew each time."""
+        return [self.report(report) for report in self.output.reports]
 
     @property
     def log_file(self) -> LogFile:
@@ -64,92 +65,98 @@ class Node:
 
     @property
     def as_lost(self) -> LostNode | None:
+        """Its record for a snapshot, if it is a lost host."""
         if not (self.host and self.lost):
             return None
         return LostNode(host=self.host, reason=self.lost, file=self.file, line=self.named_at)
 
     @property
     def location(self) -> Location:
+        """The line that first names it or, if a later run lost it, the line that says so."""
         return Location(file=self.file, line=self.named_at)
 
     def line(self, own: int | None) -> int | None:
-        """The file's number for a line of the output."""
+        """Return the file's number for a line of the output."""
         if own is None or self.numbers is None:
             return own
         return self.numbers[own - 1] if 0 < own <= len(self.numbers) else self.named_at
 
-    def placed(self, report: Report) -> Report:
-        """One of the output's reports, as this node's."""
+    def report(self, report: Report) -> Report:
+        """Return one of the output's reports with this node's name and the file's line numbers."""
         own = report if self.numbers is None else renumbered(report, lambda line: self.line(line) or line)
         return replace(own, source=self.source(report.source)) if self.host else own
 
     def source(self, own: Source) -> Source:
+        """Return a report's source with this node's name and the file's line numbers."""
         if self.numbers is None:
             return replace(own, host=self.host or own.host)
         first, last = self.line(own.first_line), self.line(own.last_line)
         return replace(own, name=self.file, host=self.host, first_line=first, last_line=last)
 
     def place(self, own: Location) -> Location:
+        """Return the place in the file of a place in the output."""
         return own if self.numbers is None else Location(file=self.file, line=self.line(own.line or 0))
 
     def finding(self, own: Finding, old: "Node | None" = None) -> Finding:
-        """A finding about the output, as this node's. `old` is the node that it was compared with."""
-        location = own.location and self.place(own.location)
+        """Return a finding with this node's name and the file's lines. `old` is the node that it was compared with."""
         return replace(
             own,
             host=self.name,
-            message=own.message.replace(f"({own.location})", f"({location})"),
-            location=location,
+            location=own.location and self.place(own.location),
             old_location=old.place(own.old_location) if old and own.old_location else own.old_location,
             details=[self.finding(detail, old) for detail in own.details],
         )
 
     def remark(self, remark: Remark) -> Remark:
+        """Return a remark with the file's line number."""
         return replace(remark, line=self.line(remark.line))
 
 
 class Fleet(NamedTuple):
-    """No two nodes have the same name. `unreadable` has a message for each file that is bad input."""
+    """The nodes of some files, each with its own name, and a message for each file that is bad input."""
 
     nodes: list[Node]
     unreadable: list[str]
 
 
 def is_fleet(nodes: Sequence[Node]) -> bool:
+    """Return True if the nodes are named hosts, and not one machine's file."""
     return any(node.host for node in nodes)
 
 
 def in_text_order(nodes: Sequence[Node]) -> list[tuple[Node, int]]:
-    """Each report, as its node and its index there. Listings come last, so that they renumber no log."""
+    """Return each report as its node and its index there. Listings come last, so that they renumber no log."""
     logs = [(node, index) for node in nodes for index in range(len(node.output.reports))]
 
     def place(log: tuple[Node, int]) -> tuple[bool, int]:
         node, report = log[0], log[0].output.reports[log[1]]
         return ReportFacts(report).is_listing, node.line(report.source.first_line) or 0
 
-    is_one_transcript = len({node.file for node in nodes}) == 1 and any(node.numbers for node in nodes)
-    return sorted(logs, key=place) if is_one_transcript else logs
+    are_of_one_text = len({node.file for node in nodes}) == 1 and any(node.numbers for node in nodes)
+    return sorted(logs, key=place) if are_of_one_text else logs
 
 
 def each_report(nodes: Sequence[Node]) -> Iterator[Report]:
-    return (node.placed(node.output.reports[index]) for node, index in in_text_order(nodes))
+    """Yield every node's reports in the order of the text."""
+    return (node.report(node.output.reports[index]) for node, index in in_text_order(nodes))
 
 
 def reports_of(nodes: Sequence[Node]) -> list[Report]:
-    """Never none."""
+    """Return every node's reports in the order of the text, or raise if there is none."""
     if not (reports := list(each_report(nodes))):
         raise no_log_error(nodes)
     return reports
 
 
 def no_log_error(nodes: Sequence[Node]) -> NoLogError:
+    """Return the error for nodes of which none has a log."""
     first = nodes[0]
     why = f"no node gave a log; {first.name}: {first.lost}" if first.host else why_no_log(first.output.text)
     return NoLogError(f"{first.file}: {why}")
 
 
 def all_lost(nodes: Sequence[Node]) -> list[str]:
-    """A message, if no node gave a log. That is bad input, except to `check`."""
+    """Return a message if no node gave a log. That is bad input, except to `check`."""
     return [str(no_log_error(nodes))] if nodes and not any(node.output.reports for node in nodes) else []
 
 

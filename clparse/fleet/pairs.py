@@ -1,19 +1,15 @@
 """Pairs the nodes of an old fleet with those of a new one."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from clparse.check.needs import requirement_findings
-from clparse.diff.rules import finding
 from clparse.fleet.nodes import Node
 from clparse.model import Report
-from clparse.model.findings import Finding, Kind
 from clparse.model.host_names import short
 from clparse.model.properties.values import counted
 from clparse.parse.choice import choose_one, every_run, main_reports
-from clparse.policy import Policy
 
 
 class NodePair(NamedTuple):
@@ -47,7 +43,7 @@ class NodePair(NamedTuple):
 
 
 def paired_by_name(old: Sequence[Node], new: Sequence[Node]) -> list[NodePair]:
-    """gpu01 is gpu01.example.org, where no other node could be."""
+    """Pair nodes of the same name. gpu01 is gpu01.example.org, where no other node could be."""
     unpaired = {node.name: node for node in new}
     partners = {node.name: unpaired.pop(node.name) for node in old if node.name in unpaired}
     old_counts, new_counts = (Counter(short(node.name) for node in side) for side in (old, new))
@@ -61,11 +57,12 @@ def paired_by_name(old: Sequence[Node], new: Sequence[Node]) -> list[NodePair]:
 
 
 def paired_with(baseline: Node, nodes: Sequence[Node]) -> list[NodePair]:
+    """Pair each node with one baseline."""
     return [NodePair(node.name, baseline, node) for node in nodes]
 
 
 def paired_by_run(nodes: Sequence[Node]) -> list[NodePair]:
-    """For a text in which the fleet was asked twice. Empty, if nothing shows that it was."""
+    """Pair each node's first log with its second. Return nothing, unless the text shows two runs of the fleet."""
     runs = {output: every_run(output.reports) for output in {node.output for node in nodes} if output.reports}
     second_starts = [
         node.line(own[1].source.first_line) or 0 for node in nodes if len(own := runs.get(node.output, [])) == 2
@@ -85,25 +82,3 @@ def paired_by_run(nodes: Sequence[Node]) -> list[NodePair]:
             reason = node.lost or f"it gave {counted(len(numbers), 'log')}, where others gave two"
             pairs.append(NodePair(node.name, node, replace(node, lost=reason)))
     return pairs
-
-
-def uncompared(pair: NodePair, policy: Policy) -> Iterator[Finding]:
-    """Say why a node was not compared. One that does not answer may be switched off, so that is no regression."""
-    name, old, new = pair
-
-    def about(rule: str, kind: Kind, message: str) -> Finding:
-        places = {"location": new and new.location, "old_location": old and old.location}
-        return finding(rule, kind, message, item=name, host=name, **places)
-
-    if new is None:
-        yield about("node-absent", "unknown", f"no word of {name} on the new side")
-    elif new.lost:
-        yield about("node-lost", "unknown", f"no log from {name}: {new.lost}")
-    elif old and old.output.reports:
-        yield about("nothing-compared", "unknown", f"one side has several logs of {name} that differ")
-    else:
-        yield about("node-added", "change", f"no old log of {name} to compare with")
-        if policy.gate == "needs" and policy.profiles:
-            # Where nothing else can fail, a profile must be met now, whatever was so before.
-            reports = [policy.view(report) for report in every_run(new.output.reports)]
-            yield from map(new.finding, requirement_findings(reports, policy.profiles))

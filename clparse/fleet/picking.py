@@ -1,4 +1,4 @@
-"""Which nodes a command is to use."""
+"""Picks the nodes that a command is to use."""
 
 import re
 from collections.abc import Sequence
@@ -7,12 +7,13 @@ from itertools import chain, pairwise
 
 from clparse.fleet.nodes import Node, in_text_order, is_fleet
 from clparse.model.errors import ClparseError, unknown_name
+from clparse.model.host_names import expand
 from clparse.model.properties.values import counted
 from clparse.parse.paste.characters import clean_characters
 
 
 def pick(nodes: Sequence[Node], choice: str | None, option: str) -> list[Node]:
-    """By a log's number from 1, or by a name or a list of names."""
+    """Return the nodes that an option chooses: by a name, a list of names, or a log's number from 1."""
     if choice is None:
         return list(nodes)
     file, is_a_number = nodes[0].file, bool(re.fullmatch(r"[+-]?[0-9]{1,12}", choice))
@@ -29,15 +30,13 @@ def pick(nodes: Sequence[Node], choice: str | None, option: str) -> list[Node]:
             raise ClparseError(f"{file}: there is no log {choice}; it holds {counted(len(logs), 'log')}")
         node, index = logs[int(choice) - 1]
         return [replace(node, log=index + 1)]
-    from clparse.model.host_names import expand
-
     names = dict.fromkeys(expand(choice) or [choice])
     if missing := next((name for name in names if name not in by_name), None):
         raise ClparseError(f"{option}: {unknown_name('node', missing, by_name)}")
     return [by_name[name] for name in names]
 
 
-def as_last_of(fleet: Sequence[Node], nodes: list[Node]) -> list[Node]:
+def as_node_of(fleet: Sequence[Node], nodes: list[Node]) -> list[Node]:
     """Return one machine's text as a node, if its tag or heading names one of a fleet's nodes or one like them.
 
     A single tag makes no fleet by itself. Beside a fleet, it is the only node that still answers.

@@ -1,4 +1,4 @@
-"""A text to nodes: the hosts of a remote shell's output or of a snapshot, or else one machine."""
+"""Reads a text into nodes: the hosts of a fleet's output or of a snapshot, or else one machine."""
 
 from dataclasses import replace
 
@@ -24,6 +24,7 @@ def nodes_in(text: str, name: str) -> list[Node]:
 
 
 def _stored_nodes(text: str, name: str) -> list[Node]:
+    """Return the nodes of a snapshot, lost ones included."""
     from clparse.model.document import read_document  # msgspec is not needed to compare two logs
 
     document = read_document(unfenced(text), name)
@@ -48,5 +49,5 @@ def _stored_nodes(text: str, name: str) -> list[Node]:
 
 
 def reports_in(text: str, name: str) -> list[Report]:
-    """The reports in a log, a page, a fleet's output or a snapshot. Never none."""
+    """Return the reports in a log, a page, a fleet's output or a snapshot, or raise if there is none."""
     return reports_of(nodes_in(text, name))

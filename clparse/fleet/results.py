@@ -1,10 +1,11 @@
-"""Judges each node of a fleet, and joins the results."""
+"""Joins the results of a fleet's nodes into one."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from clparse.fleet.grouping import finding_key
 from clparse.fleet.nodes import Node
 from clparse.model import Source
 from clparse.model.findings import Finding, Result, Verdict
@@ -16,7 +17,7 @@ _WORST_FIRST: tuple[Verdict, ...] = ("fail", "inconclusive", "pass")
 
 
 class FleetResult(NamedTuple):
-    """Each finding, cause and pair of `result` has its `host`. `context` says what was judged, in sentences."""
+    """A fleet's result, in which each finding, cause and pair has its `host`. `context` says what was judged."""
 
     result: Result
     verdicts: dict[str, Verdict]
@@ -25,8 +26,8 @@ class FleetResult(NamedTuple):
     unexplained: str = ""  # the nodes that `result.next` is for
 
 
-def placed(result: Result, node: Node, old: Node | None = None) -> Result:
-    """A result that was reached on outputs, which nodes share, with one node's name and lines."""
+def result_for(result: Result, node: Node, old: Node | None = None) -> Result:
+    """Return a result with a node's name and the file's lines. `old` is the node that it was compared with."""
     return replace(
         result,
         findings=[each if each.kind == "policy" else node.finding(each, old) for each in result.findings],
@@ -37,28 +38,32 @@ def placed(result: Result, node: Node, old: Node | None = None) -> Result:
     )
 
 
-def joined(results: Sequence[Result]) -> Result:
+def join_results(results: Sequence[Result]) -> Result:
+    """Return one result with the findings of all, and the worst verdict."""
     findings = [found for result in results for found in result.findings if found.kind != "policy"]
     verdicts = {result.verdict for result in results}
     return Result(
         verdict=next(verdict for verdict in _WORST_FIRST if verdict in verdicts),
-        findings=sorted([*findings, *_stale_waivers(results)], key=sort_key),
+        findings=sorted([*findings, *_policy_findings(results)], key=sort_key),
         pairs=[pair for result in results for pair in result.pairs],
         causes=[cause for result in results for cause in result.causes],
         next=list(dict.fromkeys(command for result in results for command in result.next)),
     )
 
 
-def _stale_waivers(results: Sequence[Result]) -> Iterator[Finding]:
-    """A waiver is unused only if no node uses it."""
-    said = [{found.message: found for found in result.findings if found.kind == "policy"} for result in results]
-    counts = Counter(message for each in said for message in each)
-    for message, found in {message: found for each in said for message, found in each.items()}.items():
-        if found.rule != "waiver-unused" or counts[message] == len(results):
-            yield found
+def _policy_findings(results: Sequence[Result]) -> list[Finding]:
+    """Return the findings about the policy, once each. A waiver is unused only if no node uses it."""
+    counts: Counter[Hashable] = Counter()
+    different: dict[Hashable, Finding] = {}
+    for result in results:
+        own = {finding_key(found): found for found in result.findings if found.kind == "policy"}
+        counts.update(own.keys())
+        different |= own
+    return [found for key, found in different.items() if found.rule != "waiver-unused" or counts[key] == len(results)]
 
 
-def roll_call(verdicts: dict[str, Verdict]) -> str:
+def summarise_verdicts(verdicts: dict[str, Verdict]) -> str:
+    """Return a line such as "3 nodes: 1 fail (gpu3), 2 pass (gpu[1-2])"."""
     names = {verdict: [name for name, each in verdicts.items() if each == verdict] for verdict in _WORST_FIRST}
     parts = [f"{len(each)} {verdict} ({fold(each)})" for verdict, each in names.items() if each]
     return f"{counted(len(verdicts), 'node')}: {', '.join(parts)}"

@@ -72,6 +72,7 @@ class Finding:
     capability: str | None = None  # of a finding about a whole one that came or went, such as "fp64"
     platform: str | None = None  # of a finding about one that came or went
     host: str | None = None  # the node, in a fleet
+    reason: str | None = None  # of a finding about a whole node: what the text says went wrong there
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -91,7 +91,7 @@ def _refusal(label: str, device: DeviceFacts, outcome: Outcome) -> Finding:
     return finding(
         "requirement-broken",
         "regression",
-        f"{label}: {answer.observed} ({location}); {consequence}",
+        f"{label}: {answer.observed}; {consequence}",
         device=label,
         property=answer.name,
         item=need.requirement.text,

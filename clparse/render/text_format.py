@@ -82,7 +82,7 @@ def _in_full(screen: Screen, findings: list[Finding], verbose: bool, minor: bool
     is_shortened, indent = False, 2 + _MARGIN
     for found, following in zip(findings, [*findings[1:], None], strict=True):
         where = found.old_location if found.rule in ("device-removed", "platform-removed") else found.location
-        place = f"  ({where})" if where and str(where) not in found.message else ""
+        place = f"  ({where})" if where else ""
         if minor:
             screen.add(found.message + place, 2)
         else:

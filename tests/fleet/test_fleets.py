@@ -119,6 +119,12 @@ def test_lines_are_the_files():
         assert re.fullmatch(rf"{each.source.host}: +Max compute units +132", line)
 
 
+def test_a_notes_line_is_the_files():
+    lines = pdsh(all_ran("n[1-2]")).splitlines(keepends=True)
+    reports = clparse.loads("".join([*lines[:300], "[...]\n", *lines[340:]]))
+    assert [each.notes for each in reports] == [["text is left out at line 301"]] * 2
+
+
 def card(number, text=GOOD):
     return ran(edited(H100, {"Device UUID": f"{number:08x}-2222-3333-4444-555555555555"}, text))
 
@@ -332,7 +338,7 @@ def test_equal_findings_are_said_once(format_name):
     done = run(
         "check", write("fleet.txt", pdsh(nodes)), "--require", "CL_DEVICE_MAX_WORK_GROUP_SIZE>2000", "-f", format_name
     )
-    said = " ".join(done.stdout.replace("\\", "").split())
+    said = " ".join(re.sub(r'\\|data-hosts=".*?"', "", done.stdout).split())
     assert done.returncode == 1
     assert "on gpu[17-24]" in said
     assert "no log from gpu[25-26]" in said

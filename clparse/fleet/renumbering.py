@@ -1,15 +1,13 @@
-"""One node's report, made from that of a node that printed the same."""
+"""Gives a report of one node's lines the line numbers of the file that they came from."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 from clparse.model import Device, Remark, Report
 
-CARD_UUID = "CL_DEVICE_UUID_KHR"
-
 
 def renumbered(report: Report, number: Callable[[int], int]) -> Report:
-    """With other line numbers, but for those of its source."""
+    """Return the report with each line number mapped, apart from those of its source."""
 
     def lines(own: dict[str, int]) -> dict[str, int]:
         return {name: number(line) for name, line in own.items()}
