@@ -60,6 +60,7 @@ def _describe(report: clparse.Report) -> dict[str, Any]:
     return {
         "dialect": source.dialect,
         "host": source.host,
+        "complete": report.complete,
         "firstLine": source.first_line,
         "lastLine": source.last_line,
         "devices": [device.name for device in report.devices],

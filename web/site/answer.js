@@ -6,6 +6,7 @@ const isNarrow = matchMedia("(max-width: 56rem)");
 
 export class AnswerView {
   #answer = {};
+  #loading = null; // the frame of the next answer
 
   // onCommand is called with the command whose button was pressed.
   constructor({ onCommand }) {
@@ -16,6 +17,8 @@ export class AnswerView {
 
   // Dim what is shown and disable its buttons, since it answers a text that has changed.
   markOutdated() {
+    this.#loading?.remove();
+    this.#loading = null;
     document.body.classList.add("outdated");
     byId("answer").ariaBusy = true;
     byId("copy").disabled = byId("save").disabled = true;
@@ -23,7 +26,20 @@ export class AnswerView {
 
   // Show an answer. With {}, show none.
   show(answer, hint = "") {
+    this.markOutdated();
+    if (!answer.report) return this.#reveal(answer, hint, null);
+    // The old answer stays until the new report has loaded, so that nothing flashes.
+    const frame = (this.#loading = frameFor(answer.report));
+    frame.className = "loading";
+    frame.addEventListener("load", () => this.#reveal(answer, hint, frame), { once: true });
+    byId("report").append(frame);
+  }
+
+  #reveal(answer, hint, frame) {
     const { commands = [], command, report, error, devices = [], verdict } = (this.#answer = answer);
+    for (const old of byId("report").querySelectorAll("iframe:not(.loading)")) old.remove();
+    frame?.classList.remove("loading");
+    this.#loading = null;
     document.body.classList.remove("outdated");
     byId("answer").ariaBusy = false;
     byId("copy").disabled = byId("save").disabled = !report;
@@ -31,7 +47,6 @@ export class AnswerView {
     byId("error").hidden = !error;
     byId("error-text").textContent = error ?? "";
     byId("error-hint").textContent = hint;
-    byId("report").replaceChildren(report ? frameFor(report) : "");
     this.#showCommands(commands, command);
 
     // On a phone the summaries stand above the diagnosis, so they start folded unless they are the whole answer.

@@ -1,5 +1,5 @@
 // The list of the user's logs. Each is a text that can be edited, or a file whose bytes go to Python untouched.
-import { byId, counted, element } from "./dom.js";
+import { byId, counted } from "./dom.js";
 
 const LARGEST_EDITABLE = 500_000; // characters; a text box with more makes the page stall
 const TYPING_PAUSE_MS = 350;
@@ -17,7 +17,10 @@ class Input {
     this.menus = [part(".log"), part(".new-log")];
     this.removeButton = part(".remove");
 
-    this.removeButton.onclick = () => list.remove(this);
+    this.removeButton.onclick = () => {
+      list.remove(this);
+      list.focusEmpty();
+    };
     this.nameField.onchange = () => list.changed();
     for (const menu of this.menus) menu.onchange = () => list.changed();
     this.box.oninput = event => {
@@ -79,12 +82,13 @@ function describeAll(logs) {
   if (hosts.size) return `logs of ${counted(hosts.size, "host")}`;
   if (logs.length > 1) return counted(logs.length, "log");
   if (!logs.length) return "no log was read";
-  return logs[0].devices.length ? `${logs[0].dialect} · ${describeDevices(logs[0])}` : logs[0].dialect;
+  return logs[0].devices.length ? `${logs[0].dialect} · ${describeDevices(logs[0])}` : `${logs[0].dialect} output`;
 }
 
 function optionFor(log, index) {
   const lines = log.firstLine ? `lines ${log.firstLine}-${log.lastLine}, ` : "";
-  return element("option", { value: index + 1 }, `${index + 1}: ${lines}${describeDevices(log)}`);
+  const state = log.complete ? "" : " (incomplete)";
+  return new Option(`${index + 1}: ${lines}${describeDevices(log)}${state}`, index + 1);
 }
 
 // Return a name that can be a file's, and is not yet taken. To clparse, "-" would mean stdin.
@@ -123,6 +127,11 @@ export class InputList {
 
   get firstEmpty() {
     return this.#inputs.find(input => input.isEmpty);
+  }
+
+  // Put the cursor in an empty box, unless that would bring up a touch screen's keyboard.
+  focusEmpty() {
+    if (matchMedia("(hover: hover)").matches) this.firstEmpty?.box.focus();
   }
 
   // Add strings or Files, each as [content, name].
@@ -179,7 +188,7 @@ export class InputList {
     this.#inputs.forEach((input, index) => {
       const role = count === 2 ? ["old", "new"][index] : "";
       input.role.textContent = role;
-      input.nameField.placeholder = count === 1 ? "paste" : `paste-${index + 1}`;
+      input.nameField.placeholder = index === 0 ? "paste" : `paste-${index + 1}`;
       input.box.ariaLabel = count === 1 ? "Log or bug report" : `Log ${index + 1}`;
       input.box.placeholder = count === 1
         ? "Paste clinfo's output or a whole bug report here, or drop files."

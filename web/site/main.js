@@ -42,7 +42,7 @@ function hintFor({ logs = [] }) {
   if (logs.some(own => !own.length)) {
     return logs.length === 1
       ? "Paste all that clinfo prints, or a bug report with the error message in it."
-      : "To be compared, each text needs a log. Remove or replace the one that has none.";
+      : "To be compared, each text needs a log. Remove the one that has none, or paste the texts into one box to diagnose them together.";
   }
   return inputs.filled.some(input => input.offersAChoice) ? "Choose a log in the menu beneath its text." : "";
 }
@@ -92,7 +92,10 @@ byId("add").onclick = () => {
   inputs.firstEmpty.box.focus();
 };
 byId("swap").onclick = () => inputs.swap();
-byId("clear").onclick = () => inputs.clear();
+byId("clear").onclick = () => {
+  inputs.clear();
+  inputs.focusEmpty();
+};
 byId("retry").onclick = () => engine.start();
 byId("open").onclick = () => byId("files").click();
 byId("files").onchange = ({ target }) => {
@@ -110,8 +113,7 @@ addEventListener("drop", event => {
   take(event, event.dataTransfer);
 });
 
-// On a touch screen, the keyboard would cover the page.
-if (matchMedia("(hover: hover)").matches) inputs.firstEmpty.box.focus();
+inputs.focusEmpty();
 
 const examples = await (await fetch("examples.json")).json();
 showExamples(examples);

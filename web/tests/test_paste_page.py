@@ -114,7 +114,7 @@ def test_a_real_page_gives_what_the_command_gives(user, file):
 
 
 def test_two_pastes_give_the_diff_either_way_round(user):
-    old, new = write("paste-1", text_of(CLOVER)), write("paste-2", text_of(RUSTICL))
+    old, new = write("paste", text_of(CLOVER)), write("paste-2", text_of(RUSTICL))
     user.paste(text_of(CLOVER))
     user.press("Compare with another")
     user.paste(text_of(RUSTICL))
@@ -274,6 +274,16 @@ def test_a_paste_outside_the_box_is_taken(user):
     user.page.get_by_text("No log yet?").click()
     user.paste(POST)
     expect(user.boxes).to_have_value(POST)
+
+
+def test_removing_the_last_log_brings_back_an_empty_page(user):
+    user.paste(text_of(H100))
+    user.wait_for_the_answer()
+    user.press("Remove this log")
+    expect(user.page.locator("#summary")).to_be_hidden()
+    expect(user.page.locator("#examples")).to_be_visible()
+    expect(user.boxes).to_be_focused()
+    assert user.page.locator("iframe").count() == 0
 
 
 def test_without_a_clipboard_the_reply_is_shown(user):
