@@ -152,7 +152,7 @@ class GroupDiff:
         elif odd and (self._unsure or len({slot.type for slot in odd}) > 1):
             yield f"{'lacks' if self.gone else 'also has'} {phrases.device_names(odd)}"
         elif odd:
-            yield f"has {phrases.device_count(odd)} {'fewer' if self.gone else 'more'}"
+            yield f"has {phrases.count_in_words(odd)} {'fewer' if self.gone else 'more'}"
         if self._counts_fewer:
             yield "counts fewer devices"
 

@@ -56,7 +56,7 @@ def device_names(slots: Sequence[Slot]) -> str:
     return ", ".join(times(count, name) for name, count in Counter(slot.device.name for slot in slots).items())
 
 
-def device_count(slots: Sequence[Slot]) -> str:
+def count_in_words(slots: Sequence[Slot]) -> str:
     """Count devices of one type, as "two GPUs"."""
     noun = slots[0].type or "device"
     return f"{_NUMBER_WORDS.get(len(slots), len(slots))} {noun if len(slots) == 1 else f'{noun}s'}"

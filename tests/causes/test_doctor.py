@@ -21,7 +21,7 @@ from clparse.live.host.stderr import stable
 from clparse.model.facts import ReportFacts
 from clparse.model.properties import KERNEL_MULTIPLE
 from clparse.parse.paste.characters import clean_characters
-from clparse.render import json_format, markdown_format, text_format
+from clparse.render import render
 from clparse.render.views import Outcome
 
 ROCM, POCL = "AMD Accelerated Parallel Processing", "Portable Computing Language"
@@ -564,7 +564,7 @@ def answer_of(result):
 
 def printed(report, form):
     view = Outcome("doctor", clparse.diagnose(report), [ReportFacts(report)])
-    return {"text": text_format, "markdown": markdown_format, "json": json_format}[form].outcome(view)
+    return render(view, form)
 
 
 def rocm_6():
