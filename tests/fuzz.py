@@ -1,6 +1,7 @@
 """Fuzzes all that reads a user's text: `python tests/fuzz.py CORPUS_FOLDER -max_total_time=600`. Needs atheris."""
 
 import pkgutil
+import random
 import re
 import sys
 from contextlib import suppress
@@ -18,6 +19,7 @@ with atheris.instrument_imports(include=["clparse"]):
 from cause_examples import HARMLESS, PIECES, SYMPTOMS, TELLING
 from remote_shells import SHELLS
 from support import LOGS, POCL, report, text_of
+from tags import interleaved, names, tagger
 
 from clparse.api.check import check_fleet
 from clparse.api.comparing import diff_fleet
@@ -104,7 +106,10 @@ def fleets(provider):
         f"gpu{number}": (spliced(provider, LOG_SEEDS, pieces=1), noise(provider), provider.PickValueInList([0, 1, 255]))
         for number in range(3)
     }
-    nodes = nodes_in(edited(provider, shell(outputs)), "fleet.txt")
+    rng = random.Random(provider.ConsumeInt(4))
+    logs = {name: out + err for name, (out, err, _) in zip(names(rng, 3), outputs.values(), strict=True)}
+    text = shell(outputs) if provider.ConsumeBool() else interleaved(logs, tagger(rng), rng)
+    nodes = nodes_in(edited(provider, text), "fleet.txt")
     reports_of(nodes)
     check_fleet(nodes, Policy())
     assert diff_fleet(paired_by_name(nodes, nodes), Policy()).result.verdict != "fail"

@@ -8,7 +8,7 @@ from clparse.causes.doctor_output import find_doctor_runs
 from clparse.fleet.nodes import Node, Output
 from clparse.fleet.split.decoding import decoded_lines
 from clparse.fleet.split.failures import is_failed_run, never_started
-from clparse.fleet.split.node_texts import NO_ANSWER, NodeText, SplitText, split
+from clparse.fleet.split.node_texts import NO_ANSWER, NodeText, SplitText, from_ansibles_tree, split
 from clparse.model import Remark, Report, Source
 from clparse.model.errors import ClparseError
 from clparse.model.facts import Extent, ReportFacts
@@ -32,11 +32,13 @@ class _FailedRun(NamedTuple):
 
 def nodes_of_a_fleet(text: str, name: str) -> list[Node]:
     """Return the nodes of a text whose characters are clean, or none if it is not a fleet's."""
-    if not (lines := decoded_lines(text)):
-        return _nodes(text, name)
+    if parts := from_ansibles_tree(text, name):
+        return _nodes(parts, text, name)
+    lines = decoded_lines(text)
+    plain = "\n".join([line for _, line in lines]).removesuffix("\n") + "\n" if lines else text
+    nodes = _nodes(parts, plain, name) if (parts := split(plain, name)) else []
     numbers = [number for number, _ in lines]
-    nodes = _nodes("".join([f"{line}\n" for _, line in lines]), name)
-    return [_renumbered(node, numbers) for node in nodes]
+    return [_renumbered(node, numbers) for node in nodes] if lines else nodes
 
 
 def _renumbered(node: Node, numbers: list[int]) -> Node:
@@ -45,9 +47,7 @@ def _renumbered(node: Node, numbers: list[int]) -> Node:
     return replace(node, numbers=own, named_at=node.named_at and numbers[node.named_at - 1])
 
 
-def _nodes(text: str, name: str) -> list[Node]:
-    if not (parts := split(text, name)):
-        return []
+def _nodes(parts: SplitText, text: str, name: str) -> list[Node]:
     # The nodes under one heading, such as gpu[01-24], have one text.
     outputs = {own: Output(own, _reports(own)) for own in {each.text for each in parts.nodes}}
     most_logs = max((len(output.reports) for output in outputs.values()), default=0)

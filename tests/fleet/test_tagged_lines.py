@@ -123,6 +123,7 @@ def test_the_usual_tags(form, name):
         ("syslog", "Mar  4 10:12:00 gpu07 cron[812]: (root) CMD (run-parts)", None),
         ("syslog", "Mar  4 10:12:00 big1 clinfo[812]: no such luck", "big1"),
         ("compose", "Segmentation fault (core dumped)", "unnamed"),
+        ("kubectl", "error: timed out waiting for the condition", "unnamed"),
     ],
     ids=lambda value: str(value)[-20:],
 )
@@ -138,7 +139,12 @@ def test_a_short_source_that_may_be_no_node_withholds_the_pass():
 
 
 @pytest.mark.parametrize(
-    "line", ["pdsh@head: gpu03: ssh exited with exit code 255", "srun: error: gpu03: task 2: Killed"]
+    "line",
+    [
+        "pdsh@head: gpu03: ssh exited with exit code 255",
+        "srun: error: gpu03: task 2: Killed",
+        "[3] 10:11:13 [FAILURE] gpu03 Timed out",
+    ],
 )
 def test_a_node_that_is_lost_beside_logs_without_tags(line):
     assert verdicts(f"{GPU}{GPU}{line}\n") == {"gpu03": "fail", "run.txt": "pass"}
@@ -179,8 +185,11 @@ def test_ranks_that_take_turns_within_lines(size):
         lambda name, line, text: json.dumps({"log": f"{text}\n", "seq": line, "kubernetes": {"pod": name}}),
         lambda name, line, text: f"level=info msg={json.dumps(text)} host={name}",
         lambda name, line, text: f'{name},"{text}",{line}' if "," in text else f"{name},{text},{line}",
+        lambda name, line, text: json.dumps({"log": f"{name} | {text}\n", "stream": "stdout"}),
+        lambda name, line, text: f"    {f'{name}: {text}'!r},",
+        lambda name, line, text: f"{text}  [{name}]",
     ],
-    ids=["json", "logfmt", "csv"],
+    ids=["json", "logfmt", "csv", "tagged-json", "list", "at-the-end"],
 )
 def test_a_collectors_records(record):
     logs = {"gpu1": GPU, "gpu2": CPU, "gpu3": FAILURES[1]}

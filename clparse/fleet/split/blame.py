@@ -81,5 +81,5 @@ def _failures_among(logs: Sequence[Stream], others: Sequence[Line]) -> Iterator[
     for number, line in others:
         if number > last and (not tagged or is_prompt(line) or line.startswith(FENCE) or is_first_person(line)):
             return
-        if number >= first - 1 and (is_program_failure(line) or line.startswith("Error from server")):
+        if number >= first - 1 and (is_program_failure(line) or line.startswith(("Error", "error:"))):
             yield number, line.strip()

@@ -1,21 +1,22 @@
-"""Turns a web page, or records in JSON, logfmt or CSV, into plain lines with their tags in front."""
+"""Turns a web page, a collector's records, or lines that end in their tags into plain lines with tags in front."""
 
 import csv
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import islice
 
-from clparse.fleet.split.detection import Sample, leading_label, samples_in
+from clparse.fleet.split.detection import TAG_AT_THE_END, has_headings, leading_label, samples_in
 from clparse.parse.paste.characters import clean_characters
 from clparse.parse.paste.page import Line
-from clparse.parse.paste.strings import is_a_page
+from clparse.parse.paste.records import unpack_records
+from clparse.parse.paste.strings import is_a_page, unquote_strings
+from clparse.parse.vocabulary import vocabulary
 
 Record = dict[str, str]
 
 _LOGFMT_FIELD = re.compile(r'(?<!\S)([\w.-]++)=("(?:\\.|[^"\\])*+"|\S*)')
 _MOST_SAMPLES = 50
-_DEEPEST = 4
 _MOST_FIELDS = 40
 
 
@@ -25,19 +26,39 @@ def decoded_lines(text: str) -> list[Line]:
         from clparse.parse.paste.html import html_lines  # html.parser is slow to load
 
         return html_lines(text)
-    read = next(filter(None, (_reader_for(sample, text) for sample in islice(samples_in(text), _MOST_SAMPLES))), None)
-    return _with_tags(text.removesuffix("\n").split("\n"), read) if read else []
+    if has_headings(text):
+        return []
+    for prefix, _, _ in islice(samples_in(text), _MOST_SAMPLES):
+        if prefix.endswith('="'):
+            return _with_tags(text.split("\n"), _logfmt_record)
+        if prefix.endswith((",", ',"')) and not prefix.startswith(("{", "[")) and ',"' in text:
+            return _with_tags(text.split("\n"), _csv_record)
+        if prefix.count('"') % 2 or prefix.count("'") % 2:
+            records = unpack_records(list(enumerate(text.split("\n"), 1)), _is_of_a_log)
+            return unquote_strings(records, vocabulary().starts_with_label)
+    return _with_tags_moved(text)
 
 
-def _reader_for(sample: Sample, text: str) -> Callable[[str], Record] | None:
-    """Return the function that reads a line such as the sample's, if that is a record."""
-    if sample.prefix.startswith("{") and sample.prefix.endswith('"'):
-        return _json_record
-    if sample.prefix.endswith('="'):
-        return _logfmt_record
-    if sample.prefix.endswith((",", ',"')) and ',"' in text:
-        return _csv_record
-    return None
+def _is_of_a_log(line: str) -> bool:
+    """Return True for a log's line, with or without a tag."""
+    return vocabulary().starts_with_label(line) or any(samples_in(line))
+
+
+def _with_tags_moved(text: str) -> list[Line]:
+    """Return the lines with each one's tag moved from its end to its start, if the first lines of logs have such."""
+    tags = set(re.findall(TAG_AT_THE_END, text))
+    if len(tags) < 2:
+        return []
+    # A pattern can be anchored only at a string's start, so the lines are matched backwards.
+    words_and_marks = re.findall(r"([\w.-]+)|(\S)", min(tags)[::-1])
+    backwards = re.compile(
+        "".join(r"\s*+" + (r"[\w.-]++" if word else re.escape(mark)) for word, mark in words_and_marks)
+    )
+    moved = []
+    for number, line in enumerate(text.split("\n"), 1):
+        start = len(line) - tag.end() if (tag := backwards.match(line[::-1])) else len(line)
+        moved.append((number, f"{line[start:].strip()} | {line[:start].rstrip()}" if tag else line))
+    return moved
 
 
 def _with_tags(lines: list[str], read: Callable[[str], Record]) -> list[Line]:
@@ -63,12 +84,8 @@ def _with_tags(lines: list[str], read: Callable[[str], Record]) -> list[Line]:
 def _or_nothing(read: Callable[[str], Record], line: str) -> Record:
     try:
         return read(line)
-    except (ValueError, RecursionError, csv.Error):
+    except (ValueError, csv.Error):
         return {}
-
-
-def _json_record(line: str) -> Record:
-    return dict(_flattened(json.loads(line.rstrip(", ")), "", _DEEPEST))
 
 
 def _logfmt_record(line: str) -> Record:
@@ -78,14 +95,6 @@ def _logfmt_record(line: str) -> Record:
 
 def _csv_record(line: str) -> Record:
     return {f"column {number}": value for number, value in enumerate(next(csv.reader([line]), []))}
-
-
-def _flattened(value: object, path: str, depth: int) -> Iterator[tuple[str, str]]:
-    if isinstance(value, dict) and depth:
-        for name, inner in value.items():
-            yield from _flattened(inner, f"{path}.{name}", depth - 1)
-    elif isinstance(value, str | int | float):
-        yield path, str(value)
 
 
 def _as_a_word(value: str) -> str:

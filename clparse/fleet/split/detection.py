@@ -27,20 +27,27 @@ _RAW_INDEX = r"(?:\[\w*/(?:\*|-?\d+)\]|(?<!\S)\d{1,2}:\d{0,2}(?=\s))\s*+"
 _LOG_LINE = re.compile(rf"[ \t{{]*+(?:{_RAW_INDEX})?({_LABEL.pattern})")
 _LONGEST_PREFIX = 2000
 
+# What follows the value on a log's first line: a short text with a name or a number, and some punctuation.
+TAG_AT_THE_END = (
+    r"Number of platforms:?\s++\d++[ \t]*+(?=[^\n]{0,60}[^\w\s])(\S{0,60}(?: \S{1,60}){0,3}?\w\S{0,3})[ \t]*\n"
+)
 # Each starts with a literal, to which `re` can skip.
-HEADING_SIGNS = (
+_HEADING_SIGNS = (
     r"---------------[ \t]*+\n.*\n.{0,200}?---------------",
     r"\| (?<= \| )(?:CHANGED|SUCCESS|FAILED|UNREACHABLE|SKIPPED)",
     r"TASK \[",
     r"\]: (?:FAILED|UNREACHABLE)! =>",
     r"\] => ",
 )
-_LAUNCHER_SIGNS = (
+_OTHER_SIGNS = (
     r"pdsh@",
     r"clush: ",
     r"srun: error: ",
     r"run (?:noticed|detected|was unable)",
     r"BAD TERMINATION",
+    r"\[FAILURE\] ",
+    r"Minion did not return",
+    TAG_AT_THE_END,
     r"ssh: (?:connect to host|Could not resolve)",
     r"clinfo: (?:command )?not found",
     r'\A\{\s*"(?:ansible_facts|changed|unreachable|failed|msg|exception)":',
@@ -87,9 +94,9 @@ def samples_in(text: str) -> Iterator[Sample]:
 
 def has_headings(text: str) -> bool:
     """Return True if the text may have the headings of dshbak, clush or Ansible."""
-    return any(re.search(sign, text) for sign in HEADING_SIGNS)
+    return any(re.search(sign, text) for sign in _HEADING_SIGNS)
 
 
 def may_be_a_fleet(text: str) -> bool:
     """Return False if the text surely holds no tag, no heading and no message of a launcher."""
-    return any(samples_in(text)) or has_headings(text) or any(re.search(sign, text) for sign in _LAUNCHER_SIGNS)
+    return any(samples_in(text)) or has_headings(text) or any(re.search(sign, text) for sign in _OTHER_SIGNS)

@@ -29,7 +29,8 @@ _COMPLAINTS = [
         rf"srun: error: (?P<reason>(?:Node failure on|Task launch for \S+ failed on node) (?P<names>{NAMES}).*)",
         rf"{_MPI} noticed that process rank {_RANKS} .*?on node (?P<names>\S+) (?P<reason>exited.*)",
         rf"(?P<reason>{_MPI} (?:noticed|detected|was unable) .+)",
-        r"=? *(?P<reason>BAD TERMINATION OF .+)",
+        rf"\[\d+\] [\d:]+ \[FAILURE\] (?P<names>{NAMES}) (?P<reason>.+)",  # pssh
+        r"=? *(?P<reason>BAD TERMINATION OF .+|Minion did not return.*)",  # MPICH and Salt
     )
 ]
 _OF_A_LAUNCHER = re.compile(

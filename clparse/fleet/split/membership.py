@@ -11,6 +11,7 @@ from clparse.fleet.split.failures import is_failed_run, is_program_failure, is_s
 from clparse.fleet.split.names import family, is_no_host
 from clparse.fleet.split.streams import Stream
 from clparse.model.host_names import short
+from clparse.parse.lines import starts_with_command
 
 # These may as well number the devices of one log, or be the files that grep searched.
 _AN_INDEX_OR_A_FILE = re.compile(
@@ -128,9 +129,11 @@ class Members:
             return Membership.OTHER
         has_failed, has_peers = sounds_like_a_failure(stream.lines[-1]), len(self._log_names) > 1
         if layout.is_plain or layout.ends_in_a_word:
-            # Any sentence may start so, and only unrelated host names excuse another.
-            is_like_them = not self._families and (stream.name.islower() or self._has_capitals) and has_peers
-            if not (is_like_them and stream.stretch in self._stretches):
+            # Any sentence may start so, and so does any program's error.
+            name = stream.name
+            is_like_a_host = (re.search(r"[\d-]", name) or not self._families) and not starts_with_command(f"{name} ")
+            is_among_them = has_peers and stream.stretch in self._stretches
+            if not (is_like_a_host and (name.islower() or self._has_capitals) and is_among_them):
                 return Membership.OTHER
         if has_failed:
             return Membership.NODE if has_peers else Membership.MAYBE

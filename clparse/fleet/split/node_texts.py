@@ -49,19 +49,21 @@ class SplitText(NamedTuple):
 
 
 def split(text: str, name: str) -> SplitText | None:
-    """Split a text whose characters are clean. Return None if it is not a fleet's."""
-    if text.startswith("{") and (result := ansible.json_result(text)):
-        return SplitText([_from_ansibles_tree(PurePath(name).name.removesuffix(".json"), result)], "")
+    """Split a plain text whose characters are clean. Return None if it is not a fleet's."""
     try:
         return _split(text)
     except ClparseError as error:
         raise ClparseError(f"{name}: {error}") from error
 
 
-def _from_ansibles_tree(host: str, result: ansible.Result) -> NodeText:
+def from_ansibles_tree(text: str, name: str) -> SplitText | None:
+    """Return the one node of a file that `ansible --tree` wrote, or None for any other text."""
+    if not (text.startswith("{") and (result := ansible.json_result(text))):
+        return None
+    host = PurePath(name).name.removesuffix(".json")
     complaints = [(1, result.complaint)] if result.complaint else []
     text, numbers = "".join(f"{line}\n" for line in result.lines), [1 for _ in result.lines]
-    return NodeText(host, text, numbers, 1, _reason(result.lines, complaints), complaints=complaints)
+    return SplitText([NodeText(host, text, numbers, 1, _reason(result.lines, complaints), complaints=complaints)], "")
 
 
 def _split(text: str) -> SplitText | None:

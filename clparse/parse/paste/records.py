@@ -157,7 +157,9 @@ def _source_tags(messages: list[_Field], starts_with_label: Callable[[str], bool
         openings = {record.get(key, ""): text.split()[:2] for record, text in reversed(labelled)}
         is_interleaved = len(list(groupby(sources))) > len(openings)
         start_alike = len({tuple(words) for words in openings.values()}) == 1 and len(openings) < len(labelled)
-        if len(openings) > 1 and (re.search(_SOURCE_FIELD, key) or (is_interleaved and start_alike)):
+        # A source that failed has no labelled line.
+        names_several = re.search(_SOURCE_FIELD, key) and len({record.get(key) for record in records} - {None}) > 1
+        if names_several or (len(openings) > 1 and is_interleaved and start_alike):
             return [re.sub(r"[^\w.-]+", "-", record.get(key, "unknown")).strip("-") + ": " for record in records]
     return [""] * len(messages)
 
