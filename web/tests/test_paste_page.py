@@ -254,6 +254,19 @@ def test_the_reports_links_stay_in_it_or_open_a_new_tab(user):
     expect(user.report.locator("a[href^=http]").first).to_have_attribute("target", "_blank")
 
 
+def test_the_reports_picker_and_filter_work_in_the_frame(user):
+    user.press("How do these differ?")
+    user.report.get_by_role("button", name="Pick devices").click()
+    for name in ("H100", "llvmpipe"):
+        user.report.get_by_role("checkbox", name=name).check()
+    user.report.get_by_role("button", name="Done").click()
+    expect(user.report.locator("#scroll thead th")).to_have_count(3)
+    expect(user.report.locator("#scroll")).to_contain_text("compute units")
+    user.report.locator("#filter").fill("fp64")
+    expect(user.report.locator("#scroll")).not_to_contain_text("compute units")
+    expect(user.report.locator("#scroll")).to_contain_text("double precision")
+
+
 @pytest.mark.parametrize("example", range(4))
 def test_each_example_is_answered_and_fits_a_phone(user, example):
     user.page.set_viewport_size({"width": 360, "height": 740})
