@@ -1,4 +1,4 @@
-"""Text to reports: the scanner finds entries, the grammars make logs of them, and `trust` settles each log."""
+"""Turns text into reports: the scanner finds entries, the grammars make logs of them, and `settle` judges each."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from clparse.parse.vocabulary import vocabulary
 
 
 def find_reports(text: str, name: str) -> list[Report]:
-    """Every log in the text, in the order that they start. Listings come last, so that they renumber no log."""
+    """Return every log in a text, in the order that they start. Listings come last, so that they renumber no log."""
     reports = [report for report in map(settle, _drafts(text, name)) if report]
     return sorted(reports, key=lambda report: (ReportFacts(report).is_listing, report.source.first_line or 0))
 

@@ -68,7 +68,7 @@ def assemble_crashed_rerun(last: Log, page: Page, name: str) -> Iterator[Draft]:
 
 
 def _other_text(log: Log, page: Page) -> Iterator[tuple[int, str]]:
-    """What stands between the log's entries, line by line."""
+    """Yield what stands between a log's entries, line by line."""
     for before, after in pairwise(log.entries):
         if after.start - before.end > 1:
             between = page.text[before.end : after.start].rstrip(" \t").removesuffix(after.tag)
@@ -78,7 +78,7 @@ def _other_text(log: Log, page: Page) -> Iterator[tuple[int, str]]:
 
 
 def _hand_out_other_lines(log: Log, layout: Layout, page: Page) -> Iterator[Remark]:
-    """Gives each line that is no entry to the block around it, and yields those outside every device."""
+    """Give each line that is no entry to the block around it, and yield those outside every device."""
     blocks = [block for platform in layout.platforms for block in (platform, *platform.devices) if block.labels]
     blocks.sort(key=lambda block: block.start)
     first_rows = [page.row_at(block.start) for block in blocks]
@@ -101,7 +101,7 @@ def _hand_out_other_lines(log: Log, layout: Layout, page: Page) -> Iterator[Rema
 
 
 def _unread_properties(text: str, log: Log, block: Block) -> Iterator[str]:
-    """Of a known label whose value is not of its kind."""
+    """Yield the properties of a line that has a known label, and a value that is not of its kind."""
     for label in log.dialect.by_text.get(vocabulary(log.dialect).leading(text), ()):
         if label.token != "FLAG" and (label.printed or label.evidence != "weak"):
             own = (name for name in label.properties if name.startswith("CL_PLATFORM_") != block.is_device)
@@ -109,7 +109,7 @@ def _unread_properties(text: str, log: Log, block: Block) -> Iterator[str]:
 
 
 def _messages_in(rows: Iterable[int], page: Page) -> list[Remark]:
-    """What drivers printed just above or below the log. Merged stderr often lands there."""
+    """Return what drivers printed just above or below a log. Merged stderr often lands there."""
 
     def is_near(row: int) -> bool:
         line = page.lines[row]
@@ -119,7 +119,7 @@ def _messages_in(rows: Iterable[int], page: Page) -> list[Remark]:
 
 
 def _apply_ending(layout: Layout, page: Page) -> Remark | None:
-    """Takes what a log's last words say about its last platform. Returns the error that stopped the tool."""
+    """Apply a log's closing line to its last platform, and return the error that stopped the tool."""
     platforms = layout.platforms
     if (trailer := layout.loose.get("TRAILER")) and len(platforms) == 1 and platforms[0].device_count is None:
         platforms[0].device_count = trailer.count
@@ -130,9 +130,14 @@ def _apply_ending(layout: Layout, page: Page) -> Remark | None:
     if ending.type == "NO_DEVICES" and not platforms and ending.label.evidence == "anywhere":
         platforms.append(Block())
         platforms[0].device_count = 0
-    if ending.type == "NO_DEVICES" and layout.host and layout.host.device_count is None and not layout.host.devices:
-        layout.host.device_count = 0
-    for device in layout.host.devices[-1:] if layout.host else ():
+    if (
+        ending.type == "NO_DEVICES"
+        and layout.current_platform
+        and layout.current_platform.device_count is None
+        and not layout.current_platform.devices
+    ):
+        layout.current_platform.device_count = 0
+    if layout.current_platform and layout.current_platform.devices:
         for name in ending.label.properties:
-            device.fail(name, error.text, page.numbers[ending.row])
+            layout.current_platform.devices[-1].fail(name, error.text, page.numbers[ending.row])
     return error

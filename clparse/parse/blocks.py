@@ -15,6 +15,7 @@ Item = Entry | Tree[Any]
 
 
 def read_into(block: Block, items: list[Item], page: Page) -> None:
+    """Read the entries of a grammar rule into a platform or a device."""
     elements: list[Entry] = []
     for item in items:
         leader, *others = children(item) if isinstance(item, Tree) else (item,)
@@ -76,7 +77,7 @@ def _read_flags(block: Block, heading: Entry, flags: list[Entry], page: Page) ->
 
 
 def _read_elements(block: Block, elements: list[Entry], line: int) -> None:
-    """Work-item sizes that are printed one to a line count only when all are there."""
+    """Read work-item sizes that are printed one to a line. They count only when all three are there."""
     name = elements[0].label.properties[0]
     if [entry.label.text[-2] for entry in elements if entry.parts and not entry.doubt] == ["0", "1", "2"]:
         block.read(name, [entry.parts[0] for entry in elements], line)
@@ -89,4 +90,5 @@ def _leave_unread(block: Block, entries: list[Entry], page: Page) -> None:
 
 
 def remark(page: Page, row: int, text: str | None = None) -> Remark:
+    """Return a row, or the given text of it, as a remark with its line number."""
     return Remark(line=page.numbers[row], text=" ".join((page.lines[row] if text is None else text)[:500].split()))

@@ -1,4 +1,4 @@
-"""Which of a file's logs a command is to use."""
+"""Chooses which of a file's logs a command is to use."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,14 +21,14 @@ def _fingerprint(report: ReportFacts) -> str:
 
 
 def _preferred(reports: Sequence[Report]) -> list[Report]:
-    """Any log of clinfo's kind, however short, goes before applications' listings, and those before lists of agents."""
+    """Return the logs of clinfo's kind, or else applications' listings, or else lists of agents."""
     standings = [(facts.is_listing, bool(facts.agents)) for facts in map(ReportFacts, reports)]
     best = min(standings)
     return [report for report, standing in zip(reports, standings, strict=True) if standing == best]
 
 
 def _tiers(reports: Sequence[Report]) -> list[list[Report]]:
-    """The full reports; those and the runs that were cut short; those and the fragments with a name; all.
+    """Return ever wider choices: full reports, then runs that were cut short, fragments with a name, and all.
 
     A quoted reply repeats a log, which counts once.
     """
@@ -67,17 +67,18 @@ def _rank(report: ReportFacts) -> int:
 
 
 def main_reports(reports: Sequence[Report]) -> list[Report]:
-    """The full reports, or failing those the best there is."""
+    """Return the full reports, or the best of the others if there are none."""
     return next(filter(None, _tiers(reports)))
 
 
 def every_run(reports: Sequence[Report]) -> list[Report]:
-    """As `main_reports`, except that like logs are many machines, and not repeats."""
+    """Return the main reports, counting equal logs as many machines and not as repeats."""
     main = set(map(id, main_reports(reports)))
     return [report for report in reports if id(report) in main or ReportFacts(report).extent is Extent.WHOLE]
 
 
 def choose_one(reports: Sequence[Report], name: str, number: int | None, option: str) -> Report:
+    """Return the log with a number, or the only main one. Raise `ClparseError`, with a list, if there are several."""
     if number is not None:
         if not 1 <= number <= len(reports):
             raise ClparseError(f"{name}: there is no log {number}; it holds {counted(len(reports), 'log')}")
@@ -89,13 +90,13 @@ def choose_one(reports: Sequence[Report], name: str, number: int | None, option:
 
 
 def choose_side(reports: Sequence[Report], name: str, number: int | None, option: str) -> Report:
-    """For one side of a diff. Every live snapshot records the same name, so it takes its file's."""
+    """Return one side of a diff. Every live snapshot records the same name, so it takes its file's."""
     chosen = choose_one(reports, name, number, option)
     return replace(chosen, source=replace(chosen.source, name=name)) if chosen.environment else chosen
 
 
 def choose_each(reports: Sequence[Report], name: str, number: int | None) -> list[Report]:
-    """The main reports, or the whole of a page that has nothing but fragments."""
+    """Return the main reports, or all those of a page that has nothing but fragments."""
     if number is not None:
         return [choose_one(reports, name, number, "")]
     are_fragments = all(ReportFacts(report).extent is Extent.FRAGMENT for report in _preferred(reports))
@@ -105,6 +106,7 @@ def choose_each(reports: Sequence[Report], name: str, number: int | None) -> lis
 def choose_two(
     reports: Sequence[Report], name: str, old: int | None, new: int | None, options: str
 ) -> tuple[Report, Report]:
+    """Return the two logs that the user numbered, or the only two of a thread in the order that they start."""
     if old is not None and new is not None:
         return choose_one(reports, name, old, ""), choose_one(reports, name, new, "")
     candidates = next((tier for tier in _tiers(reports) if len(tier) > 1), None)
@@ -117,7 +119,7 @@ def choose_two(
 
 
 def passed_over(reports: Sequence[Report], chosen: Sequence[Report]) -> list[Report]:
-    """A run that hung beside one that finished is easily the one that was meant."""
+    """Return the unfinished runs that were not chosen. One that hung is easily the one that was meant."""
     return [report for report in reports if report not in chosen and ReportFacts(report).extent is Extent.STARTED]
 
 

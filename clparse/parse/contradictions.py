@@ -16,7 +16,7 @@ def doubt_contradictions(block: Block, is_exact: bool) -> None:
 
 
 def _compare_with_versioned(block: Block, name: str, listed: set[str], is_exact: bool) -> None:
-    """Since OpenCL 3.0 the extensions are listed twice. Some drivers' two lists do differ."""
+    """Compare the extensions with their second, versioned list. Some drivers' two lists do differ."""
     twin = f"{name}_WITH_VERSION"
     if twin not in block.values or twin in block.doubts:
         return

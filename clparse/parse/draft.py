@@ -1,4 +1,4 @@
-"""What a parser saw, before anything is believed. `trust.settle` turns a `Draft` into a `Report`."""
+"""What a parser saw, before anything is believed. `settle` turns a `Draft` into a `Report`."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -60,6 +60,7 @@ class Block:
         self.roster_at = 0  # where its name or its count stands above its devices
 
     def read(self, name: str, value: Value, line: int) -> None:
+        """Record a value. If the block already has another, that is a doubt."""
         if self.values.setdefault(name, value) != value:
             self.doubts[name] = CONTRADICTED
         if name in self.failed:
@@ -67,10 +68,12 @@ class Block:
         self.lines.setdefault(name, line)
 
     def fail(self, name: str, error: str, line: int) -> None:
+        """Record that a query failed, unless another line gave its value."""
         if name not in self.values:
             self.failed[name], self.lines[name] = error, line
 
     def doubt(self, name: str, doubt: Doubt, line: int) -> None:
+        """Record why a value is unsure."""
         self.doubts[name] = doubt
         self.lines.setdefault(name, line)
 

@@ -30,10 +30,13 @@ class Entry:
 
     @property
     def count(self) -> int | None:
+        """The number that a count or a numbered heading holds."""
         return self.parts[0] if self.parts and isinstance(self.parts[0], int) else None
 
 
 class GapToken:
+    """A place between entries where text is missing."""
+
     type = "GAP"
 
     def __init__(self, gap: Gap, joins: bool) -> None:

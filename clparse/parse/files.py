@@ -1,4 +1,4 @@
-"""One machine's file to reports, and the reason where it holds none."""
+"""Reads the reports in one machine's text, and says why if it holds none."""
 
 import re
 from typing import NamedTuple

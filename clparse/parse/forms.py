@@ -4,7 +4,7 @@ import re
 
 from clparse.model.properties.extensions import is_part_of_a_name
 from clparse.model.properties.values import SIZE_UNITS
-from clparse.parse.paste.page import remembered
+from clparse.parse.paste.page import memoized
 
 # Names and versions are plain. Escapes, borders and the marks of wrapped lines are not.
 _PLAIN_TEXT = re.compile(r"(?:[A-Za-z0-9(](?:[\w ()\[\].,:+/@'*#!?\xae\u2122\xa9-]|(?<= )&(?= )|; )*+)?", re.ASCII)
@@ -21,7 +21,7 @@ _ROUNDED = re.compile(r"(\d+)\s\(\s?(\d+(?:\.\d+)?)\s?([KMGT])i?B\)")
 _PACKED = re.compile(r"0x([0-9a-f]+)\s\((\d+)\.(\d+)\.(\d+)\)")
 
 
-@remembered
+@memoized
 def is_plain_text(text: str) -> bool:
     """Return True if a name or a version has only the characters that drivers use, and closes its brackets."""
     return is_balanced(text) and bool(_PLAIN_TEXT.fullmatch(text)) and not _LOOSE_END.search(text)
@@ -32,7 +32,7 @@ def is_balanced(text: str) -> bool:
     return text.count("(") == text.count(")") and text.count("[") == text.count("]")
 
 
-@remembered
+@memoized
 def is_rewritten(text: str) -> bool:
     """Return True if a text has escapes, links or typographic characters."""
     return bool(_REWRITTEN.search(text))
@@ -48,13 +48,13 @@ def is_platform_with_a_tail(name: str) -> bool:
     return name.startswith(_PLATFORM_NAMES) and name not in _PLATFORM_NAMES
 
 
-@remembered
+@memoized
 def is_extension_name(word: str) -> bool:
     """Return True if a word has the form of one extension's or one feature's name."""
     return bool(_EXTENSION.fullmatch(word)) and not is_part_of_a_name(word)
 
 
-@remembered
+@memoized
 def agrees_with_itself(printed: str) -> bool:
     """Return False if a number differs from its repeat in brackets, as in `4294967296 (8GiB)` or `0x400 (1.0.0)`."""
     for size, rounded, unit in _ROUNDED.findall(printed):

@@ -21,7 +21,7 @@ class Layout:
         self.has_trailer = False
         self._page, self._device_needs = page, device_needs
         self._undecided: dict[object, list[Block]] = {}  # platforms whose devices are yet to come, by name
-        self.host: Block | None = None  # the platform that the next device is on, where that is sure
+        self.current_platform: Block | None = None  # the platform that the next device is on, where that is sure
         self._latest: Block | None = None
         self._joins = self._is_elided = False
         self._unplaced_counts = sum(
@@ -38,6 +38,7 @@ class Layout:
 
     @property
     def platform_count(self) -> int | None:
+        """The number of platforms that the tool announced."""
         return self.loose["PLATFORM_COUNT"].count if "PLATFORM_COUNT" in self.loose else None
 
     def _gap(self, token: GapToken) -> None:
@@ -45,8 +46,8 @@ class Layout:
         # A filter treats every platform's lines alike. An elision may hide the next platform's name.
         if token.gap.kind is GapKind.ELIDED:
             self._is_elided = True
-            is_last = self.platform_count == len(self.platforms) and [self.host] == self.platforms[-1:]
-            self.host = self.host if is_last or self._has_no_platforms() else None
+            is_last = self.platform_count == len(self.platforms) and [self.current_platform] == self.platforms[-1:]
+            self.current_platform = self.current_platform if is_last or self._has_no_platforms() else None
 
     def _has_no_platforms(self) -> bool:
         return self.platform_count is None and len(self.platforms) == 1 and not self.platforms[0].labels
@@ -57,10 +58,10 @@ class Layout:
         is_bare = [label.token for label in block.labels] == ["PLATFORM_NAME"]
         if is_bare and self._undecided.get(name) and len(self.platforms) >= (self.platform_count or 0):
             # A name again, above its devices, without the count that a filter or a cut took.
-            self.host, self._latest = self._undecided[name].pop(0), None
-            self.host.roster_at = block.end
+            self.current_platform, self._latest = self._undecided[name].pop(0), None
+            self.current_platform.roster_at = block.end
             return
-        self.host = block if is_bare and self.platform_count is None else None
+        self.current_platform = block if is_bare and self.platform_count is None else None
         self.platforms.append(block)
         self._undecided.setdefault(name, []).append(block)
 
@@ -80,14 +81,14 @@ class Layout:
         self._fill(platform, children[1:])
 
     def _platform(self, children: list[Item]) -> None:
-        """For tools that nest devices in their platform."""
+        """Read a platform with its devices, for tools that nest them."""
         own = [child for child in children if isinstance(child, Entry) and child.type != "DEVICE_COUNT"]
         self._check_number(own[0], len(self.platforms))
         self.platforms.append(self._read(Block(is_described=True), list(own)))
         self._fill(self.platforms[-1], children[len(own) :])
 
     def _hosted(self, items: list[Item]) -> None:
-        """For tools that name the platform again with each device."""
+        """Read a device, for tools that name the platform again with each one."""
         device, named = self._read(Block(is_device=True), items), Block()
         for name in [name for name in device.lines if name.startswith("CL_PLATFORM_")]:
             named.lines[name] = device.lines.pop(name)
@@ -102,23 +103,23 @@ class Layout:
         self.platforms[-1].devices.append(device)
 
     def _is_a_device(self, block: Block) -> bool:
-        """Some tools list other things in the same form: CPUs that run no OpenCL, or CUDA's view of a card."""
+        """Return False for what some tools list in the same form: CPUs that run no OpenCL, or CUDA's view of a GPU."""
         return not self._device_needs or bool(self._device_needs & block.values.keys())
 
     def _unplaced(self, children: list[Item]) -> None:
-        host, is_counted = self.host, isinstance(children[0], Entry)
+        platform, is_counted = self.current_platform, isinstance(children[0], Entry)
         is_only = len(self.platforms) == 1 and self.platform_count in ((1,) if self._is_elided else (1, None))
         # Each platform counts its devices, so several counts show that a filter has hidden a platform.
-        if host is None and is_only and self._unplaced_counts < 2:
-            host = self.platforms[0]
+        if platform is None and is_only and self._unplaced_counts < 2:
+            platform = self.platforms[0]
         first, latest = children[0], self._latest
         if isinstance(first, Tree) and first.data == "device_rest" and self._joins and latest and latest.is_device:
             self._read(latest, first.children)
             children = children[1:]
-        if children and (host is None or (is_counted and (host.devices or host.device_count is not None))):
-            self.platforms.append(host := Block())
-        if host:
-            self._fill(host, children)
+        if children and (platform is None or (is_counted and (platform.devices or platform.device_count is not None))):
+            self.platforms.append(platform := Block())
+        if platform:
+            self._fill(platform, children)
 
     def _null_platform(self, _: list[Item]) -> None:
         self.has_trailer = True
@@ -128,7 +129,7 @@ class Layout:
         read_into(self.icd_loader, [item for item in items if isinstance(item, Entry)], self._page)
 
     def _fill(self, platform: Block, children: list[Item]) -> None:
-        self.host = platform
+        self.current_platform = platform
         for child in children:
             if isinstance(child, Entry):
                 platform.device_count, platform.roster_at, self._latest = child.count, child.end, None
@@ -136,7 +137,7 @@ class Layout:
                 self._place(child, platform)
 
     def _place(self, tree: Tree[Any], platform: Block) -> None:
-        """A stray line, or a device beyond the count, is not this platform's."""
+        """Put a device on a platform, unless it is a stray line or lies beyond the platform's count."""
         device = self._read(Block(is_device=True, is_headless=tree.data == "device_rest"), tree.children)
         if (device.is_headless and not device.lines) or not self._is_a_device(device):
             self._latest = None

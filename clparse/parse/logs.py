@@ -46,7 +46,7 @@ class Log:
         self._fed_up_to = first.start
 
     def take(self, entry: Entry, between: Between = Between.NOTHING) -> bool:
-        """False where the entry is no part of this log."""
+        """Add an entry to the log. Return False if it is no part of it."""
         between = max(between, self._between)
         if entry.label.dialect is not self.dialect or between is Between.PROMPT:
             return False
@@ -61,7 +61,7 @@ class Log:
         return True
 
     def take_followers(self, run: list[Entry], start: int) -> int:
-        """Takes the entries from `start` on that are like the one just taken, as most are. Returns where they end."""
+        """Add the entries from `start` on that are like the one just taken, as most are. Return where they end."""
         leader, end, progress = self.entries[-1], start, self._progress
         if leader.type in REPEATED:
             while end < len(run) and run[end].type == leader.type and not progress.starts_over(run[end]):
@@ -109,6 +109,7 @@ class Log:
         return next((gap for gap in self._page.gaps_in(self._fed_up_to, offset) if gap.kind is GapKind.ELIDED), None)
 
     def finish(self) -> Tree[Any]:
+        """End the log, and return its parse tree."""
         below = self.entries[-1].last_row + 1
         below = min(below + (self._page.lines[below : below + 1] == [lines.FENCE]), len(self._page.lines) - 1)
         if elision := self._elision_before(self._page.end_of(below)):
@@ -117,6 +118,7 @@ class Log:
 
 
 def find_logs(page: Page, vocabulary: Vocabulary) -> Iterator[Log]:
+    """Yield each log in a page, in order."""
     log: Log | None = None
     for run in runs(list(Scanner(page, vocabulary).entries()), page):
         index = 0

@@ -1,4 +1,4 @@
-"""How far a tool has got, by its counts and the order of its labels: what a grammar cannot keep track of."""
+"""Tracks how far a tool has got, by its counts and the order of its labels: what a grammar cannot keep track of."""
 
 from clparse.parse.dialects import Dialect, Label
 from clparse.parse.entry import Entry
@@ -11,6 +11,8 @@ _SHORT_FRAGMENT = 12
 
 
 class Progress:
+    """The block that a tool is printing, and how many platforms and devices it has yet to print."""
+
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
         self._platforms_due = self._devices_due = 0
@@ -23,6 +25,7 @@ class Progress:
         self._is_headless, self._in_device = is_headless, False
 
     def advance(self, entry: Entry) -> None:
+        """Note an entry that the log has taken."""
         if entry.type == "FLAG":
             return
         if entry.type not in _MEMBERS:
@@ -41,11 +44,12 @@ class Progress:
             self._devices_due -= 1
 
     def pass_gap(self, joins: bool) -> None:
+        """Note a gap. Unless what follows `joins` the open block, another has begun."""
         if not joins:
             self._open_block(is_headless=True)
 
     def starts_over(self, entry: Entry) -> bool:
-        """The entry is another block's, though no line opens that block."""
+        """Return True if an entry is another block's, though no line opens that block."""
         last = self._last
         if entry.type not in _MEMBERS or last is None:
             return False
@@ -56,13 +60,13 @@ class Progress:
         return self._repeats(entry) or (is_a_grep and self._goes_back(entry))
 
     def can_resume_with(self, entry: Entry) -> bool:
-        """The entry can be more of the open block, whatever is missing between."""
+        """Return True if an entry can be more of the open block, whatever is missing between."""
         is_of_its_kind = entry.type == "SHARED_FIELD" or self._in_device != (entry.type == "PLATFORM_FIELD")
         is_member = entry.type in _MEMBERS and is_of_its_kind and not (self._repeats(entry) or self._goes_back(entry))
         return self._last is not None and (is_member or entry.type == "FLAG")
 
     def awaits(self, entry: Entry) -> bool:
-        """The tool could have printed this next."""
+        """Return True if the tool could have printed this entry next."""
         if entry.type in _MEMBERS:
             skips = any(self._order < milestone < entry.label.order for milestone in self._dialect.milestones)
             return self.can_resume_with(entry) and not skips

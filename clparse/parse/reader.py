@@ -26,7 +26,7 @@ _LONGEST_TEXT = 1000
 
 
 class Reader:
-    """`dialect` and `in_columns` are those of the entries before, which settle what a line alone does not."""
+    """Reads entries from a page. `dialect` and `in_columns` are those of the entries before, and settle doubts."""
 
     def __init__(self, page: Page, vocabulary: Vocabulary) -> None:
         self._page, self._text, self._folded = page, page.text, page.folded
@@ -35,7 +35,7 @@ class Reader:
         self.in_columns = False
 
     def labels_at(self, start: int, word: str, only: Dialect | None = None) -> Iterator[tuple[Label, int, str]]:
-        """Each label that may stand at `start`, with where its value begins and the gap before that."""
+        """Yield each label that may stand at `start`, with where its value begins and the gap before that."""
         text, dialects = self._vocabulary.fixed(self._folded, start, word, self._text.find("\t", start, start + 60))
         if dialects and (separator := _SEPARATOR.match(self._text, start + len(text))):
             colon, gap = separator[1] is not None, "\t" if "|" in separator[0] else separator[2] or ""
@@ -53,14 +53,14 @@ class Reader:
                         yield label, start, ""
 
     def _is_likely(self, dialect: Dialect, start: int) -> bool:
-        """Of several that have a label: the dialect of the lines before, or failing any the one whose column fits."""
+        """Return True for the dialect of the lines before or, with none, for one whose column fits this line."""
         if self.dialect or not dialect.value_column:
             return dialect is self.dialect
         line = self._page.originals[self._page.row_at(start)]
         return bool(re.match(rf"(?=.{{{dialect.value_column}}}(?<= )\S) *[^:]++: +", line))
 
     def _entry_starts(self, start: int, dialect: Dialect) -> bool:
-        """Whether one of the dialect's entries starts here, judged by its label and the head of its value."""
+        """Return True if one of a dialect's entries starts here, judged by its label and the head of its value."""
         word = WORD.match(self._folded, start)
         if not word:
             return False
@@ -78,7 +78,7 @@ class Reader:
         return following in "\n" or (following in " \t" and self._entry_starts(end + 1, dialect))
 
     def read(self, entry: Entry, gap: str) -> Entry | None:
-        """Completes an entry whose `end` is where its value begins. None: no value of the right kind is there."""
+        """Complete an entry whose `end` is where its value begins. Return None if no value of its kind is there."""
         text, label, at = self._text, entry.label, entry.end
         shape = label.shape
         has_label = at > entry.start
@@ -108,7 +108,7 @@ class Reader:
         return entry
 
     def _tolerates_rest(self, entry: Entry, shape: Shape, gap: str) -> bool:
-        """A remark may follow a value on its line; something that changes the value's meaning may not."""
+        """Return True if what follows a value on its line is a remark, and does not change the value's meaning."""
         rest = self._text[entry.end : entry.end + 200].partition("\n")[0]
         if shape.open_ended and re.fullmatch(r",?\s?\d*\.\.\.", rest):
             entry.end, entry.clean = entry.end + len(rest), True
@@ -126,7 +126,7 @@ class Reader:
         )
 
     def _read_missing(self, entry: Entry, gap: str) -> Entry | None:
-        """Old clinfo prints the compiler's log where the test kernel's figure belongs."""
+        """Read the compiler's log that old clinfo prints where the test kernel's figure belongs."""
         if (
             entry.label.shape is not SHAPES["kernel-multiple"]
             or gap in ("", "\n")
@@ -171,7 +171,7 @@ class Reader:
         return is_sentence or (self.in_columns and gap == " " and "\t" in value)
 
     def _end_of_text(self, at: int, dialect: Dialect) -> int:
-        """Text runs to the next entry or the end of its line, and on where that line was wrapped."""
+        """Return where a text ends: at the next entry or the end of its line, or below if that line was wrapped."""
         page = self._page
         if at >= len(self._text):
             return at
@@ -192,7 +192,7 @@ class Reader:
         return min(page.end_of(row), limit)
 
     def _read_extensions(self, entry: Entry, at: int) -> Entry | None:
-        """The list goes on below for as long as lines hold nothing but names."""
+        """Read a list of extensions, which goes on below for as long as lines hold nothing but names."""
         page, text, dialect = self._page, self._text, entry.label.dialect
         found = EXTENSION_NAMES.match(text, at)
         if not found:
@@ -210,7 +210,7 @@ class Reader:
 
 
 def interrupts(page: Page, row: int) -> bool:
-    """The line is not the rest of the one above."""
+    """Return True if a row cannot be the rest of the one above."""
     line = page.lines[row]
     is_anothers = line == lines.FENCE or lines.is_driver_message(line) or lines.is_prompt(line)
     return is_anothers or page.has_gap(row, GapKind.ELIDED)

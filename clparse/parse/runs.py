@@ -16,7 +16,7 @@ _PADDING = 12
 
 
 def runs(entries: list[Entry], page: Page) -> Iterator[list[Entry]]:
-    """Entries of one dialect with nothing between them."""
+    """Yield the stretches of entries that are of one dialect and have nothing between them."""
     run: list[Entry] = []
     counts = Counter([entry.label for entry in entries])
     for entry in entries:
@@ -31,7 +31,7 @@ def runs(entries: list[Entry], page: Page) -> Iterator[list[Entry]]:
 
 
 def _trimmed(run: list[Entry], page: Page) -> Iterator[list[Entry]]:
-    """A sentence right above or below a log may start with a label too."""
+    """Yield a run without the sentences at its ends, which may start with a label too."""
     spelt_right = any(_in_own_case(entry, page) and entry.label.text[0] != "~" for entry in run[:3])
 
     def is_sentence(entry: Entry) -> bool:
@@ -65,7 +65,7 @@ def _evidence(entry: Entry) -> str:
 
 
 def command_above(row: int, page: Page) -> int | None:
-    """The row of the command that printed this one, past what drivers printed first."""
+    """Return the row of the command that printed this one, past what drivers printed first."""
     for above in range(row - 1, max(row - _MOST_MESSAGES, -1), -1):
         line = page.lines[above]
         if lines.runs_a_log_tool(line):
@@ -76,7 +76,7 @@ def command_above(row: int, page: Page) -> int | None:
 
 
 def is_credible(run: list[Entry], page: Page) -> bool:
-    """Whether a run can start a log."""
+    """Return True if a run can start a log."""
     first, dialect = run[0], run[0].label.dialect
     # Other programs list platforms with colons too.
     is_particular = "colons" not in dialect.style or any(entry.type in ("FIELD", "PLATFORM_COUNT") for entry in run)

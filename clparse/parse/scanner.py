@@ -7,7 +7,7 @@ from copy import copy
 from clparse.parse.dialects import Dialect, Label, text_dialects
 from clparse.parse.dialects.shapes import Parts
 from clparse.parse.entry import Entry
-from clparse.parse.paste.page import Page, Section, remembered
+from clparse.parse.paste.page import Page, Section, memoized
 from clparse.parse.reader import Reader
 from clparse.parse.vocabulary import WORD, Vocabulary, vocabulary
 
@@ -16,6 +16,8 @@ _TOKEN = re.compile(r"(?<![a-z0-9_])(?:[a-z]+|\d+)|[(\[#+`-]")
 
 
 class Scanner:
+    """Finds the entries of one page. It serves as Lark's lexer."""
+
     def __init__(self, page: Page, vocabulary: Vocabulary) -> None:
         self._page = page
         self._text = page.text
@@ -25,6 +27,7 @@ class Scanner:
         self._reader = Reader(page, vocabulary)
 
     def entries(self) -> Iterator[Entry]:
+        """Yield the page's entries, in order."""
         page, starts, position, row, anchored = self._page, self._page.starts, 0, 0, True
         length = len(self._text)
         while position < length:
@@ -51,7 +54,7 @@ class Scanner:
             yield entry
 
     def _entry_in_columns(self, row: int) -> Entry | None:
-        """A line as the tool of the lines before prints it, as most are. It needs no search."""
+        """Read a line that is laid out like those before, as most are. It needs no search."""
         line, start = self._page.lines[row], self._page.starts[row]
         if not (self._reader.dialect and (found := _in_columns(line, self._reader.dialect))):
             return None
@@ -68,7 +71,7 @@ class Scanner:
         return entry
 
     def _stops_at_its_line(self, entry: Entry, row: int) -> bool:
-        """A label below ends any text. A pattern may take that label in, so it is tried on the page itself."""
+        """Return True if a label below ends the value. A pattern may take that label in, so it is tried too."""
         if self._page.wrap_widths[row] or self._lines_below[row].partition("\t")[0] not in entry.label.dialect.by_head:
             return False
         found = entry.label.shape.regex.match(self._text, entry.end)
@@ -84,7 +87,7 @@ class Scanner:
         return not (below and below.token in ("DEVICE_COUNT", "FIELD", "PLATFORM_FIELD"))
 
     def _stands_in_mid_line(self, entry: Entry) -> bool:
-        """After other words, only what cannot be part of a sentence counts."""
+        """Return True if an entry after other words cannot be part of their sentence."""
         if entry.label.evidence in ("weak", "prompted") or not entry.clean:
             return False
         before = self._folded[max(entry.start - 30, self._page.starts[self._page.row_at(entry.start)]) : entry.start]
@@ -111,9 +114,9 @@ class Scanner:
         return None
 
 
-@remembered
+@memoized
 def _in_columns(line: str, dialect: Dialect) -> tuple[Label, int, Parts | None] | None:
-    """The label, and where its value begins. With its parts, if they are plain and the line holds all of them."""
+    """Return a line's label and where its value begins, with its parts if they are plain and all there."""
     head, _, value = line.partition("\t")
     if not (label := dialect.by_head.get(head)) or value[:1] in ":|":
         return None
@@ -122,9 +125,9 @@ def _in_columns(line: str, dialect: Dialect) -> tuple[Label, int, Parts | None] 
     return label, len(head) + 1, None if any(isinstance(part, list | dict) for part in parts or ()) else parts
 
 
-@remembered
+@memoized
 def _before_a_label(lines: tuple[str, ...], label: Label, width: int) -> Parts | None:
-    """The parts of a value that fills its line."""
+    """Return the parts of a value that fills its line."""
     page = Page([Section(list(enumerate(lines)))])
     entry = Reader(page, vocabulary(label.dialect)).read(Entry(label, 0, width, True), "\t")
     return entry.parts if entry and entry.clean and not entry.failure and entry.end == page.end_of(0) else None

@@ -27,7 +27,7 @@ _OMISSIONS: dict[GapKind, OmissionKind] = {
 
 
 def settle(draft: Draft) -> Report | None:
-    """None for a log that says nothing about any platform or device."""
+    """Turn a draft into a report. Return None for a log that tells nothing of any platform or device."""
     report = _Settlement(draft).report()
     if draft.dialect.lists == "agents" and report.devices:
         return replace(report, platforms=[], agents=report.devices)
@@ -87,7 +87,7 @@ class _Settlement:
     # What is missing, and where
 
     def _lacks_lines_unmarked(self) -> bool:
-        """A block lacks a line that no marker beside it, and neither end of the text, accounts for."""
+        """Return True if a block lacks a line that no marker beside it, and neither end of the text, accounts for."""
         fences = [-1, *(offset for block in self._blocks for offset in (block.start, block.end)), 1 << 62]
         for index, block in enumerate(self._blocks):
             if not self._missing[block] or self._is_elided(fences[2 * index], fences[2 * index + 3]):
@@ -109,7 +109,7 @@ class _Settlement:
         return any(start <= at <= end for at in self._elisions)
 
     def _count_what_is_enclosed(self) -> None:
-        """Where a tool prints no counts, the next heading ends a list, and so does the shell's next prompt."""
+        """Set the counts that a tool does not print, where the next heading or the shell's prompt ends a list."""
         draft = self._draft
         is_enclosed = draft.has_command and draft.has_first_heading and draft.has_prompt
         if is_enclosed and not (draft.losses or draft.aborted or draft.crash):
@@ -143,7 +143,7 @@ class _Settlement:
                 yield from self._suspects(platform.devices, is_short, self._goes_on_after(platform.devices[-1]))
 
     def _suspects(self, blocks: list[Block], is_short: bool, goes_on: bool) -> list[Block]:
-        """With fewer blocks than counted, and no marker or cut to say where the rest was, any may hold the hole."""
+        """Return the blocks that may hide a hole. With fewer than counted and no marker to place it, any may."""
         has_hole = is_short and (self._is_filtered or (goes_on and not self._elisions))
         return [each for each in blocks if has_hole or self._is_elided(each.start, each.end)]
 
@@ -179,11 +179,11 @@ class _Settlement:
         }
 
     def _add_doubts(self, block: Block) -> None:
-        """Adds to the parser's doubts those that only the whole block, or the whole log, gives rise to."""
+        """Add the doubts that only a whole block, or the whole log, gives rise to."""
         values, doubts = block.values, block.doubts
         printed = {label.text for label in block.labels} | {label.shape_name for label in block.labels}
-        for quirk in self._dialect.quirks if block.is_device else ():
-            misprints = QUIRKS[quirk](values, printed)
+        if block.is_device:
+            misprints = [each for quirk in self._dialect.quirks for each in QUIRKS[quirk](values, printed)]
             doubts |= {name: Doubt(reason, is_damage=False) for name, reason in misprints}
         for name in sorted(block.spread & values.keys()):
             # A filter can hide behind a marker, or pass for a cut of the block's start or of every device.
@@ -202,7 +202,7 @@ class _Settlement:
         return Device(**queries, complete=self._is_whole(block), unrecognized=block.unrecognized)
 
     def _is_whole(self, block: Block) -> bool:
-        """Then what it does not show, its tool does not print."""
+        """Return True if a block has all its lines, so that what it does not show, its tool does not print."""
         if self._is_filtered or block in self._spliced or self._missing[block] or not self._dialect.mandatory:
             return False
         needed = {label.properties[0] for label in self._dialect.mandatory if label.printed == "always"}
@@ -238,7 +238,7 @@ class _Settlement:
 
 
 def _missing_labels(block: Block, dialect: Dialect) -> list[Label]:
-    """One tool's releases spell a label in several ways, so any label for the same property will do."""
+    """Return the mandatory labels that a block lacks. Any spelling for the same property will do."""
     shown = {name for label in block.labels for name in label.properties} | block.doubts.keys()
     return [
         label
@@ -249,7 +249,7 @@ def _missing_labels(block: Block, dialect: Dialect) -> list[Label]:
 
 
 def _is_lower_bound(name: str, value: Value | None, doubt: Doubt) -> bool:
-    """The first digits of a limit, or the members of a list that were read whole."""
+    """Return True for the first digits of a limit, or for the members of a list that were read whole."""
     prop = PROPERTIES[name]
     if value is None or prop.better not in ("higher", "revisions", "mirror"):
         return False

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 
 from clparse.parse.dialects import Dialect, text_dialects
-from clparse.parse.paste.page import fold, remembered
+from clparse.parse.paste.page import fold, memoized
 from clparse.parse.word_filter import WordFilter
 
 WORD = re.compile(r"[a-z]+|\d+|[(\[#+`-]")
 
 
 class Vocabulary:
+    """The labels of some dialects, by their first word."""
+
     def __init__(self, dialects: list[Dialect]) -> None:
         self._dialects = dialects
         self._by_text: dict[str, list[Dialect]] = {}
@@ -28,7 +30,7 @@ class Vocabulary:
         self.first_words = self._lengths.keys()
 
     def fixed(self, folded: str, start: int, word: str, gap: int = -1) -> tuple[str, Sequence[Dialect]]:
-        """The longest label at `start`, and the dialects that have it.
+        """Return the longest label at `start`, and the dialects that have it.
 
         In a clean log the label ends at the next wide `gap`, which spares the search.
         """
@@ -41,12 +43,12 @@ class Vocabulary:
         return "", ()
 
     def patterned(self, word: str) -> tuple[str, Sequence[Dialect]]:
-        """The same for the labels that are patterns, which go by their first word."""
+        """Return the key of the labels that are patterns and start with a word, and the dialects that have them."""
         text = "~0" if word.isdigit() else f"~{word}"
         return text, self._by_text.get(text, ())
 
     def may_start_within(self, folded: str, dialect: Dialect) -> bool:
-        """False, if none of the dialect's entries starts after a space in this part of a line."""
+        """Return False if none of a dialect's entries starts after a space in this part of a line."""
         return bool(dialect.tag) or not _later_words(folded).isdisjoint(self.first_words_of[dialect])
 
     @cached_property
@@ -56,12 +58,13 @@ class Vocabulary:
         return re.compile("|".join([self._tag.pattern, *shapes]), re.IGNORECASE | re.ASCII)
 
     def leading(self, text: str) -> str:
-        """The label that a line starts with, if any."""
+        """Return the label that a line starts with, or ""."""
         text = " ".join(text.lstrip()[:150].split())
         folded = fold(text[tag.end() :] if (tag := self._tag.match(text)) else text)
         return self.fixed(folded, 0, _first_word(folded))[0]
 
     def starts_with_label(self, text: str) -> bool:
+        """Return True if a line starts with a label."""
         return bool(self.leading(text))
 
     def ends_a_label(self, folded: str) -> bool:
@@ -81,7 +84,7 @@ class Vocabulary:
         return WordFilter(self._dialects)
 
 
-@remembered
+@memoized
 def _later_words(folded: str) -> frozenset[str]:
     words = map(_first_word, folded.split()[1:])
     return frozenset("0" if word.isdigit() else word for word in words)
@@ -97,5 +100,5 @@ def _vocabulary(signed: Dialect | None) -> Vocabulary:
 
 
 def vocabulary(dialect: Dialect | None = None) -> Vocabulary:
-    """A dialect with signs has one to itself, so that its labels change nothing in how other logs are read."""
+    """Return the labels to read a dialect with. One with signs has its own, so that it changes no other log."""
     return _vocabulary(dialect if dialect and dialect.signs else None)

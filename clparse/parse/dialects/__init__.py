@@ -1,4 +1,4 @@
-"""Each folder here is a dialect: `traits.table`, `labels.table` and, under the folder's name, a grammar.
+"""Loads the dialects. Each is a folder with `traits.table` and `labels.table`, and a grammar of the same name.
 
 `docs/dialects.md` describes every trait and column. No code outside this package names a dialect.
 """
@@ -58,6 +58,7 @@ class Label:
 
     @cached_property
     def shape(self) -> Shape:
+        """The shape of its value: the one that the row names, or else the one that suits its property."""
         named = self.dialect.shapes.get(self.shape_name)
         return named or default_shape(PROPERTIES[self.properties[0]], self.dialect.style)
 
@@ -92,6 +93,7 @@ class Dialect:
 
     @cached_property
     def labels(self) -> list[Label]:
+        """The rows of its table, and any Khronos names that it prints besides."""
         columns = _COLUMNS | {"shape": one_of("", *self.shapes)}
         rows = read_table(FOLDER / self.labels_of / "labels.table", columns, key=["label", "shape"])
         labels = [Label(self, row) for row in rows]
@@ -161,6 +163,7 @@ def _field_token(name: str) -> str:
 
 
 def load_dialect(folder: Path) -> Dialect:
+    """Return the dialect in a folder. Only its traits are read yet."""
     rows = read_table(folder / "traits.table", {"trait": one_of(*_TRAITS), "value": bool}, key=["trait"])
     for row in rows:
         if not _TRAITS[row["trait"]](row["value"]):
@@ -170,15 +173,16 @@ def load_dialect(folder: Path) -> Dialect:
 
 @cache
 def dialects() -> list[Dialect]:
+    """Return every dialect, in order of precedence."""
     found = [load_dialect(path.parent) for path in FOLDER.glob("*/traits.table")]
     return sorted(found, key=lambda dialect: dialect.precedence)
 
 
 def text_dialects() -> list[Dialect]:
-    """Those whose labels are looked for in any text. The others have signs, or a reader of their own."""
+    """Return the dialects whose labels are looked for in any text. The others have signs, or are JSON."""
     return [dialect for dialect in dialects() if dialect.precedence]
 
 
 def dialects_signed_in(text: str) -> list[Dialect]:
-    """Those with labels as common as `Name`, which are looked for only where something shows their tool."""
+    """Return the dialects whose tool a text shows signs of. Their labels are as common as `Name`."""
     return [dialect for dialect in dialects() if any(re.search(sign, text) for sign in dialect.signs)]

@@ -17,7 +17,7 @@ Misprints = Iterator[tuple[str, str]]
 
 
 def _misprints_of_2014(values: Values, labels: set[str]) -> Misprints:
-    """Through clinfo 2.0.14.10, image sizes are height first, and the type shows only its lowest bit."""
+    """Swap image sizes back and doubt the type: through 2.0.14.10, clinfo prints height first, and one bit."""
     if "Max work item size[0]" not in labels:
         return
     for image in ("CL_DEVICE_IMAGE2D_MAX", "CL_DEVICE_IMAGE3D_MAX"):
@@ -42,7 +42,7 @@ def _host_queue_as_device_queue(_: Values, labels: set[str]) -> Misprints:
 
 
 def _queue_flags_on_lines(values: Values, labels: set[str]) -> Misprints:
-    """Each flag that is set has a line of its own, so the list is full only between its neighbours."""
+    """Fill in the queue flags that are off. Each that is on has a line, so the lines around must be there."""
     queue = values.get("CL_DEVICE_QUEUE_ON_HOST_PROPERTIES")
     if isinstance(queue, dict) and {"CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE", "CL_DEVICE_IMAGE_SUPPORT"} <= labels:
         values["CL_DEVICE_QUEUE_ON_HOST_PROPERTIES"] = {flag.name: flag.name in queue for flag in CONSTANTS["queue"]}
@@ -50,7 +50,7 @@ def _queue_flags_on_lines(values: Values, labels: set[str]) -> Misprints:
 
 
 def _board_as_name(values: Values, _: set[str]) -> Misprints:
-    """One label stands for both. Of AMD's runtimes hashcat asks the board's name; their device names are one word."""
+    """Keep the name as the device's or the board's. hashcat asks AMD for the board's, which has spaces."""
     name, vendor = str(values.get(_NAME, "")), values.get("CL_DEVICE_VENDOR")
     may_be_a_board = " " in name and values.get("CL_DEVICE_TYPE") != ["CL_DEVICE_TYPE_CPU"]
     values.pop(_NAME if may_be_a_board and vendor == _AMD else "CL_DEVICE_BOARD_NAME_AMD", None)
@@ -76,7 +76,7 @@ def _capped_local_memory(values: Values, _: set[str]) -> Misprints:
 
 
 def _address_by_vendor(values: Values, _: set[str]) -> Misprints:
-    """One label stands for AMD's query and for NVIDIA's."""
+    """Keep the PCI address under its own vendor's query. One label stands for AMD's and for NVIDIA's."""
     own = {_AMD: "_AMD", "NVIDIA Corporation": "_NV"}.get(str(values.get("CL_DEVICE_VENDOR")))
     for name in ("CL_DEVICE_TOPOLOGY_AMD", "CL_DEVICE_PCI_BUS_ID_NV", "CL_DEVICE_PCI_SLOT_ID_NV"):
         if not (own and name.endswith(own)):
@@ -85,7 +85,7 @@ def _address_by_vendor(values: Values, _: set[str]) -> Misprints:
 
 
 def _units_in_pairs(values: Values, _: set[str]) -> Misprints:
-    """On RDNA, ROCm's OpenCL counts work-group processors, which are pairs of HSA's compute units."""
+    """Halve HSA's compute units on RDNA, where ROCm's OpenCL counts pairs of them."""
     units, chip = values.get(_UNITS), str(values.get("HSA_AGENT_NAME"))
     if not isinstance(units, int) or re.fullmatch(r"gfx[6-9]\w\w", chip):
         return
@@ -96,7 +96,7 @@ def _units_in_pairs(values: Values, _: set[str]) -> Misprints:
 
 
 def _unchecked_queries(values: Values, _: set[str]) -> Misprints:
-    """Caps Viewer ignores errors, so a query that a driver refuses for want of the feature holds stale memory."""
+    """Doubt the limits of absent features. Caps Viewer ignores errors, so a refused query holds stale memory."""
     extensions, enqueue = values.get("CL_DEVICE_EXTENSIONS"), values.get("CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES")
     is_mandatory = str(values.get("CL_DEVICE_VERSION")).startswith("OpenCL 2.")
     offered = {

@@ -18,13 +18,15 @@ from clparse.model.properties.constants import (
     versioned_names,
 )
 from clparse.model.properties.values import SIZE_UNITS
-from clparse.parse.paste.page import remembered
+from clparse.parse.paste.page import memoized
 
 # One part for each of the label's properties. None leaves that property unknown.
 Parts = tuple[Value | None, ...]
 
 
 class Shape:
+    """A pattern for one kind of value, and the function that turns its match into parts."""
+
     def __init__(
         self,
         pattern: str,
@@ -48,6 +50,7 @@ class Shape:
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
+        """The pattern, compiled when it is first needed."""
         return re.compile(self.pattern, re.IGNORECASE | re.ASCII)
 
 
@@ -65,11 +68,12 @@ _NO_NAMES = ("none", "none specified", "cl_none", "not supported", "unknown", "(
 
 
 def as_numbers(found: re.Match[str]) -> Parts:
+    """Return each group as a number."""
     return tuple(None if digits is None else int(digits) for digits in found.groups())
 
 
 def _all_numbers(text: str) -> list[int]:
-    """Between commas, spaces, or the x of 4x8. There may be thousands."""
+    """Return the numbers between commas, spaces, or the x of 4x8. There may be thousands."""
     text = text.lower()
     words = text.replace(",", " ").split()
     if "x" not in text:
@@ -82,10 +86,12 @@ def _extents(found: re.Match[str]) -> list[int]:
 
 
 def as_list(found: re.Match[str]) -> Parts:
+    """Return all numbers of a match as one list."""
     return (_extents(found),)
 
 
 def as_texts(found: re.Match[str]) -> Parts:
+    """Return each group as a text with single spaces."""
     return tuple(text and " ".join(text.split()) for text in found.groups())
 
 
@@ -108,7 +114,7 @@ def _bit_ranges(found: re.Match[str]) -> Parts:
     return (sum({1 << bit for low, high in ranges for bit in range(int(low), int(high or low) + 1)}),)
 
 
-@remembered
+@memoized
 def _versioned(text: str) -> tuple[str, ...]:
     pairs = re.findall(rf"(OpenCL\sC|[\w.+-]+)[\s:]({HEX}|0\b)", text, re.IGNORECASE)
     return tuple(versioned_names((_usual_case(" ".join(name.split())), int(packed, 16)) for name, packed in pairs))
@@ -119,11 +125,12 @@ def _usual_case(name: str) -> str:
 
 
 def device_type(found: re.Match[str]) -> Parts:
-    """For a pattern whose first group, if it took part, is the word for one type."""
+    """Return the device type that the first group names, if that group took part."""
     return ([f"CL_DEVICE_TYPE_{found[1].upper()}"] if found[1] else None,)
 
 
 def extension_list(words: list[str]) -> list[str]:
+    """Return extensions' names sorted, without repeats, and in their usual case."""
     return sorted({_usual_case(word) for word in words})
 
 
@@ -200,7 +207,7 @@ SHAPES = {
 
 
 def _constants_shape(prop: Property, khronos_names: bool, few_flags: bool) -> Shape:
-    """Enumerations, bitfields and lists of constants, by a tool's words for them or by their Khronos names."""
+    """Return the shape of an enumeration, a bitfield or a list of constants, in a tool's words or Khronos's."""
     values = {word.lower(): each.value for each in CONSTANTS[prop.of] for word in (each.name, *each.words)}
     if prop.kind != "enumeration":
         values = dict.fromkeys(_NO_NAMES, 0) | values
@@ -209,7 +216,7 @@ def _constants_shape(prop: Property, khronos_names: bool, few_flags: bool) -> Sh
     if prop.kind == "enumeration":
         return Shape(member, lambda m: (constant_name(prop, values[" ".join(m[0].lower().split())]),))
 
-    @remembered
+    @memoized
     def value_of(printed: str) -> Value:
         text = " ".join(printed.lower().split())
         numbers = {int(digits, 16) for digits in re.findall(HEX, text)}
@@ -228,7 +235,7 @@ def _constants_shape(prop: Property, khronos_names: bool, few_flags: bool) -> Sh
 
 
 def _printed_flags(prop: Property, flags: Value, few_flags: bool) -> Value:
-    """A flag that the tool has no word for is unknown, not false."""
+    """Drop the flags that a tool has no word for. They are unknown, not false."""
     if prop.of != "fp" or not isinstance(flags, dict):
         return flags
     unprinted = {"CL_FP_SOFT_FLOAT"} if few_flags else set()
@@ -238,7 +245,7 @@ def _printed_flags(prop: Property, flags: Value, few_flags: bool) -> Value:
 
 
 def _raw_float_atomics(found: re.Match[str]) -> Parts:
-    """clinfo 3.0.25 misnames these flags and glues the names together; only the first two can be trusted."""
+    """Return the first two float atomic flags. clinfo 3.0.25 misnames the others and glues the names together."""
     return (
         {
             f"CL_DEVICE_{flag}": f"CL_{flag}" in found[0].upper()
@@ -248,6 +255,7 @@ def _raw_float_atomics(found: re.Match[str]) -> Parts:
 
 
 def default_shape(prop: Property, style: frozenset[str]) -> Shape:
+    """Return the shape that suits a property's kind, in a dialect's style."""
     if prop.of == "fp-atomic":
         return Shape(
             r"CL_\w*FP_ATOMIC\w+(?:\s(?:\|\s)?CL_(?:GLOBAL|LOCAL|UNKNOWN)\w+)*+",

@@ -1,4 +1,4 @@
-"""Line ends, colour codes and invisible characters."""
+"""Cleans up line ends, colour codes and invisible characters."""
 
 import re
 

@@ -14,7 +14,7 @@ _FEW = 8
 
 
 def excerpt(text: str, matters: Callable[[str], bool]) -> list[Line]:
-    """The numbered lines of each block that matters, of its neighbours and of the text's two ends."""
+    """Return the numbered lines of each block that matters, of its neighbours and of the text's two ends."""
     if text.count("\n") < _FEW * _LINES:
         return list(enumerate(text.split("\n"), 1))
     blocks = re.findall(_BLOCK, text + "\n")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from clparse.model.properties.extensions import is_part_of_a_name
 from clparse.parse.lines import Filter, LineKind, Omitted, filters_in, kind_of, markers_in, runs_a_log_tool
-from clparse.parse.paste.page import Gap, GapKind, Page, remembered
+from clparse.parse.paste.page import Gap, GapKind, Page, memoized
 
 _GAP_KINDS = {Omitted.LINES: GapKind.ELIDED, Omitted.PART_OF_ITS_LINE: GapKind.CLIPPED, Omitted.A_WORD: GapKind.HIDDEN}
 _CROP_WIDTHS = range(55, 301)
@@ -22,7 +22,7 @@ def find_gaps(page: Page, starts_with_label: Callable[[str], bool]) -> list[Gap]
     return sorted(gaps)
 
 
-@remembered
+@memoized
 def _gaps_in(line: str) -> tuple[Gap, ...]:
     gaps = [Gap(at, _GAP_KINDS[omitted]) for at, omitted in markers_in(line)]
     if runs_a_log_tool(line) and (filters := filters_in(line)):
@@ -54,7 +54,7 @@ def _clipped_rows(page: Page, section: range, starts_with_label: Callable[[str],
     }
 
 
-@remembered
+@memoized
 def _ends_in_part_of_a_name(line: str) -> bool:
     return is_part_of_a_name(line[-80:].split()[-1])
 

@@ -1,4 +1,4 @@
-"""The text of a saved web page, as lines that keep their numbers in the HTML file."""
+"""Turns a saved web page into lines that keep their numbers in the HTML file."""
 
 import re
 from html.parser import HTMLParser
@@ -19,6 +19,7 @@ _HIDDEN = {"script", "style", "template", "title"}
 
 
 def html_lines(text: str) -> list[Line]:
+    """Return the lines that a browser would show."""
     text = re.sub(f"{_TAG}|{_CODE}", _as_text, text)
     # In a sentence, one that is never closed is a word, and would hide all that follows.
     for tag in _HIDDEN - set(map(str.lower, re.findall(r"</(\w+)", text))):

@@ -1,4 +1,4 @@
-"""Markdown, BBCode and table marks, and the signs of HTML."""
+"""Removes the marks of Markdown, BBCode and tables, and recognises HTML."""
 
 import re
 from binascii import a2b_qp
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from clparse.parse.lines import FENCE
 from clparse.parse.paste.characters import clean_characters
-from clparse.parse.paste.page import Line, remembered
+from clparse.parse.paste.page import Line, memoized
 
 QUOTED_PRINTABLE = "Encoding: quoted-printable"
 
@@ -31,11 +31,12 @@ _TABLE_RULE = r"[-|:+ \t]+"
 
 
 def looks_like_html(text: str) -> bool:
+    """Return True if a text has tags or entities that no log could have put there."""
     return ("<" in text or "&" in text) and any(re.search(f"(?im){sign}", f"\n{text}") for sign in _HTML_SIGNS)
 
 
 def decode_email(lines: list[Line]) -> list[Line]:
-    """Quoted-printable, below the header that announces it."""
+    """Decode quoted-printable text, below the header that announces it."""
     decoded: list[tuple[int, list[str]]] = []
     start = next(index for index, (_, text) in enumerate(lines) if QUOTED_PRINTABLE in text)
     for number, text in lines[start:]:
@@ -48,18 +49,19 @@ def decode_email(lines: list[Line]) -> list[Line]:
 
 
 def strip_markup(lines: list[Line]) -> list[Line]:
+    """Return the lines without emphasis, inline code and table borders."""
     if not any(map(_has_a_mark, [text for _, text in lines])):
         return lines
     return [(number, text if text == FENCE else _strip_inline(text)) for number, text in split_fences(lines)]
 
 
-@remembered
+@memoized
 def _has_a_mark(line: str) -> bool:
     return any(map(line.lower().__contains__, _MARKS))
 
 
 def split_fences(lines: list[Line]) -> Iterator[Line]:
-    """Every kind of code fence becomes a line of its own, since a log rarely runs across one."""
+    """Put every kind of code fence on a line of its own, since a log rarely runs across one."""
     for number, text in lines:
         first, *after_fences = re.split(_FENCE, text)
         if first or not after_fences:
@@ -71,7 +73,7 @@ def split_fences(lines: list[Line]) -> Iterator[Line]:
 
 
 def unfenced(text: str) -> str:
-    """Without a Markdown fence around the whole."""
+    """Return a text without a Markdown fence around the whole."""
     opening = re.match(r"\s*+```\w*+", text)
     return text[opening.end() :].rstrip().removesuffix(FENCE) if opening else text
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 Line = tuple[int, str]
 
 # For what follows from a line or a value alone. Logs share most of those, even those of different drivers.
-remembered = lru_cache(maxsize=4096)
+memoized = lru_cache(maxsize=4096)
 
 _WIDE_GAP = re.compile("  +")
 # One character for one, so that offsets in `text` and `folded` agree.
@@ -51,7 +51,7 @@ def fold(text: str) -> str:
     return text.translate(_FOLD)
 
 
-@remembered
+@memoized
 def _squeezed(line: str) -> str:
     return _WIDE_GAP.sub("\t", line.strip().replace("\t", "  "))
 

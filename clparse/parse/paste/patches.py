@@ -1,4 +1,4 @@
-"""A pasted `diff` of two logs, in which `>` and `+` mean the new side and not quoting."""
+"""Splits a pasted `diff` into its two logs. In it, `>` and `+` mean the new side and not quoting."""
 
 import re
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""Whatever stands before each line of a log: quoting, timestamps, host names, line numbers.
+"""Removes whatever stands before each line of a log: quoting, timestamps, host names, line numbers.
 
 There is no list of logging formats here. A prefix is any text that recurs, digits apart, in front of labels.
 """
@@ -9,7 +9,7 @@ from collections.abc import Callable
 from itertools import groupby, islice
 
 from clparse.parse.lines import TIMESTAMP
-from clparse.parse.paste.page import Line, fold, remembered
+from clparse.parse.paste.page import Line, fold, memoized
 
 # Labels that nearly every log or fragment holds.
 _ANCHORS = (
@@ -30,7 +30,7 @@ _HOST = r"\[?(?!\d+\b[^.])([\w.@/-]+)(?: *[:|]|\]:?)(?:\d+:)?"
 
 
 def strip_prefixes(lines: list[Line], starts_with_label: Callable[[str], bool]) -> list[list[Line]]:
-    """The lines without prefixes: one list, or one for each host where the prefixes name several."""
+    """Return the lines without prefixes: one list, or one for each host where the prefixes name several."""
     lines = unquote(lines)
     prefix = _learn_prefix([text for _, text in lines], starts_with_label)
     if prefix is None:
@@ -48,6 +48,7 @@ def strip_prefixes(lines: list[Line], starts_with_label: Callable[[str], bool]) 
 
 
 def unquote(lines: list[Line]) -> list[Line]:
+    """Return the lines without the `>` of quoting."""
     return [(line[0], re.sub(_QUOTES, "", line[1])) if ">" in line[1] else line for line in lines]
 
 
@@ -77,7 +78,7 @@ def _any_of(shapes: list[str]) -> re.Pattern[str]:
 
 
 def _neighbours(lines: list[str], row: int) -> list[str]:
-    """The nearest lines that are not blank, or the line itself if it stands alone."""
+    """Return the nearest lines that are not blank, or the line itself if it stands alone."""
     sides = reversed(lines[max(row - _MOST_BLANKS, 0) : row]), lines[row + 1 : row + _MOST_BLANKS]
     return [line for side in sides for line in islice(filter(str.strip, side), 1)] or [lines[row]]
 
@@ -88,9 +89,9 @@ def _first_anchor(line: str) -> int:
     return first if first < _LONGEST_PREFIX else 0
 
 
-@remembered
+@memoized
 def _before_an_anchor(line: str) -> str:
-    """Empty, unless a program may have put it there."""
+    """Return what stands before a common label, if a program may have put it there."""
     end = _first_anchor(line)
     prefix = line[:end].rstrip().removesuffix("**").removesuffix("`").strip()
     if tag := prefix and re.search(_RAW_TAG, line[: end + 3]):

@@ -124,7 +124,7 @@ def _path_of_the_log(fields: list[_Field], starts_with_label: Callable[[str], bo
         if count := sum(len(piece.split()) > 1 and starts_with_label(piece) for piece in pieces):
             labels[field.path] += count
             in_single_lines[field.path] += len(pieces) == 1
-            is_dated[field.path] = any(re.search(_TIME_FIELD, str(key)) for key in _keys(field.record))
+            is_dated[field.path] = any(re.search(_TIME_FIELD, key) for key, _ in _pairs(field.record))
     for path, count in labels.most_common(1):
         if isinstance(path[-1], int):
             return path
@@ -133,12 +133,12 @@ def _path_of_the_log(fields: list[_Field], starts_with_label: Callable[[str], bo
     return None
 
 
-def _keys(record: Any) -> list[str]:
-    return [key for key, _ in record] if isinstance(record, _Pairs) else []
+def _pairs(record: Any) -> list[tuple[str, Any]]:
+    return record if isinstance(record, _Pairs) else []
 
 
 def _scalars(record: Any, prefix: str = "") -> Iterator[tuple[str, str]]:
-    for key, value in record if isinstance(record, _Pairs) else ():
+    for key, value in _pairs(record):
         if isinstance(value, _Pairs):
             yield from _scalars(value, f"{prefix}{key}.")
         elif not re.search(_TIME_FIELD, key):

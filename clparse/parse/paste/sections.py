@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from clparse.parse.lines import prompt_of
-from clparse.parse.paste.page import Line, remembered
+from clparse.parse.paste.page import Line, memoized
 
 # A code fence, or the line that a tool starts with.
 _OPENING = re.compile(r"\s*+(?:```|Number of platforms|#PLATFORMS|Platform #0\b|\S*deviceQuery\S* Starting)")
@@ -17,6 +17,6 @@ def split_sections(lines: list[Line]) -> Iterator[list[Line]]:
         yield lines[start:end]
 
 
-@remembered
+@memoized
 def _opens_a_section(line: str) -> bool:
     return bool(_OPENING.match(line) or (line[:1].strip() and prompt_of(line)))

@@ -1,4 +1,4 @@
-"""Logs inside string literals: in notebooks, in issue trackers' exports, and as Python prints a list of lines."""
+"""Takes logs out of string literals: in notebooks, in issue trackers' exports, and in lists of lines."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -8,7 +8,7 @@ from itertools import chain, groupby
 from clparse.parse.lines import FENCE, is_source_code, runs_a_log_tool
 from clparse.parse.paste.characters import clean_characters
 from clparse.parse.paste.markup import looks_like_html
-from clparse.parse.paste.page import Line, remembered
+from clparse.parse.paste.page import Line, memoized
 from clparse.parse.paste.prefixes import unquote
 
 # The last may have lost its closing quote. A colon makes it a key.
@@ -24,11 +24,12 @@ _MEANINGS = {"n": "\n", "r": "\r", "t": "\t"}
 
 
 def is_a_page(text: str) -> bool:
-    """HTML that is only in the strings of some data is read string by string."""
+    """Return True for HTML, unless it is only in the strings of some data, which are read one by one."""
     return looks_like_html(text) and looks_like_html(re.sub(f"(?m)^{_DATA}.*", "", text))
 
 
 def unquote_strings(lines: list[Line], starts_with_label: Callable[[str], bool]) -> list[Line]:
+    """Replace the lines whose string literals hold a log or a post by what they hold."""
     if any(map(_listed, [text for _, text in lines])):
         lines = list(_unlisted(lines, starts_with_label))
     if not any(map(_may_hold_lines, [text for _, text in lines])):
@@ -50,15 +51,15 @@ def _is_a_mention(pieces: list[str], in_source: bool) -> bool:
     return in_source and len(set(pieces)) < _MANY_LINES
 
 
-@remembered
+@memoized
 def _may_hold_lines(text: str) -> bool:
     may_hold_html = ("<" in text or "&" in text or "\\u00" in text) and bool(re.match(_DATA, text))
     return may_hold_html or "\\n" in text or "', '" in text or '", "' in text
 
 
-@remembered
+@memoized
 def _listed(text: str) -> tuple[tuple[str, bool], ...]:
-    """For a line of nothing but a list's literals: the text of each, and whether the next goes on with it."""
+    """Return the text of each literal in a line that has nothing else, and whether the next goes on with it."""
     if not text.lstrip("[( \t").startswith(("'", '"')) or not re.fullmatch(f"(?:{_LISTED})++", text):
         return ()
     found = re.findall(_LISTED, text)
@@ -68,7 +69,7 @@ def _listed(text: str) -> tuple[tuple[str, bool], ...]:
 
 
 def _unlisted(lines: list[Line], starts_with_label: Callable[[str], bool]) -> Iterator[Line]:
-    """As Ansible prints `stdout_lines`, and Python a list. Labels without values are some program's own strings."""
+    """Replace lists of lines, as Ansible and Python print them, by those lines. Labels without values stay."""
     above = ""
     for is_listed, group in groupby(lines, lambda line: bool(_listed(line[1]))):
         block = list(group)
@@ -83,7 +84,7 @@ def _unlisted(lines: list[Line], starts_with_label: Callable[[str], bool]) -> It
 
 
 def _items(block: list[Line]) -> list[Line]:
-    """pprint splits a long item into several literals, with no comma between them."""
+    """Return a list's items. pprint splits a long one into several literals, with no comma between them."""
     literals = [(number, *listed) for number, line in block for listed in _listed(line)]
     has_commas = not all(is_open for _, _, is_open in literals)
     items: list[Line] = []
@@ -99,7 +100,7 @@ def _items(block: list[Line]) -> list[Line]:
 
 
 def _contents(text: str, starts_with_label: Callable[[str], bool], depth: int = 2) -> list[str]:
-    """The lines in a line's literals, if they are a log's or a post's."""
+    """Return the lines in a line's literals, if they are a log's or a post's."""
     if not depth or ("'" not in text and '"' not in text and "\\n" not in text):
         return []
     literals = _literals(text, starts_with_label)
@@ -114,14 +115,14 @@ def _contents(text: str, starts_with_label: Callable[[str], bool], depth: int = 
 
 
 def _literals(text: str, starts_with_label: Callable[[str], bool]) -> list[str]:
-    """A key becomes a fence, or the texts on its two sides would run together."""
+    """Return a line's literals. A key becomes a fence, or the texts on its two sides would run together."""
     found = [FENCE if key and not starts_with_label(inner) else inner for _, inner, key in re.findall(_LITERAL, text)]
     is_unquoted = text.count("\\n") - sum(literal.count("\\n") for literal in found) >= _MANY_LINES
     return [text] if is_unquoted else found
 
 
 def _is_a_post(starts_with_label: Callable[[str], bool], source: str, lines: list[str]) -> bool:
-    """For a string that is too short to tell by its number of lines."""
+    """Return True if a string that is too short to tell by its length still looks like a post."""
     is_telling = (
         looks_like_html(source) or any(map(runs_a_log_tool, lines)) or _count_entries(lines, starts_with_label) > 1
     )
@@ -129,12 +130,12 @@ def _is_a_post(starts_with_label: Callable[[str], bool], source: str, lines: lis
 
 
 def _count_entries(lines: list[str], starts_with_label: Callable[[str], bool]) -> int:
-    """A label alone is a key of clinfo's own JSON, and one with a `%s` is some program's source."""
+    """Count the labels with values. A label alone is a key of clinfo's JSON, and one with `%s` is source code."""
     return sum(" " in line.strip() and "%" not in line and starts_with_label(line) for line in lines)
 
 
 def _as_shown(source: str) -> list[Line]:
-    """A string's lines, numbered from 1. A forum's export holds each post as HTML."""
+    """Return a string's lines, numbered from 1. A forum's export holds each post as HTML."""
     if not looks_like_html(source):
         return list(enumerate(source.split("\n"), 1))
     from clparse.parse.paste.html import html_lines

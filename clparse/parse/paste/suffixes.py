@@ -7,7 +7,7 @@ tool's. If the lines around end in the same, digits apart, it is a suffix.
 import re
 from collections.abc import Callable
 
-from clparse.parse.paste.page import Line, remembered
+from clparse.parse.paste.page import Line, memoized
 
 _AFTER_A_NUMBER = (
     r"(?i)(?:number of (?:platforms|devices)|#platforms|#devices|compute.units|max.work.group.size|warp size)"
@@ -36,7 +36,7 @@ def strip_suffixes(lines: list[Line], starts_with_label: Callable[[str], bool]) 
     return stripped
 
 
-@remembered
+@memoized
 def _after_a_number(line: str) -> str:
     found = any(map(line.__contains__, _NUMBER_HINTS)) and re.search(_AFTER_A_NUMBER, line[:500].rstrip())
     return found[1] if found and found[1].strip(_MARKUP) else ""

@@ -1,4 +1,4 @@
-"""Lines that a terminal, a mail program or stderr broke in two."""
+"""Joins the lines that a terminal, a mail program or stderr broke in two."""
 
 import re
 from collections import Counter
@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from clparse.model.properties.extensions import is_known
 from clparse.parse.lines import is_prompt
-from clparse.parse.paste.page import Line, remembered
+from clparse.parse.paste.page import Line, memoized
 
 # A line, and what may be its rest.
 Break = tuple[str, str]
@@ -24,7 +24,7 @@ _SPLICED = r"(?:\d errors? generated\.|getWGsizes:\d+: build program : error -\d
 
 
 def unwrap(lines: list[Line], starts_with_label: Callable[[str], bool]) -> tuple[list[Line], int]:
-    """Joins lines cut in mid-word. Also gives the width at which words were wrapped, or 0."""
+    """Join lines that were broken in mid-word. Also return the width at which words were wrapped, or 0."""
     if not (breaks := _breaks(lines, starts_with_label)):
         return lines, 0
     expanded = [(number, text.expandtabs()) for number, text in lines]
@@ -77,7 +77,7 @@ def _at_the_margin(breaks: list[Break]) -> list[Break]:
 def _tabs_counted_as_columns(
     lines: list[Line], expanded: list[Line], breaks: list[Break], starts_with_label: Callable[[str], bool]
 ) -> bool:
-    """A terminal counts a tab's columns, and a mail program one character. The right count explains more breaks."""
+    """Return True if counting a tab's columns, as a terminal does, explains more breaks than counting characters."""
     broken = [text for text, _ in _at_the_margin(breaks)]
     if len({len(text.expandtabs()) for text in broken}) < len(set(map(len, broken))):
         return True
@@ -86,7 +86,7 @@ def _tabs_counted_as_columns(
 
 
 def unwrap_any(lines: list[Line]) -> list[Line]:
-    """For text without labels: joins the lines that fill a terminal, if none is wider and one breaks in mid-word."""
+    """Join the lines that fill a terminal, in text without labels, if none is wider and one breaks in mid-word."""
     lines = [(number, text.expandtabs()) for number, text in lines]
     width = max((len(text) for _, text in lines), default=0)
     breaks = [(text, following) for (_, text), (_, following) in pairwise(lines) if len(text) == width]
@@ -107,16 +107,16 @@ def _wraps_extensions(text: str, following: str) -> bool:
     return bool(before and re.fullmatch(_EXTENSION_WORDS, last) and re.match(_EXTENSION_WORDS, following.lstrip()))
 
 
-@remembered
+@memoized
 def may_be_a_rest(line: str, starts_with_label: Callable[[str], bool]) -> bool:
-    """It starts at the margin or, as `fmt` and editors leave it, as far in as a label and not in columns."""
+    """Return True if a line starts at the margin or, as `fmt` leaves it, as far in as a label and not in columns."""
     words = line.strip()
     is_hanging = len(line) - len(line.lstrip()) < _DEEPEST_LABEL and "   " not in words and "\t" not in words
     return bool(words) and (is_hanging or not line[0].isspace()) and not starts_with_label(line)
 
 
 def _early_breaks(lines: list[Line], starts_with_label: Callable[[str], bool]) -> tuple[int, list[int]]:
-    """The log's width, and the lengths of its lines that stop short of it because the next word would not fit."""
+    """Return a log's width, and the lengths of the lines that stop early because the next word would not fit."""
     width = max((len(text) for _, text in lines if len(text) >= NARROWEST and starts_with_label(text)), default=0)
     return width, [
         len(text)
@@ -128,7 +128,7 @@ def _early_breaks(lines: list[Line], starts_with_label: Callable[[str], bool]) -
 
 
 def _mend_words(width: int, lines: list[Line], starts_with_label: Callable[[str], bool]) -> list[Line]:
-    """A word is broken only after a hyphen, or if it is longer than a line, as a list of kernels is."""
+    """Join the words that were broken after a hyphen, or for being longer than a line as a list of kernels is."""
     mended: list[Line] = []
     previous = ""
     for number, text in lines:
@@ -144,7 +144,7 @@ def _mend_words(width: int, lines: list[Line], starts_with_label: Callable[[str]
 
 
 def _hard_widths(lines: list[Line], breaks: list[Break], starts_with_label: Callable[[str], bool]) -> set[int]:
-    """Widths at which a list breaks in mid-word, or at which the longest labelled lines all stop."""
+    """Return the widths at which a list breaks in mid-word, or at which the longest labelled lines all stop."""
     widths = {
         len(text)
         for text, following in breaks
@@ -185,7 +185,7 @@ def _join_at(widths: set[int], lines: list[Line], starts_with_label: Callable[[s
 
 
 def unsplice(lines: list[Line]) -> list[Line]:
-    """clinfo 1.2.14 does not flush before it complains, so its stderr lands in the middle of a word."""
+    """Take clinfo 1.2.14's complaints out of the words that they landed in, since it does not flush first."""
     if not any("getWGsizes:" in text for _, text in lines):
         return lines
     mended: list[Line] = []

@@ -9,7 +9,7 @@ _COMPANY_FORM = r"(?:Inc|Ltd|LLC|Co|Corp)\b\.?"
 
 
 def _platform(text: str) -> Parts:
-    """Either may hold a comma, as "Advanced Micro Devices, Inc." does. With two places to split, neither is known."""
+    """Split a platform's name from its vendor. Either may hold a comma; with two places to split, neither is known."""
     name, *vendors = re.split(rf", (?!{_COMPANY_FORM})", text)
     if len(vendors) != 1:
         return None, None
@@ -19,13 +19,13 @@ def _platform(text: str) -> Parts:
 
 
 def _platform_and_id(text: str) -> Parts:
-    """The id is the device's, printed as a signed number."""
+    """Return a platform, and the device's vendor id, which is printed as a signed number."""
     found = re.fullmatch(r"(.+), ID=(-?\d{1,10})", text)
     return (*_platform(found[1]), int(found[2]) & 0xFFFFFFFF) if found else (None, None, None)
 
 
 def _type(found: re.Match[str]) -> Parts:
-    """A device of several types has their words run together."""
+    """Return a device's type and whether it shares memory. Several types have their words run together."""
     kind = device_type(found)[0] or (["CL_DEVICE_TYPE_ACCELERATOR"] if found[2] else None)
     return kind, found[3] and found[3].lower() == "unified"
 

@@ -10,7 +10,7 @@ _UNBROKEN = r"(?![^\n]{0,120}\d\n\d)"
 
 
 def _cuda_version(major: str, minor: str) -> str:
-    """Until CUDA 5, deviceQuery printed 3.2 as 3.20."""
+    """Return a CUDA version. Until CUDA 5, deviceQuery printed 3.2 as 3.20."""
     return f"{major}.{minor[0] if int(major) < 5 else minor}"
 
 
