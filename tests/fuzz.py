@@ -16,6 +16,7 @@ with atheris.instrument_imports(include=["clparse"]):
         if not module.name.startswith(("clparse.live", "clparse.live.host", "clparse.cli", "clparse.__main__")):
             import_module(module.name)
 
+from carriers import CARRIERS
 from cause_examples import HARMLESS, PIECES, SYMPTOMS, TELLING
 from remote_shells import SHELLS
 from support import LOGS, POCL, report, text_of
@@ -86,6 +87,11 @@ def logs(provider):
     read(spliced(provider, LOG_SEEDS))
 
 
+def carriers(provider):
+    rng = random.Random(provider.ConsumeInt(4))
+    read(edited(provider, provider.PickValueInList(CARRIERS)(spliced(provider, LOG_SEEDS, pieces=2), rng)))
+
+
 def listings(provider):
     read(edited(provider, "".join(provider.PickValueInList(LISTING_SEEDS))))
 
@@ -118,7 +124,7 @@ def fleets(provider):
 def exercise(data):
     provider = atheris.FuzzedDataProvider(data)
     with suppress(clparse.ClparseError):
-        provider.PickValueInList([logs, listings, posts, requirements, fleets])(provider)
+        provider.PickValueInList([logs, carriers, listings, posts, requirements, fleets])(provider)
 
 
 if __name__ == "__main__":

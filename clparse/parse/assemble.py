@@ -16,6 +16,7 @@ from clparse.parse.endings import doubt_endings
 from clparse.parse.layout import Layout
 from clparse.parse.logs import Log
 from clparse.parse.paste.page import GapKind, Page
+from clparse.parse.scrambling import doubt_about_all
 from clparse.parse.vocabulary import vocabulary
 
 _NEARBY_LINES = 30
@@ -47,8 +48,7 @@ def assemble(log: Log, page: Page, name: str) -> Draft:
         loader=layout.icd_loader.values,
         losses=[Loss(kind, at, page.numbers[page.row_at(at)]) for at, kind in sorted((*log.gaps, *layout.gaps))],
         is_exact=condition.is_exact,
-        is_disordered=condition.is_disordered,
-        is_garbled=condition.is_garbled,
+        doubt=doubt_about_all(condition),
         has_first_heading=first.type in ("FIRST_PLATFORM", "PLATFORM_NAME"),
         has_trailer=layout.has_trailer or "TRAILER" in layout.loose,
         has_command=log.command is not None,

@@ -2,8 +2,8 @@
 
 from clparse.model.properties import PROPERTIES
 from clparse.model.properties.values import members
-from clparse.parse.condition import WIDEST_WINDOW
 from clparse.parse.draft import CLIPPED, DISAGREES, OPEN, Block, Draft
+from clparse.parse.long_values import WIDEST_WINDOW
 
 
 def doubt_contradictions(block: Block, is_exact: bool) -> None:

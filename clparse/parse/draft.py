@@ -22,14 +22,14 @@ CLIPPED = Doubt("the end of the line is missing", is_partial=True)
 CUT = Doubt("the text stops in or right after this value", is_partial=True)
 OPEN = Doubt("the list may go on", is_partial=True)
 INTERRUPTED = Doubt("other text interrupts the list")
-RUN_TOGETHER = Doubt("two names have run together")
 WRAPPED = Doubt("the next line may be the rest of this text")
-QUOTED = Doubt("the text may include the end of a quotation")
 ENDLESS = Doubt("nothing shows where this value ends")
 TRAILED = Doubt("other text trails the log's lines, and may be part of this value")
 ODD = Doubt("it does not look like a driver's value, and the log is not as its tool printed it")
 DISAGREES = Doubt("the log says this twice, and the two differ")
 DISORDERED = Doubt("the lines are not in their tool's order, so this one may be another's")
+SIDE_BY_SIDE = Doubt("two logs, or two parts of one, stand side by side")
+GARBLED = Doubt("many lines of the log are garbled")
 FILTERED = Doubt("the log is filtered, so lines of this value may be missing or another's")
 MISSHAPEN = Doubt("not every part of the value is shown")
 CONTRADICTED = Doubt("two lines disagree", is_damage=False)
@@ -97,8 +97,7 @@ class Draft:
     loader: dict[str, Value] = field(default_factory=dict)
     losses: list[Loss] = field(default_factory=list)
     is_exact: bool = True  # the lines are as their tool printed them
-    is_disordered: bool = False  # the lines were sorted or reversed
-    is_garbled: bool = False  # many lines could not be read
+    doubt: Doubt | None = None  # one that bears on every value
     has_first_heading: bool = False
     has_trailer: bool = False  # what the tool prints after its last device
     has_command: bool = False  # the shell's line that ran the tool stands above

@@ -11,6 +11,7 @@ from clparse.parse.condition import Condition
 from clparse.parse.dialects.shapes import extension_list
 from clparse.parse.draft import Doubt
 from clparse.parse.entry import Entry
+from clparse.parse.long_values import cropped_entries, longest_entries
 from clparse.parse.paste.page import GapKind, Page
 from clparse.parse.paste.wrapping import NARROWEST, may_be_a_rest
 from clparse.parse.reader import ANNOTATION, EXTENSION_NAMES, interrupts
@@ -38,12 +39,11 @@ def doubt_endings(entries: list[Entry], page: Page, condition: Condition) -> Non
     if may_be_cut and last.label.shape.tail == "text" and entries[-4].row == last.row and last.type != "LOADER_FIELD":
         last.doubt = draft.ENDLESS
     if not condition.is_exact:
-        for entry in entries:
-            if entry.parts and entry.label.properties:
-                entry.doubt = _carried(entry, page, condition) or entry.doubt
-    for entry in condition.cropped():
+        for entry in condition.valued:
+            entry.doubt = _carried(entry, page, condition) or entry.doubt
+    for entry in cropped_entries(condition):
         entry.doubt = entry.doubt or _clipped(entry, page, entry.end)
-    for entry in condition.longest():
+    for entry in longest_entries(condition):
         entry.may_be_cut = True
         # A pager or an editor marks where it cut a line.
         if entry.label.shape.tail == "text":
@@ -54,7 +54,7 @@ def doubt_endings(entries: list[Entry], page: Page, condition: Condition) -> Non
 def _carried(entry: Entry, page: Page, condition: Condition) -> Doubt | None:
     """Return the doubt about a value that shows traces of whatever carried the log. None of it is kept."""
     shape, printed = entry.label.shape, page.text[entry.value_start : entry.end]
-    if condition.has_tails and condition.may_have_a_tail(entry):
+    if condition.tails.may_be_in(entry):
         return draft.TRAILED
     is_in_kilobytes = entry.label.shape_name == "free-memory"
     if "(" in printed and not (shape.tail or is_in_kilobytes) and not forms.agrees_with_itself(printed):
@@ -64,7 +64,7 @@ def _carried(entry: Entry, page: Page, condition: Condition) -> Doubt | None:
     if (rest := condition.rest_below(entry)) and _goes_on_in(rest, entry, printed):
         return draft.WRAPPED
     if shape.tail == "text" and not entry.doubt:
-        return draft.TRAILED if condition.names_have_tails else _odd_text(entry)
+        return _odd_text(entry)
     if shape.open_ended and not (
         forms.is_balanced(printed) and all(map(forms.is_extension_name, _extension_names(entry)))
     ):
@@ -74,8 +74,12 @@ def _carried(entry: Entry, page: Page, condition: Condition) -> Doubt | None:
 
 def _odd_text(entry: Entry) -> Doubt | None:
     texts = [part for part in entry.parts if isinstance(part, str)]
-    has_tail = entry.label.properties[0] == "CL_PLATFORM_NAME" and any(map(forms.is_platform_with_a_tail, texts))
-    return draft.ODD if has_tail or not all(map(forms.is_plain_text, texts)) else None
+    is_a_platform = entry.label.properties[0] == "CL_PLATFORM_NAME"
+    if is_a_platform and any(
+        forms.is_platform_with_a_tail(text) or forms.is_start_of_a_platform(text) for text in texts
+    ):
+        return draft.ODD
+    return None if all(map(forms.is_plain_text, texts)) else draft.ODD
 
 
 def _extension_names(entry: Entry) -> list[str]:
@@ -130,10 +134,6 @@ def _has_unit(entry: Entry, page: Page) -> bool:
 
 def _unclosed(entry: Entry, following: Entry | None, page: Page, condition: Condition) -> Doubt | None:
     shape = entry.label.shape
-    if shape.tail == "extensions" and "_cl_" in page.text[entry.value_start : entry.end]:
-        return draft.RUN_TOGETHER
-    if shape.tail == "text" and _runs_on_in_a_quotation(entry, page):
-        return draft.QUOTED
     if not (shape.tail == "text" or shape.open_ended) or (following and _follows_at_once(entry, following)):
         return None
     if shape.tail == "text":
@@ -143,12 +143,6 @@ def _unclosed(entry: Entry, following: Entry | None, page: Page, condition: Cond
     if rest and not ANNOTATION.match(rest):
         return draft.OPEN if shape.tail and "cl_" not in rest and rest[0].isspace() else draft.INTERRUPTED
     return draft.OPEN if _may_go_on_below(entry, following, page) else None
-
-
-def _runs_on_in_a_quotation(entry: Entry, page: Page) -> bool:
-    value, line_start = page.text[entry.value_start : entry.end], page.starts[entry.row]
-    opened = [mark for mark in "\"'" if page.text.find(mark, line_start, entry.start) >= 0]
-    return bool(opened) and any(mark in value for mark in (*opened, "\\n"))
 
 
 def _follows_at_once(entry: Entry, following: Entry) -> bool:

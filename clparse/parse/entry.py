@@ -29,6 +29,11 @@ class Entry:
         self.row = self.last_row = 0
 
     @property
+    def is_a_name(self) -> bool:
+        """Whether its value is a platform's or a device's name."""
+        return self.label.properties[:1] in (("CL_PLATFORM_NAME",), ("CL_DEVICE_NAME",))
+
+    @property
     def count(self) -> int | None:
         """The number that a count or a numbered heading holds."""
         return self.parts[0] if self.parts and isinstance(self.parts[0], int) else None

@@ -4,14 +4,20 @@ import re
 
 from clparse.model.properties.extensions import is_part_of_a_name
 from clparse.model.properties.values import SIZE_UNITS
+from clparse.parse.lines import is_prose
 from clparse.parse.paste.page import memoized
 
 # Names and versions are plain. Escapes, borders and the marks of wrapped lines are not.
-_PLAIN_TEXT = re.compile(r"(?:[A-Za-z0-9(](?:[\w ()\[\].,:+/@'*#!?\xae\u2122\xa9-]|(?<= )&(?= )|; )*+)?", re.ASCII)
-_LOOSE_END = re.compile(r"[,:/@'*?_]$|(?<!xnack)(?<!sramecc)-$| [+.#!]$|#0\d\d|://")
-_EXTENSION = re.compile(r"(?:cl|cles|__cl|__opencl)_(?!\w*cl_(?:khr|ext|amd|intel|nv|arm)_)\w*[^\W_]", re.ASCII)
+_PLAIN_TEXT = re.compile(r"(?:[A-Za-z0-9(](?:[\w ()\[\].,:+/@*#!?\xae\u2122\xa9-]|(?<= )&(?= )|; )*+)?", re.ASCII)
+# A loose end, an escape, a link, a word that was broken at its hyphen, or the next line run on.
+_LEFT_OVER = re.compile(
+    r"[,:/@*?_]$|(?<!xnack)(?<!sramecc)[-+]$| [.#!]$|#0\d\d|://|\w- \w|Number of (?:dev|plat)|(?:Platform|Device) #\d"
+)
+_EXTENSION = re.compile(
+    r"(?:cl|cles|__cl|__opencl)_(?!\w*(?:_cl_|cl_(?:khr|ext|amd|intel|nv|arm)_))\w*[^\W_]", re.ASCII
+)
 # What a web page, a chat or a typesetter makes of a text, with its columns unharmed.
-_REWRITTEN = re.compile(r"&#?\w+;|%[0-9A-F]{2}|://|[\u2010-\u201f\u2212\ufb00-\ufb04]")
+_REWRITTEN = re.compile(r"&#?\w+;|%[0-9A-F]{2}|://|<\w+>|[\u2010-\u201f\u2212\ufb00-\ufb04]")
 # These platforms have one name each, so anything more or less is the carrier's doing.
 _PLATFORM_NAMES = (
     *("AMD Accelerated Parallel Processing", "ARM Platform", "Clover", "Intel(R) OpenCL Graphics", "NVIDIA CUDA"),
@@ -24,7 +30,7 @@ _PACKED = re.compile(r"0x([0-9a-f]+)\s\((\d+)\.(\d+)\.(\d+)\)")
 @memoized
 def is_plain_text(text: str) -> bool:
     """Return True if a name or a version has only the characters that drivers use, and closes its brackets."""
-    return is_balanced(text) and bool(_PLAIN_TEXT.fullmatch(text)) and not _LOOSE_END.search(text)
+    return is_balanced(text) and bool(_PLAIN_TEXT.fullmatch(text)) and not (_LEFT_OVER.search(text) or is_prose(text))
 
 
 def is_balanced(text: str) -> bool:
@@ -34,13 +40,18 @@ def is_balanced(text: str) -> bool:
 
 @memoized
 def is_rewritten(text: str) -> bool:
-    """Return True if a text has escapes, links or typographic characters."""
+    """Return True if a text has escapes, links, placeholders or typographic characters."""
     return bool(_REWRITTEN.search(text))
 
 
 def is_well_known_platform(name: str) -> bool:
     """Return True for the exact name of a well-known platform."""
     return name in _PLATFORM_NAMES
+
+
+def is_start_of_a_platform(name: str) -> bool:
+    """Return True for the first words of a well-known platform's name. Intel's first words are a name too."""
+    return not name.startswith("Intel") and any(known.startswith(f"{name} ") for known in _PLATFORM_NAMES)
 
 
 def is_platform_with_a_tail(name: str) -> bool:

@@ -101,7 +101,8 @@ class Reader:
         entry.clean = self._ends_cleanly(entry.end, label.dialect)
         if not entry.clean:
             if shape.is_closed and label.properties and gap != "\n" and not ANNOTATION.match(text, entry.end):
-                self._page.rows_with_tails.add(self._page.row_at(entry.end))
+                row = self._page.row_at(entry.end)
+                self._page.tails[row] = text[entry.end : min(self._page.end_of(row), entry.end + _LONGEST_TEXT)]
             if not self._tolerates_rest(entry, shape, gap):
                 return None
         entry.parts = shape.read(found)

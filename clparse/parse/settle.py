@@ -13,7 +13,7 @@ from clparse.model.properties import PROPERTIES, Value
 from clparse.parse.contradictions import doubt_contradictions, doubt_unrepeated_names
 from clparse.parse.dialects import Dialect, Label
 from clparse.parse.dialects.quirks import QUIRKS
-from clparse.parse.draft import DISORDERED, FILTERED, MISSHAPEN, OPEN, Block, Doubt, Draft
+from clparse.parse.draft import FILTERED, MISSHAPEN, OPEN, Block, Doubt, Draft
 from clparse.parse.paste.page import GapKind
 
 _NAMES = ("CL_DEVICE_NAME", "CL_PLATFORM_NAME")
@@ -49,12 +49,10 @@ class _Settlement:
             self._count_what_is_enclosed()
         has_rosters = self._devices or any(each.device_count is not None for each in draft.platforms)
         self._has_only_descriptions = bool(self._dialect.counts) and not has_rosters
-        self._spliced = {
-            *(self._blocks if draft.is_garbled else (*self._spliced_descriptions(), *self._spliced_devices()))
-        }
-        if draft.is_disordered:
+        self._spliced = {*self._spliced_descriptions(), *self._spliced_devices()}
+        if draft.doubt:
             for block in (*draft.platforms, *self._devices):
-                block.doubts |= dict.fromkeys([*block.values, *block.failed], DISORDERED)
+                block.doubts |= dict.fromkeys([*block.values, *block.failed], draft.doubt)
                 block.failed, block.device_count = {}, None
         for block in self._blocks:
             self._add_doubts(block)

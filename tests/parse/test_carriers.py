@@ -213,3 +213,31 @@ def test_an_odd_name_is_believed_only_in_the_exact_layout(name):
     text = text_of(H100).replace("NVIDIA H100 80GB HBM3", name)
     assert device(text).name == name
     assert "CL_DEVICE_NAME" in device(collapsed(text)).ambiguous
+
+
+def test_a_tail_on_some_lines_is_no_part_of_a_text():
+    text = each_line(
+        lambda _, line: f"{line}   10:11:12" if "Device Name" in line or "Warp" in line else line, text_of(H100)
+    )
+    assert "CL_DEVICE_NAME" in device(text).ambiguous and device(text).number("CL_DEVICE_MAX_COMPUTE_UNITS") == 132
+
+
+def test_two_logs_side_by_side_are_not_mixed():
+    rows = zip(text_of(H100).splitlines(), text_of(POCL).splitlines(), strict=False)
+    found = reports_of("".join(f"{left[:78]:80}{right[:78]}\n" for left, right in rows))
+    assert found and wrong_values(found, [clean(H100), clean(POCL)]) == []
+
+
+def test_a_line_that_loses_characters_gives_no_other_number():
+    lossy = text_of(H100_AMD).replace("Cache type", "Cace type").replace("Address b", "Adress b")
+    assert (
+        clparse.compare(clean(H100_AMD), report(lossy.replace("85017493504", "8501743504"))).verdict == "inconclusive"
+    )
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_page_of_events_from_several_streams_is_a_fleet(indent):
+    logs = {"gpu1": text_of(POCL), "gpu2": "Number of platforms    0", "gpu3": text_of(POCL)}
+    events = [{"logStreamName": name, "message": line} for name, log in logs.items() for line in log.splitlines()]
+    found = clparse.loads(json.dumps({"events": events}, indent=indent))
+    assert {each.source.host: len(each.devices) for each in found} == {"gpu1": 1, "gpu2": 0, "gpu3": 1}

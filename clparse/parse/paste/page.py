@@ -76,7 +76,7 @@ class Page:
         self.wrap_widths = [each.wrap_width for each, rows in zip(sections, self.sections, strict=True) for _ in rows]
         self._as_saved = as_saved
         self.gaps: list[Gap] = []
-        self.rows_with_tails: set[int] = set()  # where the scanner found more text after a value that shows its end
+        self.tails: dict[int, str] = {}  # by row, the text that the scanner found after a value that shows its end
 
     @cached_property
     def _saved_lines(self) -> set[Line]:

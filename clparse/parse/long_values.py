@@ -1,0 +1,58 @@
+"""Finds the values that a crop may have shortened: a crop cuts the longest lines, and leaves none longer."""
+
+from clparse.model.properties.extensions import is_part_of_a_name
+from clparse.parse.condition import Condition
+from clparse.parse.entry import Entry
+
+WIDEST_WINDOW = 300
+# Where spaces were collapsed after a crop, values that ended at one column differ in length as their labels do.
+_LONGEST_LABEL = 32
+# No window is so narrow that it cuts a value shorter than this.
+_SHORTEST_CUT = 8
+
+
+def longest_entries(condition: Condition) -> list[Entry]:
+    """Return the entries whose lines no other line outruns, so that nothing rules out a crop there."""
+    if not condition.is_exact:
+        return _longest_values(condition, _LONGEST_LABEL)
+    if condition.width > WIDEST_WINDOW:
+        return []
+    lines = {entry: condition.page.originals[entry.row] for entry in _open_to_a_cut(condition)}
+    # A terminal counts a tab's columns, and `cut` one character.
+    columns = max((len(line.expandtabs()) for line in lines.values()), default=0)
+    widest = [
+        entry
+        for entry, line in lines.items()
+        if len(line.expandtabs()) >= columns - 1 or len(line) >= condition.width - 1
+    ]
+    # Alone at its width, only a list of extensions is long enough to make a crop likely.
+    return widest if len(widest) > 1 else [entry for entry in widest if entry.label.shape.tail == "extensions"]
+
+
+def cropped_entries(condition: Condition) -> list[Entry]:
+    """Return the entries that a crop has surely cut, in a log whose columns no longer show the width."""
+    if condition.is_in_columns:
+        return []
+    printed = {entry: condition.page.text[entry.value_start : entry.end] for entry in _longest_values(condition, 2)}
+    lists = [text for entry, text in printed.items() if entry.label.shape.tail == "extensions"]
+    if not lists or len(lists[0]) >= WIDEST_WINDOW:
+        return []
+    ends_in_a_name = any(is_part_of_a_name(text.split()[-1]) for text in lists)
+    return list(printed) if ends_in_a_name or len({text[-_SHORTEST_CUT:] for text in printed.values()}) > 2 else []
+
+
+def _longest_values(condition: Condition, slack: int) -> list[Entry]:
+    lengths = {entry: entry.end - entry.value_start for entry in _open_to_a_cut(condition)}
+    most = max(lengths.values(), default=0)
+    return [entry for entry, length in lengths.items() if length >= most - slack]
+
+
+def _open_to_a_cut(condition: Condition) -> list[Entry]:
+    """Return the entries whose values are on one line, and could lose their end unseen."""
+    return [
+        entry
+        for entry in condition.valued
+        if entry.end - entry.value_start >= _SHORTEST_CUT
+        and not entry.label.is_spread
+        and (not entry.label.shape.is_closed or condition.page.text[entry.end - 1].isdigit())
+    ]

@@ -1,0 +1,71 @@
+"""Finds damage that bears on a whole log, after which no value can be tied to its own label and device."""
+
+import re
+from collections import Counter
+from itertools import pairwise, starmap
+from operator import gt, le, lt
+
+from clparse.parse.condition import Condition
+from clparse.parse.draft import DISORDERED, GARBLED, SIDE_BY_SIDE, Doubt
+
+_PLATFORM_NUMBER = re.compile(r"Platform #(\d{1,4}):")
+_SHORT_FRAGMENT = 10
+_SHORTEST_LABEL = 8
+_MOST_LINES = 50
+
+
+def doubt_about_all(condition: Condition) -> Doubt | None:
+    """Return the reason why no value of a log is sure, if there is one."""
+    if _is_disordered(condition):
+        return DISORDERED
+    if _has_two_columns(condition):
+        return SIDE_BY_SIDE
+    # Tails can make lines unreadable, among them the one that starts another device.
+    has_lost_lines = condition.tails.are_common and len(condition.stray_rows) > 2
+    return GARBLED if has_lost_lines or _has_lost_characters(condition) else None
+
+
+def _is_disordered(condition: Condition) -> bool:
+    """Return True if the lines were reversed, sorted or shuffled."""
+    page, entries = condition.page, condition.entries
+    if len(entries) <= _SHORT_FRAGMENT and not any(entry.recurs for entry in entries):
+        return False  # one device's lines, picked out by hand
+    numbered = [_PLATFORM_NUMBER.match(page.text, each.start) for each in entries if each.type == "PLATFORM_NAME"]
+    numbers = [int(found[1]) for found in numbered if found]
+    places = [entry.label.order for entry in entries if entry.label.order]
+    backwards, forwards = sum(map(gt, places, places[1:])), sum(map(lt, places, places[1:]))
+    if backwards > forwards + 1 or numbers != sorted(numbers):
+        return True
+    # Shuffled lines go back far more often than a block starts over.
+    if 3 * backwards > len(places) > _SHORT_FRAGMENT * max(Counter(places).values(), default=0):
+        return True
+    by_line = (page.originals[each.row] + each.label.text for each in entries)
+    by_label = (each.label.text.lower() for each in entries)
+    is_sorted = any(all(starmap(le, pairwise(keys))) for keys in (by_line, by_label))
+    return is_sorted and backwards > 0 and len(set(places)) > 2
+
+
+def _has_two_columns(condition: Condition) -> bool:
+    """Return True if many lines hold two labels in columns, as two panes or a page in two columns do."""
+    page, rows = condition.page, condition.nearby_rows
+    if condition.is_exact and len(condition.rows) >= len(condition.entries) > _SHORT_FRAGMENT:
+        return False
+    cells = [line.split("\t") for line in page.lines[rows.start : rows.stop] if 2 < line.count("\t") < 8]
+    pairs = sum(sum(map(condition.vocabulary.starts_with_label, each)) == 2 for each in cells)
+    return pairs > max(1, len(rows) // 8) and not page.wrap_widths[condition.rows.start]
+
+
+def _has_lost_characters(condition: Condition) -> bool:
+    """Return True if several labels are one character off, as on a serial line. A number would not show it."""
+    unread = [condition.page.lines[row] for row in condition.unread_rows[:_MOST_LINES]]
+    heads = [line.partition("\t")[0].lower().rstrip(":") for line in unread if "\t" in line]
+    labels = condition.entries[0].label.dialect.by_text
+    return len(heads) > 1 and sum(any(_is_one_off(head, label) for label in labels) for head in heads) > 1
+
+
+def _is_one_off(text: str, label: str) -> bool:
+    """Return True if a text is a label with one character less or more inside it."""
+    if abs(len(text) - len(label)) != 1 or len(label) < _SHORTEST_LABEL:
+        return False
+    shorter, longer = sorted((text, label), key=len)
+    return any(shorter == longer[:at] + longer[at + 1 :] for at in range(1, len(shorter)))
