@@ -8,7 +8,7 @@ WORDS = ["info", "stdout", "gpu", "job", "OK", "worker", "INFO", "step", "ci"]
 MARKS = "|:;,[](){}<>#@$%^&=+~\\/!\u2502\u00b7"
 
 
-def _field(rng):
+def _field(rng, with_words):
     """Return a function from a line's number to one field of a prefix or a suffix."""
     word, mark, start = rng.choice(WORDS), rng.choice(MARKS), rng.randrange(10 ** rng.randint(1, 12))
     digits = [f"{rng.getrandbits(32):08x}" for _ in range(97)]
@@ -23,13 +23,14 @@ def _field(rng):
             lambda number: f"{word}={start + 7 * number}",
             lambda number: f"10:{number // 60 % 60:02}:{number % 60:02}.{number * 7919 % 1000:03}",
             lambda number: digits[number % 97],
-            lambda number: words[number % 97],
+            # In front of lines, a few words that take turns are the tags of several sources.
+            lambda number: words[number % 97] if with_words else word,
         ]
     )
 
 
-def _margin(rng):
-    fields, gap = [_field(rng) for _ in range(rng.randint(1, 3))], rng.choice([" ", " ", "\t", "   "])
+def _margin(rng, with_words=False):
+    fields, gap = [_field(rng, with_words) for _ in range(rng.randint(1, 3))], rng.choice([" ", " ", "\t", "   "])
     return lambda number: gap.join(field(number) for field in fields), gap
 
 
@@ -39,13 +40,11 @@ def _each_line(text, change):
 
 def prefixed(text, rng):
     margin, gap = _margin(rng)
-    while len({margin(number) for number in range(200)}) in range(2, 20):
-        margin, gap = _margin(rng)  # a few words that take turns are the tags of several sources
     return _each_line(text, lambda number, line: f"{margin(number)}{gap}{line}")
 
 
 def suffixed(text, rng):
-    margin, gap = _margin(rng)
+    margin, gap = _margin(rng, with_words=True)
     gap = gap if margin(0)[0].isalnum() else rng.choice([gap, ""])
     return _each_line(text, lambda number, line: f"{line}{gap}{margin(number)}")
 

@@ -24,7 +24,7 @@ def nodes(kind, but_in=()):
 def test_no_reader_looks_at_the_marks_of_doubt():
     marks = {"complete", "assumed", "ambiguous", "at_least", "notes", "properties", "failed"}
     marks |= {"platform_count", "device_count"}
-    writers = ("model", "parse", "live", "copies.py")
+    writers = ("model", "parse", "live", "renumbering.py")
     assert [(path, node.attr) for path, node in nodes(ast.Attribute, writers) if node.attr in marks] == []
 
 

@@ -24,7 +24,7 @@ _WHOLE_NAME = rf"(?:\w+@)?[\da-f:]*::[\da-f:]*[\da-f]|(?<!\S)[a-z]{_NAME}(?:,{_N
 _PART_OF_A_NAME = r"[^\W_]++"
 _MOST_TOKENS = 120
 _MOST_LAYOUTS = 8
-_QUOTES_AND_TIME = rf"(?:> ?)*+(?:{TIMESTAMP} )?"
+_QUOTES_AND_TIME = rf"(?:> ?)*+(?:{TIMESTAMP}[ \t])?+"
 _A_TIME, _A_FIELD = "time", "field"
 
 
