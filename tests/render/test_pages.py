@@ -112,6 +112,7 @@ def test_the_filter_finds_topics_nodes_devices_and_values(visit):
         ("llvmpipe", ["clover-22.3.6", "rusticl-22.3.6"]),
         ("llvmpipe rusticl", ["rusticl-22.3.6"]),
         ("llvmpipe, rusticl", ["clover-22.3.6", "rusticl-22.3.6"]),
+        ("llvmpipe and rusticl", ["clover-22.3.6", "rusticl-22.3.6"]),
         ("rusticl nvidia fp64", ["rusticl-22.3.6", "nvidia-h100"]),
     ):
         page.fill("#filter", query)
@@ -312,7 +313,7 @@ def findings(page):
 RADEON = "Radeon RX 580 Series, gfx803"
 
 
-@pytest.mark.parametrize("query", ["Radeon RX 580, Tesla M2090", "tesla m2090 rx580", "gfx803 M2090"])
+@pytest.mark.parametrize("query", ["Radeon RX 580, Tesla M2090", "tesla m2090 rx580", "gfx803 M2090", "rx580 vs m2090"])
 def test_two_devices_are_compared_wherever_they_stand_in_their_logs(visit, query):
     page = visit(collection())
     page.fill("#filter", query)
@@ -365,7 +366,7 @@ def test_differences_only_shows_nothing_where_nothing_on_screen_differs(visit):
     logs = {name: edited(H100, {"Driver Version": name}) for name in "abc"}
     page = visit(matrix_page(logs | {"d": edited(H100, {"Max compute units": 114})}))
     page.fill("#filter", "b c compute units")
-    assert rows(page) == {} and "No row differs" in page.inner_text("#remarks")
+    assert rows(page) == {} and "No row that matches \u201ccompute units\u201d differs" in page.inner_text("#remarks")
     page.get_by_role("link", name="that the filter finds").click()
     assert rows(page)["compute units"] == ["132", "132"]
 
@@ -503,3 +504,23 @@ def test_a_history_with_a_lost_log_compares_the_logs_around_it(visit):
     assert "gave no log" in page.locator(".entry").first.inner_text()
     page.get_by_role("link", name="compute units: 132 -> 114").click()
     assert (texts(page, "thead .log"), marks(page, "compute units")) == (["1", "3"], ["", "loss"])
+
+
+def test_two_nodes_that_are_alike_are_said_to_be_and_show_no_difference(visit):
+    logs = dict.fromkeys(("n1", "n2", "n3"), text_of(H100))
+    page = visit(matrix_page(logs | dict.fromkeys(("n4", "n5"), edited(H100, {"Max compute units": 114}))))
+    page.fill("#filter", "n4 n5")
+    assert (texts(page, "thead .log"), texts(page, "td.differs")) == (["n[4-5]"], [])
+    assert "n4 and n5 are alike" in page.inner_text("#remarks")
+    page.fill("#filter", "n4")
+    assert rows(page) == {"compute units": ["132", "114"]} and "alike" not in page.inner_text("#remarks")
+
+
+def test_a_long_value_makes_no_tall_row_until_it_is_tapped(visit):
+    drivers = {"a": "1", "b": "2", "c": "3 built from a branch with a long name, " * 6 + "in 2020"}
+    page = visit(matrix_page({name: edited(H100, {"Driver Version": driver}) for name, driver in drivers.items()}))
+    page.set_viewport_size(PHONE)
+    row = page.locator("#scroll .row")
+    assert row.bounding_box()["height"] < 70
+    row.locator(".long").click()
+    assert row.locator(".long").bounding_box()["height"] > 150

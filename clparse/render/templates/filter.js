@@ -63,6 +63,8 @@ function termFor(words) {
     || (isOneWord && { text: phrase, test: row => row.cells.some(cell => squash(cell.text).includes(phrase)) });
 }
 
+const SEPARATORS = ["vs", "vs.", "versus", "and", "or"];
+
 // Takes the longest run of words that means something, so that "Tesla M2090 Radeon RX 580" is two devices.
 function termsOf(query) {
   const words = splitQuery(query).slice(0, 60), terms = [];
@@ -71,7 +73,10 @@ function termsOf(query) {
   for (let start = 0, end; start < words.length; start = end) {
     let term;
     for (end = words.length; !(term = termFor(words.slice(start, end)));) end -= 1;
-    terms.push({ ...term, followsComma: afterComma.has(start) });
+    const typed = words.slice(start, end).join(" ");
+    // A separator is read as a comma, unless it is part of a name or the whole of a node's.
+    if (SEPARATORS.includes(typed) && !term.standsAlone) afterComma.add(end);
+    else terms.push({ ...term, typed, followsComma: afterComma.has(start) });
   }
   return terms;
 }
@@ -100,11 +105,19 @@ function besideBaselines(own) {
 
 const inOrder = some => [...new Set(some)].sort((one, other) => one.index - other.index);
 
+// Returns the names that were typed of several nodes which are alike, and so have the same columns.
+function alikeNodes(terms) {
+  const ofOneSide = terms.filter(term => term.standsAlone && term.nodes.length === 1);
+  const names = [...new Set(ofOneSide.map(term => term.typed))];
+  return names.length > 1 && new Set(terms.flatMap(term => term.nodes)).size === 1 ? names : [];
+}
+
 // Whole nodes and logs are compared device by device. Devices that were asked for are all compared with each other.
 function layoutOf(terms, picked) {
   if (!terms.length && !picked.length) return byPosition(columns);
   const named = inOrder(columnsNamed(terms)), areNodes = !picked.length && terms.every(term => !term.devices.length);
-  if (areNodes && new Set(named.map(column => column.side)).size === 1) return byPosition(besideBaselines(named));
+  const isOneSide = areNodes && new Set(named.map(column => column.side)).size === 1;
+  if (isOneSide) return byPosition(alikeNodes(terms).length ? named : besideBaselines(named));
   const chosen = data.isSequence ? inOrder([...picked, ...named]) : [...new Set([...picked, ...named])];
   const devices = chosen.filter(column => column.name);
   const hasPartner = column => chosen.some(other => other !== column && other.position === column.position);
@@ -118,6 +131,7 @@ function select(query, picked) {
     layout: layoutOf(columnTerms, picked),
     rows: rows.filter(row => rowTerms.every(term => term.test(row))),
     rowTerms,
+    alike: alikeNodes(columnTerms),
     nodes: [...new Set(columnTerms.flatMap(term => term.nodes))],
     namedColumns: columnTerms.length ? columnsNamed(columnTerms) : null,
   };

@@ -59,11 +59,15 @@ function drawTable(found, kind, layout) {
 // Says what the table leaves out, or why it is empty.
 function remarksOn(found, kind, layout, leftOut) {
   const remarks = found.nodes.filter(side => side.lost).map(side => `${side.label} gave no log: ${side.lost}`);
+  if (found.alike.length) remarks.push(`${new Intl.ListFormat("en").format(found.alike)} are alike, so they share a column.`);
   const showAll = text => make("a", { href: address({ show: "all", kind: "", page: view().page }) }, text);
   const near = kind ? [] : leftOut.filter(row => varies(row, layout));
   if (!layout.columns.length) return remarks.length ? remarks : ["There is no device to show."];
   if (!found.rows.length) return [...remarks, "No property, value, node or device matches the filter."];
-  if (!drawn.rows.length) remarks.push(kind ? `No row has ${kindMenu.selectedOptions[0].text.toLowerCase()}.` : "No row differs among these columns.");
+  if (!drawn.rows.length) {
+    const which = found.rowTerms.length ? ` that matches \u201c${found.rowTerms.map(term => term.typed).join(" ")}\u201d` : "";
+    remarks.push(`No row${which} ${kind ? `has ${kindMenu.selectedOptions[0].text.toLowerCase()}` : "differs among these columns"}.`);
+  }
   if (leftOut.length && (found.rowTerms.length || !drawn.rows.length)) {
     remarks.push(showAll(`Show the ${counted(leftOut.length, "other row")}${found.rowTerms.length ? " that the filter finds" : ""}`));
   } else if (near.length) {
@@ -146,7 +150,7 @@ jump.addEventListener("change", () => {
   jump.value = "";
 });
 // A phone has no pointer to rest on a cell.
-scroll.addEventListener("click", event => event.target.closest("td[title]")?.classList.toggle("explained"));
+scroll.addEventListener("click", event => event.target.closest("td[title], td:has(.long)")?.classList.toggle("explained"));
 document.addEventListener("click", event => {
   const link = event.target.closest("a[href]"), hash = link?.getAttribute("href");
   if (hash) remember();

@@ -34,7 +34,9 @@ function tableOf(shownRows, layout, target) {
     const cells = marksOf(row, layout).map(([mark, reason], at) => {
       const { text, style, note } = cellAt(row, shown[at]), title = reason || note;
       const parts = text.length > 8 ? breakable(text) : [text];
-      return make("td", { className: `${style} ${mark} ${edges[at]}`.trim(), ...(title && { title }) }, ...parts);
+      // A long text in a column that is scrolled out of sight would leave a tall, empty row.
+      const content = shown.length > 2 && text.length > 30 ? [make("span", { className: "long" }, ...parts)] : parts;
+      return make("td", { className: `${style} ${mark} ${edges[at]}`.trim(), ...(title && { title }) }, ...content);
     });
     body.append(make("tr", { className: row.id === target ? "row target" : "row" }, rowHeading(row), ...cells));
   }
