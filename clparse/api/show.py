@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
+from operator import itemgetter
 
 from clparse.api.caller import Caller
 from clparse.api.inputs import Input, mention_passed_over, read
@@ -10,11 +11,11 @@ from clparse.api.live_options import Live
 from clparse.check.setup import setup_faults
 from clparse.check.subjects import subject_named
 from clparse.fleet.grouping import finding_key, group_by_host, grouped_findings
-from clparse.fleet.node_findings import node_faults
+from clparse.fleet.node_findings import is_about_a_node, node_faults
 from clparse.fleet.nodes import Node, is_fleet, map_nodes, reports_of
 from clparse.fleet.picking import pick
 from clparse.model.errors import ClparseError
-from clparse.model.facts import ReportFacts
+from clparse.model.facts import AtLeast, ReportFacts
 from clparse.model.findings import Finding
 from clparse.parse.choice import choose_each
 from clparse.policy import Policy
@@ -53,7 +54,14 @@ def show(
         mention_passed_over(nodes[0], reports, caller.option("log", "N"), caller)
     facts = [ReportFacts(report) for report in reports]
     faults = [] if is_a_list else [found for each in facts for found in setup_faults(each)]
-    return Overview(describe(facts), faults, facts, names=names)
+    devices = describe(facts)
+    return Overview(devices, faults, facts, names=names, missing=_why_devices_are_missing(facts, devices))
+
+
+def _why_devices_are_missing(reports: Sequence[ReportFacts], devices: Sequence[DeviceSummary]) -> list[str]:
+    """Say why one machine's logs give no device, or may not give all."""
+    reasons = [each.reason for report in reports if isinstance(each := report.device_list(), AtLeast)]
+    return reasons if devices else [*reasons, "there is no device"]
 
 
 def _show_fleet(nodes: Sequence[Node], describe: Callable[[Sequence[ReportFacts]], list[DeviceSummary]]) -> Overview:
@@ -67,15 +75,22 @@ def _show_fleet(nodes: Sequence[Node], describe: Callable[[Sequence[ReportFacts]
 
     devices: list[DeviceSummary] = []
     faults: list[Finding] = []
+    missing: list[tuple[str, str]] = []  # a node's name and a reason
     summaries = map_nodes(nodes, summarise_node, lambda node: (node.output, node.log, bool(node.lost)))
     for node, (reports, own_devices, own_faults) in summaries:
         for device in own_devices:
             findings = [node.finding(found) for found in device.findings]
             devices.append(replace(device, host=node.name, location=node.place(device.location), findings=findings))
-        faults += [*node_faults(node, reports), *map(node.finding, own_faults)]
+        lost_or_cut = node_faults(node, reports)
+        faults += [*lost_or_cut, *map(node.finding, own_faults)]
+        if not lost_or_cut:
+            missing += [(node.name, reason) for reason in _why_devices_are_missing(reports, own_devices)]
     groups = group_by_host(devices, _appearance, lambda device: device.host)
     grouped = [replace(device, host=hosts, name=f"{device.name} on {hosts}") for device, hosts in groups]
-    return Overview(grouped, grouped_findings(faults), [], by_node=(devices, faults))
+    findings = grouped_findings(faults)
+    reasons = [found.message for found in findings if is_about_a_node(found)]
+    reasons += [f"{hosts}: {reason}" for (_, reason), hosts in group_by_host(missing, itemgetter(1), itemgetter(0))]
+    return Overview(grouped, findings, [], by_node=(devices, faults), missing=reasons)
 
 
 def _appearance(device: DeviceSummary) -> Hashable:

@@ -105,7 +105,8 @@ def _containment(prop: Property, wanted: str, is_wanted: bool) -> Relation:
         verb = "contains" if contains(value) else "does not contain"
         return Clause(f"{prop.title} '{format_value(prop, value)}' {verb}", f"'{wanted}'")
 
-    return Relation(lambda value: contains(value) == is_wanted, words, is_wanted if prop.is_set else None)
+    can_grow = prop.is_set or prop.kind == "flags"
+    return Relation(lambda value: contains(value) == is_wanted, words, is_wanted if can_grow else None)
 
 
 def _number(prop: Property, wanted: str) -> int:

@@ -20,6 +20,7 @@ from clparse.model.properties import (
     property_named,
     spelling_key,
 )
+from clparse.model.properties.extensions import is_known
 
 _CAPABILITY_MAJOR = "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV"
 
@@ -96,16 +97,25 @@ def _whole_named(name: str) -> Subject:
     if derived := _DERIVED_BY_SPELLING.get(spelling_key(name)):
         return derived
     if prop := property_named(name):
-        return Subject(prop, lambda device: device.fact(prop.name), prop.name)
+        return Subject(prop, lambda device: device.whole_value(prop.name), prop.name)
     if derived := _DERIVED_BY_TITLE.get(spelling_key(name)):
         return derived
-    if re.fullmatch(r"cl(es)?_(?!device_|platform_|driver_)\w+|__opencl_c_\w+", name):
-        listed_in = EXTENSIONS if name.startswith("cl") else FEATURES
+    if _is_an_extension_or_feature(name):
+        listed_in = FEATURES if name.startswith("_") else EXTENSIONS
         return _yes_or_no(name, name, lambda device: device.has(listed_in, name), listed_in)
     known = [prop for prop in PROPERTIES.values() if "ICDL" not in prop.name]
     raise ValueError(
         unknown_name("name", name, [*DERIVED, *(each.name for each in known), *(each.title for each in known)])
     )
+
+
+def _is_an_extension_or_feature(name: str) -> bool:
+    """Return True for any name of that form, since vendors invent their own, but not for a misspelt constant."""
+    if is_known(name) or re.fullmatch(r"__opencl_c_\w+", name, re.IGNORECASE):
+        return True
+    is_a_constant = any(each.name == name.upper() for constants in CONSTANTS.values() for each in constants)
+    has_the_form = re.fullmatch(r"cl(es)?_(?!device_|platform_|driver_)\w+", name)
+    return bool(has_the_form) and not is_a_constant and not property_named(name.removeprefix("cl_"))
 
 
 def dimension_of(whole: Subject, index: int) -> Subject:
@@ -126,11 +136,12 @@ def flag_of(whole: Subject, flag: str) -> Subject:
     prop = whole.prop
     if prop.kind != "flags":
         raise ValueError(f"{prop.name} has no flags")
-    if flag not in (flags := [constant.name for constant in CONSTANTS[prop.of]]):
-        raise ValueError(unknown_name("flag", flag, flags))
+    flags = {constant.name.upper(): constant.name for constant in CONSTANTS[prop.of]}
+    if not (name := flags.get(flag.upper())):
+        raise ValueError(unknown_name("flag", flag, flags.values()))
 
     def is_set(device: DeviceFacts) -> bool | None:
         values = whole.read(device)
-        return values.value.get(flag) if isinstance(values, Known) else None
+        return None if isinstance(values, Unknown) else values.value.get(name)
 
-    return _yes_or_no(f"{prop.name}.{flag}", f"{prop.title} {flag}", is_set, whole.shown_by)
+    return _yes_or_no(f"{prop.name}.{name}", f"{prop.title} {name}", is_set, whole.shown_by)

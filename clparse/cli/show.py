@@ -8,7 +8,6 @@ from clparse.cli import options
 from clparse.cli.live_options import LiveOptions, takes_live_options
 from clparse.cli.output import CommandLine, has_colour, plan_outputs, print_pieces, warn
 from clparse.model.errors import ClparseError
-from clparse.model.facts import AtLeast
 
 if TYPE_CHECKING:
     from clparse.render.overview import Overview
@@ -80,10 +79,7 @@ def _gaps_in_values(overview: "Overview") -> list[str]:
         for name, value in (device.values or {}).items()
         if value is None
     ]
-    gaps += [found.message for found in overview.findings if found.rule in ("node-lost", "node-cut")]
-    lists = (report.device_list() for report in overview.reports)
-    gaps += [each.reason for each in lists if isinstance(each, AtLeast)]
-    return gaps if overview.devices else [*gaps, "there is no device"]
+    return [*gaps, *overview.missing]
 
 
 def explain(

@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from clparse.model import Device, Platform, Queries, Remark, Report, Source
 from clparse.model.findings import Location
-from clparse.model.properties import Value
+from clparse.model.properties import CONSTANTS, Value, describe
 from clparse.model.properties.values import counted
 from clparse.model.tools import tool_of
 from clparse.model.variables import DRIVER_VARIABLES
@@ -80,6 +80,15 @@ class Facts:
         if name in block.ambiguous:
             return Unknown(block.ambiguous[name], Because.UNANSWERED if self._is_whole else Because.DAMAGE)
         return Unknown("not shown in this log", Because.NOT_PRINTED if self._is_whole else Because.DAMAGE)
+
+    def whole_value(self, name: str) -> Fact[Value]:
+        """Return what `fact` does, except that a bitfield is `AtLeast` if damage may have taken some of its flags."""
+        fact = self.fact(name)
+        if isinstance(fact, Known) and isinstance(fact.value, dict) and not self._is_whole:
+            flags = {constant.name for constant in CONSTANTS.get(describe(name).of, ())}
+            if flags - fact.value.keys():
+                return AtLeast(fact.value, "the log is incomplete, and does not show every flag")
+        return fact
 
     def is_damaged(self, name: str) -> bool:
         """Return True if a value is not known, and the same log undamaged might have it."""

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from clparse.model import Report
-from clparse.model.facts import Extent, ReportFacts
+from clparse.model.facts import Extent, Facts, Known, ReportFacts
 from clparse.model.properties import Value
 from clparse.render.escaping import inert, printable
 from clparse.render.value_format import bare
@@ -41,11 +41,15 @@ def devices(reports: Iterable[Report]) -> str:
         source, is_complete = report.source, bare(report.extent is Extent.WHOLE)
         for device in report.devices:
             origin = [source.name, device.locate().line, source.host, source.dialect, is_complete, device.ordinal]
-            rows.append((list(origin), device.platform.known | device.known))
+            rows.append((list(origin), _whole_values(device.platform) | _whole_values(device)))
     shown = {name for _, values in rows for name in values}
     names = [*_FIRST_COLUMNS, *sorted(shown.difference(_FIRST_COLUMNS))]
     header = ["source", "line", "host", "dialect", "complete", "device", *names]
     return _table([header, *([*origin, *(bare(values.get(name)) for name in names)] for origin, values in rows)])
+
+
+def _whole_values(facts: Facts) -> dict[str, Value]:
+    return {name: fact.value for name in facts.known if isinstance(fact := facts.whole_value(name), Known)}
 
 
 def outcome(view: Outcome) -> str:

@@ -28,6 +28,7 @@ class Overview(NamedTuple):
     reports: Sequence[ReportFacts]
     by_node: tuple[list["DeviceSummary"], list[Finding]] | None = None  # of a fleet, before equal ones were grouped
     names: Sequence[str] = ()  # of the properties that were asked for
+    missing: Sequence[str] = ()  # why the list of devices is empty or short, for the input or for each node
 
     @property
     def every_device(self) -> list["DeviceSummary"]:

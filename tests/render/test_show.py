@@ -142,3 +142,35 @@ def test_twins_are_said_once(format_name):
     cards = [gpu("Card", MAX_COMPUTE_UNITS=units) for units in (8, 8, 4, 8)]
     printed = machine(("P", cards)).render(format_name)
     assert printed.count("Card") == 2 and "1, 2, 4. Card" in printed
+
+
+def test_a_bitfield_that_is_cut_is_no_value_though_the_flags_shown_are():
+    cut = write("cut.txt", text_of(H100).partition("    Round to nearest")[0])
+    done = values("single_fp_config", "single_fp_config.CL_FP_DENORM", "single_fp_config.CL_FP_FMA", log=cut)
+    assert (done.returncode, done.stdout) == (3, "\ttrue\t\n")
+    cut_row, whole_row = csv.DictReader(io.StringIO(run("parse", cut, FIXTURES / H100, "-f", "csv").stdout))
+    assert cut_row["CL_DEVICE_SINGLE_FP_CONFIG"] == "" and "CL_FP_FMA" in whole_row["CL_DEVICE_SINGLE_FP_CONFIG"]
+    verdicts = [
+        clparse.diagnose(cut, require=f"single_fp_config{test}").verdict for test in ("~DENORM", "~FMA", "!~FMA")
+    ]
+    assert verdicts == ["pass", "inconclusive", "inconclusive"]
+
+
+@pytest.mark.parametrize("folder", ["no-platform", "rusticl-22.3.6-no-device"])
+def test_a_node_without_a_device_is_a_missing_line(folder):
+    log = text_of(f"{folder}/clinfo.txt")
+    logs = {"n1": text_of(H100), "n2": log, "n3": log}
+    fleet = write("pdsh.txt", "".join(f"{host}: {line}\n" for host in logs for line in logs[host].splitlines()))
+    done = values("compute units", log=fleet)
+    assert (done.returncode, done.stdout, done.stderr) == (3, "132\n", "clparse: n[2-3]: there is no device\n")
+
+
+def test_flags_and_extensions_are_found_in_any_letter_case():
+    done = values("single_fp_config.cl_fp_fma", "CL_KHR_FP64", "__OPENCL_C_IMAGES", "cl_acme_unheard_of")
+    assert done.stdout == "true\ttrue\ttrue\tfalse\n"
+
+
+@pytest.mark.parametrize("name", ["cl_max_compute_units", "cl_image_support", "cl_fp_fma", "CL_NO_SUCH_QUERY"])
+def test_a_misspelt_constant_is_not_taken_for_an_extension_that_is_missing(name):
+    done = values(name)
+    assert (done.returncode, done.stdout) == (2, "")
