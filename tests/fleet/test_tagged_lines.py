@@ -87,7 +87,7 @@ def test_damage_to_one_source_changes_no_answer_and_spares_the_others(damage):
         logs = dict.fromkeys(others, CPU) | {last: damage(GPU, rng) or GPU}
         nodes = {node.name: node for node in nodes_in(interleaved(logs, tagger(rng), rng), "run.txt")}
         assert [values(nodes[name].reports) for name in others] == [clean(CPU), clean(CPU)], seed
-        for damaged in nodes[last].reports if last in nodes else []:
+        for damaged in nodes[last].reports:
             assert clparse.compare(report(GPU), damaged).verdict != "fail", seed
 
 

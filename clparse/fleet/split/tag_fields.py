@@ -48,6 +48,10 @@ def _are_numbers(values: set[str]) -> bool:
     return all(value[0].isdigit() and value.count(".") < 3 for value in values)
 
 
+def _mostly_begin_logs(labels: Sequence[str]) -> bool:
+    return sum(map(begins_a_log, labels)) * 2 > len(labels)
+
+
 def _share_of_fresh_starts(rows: Sequence[Row], place: int) -> float:
     """Return the share of a field's values whose first line is the first of a log."""
     first_labels = {row.values[place]: row.label for row in reversed(rows)}
@@ -58,13 +62,14 @@ def _tells_sources_apart(rows: Sequence[Row], chosen: Sequence[int], place: int,
     """Return True if the field parts the sources that are known so far only where another source starts."""
     first_labels: dict[tuple[tuple[str, ...], str], str] = {}
     latest: dict[tuple[str, ...], str] = {}
-    added, resumed = [], set()
+    added, resumed, parted = [], set(), set()
     for row in rows:
         source, value = tuple([row.values[each] for each in chosen]), row.values[place]
         if (source, value) not in first_labels:
             first_labels[source, value] = row.label
             if source in latest:
                 added.append(row.label)
+                parted.add(source)
         elif latest[source] != value and first_labels[source, value] != row.label:
             resumed.add((source, value))
         latest[source] = value
@@ -72,7 +77,9 @@ def _tells_sources_apart(rows: Sequence[Row], chosen: Sequence[int], place: int,
     if any(place in row.process_ids for row in rows):
         # Processes that follow one another are runs on one machine.
         return take_turns or (bool(resumed) and all(map(begins_a_log, added)))
-    if not added or take_turns or sum(map(begins_a_log, added)) * 2 > len(added):
+    parts = [label for (source, _), label in first_labels.items() if source in parted]
+    # The text's own start may be cut off, and so may that of one source among several.
+    if not added or take_turns or _mostly_begin_logs(added) or _mostly_begin_logs(parts):
         return True
     if _are_numbers(values):
         return False
