@@ -97,6 +97,11 @@ def has_headings(text: str) -> bool:
     return any(re.search(sign, text) for sign in _HEADING_SIGNS)
 
 
+def has_other_signs(text: str) -> bool:
+    """Return True if the text may have a launcher's message, or another sign of a fleet that needs no tag."""
+    return any(re.search(sign, text) for sign in _OTHER_SIGNS)
+
+
 def may_be_a_fleet(text: str) -> bool:
     """Return False if the text surely holds no tag, no heading and no message of a launcher."""
-    return any(samples_in(text)) or has_headings(text) or any(re.search(sign, text) for sign in _OTHER_SIGNS)
+    return any(samples_in(text)) or has_headings(text) or has_other_signs(text)

@@ -1,6 +1,7 @@
 """Decides whether a text is a fleet's, and which of its streams are nodes."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from enum import Enum, auto
 
@@ -42,6 +43,8 @@ class Members:
         self._layouts = {stream.layout for stream in self._logs}
         self._has_capitals = any(stream.name.istitle() for stream in sure)
         self._named = {short(name) for _, command in commands for name in command.names}
+        runs = [command for _, command in commands if command.asks_for_logs]
+        self._runs_name_their_nodes = bool(runs) and all(command.names for command in runs)
         self._log_names = {stream.name for stream in self._logs}
         # Ranks count from 0 or 1. A build's steps also have numbers, and those that print anything have higher ones.
         self._are_ranks = any(stream.name in ("0", "1") for stream in streams if stream.layout in self._layouts)
@@ -54,7 +57,7 @@ class Members:
             return True
         if nodes and any(command.is_a_remote_shell for _, command in self._commands):
             return True
-        convincing = [stream for stream in nodes if self._is_convincing(stream)]
+        convincing = {stream for stream in nodes if self._is_convincing(stream)}
         if any("[" in stream.name or "," in stream.name for stream in convincing):
             return True
         if not any(stream.first_label for stream in convincing):
@@ -141,14 +144,11 @@ class Members:
 
     def _was_asked_something_else(self, stream: Stream) -> bool:
         """Return True if the stream answers only other commands, while those for logs name all their nodes."""
-        runs = [(at, command) for at, command in self._commands if command.asks_for_logs]
-        if not (runs and stream.numbers and all(command.names for _, command in runs)):
+        if not (self._runs_name_their_nodes and stream.numbers):
             return False
-        answered = {self._command_above(number) for number in (stream.numbers[0], stream.numbers[-1])}
-        return None not in answered and answered.isdisjoint(at for at, _ in runs)
-
-    def _command_above(self, number: int) -> int | None:
-        return max((at for at, _ in self._commands if at < number), default=None)
+        ends = (stream.numbers[0], stream.numbers[-1])
+        counts = [bisect_left(self._commands, number, key=lambda command: command[0]) for number in ends]
+        return all(count and not self._commands[count - 1][1].asks_for_logs for count in counts)
 
 
 def _has_a_log(stream: Stream) -> bool:

@@ -88,7 +88,7 @@ def _split(text: str) -> SplitText | None:
         texts.append(made[key]._replace(name=name, asked_at=asked_at.get(short(name))))
     texts += _silent_nodes(runs, {each.name for each in texts}, is_filtered)
     others = [stream for stream, membership in members.of.items() if membership is Membership.OTHER]
-    rest = _as_text([*lines.untagged, *lines.originals(others)])
+    rest = _as_text([*lines.untagged, *lines.far_away, *lines.originals(others)])
     return SplitText(sorted(texts, key=lambda each: natural_order(each.name)), rest, is_filtered)
 
 

@@ -1,7 +1,7 @@
 """Sorts all the lines of a text into streams: first by headings, then by tags."""
 
 from clparse.fleet.split.crops import with_crops_marked
-from clparse.fleet.split.detection import has_headings, samples_in
+from clparse.fleet.split.detection import has_headings, has_other_signs, samples_in
 from clparse.fleet.split.glued import rejoin, tags_within_lines, unglued
 from clparse.fleet.split.sections import SectionSorter, without_margin
 from clparse.fleet.split.streams import SortedLines
@@ -12,20 +12,25 @@ from clparse.parse.paste.page import Line
 
 def sort_lines(text: str) -> SortedLines:
     """Sort a text's lines, in time that is linear in its length."""
-    lines = text.removesuffix("\n").split("\n")
     if has_headings(text):
-        sorted_lines = SortedLines(without_margin(with_crops_marked(lines, []), text))
+        sorted_lines = SortedLines(without_margin(with_crops_marked(_lines(text), []), text))
         left = SectionSorter(sorted_lines.lines, sorted_lines).sort()
         if sorted_lines.streams:
             TagSorter(_layouts_in("\n".join([line for _, line in left])), sorted_lines).sort(left)
             return sorted_lines
     layouts = _layouts_in(text)
-    sorted_lines = SortedLines(with_crops_marked(lines, layouts))
+    if layouts == [HOST_PREFIX] and not has_other_signs(text):
+        return SortedLines([])  # what stands before the labels is a timestamp or a quotation mark
+    sorted_lines = SortedLines(with_crops_marked(_lines(text), layouts))
     TagSorter(layouts, sorted_lines).sort(enumerate(sorted_lines.lines, 1))
     streams = list(sorted_lines.streams.values())
     tags = tags_within_lines(streams, sorted_lines.lines)
     pieces, glued = unglued(sorted_lines.lines, streams, tags) if tags else ([], set())
     return _sorted_again(sorted_lines.lines, pieces, glued, layouts) if glued else sorted_lines
+
+
+def _lines(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n")
 
 
 def _layouts_in(text: str) -> list[Layout]:

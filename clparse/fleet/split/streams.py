@@ -67,6 +67,7 @@ class SortedLines:
     complaints: list[tuple[int, Complaint]] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
     untagged: list[Line] = field(default_factory=list)
+    far_away: list[Line] = field(default_factory=list)  # untagged too, and too far from any stream to be about one
 
     def stream_named(self, name: str, number: int) -> Stream:
         """Return the stream of a name that a heading or a message gives, making it if it is new."""

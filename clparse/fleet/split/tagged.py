@@ -1,5 +1,6 @@
 """Sorts lines into streams by their tags, and sets aside the commands and messages of launchers."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from clparse.fleet.split.commands import command_in
@@ -10,6 +11,8 @@ from clparse.fleet.split.tags import Layout, without_quotes_and_time
 from clparse.parse.lines import ELISION, FENCE, is_elision, prompt_of
 from clparse.parse.paste.page import Line
 
+_NEARBY_LINES = 200
+_NAMES_A_LAUNCHER = re.compile(r"pdsh|clush|parallel|ansible|srun|mpirun|mpiexec|ssh:")
 _NARROWEST_WINDOW = 60
 _LONGEST_WORD = 45
 
@@ -27,21 +30,27 @@ class TagSorter:
         """Sort all the lines. Most start with the very tag that started their stream, which needs no pattern."""
         texts: dict[str, str] = {}  # nodes mostly print the same lines, which are then stored once
         above: Stream | None = None
+        untagged: list[Line] = []
         tag_length = width = widest = 0
         for number, line in lines:
             if not (stream := self._by_tag.get(line[:tag_length])):
                 stream, length = self._find_stream(number, line)
                 if not stream:
-                    self._set_aside(number, line, above, width)
-                    above = None
+                    untagged.append((number, line))
                     continue
                 tag_length = length
+            if untagged:
+                self._set_aside(untagged, above, width)
+                untagged = []
+            if not stream.lines:
+                stream.stretch = self._stretch
             text = line[tag_length:]
             stream.lines.append(texts.setdefault(text, text))
             stream.numbers.append(number)
             above, width = stream, len(line)
             if width > widest:
                 widest = width
+        self._set_aside(untagged, above, width)
         for stream, row, width in self._maybe_wrapped:
             if width + _LONGEST_WORD >= widest:
                 stream.lines[row] = stream.lines[row].removesuffix("\u2026") + "\u2026"
@@ -57,21 +66,26 @@ class TagSorter:
         if fields not in streams:
             if not fields or _is_no_nodes(without_quotes_and_time(line).strip()):
                 return None, 0
-            streams[fields] = Stream(fields, number, layout, self._stretch)
+            streams[fields] = Stream(fields, number, layout)
             # A tag that ends in a word, or with its line, may be the start of a longer one.
             if tag.end() < len(line) and not tag[0][-1].isalnum():
                 self._by_tag[tag[0]] = streams[fields]
         return streams[fields], tag.end()
 
-    def _set_aside(self, number: int, line: str, above: Stream | None, width_above: int) -> None:
-        """Take a line that is in no stream."""
-        bare = without_quotes_and_time(line).strip() if line else ""
-        if bare and self._take_as_the_launchers(number, bare):
-            return
-        if above and _may_be_the_rest_of_a_line(bare, width_above):
-            self._maybe_wrapped.append((above, len(above.lines) - 1, width_above))
-        self._stretch += bool(bare)
-        self._sorted.untagged.append((number, line))
+    def _set_aside(self, untagged: list[Line], above: Stream | None, width_above: int) -> None:
+        """Take a run of lines that are in no stream. In the middle of a long one, only a launcher's lines matter."""
+        for row, (number, line) in enumerate(untagged):
+            is_near = row < _NEARBY_LINES or row >= len(untagged) - _NEARBY_LINES
+            if not (is_near or _NAMES_A_LAUNCHER.search(line)):
+                self._sorted.far_away.append((number, line))
+                continue
+            bare = without_quotes_and_time(line).strip()
+            if bare and self._take_as_the_launchers(number, bare):
+                continue
+            if above and number == above.numbers[-1] + 1 and _may_be_the_rest_of_a_line(bare, width_above):
+                self._maybe_wrapped.append((above, len(above.lines) - 1, width_above))
+            self._stretch += bool(bare)
+            self._sorted.untagged.append((number, line))
 
     def _take_as_the_launchers(self, number: int, line: str) -> bool:
         """Note a complaint, a command, a prompt or an elision. Return False for any other line."""
