@@ -190,19 +190,22 @@ def is_elision(line: str) -> bool:
 
 # What programs print
 
-_CRASH = (
-    r"^\^C|Segmentation fault|core dumped|^Aborted|^Killed|^Illegal instruction|^Bus error|Memory access fault"
-    r"|LLVM ERROR|terminate called|received signal SIG|registered more than once|^ERROR: cl\w+\(-\d"
-    # As shells, C libraries, the kernel and CI runners put it.
-    r"|^(?:Floating point exception|Trace/breakpoint trap|Terminated|Abort trap|Stack dump:)"
-    r"|\d+ +(?:Aborted|Killed|Illegal instruction|Bus error|Floating point exception|Terminated)\s"
-    r"|^(?:zsh:|\[\d+\])\s+(?:\d+ )?(?:segmentation fault|abort|killed|bus error|illegal hardware|IOT instruction)"
-    r"|double free or corruption|^(?:free|malloc|realloc|munmap_chunk)\(\): |stack smashing detected"
-    r"|Assertion .{1,300} failed|(?:terminated|killed) (?:by|with) signal|(?:clinfo|deviceQuery)\[\d+\]:? segfault at"
+# As shells, C libraries, drivers, the kernel and CI runners put it.
+_STARTS_AS_A_CRASH = (
+    r"\^C|Aborted|Killed|Illegal instruction|Bus error|Floating point exception|Trace/breakpoint trap|Terminated"
+    r"|Abort trap|Stack dump:|ERROR: cl\w+\(-\d|(?:free|malloc|realloc|munmap_chunk)\(\): "
+    r"|(?:zsh:|\[\d+\])\s+(?:\d+ )?(?:segmentation fault|abort|killed|bus error|illegal hardware|IOT instruction)"
+    r"|(?:\S+: )?(?:line \d+:\s+|\[\d+\]\+?\s+)?\d+\s+(?:Aborted|Killed|Illegal in|Bus error|Floating|Terminated)"
+)
+# Each starts with a literal, to which `re` can skip.
+_HOLDS_A_CRASH = (
+    r"Segmentation fault|core dumped|Memory access fault|LLVM ERROR|terminate called|received signal SIG"
+    r"|registered more than once|double free or corruption|stack smashing detected|Assertion .{1,300} failed"
+    r"|terminated by signal|killed by signal|clinfo\[\d+\]:? segfault at|deviceQuery\[\d+\]:? segfault at"
     r"|exit(?:ed with)? (?:code|status):? (?:13[24-9]|-107374\d{4}|32212\d{5})\b"
 )
 _DRIVER_MESSAGE = (
-    rf"{BUILD_LOG}|{_CRASH}|^:\d:|^\[(?:\s?\d+\.\d+|hsa)|^==\d+==|^\S{{0,80}}\s?(?:[Ee]rror|ERROR|[Ww]arning|WARNING|FATAL)\b"
+    rf"{BUILD_LOG}|^:\d:|^\[(?:\s?\d+\.\d+|hsa)|^==\d+==|^\S{{0,80}}\s?(?:[Ee]rror|ERROR|[Ww]arning|WARNING|FATAL)\b"
     r"|errors? generated|: error|cannot open|No such file|Permission denied|^dlerror|^invalid source|failed[:!,]"
     r"|^(?:[Bb]eignet(?! \d)|arm_release_ver|pci id for fd|amdgpu|radeon|MESA|libEGL|libva|DRM_IOCTL|Unsupported HSA)"
     r"|^param: \d+, val: |^Assuming \d+kB available|^May lead to reduced performance"
@@ -212,12 +215,12 @@ _FIELD = r"^[A-Za-z][\w ()/.#&-]{1,45}\s?:\s?\S"
 
 def is_crash(line: str) -> bool:
     """Return True if the line says that a program was killed, or died."""
-    return _matches(_CRASH, line)
+    return bool(re.match(_STARTS_AS_A_CRASH, line[:_LONGEST])) or _matches(_HOLDS_A_CRASH, line)
 
 
 def is_driver_message(line: str) -> bool:
     """Return True for what drivers, loaders and compilers print, crashes included."""
-    return _matches(_DRIVER_MESSAGE, line)
+    return _matches(_DRIVER_MESSAGE, line) or is_crash(line)
 
 
 def is_foreign_field(line: str) -> bool:

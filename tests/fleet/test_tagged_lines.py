@@ -123,6 +123,8 @@ def test_the_usual_tags(form, name):
         ("syslog", "Mar  4 10:12:00 gpu07 cron[812]: (root) CMD (run-parts)", None),
         ("syslog", "Mar  4 10:12:00 big1 clinfo[812]: no such luck", "big1"),
         ("compose", "Segmentation fault (core dumped)", "unnamed"),
+        ("compose", "$ ./mine\nSegmentation fault", None),
+        ("compose", "And the app gives Segmentation fault there", None),
         ("kubectl", "error: timed out waiting for the condition", "unnamed"),
     ],
     ids=lambda value: str(value)[-20:],

@@ -11,7 +11,7 @@ from clparse.fleet.split.failures import (
 )
 from clparse.fleet.split.names import family, is_no_host
 from clparse.fleet.split.streams import SortedLines, Stream
-from clparse.parse.lines import FENCE, is_first_person, is_prompt
+from clparse.parse.lines import is_driver_message, is_first_person, is_prompt, may_be_prose
 from clparse.parse.paste.page import Line
 
 UNNAMED = "unnamed"
@@ -74,12 +74,17 @@ def _blamed(line: str, names: set[str], families: set[str], before_a_rank: str |
 
 
 def _failures_among(logs: Sequence[Stream], others: Sequence[Line]) -> Iterator[Line]:
-    """Yield the program's failures that have no tag, from the first node's line to the next command or remark."""
+    """Yield the failures that have no tag, among the nodes' lines or right after them."""
     tagged = [stream for stream in logs if stream.layout]
     first = min((stream.first_line for stream in tagged), default=0)
     last = max((stream.numbers[-1] for stream in tagged), default=0)
+    if not tagged:
+        return
     for number, line in others:
-        if number > last and (not tagged or is_prompt(line) or line.startswith(FENCE) or is_first_person(line)):
-            return
-        if number >= first - 1 and (is_program_failure(line) or line.startswith(("Error", "error:"))):
+        # kubectl and Docker write whole sentences, and so does a person who tells of a crash.
+        is_a_launchers = re.match(r"[Ee]rror:|Error from server|Error response", line)
+        is_the_programs = is_program_failure(line) and not (is_prompt(line) or may_be_prose(line))
+        if number >= first - 1 and (is_a_launchers or is_the_programs):
             yield number, line.strip()
+        elif number > last and line.strip() and not is_driver_message(line):
+            return

@@ -23,6 +23,7 @@ from clparse.parse.paste.page import Line
 
 _LONGEST_REASON = 200
 _LAST_LINES = 20
+_MOST_DOUBTFUL_LINES = 200  # more are some program's own log
 NO_ANSWER = "the command names it, and it printed nothing"
 
 
@@ -97,7 +98,10 @@ def _lines_without_a_log(lines: SortedLines) -> list[Line]:
     doubtful = [
         stream
         for stream in lines.streams.values()
-        if stream.layout and (stream.layout.is_plain or stream.layout.ends_in_a_word) and not stream.first_label
+        if stream.layout
+        and (stream.layout.is_plain or stream.layout.ends_in_a_word)
+        and not stream.first_label
+        and len(stream.lines) <= _MOST_DOUBTFUL_LINES
     ]
     numbered = {family(stream.name) for stream in lines.streams.values() if stream.first_label} - {""}
     return sorted([*lines.untagged, *lines.originals(each for each in doubtful if family(each.name) not in numbered)])
