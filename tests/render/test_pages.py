@@ -83,7 +83,7 @@ def marks(page, title):
 
 def test_different_drivers_are_one_table_that_starts_with_capabilities(visit):
     page = visit(drivers())
-    assert texts(page, "thead .log") == list(DRIVERS)
+    assert texts(page, "thead .log") == list(DRIVERS) and page.inner_text("#count").endswith(", 5 columns")
     assert texts(page, ".section th")[:3] == ["Capabilities", "Device", "Memory"]
     assert rows(page)["half precision"] == ["no", "no", "yes", "no", "no"]
     assert rows(page)["work-group size"] == ["4096", "4096", "1024", "1024", "1024"]

@@ -34,7 +34,9 @@ function drawPages(layout) {
   for (const [link, to] of [[byId("earlier"), page - 1], [byId("later"), page + 1]]) {
     if (to >= 1 && to <= last) link.href = address({ page: to }); else link.removeAttribute("href");
   }
-  const caption = last > 1 ? `, columns ${start + 1}\u2013${end} of ${total}` : total < columns.length ? `, ${total} of ${columns.length} columns` : "";
+  // Some columns may be scrolled out of sight, so their number is always said.
+  const onePage = total < columns.length ? `${total} of ${columns.length} columns` : counted(total, "column");
+  const caption = `, ${last > 1 ? `columns ${start + 1}\u2013${end} of ${total}` : onePage}`;
   return { ...partOf(layout, start, end), caption };
 }
 
