@@ -54,5 +54,9 @@ def _open_to_a_cut(condition: Condition) -> list[Entry]:
         for entry in condition.valued
         if entry.end - entry.value_start >= _SHORTEST_CUT
         and not entry.label.is_spread
-        and (not entry.label.shape.is_closed or condition.page.text[entry.end - 1].isdigit())
+        and (not entry.label.shape.is_closed or _is_a_bare_number(entry, condition))
     ]
+
+
+def _is_a_bare_number(entry: Entry, condition: Condition) -> bool:
+    return condition.page.text[entry.value_start : entry.end].isdigit()
