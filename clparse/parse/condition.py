@@ -36,7 +36,9 @@ class Condition:
         self.stray_rows = set(self._stray_rows())
         self.tails = Tails(self.valued, self.rows, page)
         self.is_in_columns = sum([entry.wide for entry in self.valued]) >= 0.75 * len(self.valued)
-        self.is_exact = self._keeps_its_lines() and not (self.tails.are_seen or any(map(self._is_altered, self.valued)))
+        self.is_exact = self._keeps_its_lines() and not (
+            self.tails.are_seen or any(self._is_altered(entry) for entry in self.valued if entry.label.shape.tail)
+        )
 
     def _keeps_its_lines(self) -> bool:
         return (
@@ -49,10 +51,9 @@ class Condition:
 
     def _is_altered(self, entry: Entry) -> bool:
         """Return True for traces that leave the columns unharmed. A name may be anything, so it shows none."""
-        tail = entry.label.shape.tail
-        if not tail or entry.is_a_name:
+        if entry.is_a_name:
             return False
-        printed = self.page.text[entry.value_start : entry.end]
+        tail, printed = entry.label.shape.tail, self.page.text[entry.value_start : entry.end]
         return "_cl_" in printed.replace("__cl_", "") if tail == "extensions" else forms.is_rewritten(printed)
 
     def _stray_rows(self) -> Iterator[int]:

@@ -28,6 +28,8 @@ class Vocabulary:
         self._lengths = {word: sorted(each, reverse=True) for word, each in lengths.items()}
         self._tag = re.compile("|".join(rf"(?:{each.tag})\s" for each in text_dialects() if each.tag))
         self.first_words = self._lengths.keys()
+        # Several steps of `paste` ask this of the same line.
+        self.leading = memoized(self._leading)
 
     def fixed(self, folded: str, start: int, word: str, gap: int = -1) -> tuple[str, Sequence[Dialect]]:
         """Return the longest label at `start`, and the dialects that have it.
@@ -57,7 +59,7 @@ class Vocabulary:
         shapes = [label.shape.pattern for each in self._by_text.get("~0", ()) for label in each.by_text["~0"]]
         return re.compile("|".join([self._tag.pattern, *shapes]), re.IGNORECASE | re.ASCII)
 
-    def leading(self, text: str) -> str:
+    def _leading(self, text: str) -> str:
         """Return the label that a line starts with, or ""."""
         text = " ".join(text.lstrip()[:150].split())
         folded = fold(text[tag.end() :] if (tag := self._tag.match(text)) else text)

@@ -18,7 +18,28 @@ _HTML_SIGNS = (
     r"<(?:/(?:pre|code)>[ \t]*$|br ?/?>[^\n<]{0,2000}+\n?[^\n<]{0,2000}+<br)",
     r"&(?:nbsp;|quot;CL_|#(?:160|xa0);)",
 )
-_MARKS = ("`", "|", "*", "~~~", "\\", "\u2502", "[/", "[code", "[quote", "{code", "{noformat", "{{{", "</", "<pre>")
+_MARKS = (
+    "`",
+    "|",
+    "*",
+    "~~~",
+    "\\",
+    "\u2502",
+    "[/",
+    "[code",
+    "[quote",
+    "{code",
+    "{noformat",
+    "{{{",
+    "}}}",
+    "<code>",
+    "[pre",
+    "[spoiler",
+    "[b]",
+    "[i]",
+    "</",
+    "<pre>",
+)
 _FENCE = (
     r"(?i)```++(?:[a-z+-]{1,20}$)?|^\s*+~~~++\w*|\[/?(?:code|quote|pre|spoiler)(?:=[^\]]{0,200})?\]"
     r"|\{(?:code(?::\w+)?|noformat)\}|^\{\{\{|^\}\}\}$|^<(?:pre|code)>|</(?:pre|code)>$"
@@ -50,9 +71,15 @@ def decode_email(lines: list[Line]) -> list[Line]:
 
 def strip_markup(lines: list[Line]) -> list[Line]:
     """Return the lines without emphasis, inline code and table borders."""
-    if not any(map(_has_a_mark, [text for _, text in lines])):
-        return lines
-    return [(number, text if text == FENCE else _strip_inline(text)) for number, text in split_fences(lines)]
+    stripped: list[Line] = []
+    for line in lines:
+        if _has_a_mark(line[1]):
+            stripped += [
+                (number, text if text == FENCE else _strip_inline(text)) for number, text in split_fences([line])
+            ]
+        else:
+            stripped.append(line)
+    return stripped
 
 
 @memoized

@@ -48,7 +48,7 @@ class Section(NamedTuple):
 
 def fold(text: str) -> str:
     """Return a text in lower case with plain spaces, at the same offsets."""
-    return text.translate(_FOLD)
+    return text.lower().replace("\t", " ").replace("\n", " ") if text.isascii() else text.translate(_FOLD)
 
 
 @memoized
