@@ -76,7 +76,9 @@ def edited(provider, text):
 
 def read(text):
     reports = clparse.loads(text)
-    assert clparse.loads(clparse.dumps(reports)) == reports
+    # A snapshot comes back grouped by host.
+    again = clparse.loads(clparse.dumps(reports))
+    assert len(again) == len(reports) and all(each in again for each in reports)
     for found in reports:
         assert clparse.compare(found, found).verdict != "fail"
         clparse.compare(REFERENCE, found)
