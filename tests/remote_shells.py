@@ -19,7 +19,7 @@ def _gathered(outputs, width, counts=False):
         groups.setdefault(text, []).append(name)
     rule = "-" * width
     return "".join(
-        f"{rule}\n{fold(names)}{f' ({len(names)})' * (counts and len(names) > 1)}\n{rule}\n{text}"
+        f"{rule}\n{fold(names)}{f' ({len(names)})' if counts and len(names) > 1 else ''}\n{rule}\n{text}"
         for text, names in groups.items()
         if text
     )
@@ -55,7 +55,7 @@ def parallel(nodes):
 def _ansible_result(out, err, status):
     if status == 255:
         return {"changed": False, "msg": f"Failed to connect to the host via ssh: {err.strip()}", "unreachable": True}
-    message = "non-zero return code" * bool(status)
+    message = "non-zero return code" if status else ""
     return {"changed": True, "msg": message, "rc": status, "stderr": err.rstrip(), "stdout": out.rstrip()}
 
 
@@ -80,9 +80,10 @@ def ansible_one_line(nodes):
         if "unreachable" in result:
             lines.append(f"{name} | UNREACHABLE!: {result['msg']}")
             continue
-        streams = f"(stdout) {result['stdout']}" + f" (stderr) {result['stderr']}" * bool(run[1])
+        streams = f"(stdout) {result['stdout']}" + (f" (stderr) {result['stderr']}" if run[1] else "")
         lines.append(f"{name} | {'FAILED' if run[2] else 'CHANGED'} | rc={run[2]} | " + streams.replace("\n", "\\n"))
-        lines += [f"{name} | FAILED! => {json.dumps(result)}"] * bool(run[2])
+        if run[2]:
+            lines.append(f"{name} | FAILED! => {json.dumps(result)}")
     return "\n".join(lines) + "\n"
 
 

@@ -125,7 +125,7 @@ def test_a_notes_line_is_the_files():
     assert [each.notes for each in reports] == [["text is left out at line 301"]] * 2
 
 
-def card(number, text=GOOD):
+def with_uuid(number, text=GOOD):
     return ran(edited(H100, {"Device UUID": f"{number:08x}-2222-3333-4444-555555555555"}, text))
 
 
@@ -134,10 +134,10 @@ def test_equal_texts_are_parsed_once():
 
 
 def test_each_node_keeps_its_uuids():
-    fleet = {f"n{number}": card(number) for number in (1, 2, 3)}
+    fleet = {f"n{number}": with_uuid(number) for number in (1, 2, 3)}
     nodes = read(pdsh(fleet))
     assert [values(node.reports) for node in nodes.values()] == [values([report(run[0])]) for run in fleet.values()]
-    swapped = compared(fleet, fleet | {"n2": card(8), "n3": card(9)}).result.findings
+    swapped = compared(fleet, fleet | {"n2": with_uuid(8), "n3": with_uuid(9)}).result.findings
     assert [(found.host, found.old[7], found.new[7]) for found in swapped] == [("n2", "2", "8"), ("n3", "3", "9")]
     wanted = checked(pdsh(fleet), 'CL_DEVICE_UUID_KHR=="00000002-2222-3333-4444-555555555555"')
     assert wanted.verdicts == {"n1": "fail", "n2": "pass", "n3": "fail"}
@@ -181,9 +181,9 @@ def test_a_lost_node_has_the_texts_reason(line, reason):
 
 
 @pytest.mark.parametrize("shell", SHELLS)
-@pytest.mark.parametrize("last_words", ["", "Killed\n"])
-def test_a_node_that_stops_in_a_number_is_cut(shell, last_words):
-    text = shell({"gpu01": (f"{CUT}\n", last_words, 137), "gpu02": ran(GOOD)})
+@pytest.mark.parametrize("stderr", ["", "Killed\n"])
+def test_a_node_that_stops_in_a_number_is_cut(shell, stderr):
+    text = shell({"gpu01": (f"{CUT}\n", stderr, 137), "gpu02": ran(GOOD)})
     (own,) = read(text)["gpu01"].reports
     assert not own.complete
     assert UNITS not in own.devices[0].properties
@@ -401,7 +401,7 @@ def verdicts(*arguments):
 
 
 def test_one_baseline_against_a_fleet():
-    write("fleet.txt", pdsh({"n1": ran(GOOD), "n2": card(2), "n3": ran(SMALL), "n4": down("n4")}))
+    write("fleet.txt", pdsh({"n1": ran(GOOD), "n2": with_uuid(2), "n3": ran(SMALL), "n4": down("n4")}))
     others = {"n2": "pass", "n3": "fail", "n4": "inconclusive"}
     assert verdicts("diff", write("good.txt", GOOD), "fleet.txt") == {"n1": "pass", **others}
     assert verdicts("diff", "fleet.txt", "--old-log", "n1") == others

@@ -125,6 +125,8 @@ def test_the_usual_tags(form, name):
         ("compose", "Segmentation fault (core dumped)", "unnamed"),
         ("compose", "$ ./mine\nSegmentation fault", None),
         ("compose", "And the app gives Segmentation fault there", None),
+        ("srun", "slurmstepd: error: *** STEP 12.0 ON gpu01 CANCELLED ***", "unnamed"),
+        ("compose", 'big-1  | CUDA error at a.cpp:1 code=999(cudaErrorUnknown) "f()"', "big-1"),
         ("kubectl", "error: timed out waiting for the condition", "unnamed"),
     ],
     ids=lambda value: str(value)[-20:],
@@ -133,6 +135,15 @@ def test_a_line_beside_the_logs_fails_only_the_node_that_it_is_about(tool, line,
     form, name = FORMS[tool]
     expected = {name.format(n=n): "pass" for n in (0, 1)} | ({failed: "fail"} if failed else {})
     assert verdicts(f"{tagged(form, [GPU, GPU])}{line}\n") == expected
+
+
+def test_a_rank_that_printed_nothing_withholds_the_pass():
+    assert verdicts(tagged("{n}: ", [GPU, "", GPU])) == {"0": "pass", "1": "inconclusive", "2": "pass"}
+
+
+def test_a_long_source_that_ends_in_an_error_withholds_the_pass():
+    traceback = "".join(f"big-1 | {line}\n" for line in [*['  File "probe.py", line 1'] * 8, "RuntimeError: no"])
+    assert verdicts(tagged("gpu-{n} | ", [GPU, GPU]) + traceback)["big-1"] == "inconclusive"
 
 
 def test_a_short_source_that_may_be_no_node_withholds_the_pass():

@@ -1,5 +1,7 @@
 """Splits a text that many machines printed into what each one printed.
 
-`detection` looks for tags and headings. `sections` and `tagged` sort the lines into streams, `membership` decides which
-streams are nodes, and `node_texts` puts it all together.
+1. `detection` looks for signs of a fleet, and `decoding` turns pages and records into plain lines.
+2. `sorting` gives each line to a stream: by its heading (`sections`), or by its tag (`tags`, `tagged`, `glued`).
+3. `names` names the streams, and `blame` gives them the failures that stand outside them.
+4. `membership` decides which streams are nodes, and `node_texts` returns each node's text.
 """

@@ -82,7 +82,7 @@ def _failures_among(logs: Sequence[Stream], others: Sequence[Line]) -> Iterator[
         return
     for number, line in others:
         # kubectl and Docker write whole sentences, and so does a person who tells of a crash.
-        is_a_launchers = re.match(r"[Ee]rror:|Error from server|Error response", line)
+        is_a_launchers = re.match(r"(?:slurmstepd\S*: )?[Ee]rror:|Error from server|Error response", line)
         is_the_programs = is_program_failure(line) and not (is_prompt(line) or may_be_prose(line))
         if number >= first - 1 and (is_a_launchers or is_the_programs):
             yield number, line.strip()

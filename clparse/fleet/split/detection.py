@@ -82,7 +82,7 @@ def samples_in(text: str) -> Iterator[Sample]:
         if len(before) > _LONGEST_PREFIX:
             continue
         if found[0].startswith("CL_"):
-            before = re.sub(f"{_RAW_INDEX}$", "", before)
+            before = re.sub(rf"{_RAW_INDEX}[|\s]*$", "", before)
             # After a word or a quotation mark, a query's name is a value or a mention.
             if re.search(r'[A-Za-z)"] *$', before):
                 continue

@@ -48,14 +48,16 @@ _NO_PROGRAM = re.compile(
 _NO_OTHER_PROGRAM = re.compile(
     r"^Connection to \S+ closed by|^\S+: .*(?:not found\.?$|command not found|error while loading shared)"
 )
-_OPENCL_FAILURE = re.compile(r"\bcl[A-Z]\w+ ?\(-\d|/dev/(?:kfd|dri|nvidia).*(?:denied|No such)")
+_OPENCL_FAILURE = re.compile(
+    r"^CUDA error|^Result = FAIL|\bcl[A-Z]\w+ ?\(-\d|/dev/(?:kfd|dri|nvidia).*(?:denied|No such)"
+)
 _ENDED_BADLY = (
     r"(?:exit(?:ed|code)(?!\D{0,20}0\b)|killed|died|crashed|failed(?!=0)|terminated|aborted|timed out|unreachable"
     r"|lost|segfault|OOMKilled|Evicted|CrashLoopBackOff)"
 )
 _FAILURE_WORDS = re.compile(
-    rf"(?i)\b(?:{_ENDED_BADLY}|errors?|fatal|failure|panic|denied|refused|not found|no such|cannot|could not|unable"
-    r"|timeout|exception|traceback)\b"
+    rf"(?i)\b(?:{_ENDED_BADLY}|[a-z]*errors?|fatal|failure|panic|denied|refused|not found|no such|cannot"
+    r"|could not|unable|timeout|[a-z]*exception|traceback)\b"
 )
 
 

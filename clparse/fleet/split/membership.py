@@ -126,11 +126,11 @@ class Members:
         return family(stream.name) in self._families
 
     def _membership_by_company(self, stream: Stream) -> Membership:
-        """Judge a stream with an unrelated name: it may be a node if it is short, and stands among the nodes."""
-        layout = stream.layout
-        if not (layout and layout in self._layouts and stream.is_short and any(map(str.strip, stream.lines))):
+        """Judge a stream with an unrelated name: it may be a node if it is short or ends badly, among the nodes."""
+        layout, last = stream.layout, next(filter(str.strip, reversed(stream.lines)), "")
+        has_failed, has_peers = sounds_like_a_failure(last), len(self._log_names) > 1
+        if not (layout and layout in self._layouts and last and (stream.is_short or (has_failed and has_peers))):
             return Membership.OTHER
-        has_failed, has_peers = sounds_like_a_failure(stream.lines[-1]), len(self._log_names) > 1
         if layout.is_plain or layout.ends_in_a_word:
             # Any sentence may start so, and so does any program's error.
             name = stream.name
@@ -139,7 +139,7 @@ class Members:
             if not (is_like_a_host and (name.islower() or self._has_capitals) and is_among_them):
                 return Membership.OTHER
         if has_failed:
-            return Membership.NODE if has_peers else Membership.MAYBE
+            return Membership.NODE if has_peers and stream.is_short else Membership.MAYBE
         return Membership.MAYBE if has_peers else Membership.OTHER
 
     def _was_asked_something_else(self, stream: Stream) -> bool:

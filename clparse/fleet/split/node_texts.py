@@ -1,7 +1,7 @@
 """Splits a text into what each node printed, and the rest."""
 
+import re
 from array import array
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from heapq import merge
 from pathlib import PurePath
@@ -12,10 +12,11 @@ from clparse.fleet.split.blame import assign_complaints
 from clparse.fleet.split.commands import Command
 from clparse.fleet.split.detection import begins_a_log, leading_label
 from clparse.fleet.split.failures import is_failure
+from clparse.fleet.split.marks import Mark, with_marks
 from clparse.fleet.split.membership import Members, Membership
 from clparse.fleet.split.names import family, name_streams
 from clparse.fleet.split.sorting import sort_lines
-from clparse.fleet.split.streams import Mark, SortedLines, Stream
+from clparse.fleet.split.streams import SortedLines, Stream
 from clparse.model.errors import ClparseError
 from clparse.model.host_names import MOST_NODES, expand, natural_order, short
 from clparse.parse.lines import ELISION
@@ -88,6 +89,7 @@ def _split(text: str) -> SplitText | None:
                 made[key] = made[key]._replace(may_have_a_log=True)
         texts.append(made[key]._replace(name=name, asked_at=asked_at.get(short(name))))
     texts += _silent_nodes(runs, {each.name for each in texts}, is_filtered)
+    texts += _skipped_ranks(texts)
     others = [stream for stream, membership in members.of.items() if membership is Membership.OTHER]
     rest = _as_text([*lines.untagged, *lines.far_away, *lines.originals(others)])
     return SplitText(sorted(texts, key=lambda each: natural_order(each.name)), rest, is_filtered)
@@ -139,7 +141,7 @@ def _joined(streams: list[Stream]) -> Stream:
 
 
 def _node_text(stream: Stream, marks: list[Mark], unfinished_line: int | None, is_filtered: bool) -> NodeText:
-    lines, numbers = _with_marks(_without_padding(stream.lines), stream.numbers, marks)
+    lines, numbers = with_marks(_without_padding(stream.lines), stream.numbers, marks)
     is_finished = bool(lines) and numbers[-1] != unfinished_line
     text = "\n".join([*lines, ""] if is_finished else lines)
     failures = [*stream.complaints, *stream.other_failures]
@@ -171,35 +173,6 @@ def _without_padding(lines: list[str]) -> list[str]:
     return [line.removeprefix(" " * padding) for line in lines]
 
 
-def _with_marks(lines: list[str], numbers: "array[int]", marks: list[Mark]) -> tuple[list[str], Sequence[int]]:
-    """Insert each command that some of the lines answer, and each elision between two of them."""
-    if not marks:
-        return lines, numbers
-    marked: list[str] = []
-    marked_numbers = array("I")
-    row = 0
-    while row < len(lines):
-        start = bisect_right(marks, numbers[row - 1], key=lambda mark: mark.line) if row else 0
-        end = bisect_left(marks, numbers[row], key=lambda mark: mark.line)
-        for mark in _marks_that_hold(marks[max(start, end - _LAST_LINES) : end], is_at_the_start=not row):
-            marked.append(mark.text)
-            marked_numbers.append(mark.line)
-        stop = max(bisect_left(numbers, marks[end].line), row + 1) if end < len(marks) else len(lines)
-        marked += lines[row:stop]
-        marked_numbers += numbers[row:stop]
-        row = stop
-    return marked, marked_numbers
-
-
-def _marks_that_hold(marks: list[Mark], is_at_the_start: bool) -> list[Mark]:
-    """Return the last command of those before a line, unless a prompt ended it, and an elision after that."""
-    last = next((mark for mark in reversed(marks) if not mark.is_elision), None)
-    commands = [last] if last and last.text else []
-    if marks and marks[-1].is_elision and (commands or not is_at_the_start):
-        return [*commands, marks[-1]]
-    return commands
-
-
 def _reason(lines: Sequence[str], complaints: Sequence[Line]) -> str:
     """Return why a node gave no log. Its own words say more than a launcher's exit code."""
     ignored = ("$ ", ELISION, "Warning: Permanently")
@@ -226,6 +199,15 @@ def _silent_nodes(runs: Sequence[tuple[int, Command]], heard: set[str], is_filte
         for name, at in named_at.items()
         if name not in known and short(name) not in heard
     ]
+
+
+def _skipped_ranks(nodes: Sequence[NodeText]) -> list[NodeText]:
+    """Return the ranks that printed nothing. Ranks count from 0, so a higher one shows that they exist."""
+    ranks = {int(each.name) for each in nodes if re.fullmatch(r"0|[1-9][0-9]{0,4}", each.name)}
+    if 0 not in ranks or max(ranks) > 2 * len(ranks):
+        return []
+    skipped = sorted(set(range(max(ranks))) - ranks)
+    return [NodeText(str(rank), "", (), nodes[0].named_at, "", may_have_a_log=True) for rank in skipped]
 
 
 def _as_text(lines: list[Line]) -> str:

@@ -4,11 +4,11 @@ from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
 
 from clparse.fleet.split.commands import Command
 from clparse.fleet.split.detection import leading_label
 from clparse.fleet.split.failures import Complaint
+from clparse.fleet.split.marks import Mark
 from clparse.fleet.split.tags import Layout
 from clparse.parse.paste.page import Line
 
@@ -47,14 +47,6 @@ class Stream:
     def is_short(self) -> bool:
         """Whether it has only a few lines."""
         return len(self.lines) <= FEW_LINES
-
-
-class Mark(NamedTuple):
-    """A line between the nodes' own that bears on them all: a command, an elision, or a prompt that ends a command."""
-
-    line: int
-    text: str  # what stands for it in each node's text; nothing, for a prompt
-    is_elision: bool = False
 
 
 @dataclass

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from clparse.fleet.split.commands import command_in
 from clparse.fleet.split.detection import leading_label
 from clparse.fleet.split.failures import complaint_in, is_of_a_launcher, sounds_like_a_failure
-from clparse.fleet.split.streams import Mark, SortedLines, Stream
+from clparse.fleet.split.marks import Mark
+from clparse.fleet.split.streams import SortedLines, Stream
 from clparse.fleet.split.tags import Layout, without_quotes_and_time
 from clparse.parse.lines import ELISION, FENCE, is_elision, prompt_of
 from clparse.parse.paste.page import Line
