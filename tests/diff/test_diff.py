@@ -111,6 +111,7 @@ CASES = {
         report(text_of("pocl-3.1/amd.txt")),
     ),
     "log-incomplete": (report(text_of(H100)), cut(H100, "  Image support"), cut(H100, "NULL platform")),
+    "run-aborted": (report(text_of(POCL)), report(f"{text_of(POCL)}Segmentation fault\n"), report(text_of(POCL))),
     "device-unconfirmed": (report(text_of(H100)), cut(H100, "  Device Name"), cut(H100, "  Device Vendor")),
     "nothing-compared": (EMPTY, EMPTY, one()),
 }
@@ -134,7 +135,8 @@ def test_requirement_broken_names_the_application():
     old, new = report(text_of(H100)), report(edited(H100, {"Image support": "No"}), "new.txt")
     line = new.devices[0].lines["CL_DEVICE_IMAGE_SUPPORT"]
     first = clparse.compare(old, new, profiles=["darktable"]).findings[0]
-    assert first.message == f"NVIDIA H100 80GB HBM3: lacks image support (new.txt:{line}); darktable will refuse it"
+    assert first.message == "NVIDIA H100 80GB HBM3: lacks image support; darktable will refuse it"
+    assert str(first.location) == f"new.txt:{line}"
     assert "requirement-broken" not in rules(clparse.compare(old, new, profiles=["hashcat"]))
 
 
