@@ -3,10 +3,12 @@
 #include <CL/cl_icd.h>
 #include <assert.h>
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -81,6 +83,10 @@ static cl_program create_program(cl_context context, cl_uint count, const char *
 {
     int has_cross3 = strstr(texts[0], "cross(((__global const float3") != NULL;
     assert(!(fault_is("crash-on-cross3") && has_cross3));
+    if (fault_is("crash-on-vectors") && strstr(texts[0], "test_vectors"))
+        abort();
+    if (fault_is("count-builds"))
+        dprintf(open("builds", O_CREAT | O_WRONLY | O_APPEND, 0600), "build\n");
     return real.clCreateProgramWithSource(context, count, texts, lengths, status);
 }
 
@@ -106,6 +112,31 @@ static cl_int read_image(cl_command_queue queue, cl_mem image, cl_bool blocking,
     return status;
 }
 
+static cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
+                             const size_t *size, const size_t *group, cl_uint waits, const cl_event *events,
+                             cl_event *event)
+{
+    // It waits only for user events.
+    cl_command_type type = 0;
+    if (waits)
+        real.clGetEventInfo(events[0], CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL);
+    int is_early = fault_is("no-waiting") && waits && type != CL_COMMAND_USER;
+    cl_int status = real.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, size, group, is_early ? 0 : waits,
+                                                is_early ? NULL : events, event);
+    if (is_early)
+        usleep(300000);
+    return status;
+}
+
+// As a GPU in exclusive mode does, it admits one process at a time.
+static cl_context create_context(const cl_context_properties *properties, cl_uint count, const cl_device_id *devices,
+                                 void (*notify)(const char *, const void *, size_t, void *), void *data, cl_int *status)
+{
+    if (fault_is("exclusive") && flock(open("device.lock", O_CREAT | O_RDWR, 0600), LOCK_EX | LOCK_NB))
+        return *status = CL_DEVICE_NOT_AVAILABLE, NULL;
+    return real.clCreateContext(properties, count, devices, notify, data, status);
+}
+
 static void *real_function(const char *name)
 {
     void *(*find)(const char *) = dlsym(dlopen(getenv("REAL_ICD"), RTLD_NOW), "clGetExtensionFunctionAddress");
@@ -128,6 +159,8 @@ static cl_int get_platforms(cl_uint room, cl_platform_id *platforms, cl_uint *co
         table->clGetKernelWorkGroupInfo = get_kernel_info;
         table->clGetEventProfilingInfo = get_profiling_info;
         table->clGetSupportedImageFormats = get_image_formats;
+        table->clCreateContext = create_context;
+        table->clEnqueueNDRangeKernel = enqueue_kernel;
         table->clCreateKernel = create_kernel;
         table->clCreateProgramWithSource = create_program;
         table->clEnqueueReadBuffer = read_buffer;

@@ -1,4 +1,4 @@
-"""Explains rules, causes, errors, extensions, properties and profiles, from the same data that the product runs on."""
+"""Explains rules, causes, checks, errors, extensions, properties and profiles, from the data that clparse runs on."""
 
 import re
 from collections.abc import Iterator
@@ -9,9 +9,12 @@ from clparse.causes.catalogue import kinds
 from clparse.check.profiles import built_in_names, load_profile
 from clparse.check.rules import RULES as CHECK_RULES
 from clparse.diff.rules import RULES as DIFF_RULES
+from clparse.live.checks.catalogue import CHECKS, SWEEP
+from clparse.live.checks.demands import demand_of_check
 from clparse.model.errors import ClparseError, unknown_name
 from clparse.model.findings import Rule
 from clparse.model.glossary import error_codes, purposes
+from clparse.model.programs import OWN_KERNEL
 from clparse.model.properties import ALIASES, CONSTANTS, DIRECTED, PROPERTIES, TOPICS, Property, canonical_name
 from clparse.model.properties.extensions import Extension, extension, is_known
 from clparse.policy.waivers import RULES as POLICY_RULES
@@ -33,12 +36,14 @@ _IN_A_DIFF = {
 
 
 class Explanation(NamedTuple):
+    """A title, and some headings with their texts."""
+
     title: str
     rows: dict[str, str]
 
 
 def explain(name: str) -> list[Explanation]:
-    """One id can be a rule of both commands."""
+    """Return what a name stands for. That may be several things, such as a rule of both `diff` and `check`."""
     found = [
         explain_rule(rules[name.lower()], command)
         for command, rules in RULES_BY_COMMAND.items()
@@ -50,24 +55,59 @@ def explain(name: str) -> list[Explanation]:
         found.append(_explain_profile(name))
     if name.lower() in kinds():
         found.append(_explain_cause(name.lower()))
+    if name.lower() in CHECKS:
+        found.append(_explain_check(name.lower()))
+    if name.startswith(OWN_KERNEL):
+        tests = "Tests that one of your own files builds, fits the device's limits, and runs as your policy describes."
+        found.append(Explanation(f"{name} (check)", {"Means": tests, "Runs": "Whenever you name the file."}))
     if error := error_codes().get(name.upper()) or error_codes().get(f"CL_{name.upper()}"):
         found.append(Explanation(f"{error['name']} (error {error['code']})", {"Means": error["means"]}))
     if name.lower() in purposes() or is_known(name):
         found.append(_explain_extension(extension(name)))
     if not found:
-        raise ClparseError(unknown_name("rule, cause, error, extension, property or profile", name, explained_names()))
+        what = "rule, cause, check, error, extension, property or profile"
+        raise ClparseError(unknown_name(what, name, explained_names()))
     return found
 
 
 def explained_names() -> list[str]:
+    """Return the names that `explain` knows, for completion and for suggestions."""
     rules = {**DIFF_RULES, **CHECK_RULES, **POLICY_RULES}
-    return [*rules, *PROPERTIES, *built_in_names(), *kinds(), *error_codes(), *purposes()]
+    return [*rules, *PROPERTIES, *built_in_names(), *kinds(), *CHECKS, *error_codes(), *purposes()]
 
 
 def rule_index() -> Iterator[Explanation]:
+    """Yield the lists of rules, causes and checks."""
     for command, rules in RULES_BY_COMMAND.items():
         yield Explanation(f"Rules of {command}", {rule.id: rule.summary for rule in rules.values()})
     yield Explanation("Causes", {name: kind.means for name, kind in kinds().items()})
+    for title, is_thorough in (("Checks of live", False), ("Checks that live --thorough adds", True)):
+        checks = {name: _sentence(check.tests) for name, check in CHECKS.items() if check.thorough == is_thorough}
+        yield Explanation(title, checks)
+
+
+def _explain_check(name: str) -> Explanation:
+    check = CHECKS[name]
+    demand = demand_of_check(check)
+    failure = {
+        "ordinary": "Fails the run, unless it is only at an edge or in what the device's version does not demand.",
+        "edge": "Is a warning, since these are edges. A crash or a failed build fails the run.",
+        "not-demanded": "Is a note, and fails nothing.",
+    }
+    alone = f"`clparse live --only {name}`; `--reproducers FOLDER` writes each defect out in C."
+    rows = {
+        "Means": _sentence(check.tests),
+        "Runs": "With --thorough." if check.thorough else "By default.",
+        "Not demanded" if check.grade == "not-demanded" else "Demanded by": f"{demand.by}.",
+        "Conformance": f"The Khronos suite {demand.cts}.",
+        "A failure": failure[check.grade],
+        "Alone": f"{alone} `--only` also takes one built-in, by its name." if check.function == SWEEP else alone,
+    }
+    return Explanation(f"{name} (check)", rows)
+
+
+def _sentence(subject: str) -> str:
+    return f"Tests {subject}."
 
 
 def _explain_cause(name: str) -> Explanation:
@@ -90,6 +130,7 @@ def _explain_extension(known: Extension) -> Explanation:
 
 
 def explain_rule(rule: Rule, command: str) -> Explanation:
+    """Return what a command's rule means, and what to do."""
     rows = {
         "Means": rule.summary,
         "Cause" if command == "check" else "Matters": rule.why,

@@ -75,6 +75,21 @@ def probe_chosen_devices(given: Live, policy: Policy, caller: Caller) -> Report:
     return report
 
 
+def probe_properties(given: Live, policy: Policy, caller: Caller, *, test_kernel: bool) -> Report:
+    """Read only this machine's properties. No check and no kernel of the user's is run, since none would be shown."""
+    asked = options_of(given, policy)
+    options = Options(
+        queries_only=not test_kernel,
+        validate=False,
+        timeout=asked.timeout,
+        platforms=asked.platforms,
+        devices=asked.devices,
+    )
+    report = probe(options, caller)
+    refuse_if_nothing_matches(options, report)
+    return report
+
+
 def refuse_if_nothing_matches(options: Options, report: Report) -> None:
     """Raise if the machine may have devices, and `--platform` or `--device` chose none of them."""
     if options.is_filtered and not (report.devices or ReportFacts(report).extent is Extent.WHOLE):

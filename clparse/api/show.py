@@ -9,7 +9,7 @@ from clparse.api.caller import Caller
 from clparse.api.inputs import Input, mention_passed_over, read
 from clparse.api.live_options import Live
 from clparse.check.setup import setup_faults
-from clparse.check.subjects import subject_named
+from clparse.check.subjects import needs_the_test_kernel, subject_named
 from clparse.fleet.grouping import finding_key, group_by_host, grouped_findings
 from clparse.fleet.node_findings import is_about_a_node, node_faults
 from clparse.fleet.nodes import Node, is_fleet, map_nodes, reports_of
@@ -41,10 +41,14 @@ def show(
     is_a_list = everything or bool(names)
     describe = partial(list_properties, subjects=subjects) if is_a_list else summarise
     if isinstance(given, Live):
-        from clparse.api.live import probe_chosen_devices
+        from clparse.api.live import probe_chosen_devices, probe_properties
         from clparse.live.privacy import PrivateNames
 
-        report = probe_chosen_devices(given, policy, caller)
+        if is_a_list and given.reproducers is None:
+            needs_a_build = not subjects or any(map(needs_the_test_kernel, subjects))
+            report = probe_properties(given, policy, caller, test_kernel=needs_a_build)
+        else:
+            report = probe_chosen_devices(given, policy, caller)
         reports = [PrivateNames.of_this_machine([report]).hide(report)]
     else:
         nodes = pick(read(given, caller), log, caller.option("log"))

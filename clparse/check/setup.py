@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from clparse.check.rules import diagnosis
+from clparse.check.validation import validation_findings
 from clparse.model.facts import DeviceFacts, Extent, Known, PlatformFacts, ReportFacts
-from clparse.model.findings import Finding, Location, at_its_errors
+from clparse.model.findings import Finding, Location
 from clparse.model.hardware.capabilities import build_error, builds_kernels
 from clparse.model.hardware.identity import addresses, is_mesa
 from clparse.model.properties import KERNEL_MULTIPLE
@@ -17,11 +17,6 @@ _MISSING_LIBCLC = (r"cannot open file .\S+-(?:mesa3d|r600--|amdgcn--)\.bc", r"cl
 _NAMED_TWICE = {
     "why": "OCL_ICD_FILENAMES adds its drivers to those of the .icd files, so one that is in both is loaded twice.",
     "advice": "Unset OCL_ICD_FILENAMES, or take that driver out of it.",
-}
-_OWN_KERNEL: dict[str, Any] = {
-    "why": "One of your own kernels does not build, fit or run on this device. The fault may be its own.",
-    "advice": "Try it on another driver, or `clparse diff` against a snapshot in which it passed.",
-    "source": None,
 }
 _PROHIBITED = {"why": "In this mode no program can use the card.", "advice": "As root: nvidia-smi -c DEFAULT"}
 
@@ -91,14 +86,7 @@ def device_faults(report: ReportFacts, device: DeviceFacts) -> Iterator[Finding]
     if device.platform.name == "Clover" or "beignet" in version:
         message = f"{'Beignet' if 'beignet' in version else 'Clover'} is no longer developed"
         yield diagnosis("deprecated-runtime", message, property="CL_DEVICE_VERSION")
-    for name, outcome in device.validation.items():
-        if outcome.limit:
-            message = f"{name} was not tested under {outcome.limit}: {outcome.detail}"
-            yield diagnosis("check-unconfirmed", message, kind="unknown", item=name)
-        # Where no kernel builds, that one finding stands for all of clparse's checks.
-        elif outcome.broken and (outcome.program or builds_kernels(device) is not False):
-            found = diagnosis("validation-failed", f"{name}: {outcome.status}: {outcome.detail}", item=name)
-            yield at_its_errors(replace(found, **_OWN_KERNEL) if outcome.program else found, outcome)
+    yield from validation_findings(device)
 
 
 def _is_prohibited(device: DeviceFacts) -> bool:

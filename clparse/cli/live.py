@@ -11,7 +11,7 @@ from clparse.cli import options
 from clparse.cli.live_options import Anonymous, LiveOptions, takes_live_options
 from clparse.cli.output import CommandLine, check_target, has_colour, print_aside, print_pieces, warn, write_pieces
 from clparse.model import Report
-from clparse.model.findings import Verdict
+from clparse.model.findings import SEVERITIES, Verdict, one_for_each_defect
 
 
 @takes_live_options
@@ -35,8 +35,8 @@ def live(
 
     A terminal gets a summary; a pipe or a file gets the snapshot, as JSON.
 
-    Exit status: 0; 1 an advertised feature failed, a driver crashed or hung, or FILE was kept; 2 bad usage;
-    3 no device, or a check was stopped by your own limit.
+    Exit status: 0; 1 an advertised feature is wrong on ordinary inputs, a driver crashed or hung, or FILE was kept;
+    2 bad usage; 3 no device, or a check was stopped by your own limit.
     """
     from clparse.api.live import live as run
     from clparse.api.live import why_not_replace
@@ -90,16 +90,19 @@ def _summary(report: Report, *, colour: bool = False) -> str:
 
 
 def _faults(report: Report) -> Iterator[str]:
-    """Yield a line for each crash, each check that failed or was stopped, and each compiler error."""
+    """Yield a line for each crash, each defect, each check that was stopped, and each compiler error, worst first."""
+    from clparse.check.validation import validation_findings
+    from clparse.model.facts import ReportFacts
+    from clparse.model.hardware.capabilities import build_error, builds_kernels
+
     yield from (message.text for message in report.messages)
-    for device in report.devices:
-        for name, outcome in (device.validation or {}).items():
-            if outcome.limit:
-                yield f"{device.name}: {name}: not tested under {outcome.limit}: {outcome.detail}"
-            elif outcome.broken:
-                yield f"{device.name}: {name}: {outcome.status}: {outcome.detail}"
-                for error in outcome.program.errors[1:] if outcome.program else ():
-                    yield f"{device.name}: {name}: {error}"
+    for device in ReportFacts(report).devices:
+        if device.validation and builds_kernels(device) is False:
+            yield f"{device.name}: a test kernel does not build: {build_error(device)}"
+        findings = one_for_each_defect(validation_findings(device))
+        for found in sorted(findings, key=lambda each: SEVERITIES.index(each.severity)):
+            yield f"{device.name}: {found.message}"
+            yield from (f"  and {detail.message}" for detail in found.details)
 
 
 def _skipped_drivers(report: Report) -> list[str]:

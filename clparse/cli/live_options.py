@@ -33,7 +33,11 @@ class LiveOptions:
         bool, typer.Option("--thorough", help="Also run the slower live checks, which sweep the built-in functions.")
     ] = False
     only: Annotated[
-        list[str] | None, typer.Option(metavar="CHECK", help="Only the live checks whose ids start so. Repeatable.")
+        list[str] | None,
+        typer.Option(
+            metavar="CHECK",
+            help="Only the live checks whose ids start so, or one built-in, such as sin or 'sin(float4)'. Repeatable.",
+        ),
     ] = None
     kernels: Annotated[
         list[Path] | None,
@@ -45,7 +49,8 @@ class LiveOptions:
         str | None, typer.Option(metavar="OPTIONS", help="The compiler's options for your own kernels.")
     ] = None
     reproducers: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Write each failed live check there, as a C program.")
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Write each defect that a live check finds there, as a C program."),
     ] = None
     bench: Annotated[bool, typer.Option("--bench", help="Also measure live GFLOPS and memory bandwidth.")] = False
     max_allocation: Annotated[
@@ -65,7 +70,7 @@ class LiveOptions:
 
 
 def takes_live_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Shows typer the fields of `LiveOptions` in place of the command's parameter `probing`."""
+    """Show typer the fields of `LiveOptions` in place of the command's parameter `probing`."""
     shared = inspect.signature(LiveOptions).parameters
     own = [each for each in inspect.signature(command).parameters.values() if each.name != "probing"]
 

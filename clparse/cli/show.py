@@ -87,12 +87,13 @@ def explain(
         str | None,
         typer.Argument(
             metavar="NAME",
-            help="A rule, a cause, an error code, an extension, a property or a profile. Without it, lists the rules.",
+            help="A rule, a cause, a check, an error code, an extension, a property or a profile. "
+            "Without it, lists the rules, causes and checks.",
             autocompletion=_explained_names,
         ),
     ] = None,
 ) -> None:
-    """Say what a rule, a cause, an OpenCL error, an extension, a property or a profile means, and what to do."""
+    """Say what a rule, a cause, a live check, an OpenCL error, an extension, a property or a profile means."""
     from clparse.api import explain as explanations
     from clparse.render.terminal import Screen
 

@@ -7,25 +7,17 @@ from clparse.diff.image_formats import image_format_findings
 from clparse.diff.judge import Tolerances
 from clparse.diff.own_kernels import own_kernel_findings
 from clparse.diff.rules import finding
-from clparse.diff.validation import check_findings
+from clparse.diff.validation import validation_findings
 from clparse.model.facts import DeviceFacts
 from clparse.model.findings import Finding
-from clparse.model.hardware.capabilities import builds_kernels
 
 
 def behaviour_findings(old: DeviceFacts, new: DeviceFacts, tolerances: Tolerances) -> Iterator[Finding]:
     """Compare a device's image formats, checks, user's kernels and measured rates."""
     yield from image_format_findings(old, new)
-    yield from _validation(old, new)
+    yield from validation_findings(old, new)
     yield from own_kernel_findings(old, new, tolerances)
     yield from _benchmarks(old, new, tolerances)
-
-
-def _validation(old: DeviceFacts, new: DeviceFacts) -> Iterator[Finding]:
-    for name, after in new.validation.items() if old.validation else ():
-        # Without a compiler every check fails, which is no news of those that the baseline lacks.
-        if not after.program and (name in old.validation or builds_kernels(new) is not False):
-            yield from check_findings(name, old.validation.get(name), after)
 
 
 def _benchmarks(old: DeviceFacts, new: DeviceFacts, tolerances: Tolerances) -> Iterator[Finding]:

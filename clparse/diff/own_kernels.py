@@ -84,8 +84,7 @@ class _FileComparison:
         common = {BUILD, LIMITS, *(self._before.untested or ()), *self._old.runs}
         common &= {BUILD, LIMITS, *(self._after.untested or ()), *self._new.runs}
         for each in check_findings(self._name, _narrowed(self._before, common), _narrowed(self._after, common)):
-            told = replace(each, message=each.message.removeprefix("validation "))
-            yield replace(told, why=_WHY) if each.kind == "regression" else told
+            yield replace(each, why=_WHY) if each.kind == "regression" else each
 
     def _missing_runs(self) -> Iterator[Finding]:
         """Yield a doubt for each run of the baseline that was not asked for now."""

@@ -175,7 +175,8 @@ _RULES = [
     Rule(
         "validation-regressed",
         "error",
-        "The validation kernel of an advertised feature passed, and now fails, crashes, hangs or is unsupported.",
+        "The validation kernel of an advertised feature passed, and now fails, crashes, hangs or is unsupported. "
+        "It is a warning if it fails only at an edge, or in what is not demanded.",
         "The driver computes wrong results or falls over, whatever it advertises.",
         "`clparse live --only NAME --reproducers FOLDER` writes it out in C, for the driver's vendor.",
     ),

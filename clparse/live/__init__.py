@@ -1,1 +1,4 @@
-"""Reads this machine's drivers into a report, in child processes. `survey.probe_machine` is the way in."""
+"""Reads and tests this machine's drivers, in child processes. Start at `probing.probe_machine`.
+
+The parent process never loads a driver, numpy or pyopencl. It sends the requests of `protocol` to a `worker`.
+"""

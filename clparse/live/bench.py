@@ -7,6 +7,7 @@ import pyopencl as cl
 
 from clparse.live.checks.timer import AGREEMENT, timer_share
 from clparse.live.harness import BuildError, Harness
+from clparse.live.protocol import Rates
 from clparse.model.hardware.capabilities import has_fp64
 
 _LONG_ENOUGH_SECONDS = 0.05
@@ -15,7 +16,8 @@ _REPEATS = 5
 _FLOPS_A_ROUND = 8 * 4 * 2
 
 
-def measure(harness: Harness) -> dict[str, Any]:
+def measure(harness: Harness) -> Rates:
+    """Return the device's arithmetic rates and memory bandwidth, or none if the kernels do not build."""
     try:
         bench = _Bench(harness)
         rates = {"fp32 GFLOPS": bench.flops("float", np.float32), "memory GB/s": bench.bandwidth()}
@@ -23,8 +25,8 @@ def measure(harness: Harness) -> dict[str, Any]:
             rates["fp64 GFLOPS"] = bench.flops("double", np.float64)
     except BuildError:
         # The validation kernels report it.
-        return {"rates": {}, "by_host": False}
-    return {"rates": {name: float(f"{rate / 1e9:.4g}") for name, rate in rates.items()}, "by_host": bench.by_host}
+        return Rates({})
+    return Rates({name: float(f"{rate / 1e9:.4g}") for name, rate in rates.items()}, bench.by_host)
 
 
 class _Bench:

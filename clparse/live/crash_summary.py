@@ -1,4 +1,4 @@
-"""Picks the line that says most from what a driver printed before it died."""
+"""Picks the most useful line from what a driver printed before it died."""
 
 import re
 
@@ -6,19 +6,19 @@ from clparse.live.host.stderr import stable
 
 _LLVM_CLASH = "registered more than once"
 # Best first.
-_TELLING = (r"assert|panicked|unreachable|fatal|LLVM ERROR|what\(\)", r"\berror\b", r"\w")
-_IDLE = re.compile(r"warning|^\d+ errors? generated|^#?\d+[.:]?\s|^note:|^Stack dump|^PLEASE submit", re.IGNORECASE)
+_USEFUL = (r"assert|panicked|unreachable|fatal|LLVM ERROR|what\(\)", r"\berror\b", r"\w")
+_NOISE = re.compile(r"warning|^\d+ errors? generated|^#?\d+[.:]?\s|^note:|^Stack dump|^PLEASE submit", re.IGNORECASE)
 _MOST_CHARACTERS = 300
 
 
-def crash_summary(chatter: str) -> str:
-    """Without the paths, addresses and thread numbers that differ from run to run."""
-    if _LLVM_CLASH in chatter:
+def crash_summary(stderr: str) -> str:
+    """Return the assertion or last error, without the paths, addresses and thread numbers that vary between runs."""
+    if _LLVM_CLASH in stderr:
         return f"LLVM options {_LLVM_CLASH}"
     # Rust puts a panic's message on the line after its place.
-    chatter = re.sub(r"(panicked at \S+:)\r?\n", r"\1 ", chatter)
-    lines = [line for line in (" ".join(each.split()) for each in chatter.splitlines()) if not _IDLE.search(line)]
-    found = (line for telling in _TELLING for line in reversed(lines) if re.search(telling, line, re.IGNORECASE))
+    stderr = re.sub(r"(panicked at \S+:)\r?\n", r"\1 ", stderr)
+    lines = [line for line in (" ".join(each.split()) for each in stderr.splitlines()) if not _NOISE.search(line)]
+    found = (line for pattern in _USEFUL for line in reversed(lines) if re.search(pattern, line, re.IGNORECASE))
     line = re.sub(r"^\S*python[\d.]*: |(?<=') \(\d+\)(?= panicked)", "", next(found, ""))
     # An assertion names its function in full, which for a template is longer than all the rest.
     line = re.sub(r"^(?:\S*/)?(\S+:\d+): .*: (?=Assertion )", r"\1: ", line)

@@ -1,112 +1,132 @@
-"""Puts a device to work: a test kernel, the checks, the user's own kernels and the benchmark."""
+"""Tests a device: with a test kernel, the checks, the user's own kernels and the benchmark."""
 
-import re
-from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Generic
 
-import msgspec
-
+from clparse.live import protocol
 from clparse.live.options import Options
+from clparse.live.parallel import Job, run_jobs, worker_count
+from clparse.live.protocol import Answer, DeviceUnderTest, Place, Refused
+from clparse.live.selection import chosen_checks
 from clparse.live.user_kernels import by_check
 from clparse.live.user_kernels.check import UserKernelCheck
 from clparse.live.validation import Validator
-from clparse.live.worker_process import DriverFault, WorkerError, WorkerProcess
-from clparse.model import IMAGE_FORMATS, Device, ImageFormats, Remark, Validation
+from clparse.live.worker_process import DriverFault, WorkerProcess
+from clparse.model import IMAGE_FORMATS, Device, Remark, Validation
 from clparse.model.errors import ClparseError
-from clparse.model.programs import LIMITS
 from clparse.model.properties import KERNEL_MULTIPLE
-
-_MOST_REPRODUCERS_A_CHECK = 5
 
 
 class DeviceTester:
-    """It finds fault with the options before any driver is loaded. `catalogue` is a worker that loads none."""
+    """Tests each device as the options ask. Making one checks those options, before any driver is loaded."""
 
-    def __init__(
-        self, options: Options, scratch: Path, progress: Callable[[str], None], catalogue: WorkerProcess
-    ) -> None:
-        self._options, self._scratch, self._progress, self._catalogue = options, scratch, progress, catalogue
-        self.faults: list[Remark] = []
+    def __init__(self, options: Options, scratch: Path, progress: Callable[[str], None]) -> None:
+        self._options, self._scratch, self._progress = options, scratch, progress
+        self.faults: list[Remark] = []  # crashes and hangs outside any check
         self.notes: list[str] = []
-        own = by_check(options.kernels)
-        self._chosen = options.chosen(self._listed("checks", {}) if options.validate or options.only else {}, own)
-        self._own = {name: UserKernelCheck(file, options.allocation_cap) for name, file in own.items()}
+        files = by_check(options.kernels)
+        self._checks = chosen_checks(options, files)
+        self._user_kernels = {name: UserKernelCheck(file, options.allocation_cap) for name, file in files.items()}
         if options.reproducers:
             try:
                 options.reproducers.mkdir(parents=True, exist_ok=True)
             except OSError as error:
                 raise ClparseError(f"{options.reproducers}: cannot be made a folder: {error.strerror}") from error
 
-    def attempt(self, worker: WorkerProcess, doing: str, task: str, **arguments: Any) -> Any:
+    def attempt(self, worker: WorkerProcess, doing: str, request: protocol.Request[Answer]) -> Answer | None:
+        """Return a request's answer. If the driver crashes or hangs, add that to `faults`, and return None."""
         try:
-            return worker.ask(task, **arguments)
+            return worker.ask(request)
         except DriverFault as fault:
             self.faults.append(Remark(text=f"{doing}: {fault.detail}"))
             return None
 
-    def examine(self, worker: WorkerProcess, device: Device, number: int, place: dict[str, int]) -> Device:
+    def test(self, worker: WorkerProcess, device: Device, number: int, place: Place) -> Device:
+        """Return the device with all that was found by trying it. `number` counts the machine's devices from 1."""
         options = self._options
-        job = {**place, "known": device.properties, "allocation_cap": options.allocation_cap}
-        if device.number("CL_DEVICE_COMPILER_AVAILABLE"):
-            self._progress(f"{device.name}: building a test kernel")
-            multiple = self.attempt(worker, f"building a test kernel for {device.name}", "kernel-multiple", **job)
-            if isinstance(multiple, int):
-                device.properties[KERNEL_MULTIPLE] = multiple
-            else:
-                device.failed[KERNEL_MULTIPLE] = multiple or self.faults[-1].text
-        if device.number("CL_DEVICE_IMAGE_SUPPORT"):
-            formats = self.attempt(worker, f"listing the image formats of {device.name}", "image-formats", **job)
-            if isinstance(formats, list):
-                device = replace(device, image_formats=msgspec.convert(formats, list[ImageFormats]))
-            else:
-                device.failed[IMAGE_FORMATS] = formats or self.faults[-1].text
-        if self._chosen:
-            device = replace(device, validation=self._validation(worker, device, job))
+        if options.queries_only:
+            return device
+        target = DeviceUnderTest(place, dict(device.properties), options.allocation_cap)
+        device = self._with_outcomes(worker, device, target)
         if options.reproducers:
-            self._reproduce_failures(worker, device, options.reproducers / f"device-{number}", job)
+            from clparse.live.reproducer import ReproducerWriter  # Jinja is slow to load
+
+            writer = ReproducerWriter(worker, target, self._scratch, options.reproducers / f"device-{number}")
+            self.notes += writer.write_all(device, self._user_kernels, self._progress)
         if options.bench:
             self._progress(f"{device.name}: measuring")
-            if measured := self.attempt(worker, f"measuring {device.name}", "bench", **job):
-                device = replace(device, benchmark=measured["rates"])
-                if measured["by_host"]:
+            if measured := self.attempt(worker, f"measuring {device.name}", protocol.Measure(target)):
+                device = replace(device, benchmark=measured.rates)
+                if measured.by_host:
                     self.notes.append(f"{device.name}: its timer disagrees with the host's clock, which gave the rates")
         return device
 
-    def _listed(self, task: str, known: dict[str, Any]) -> dict[str, bool]:
-        try:
-            return dict(self._catalogue.ask(task, known=known))
-        except DriverFault as fault:
-            raise WorkerError("the checks could not be listed") from fault
+    def _with_outcomes(self, worker: WorkerProcess, device: Device, target: DeviceUnderTest) -> Device:
+        """Build the test kernel, list the image formats, and run the checks and the user's kernels."""
+        names = [*self._checks, *self._user_kernels]
 
-    def _validation(self, worker: WorkerProcess, device: Device, job: dict[str, Any]) -> dict[str, Validation]:
-        advertised, validation = self._listed("advertised", device.properties), {}
-        validator = Validator(worker, job)
-        for number, name in enumerate(self._chosen, 1):
-            self._progress(f"{device.name}: {name} ({number} of {len(self._chosen)})")
-            own = self._own.get(name)
-            validation[name] = own.validate(worker, job) if own else validator.run(name, advertised[name])
-        return validation
+        def show_start(name: str) -> None:
+            self._progress(f"{device.name}: {name} ({len(validator.outcomes)} of {len(names)} done)")
 
-    def _reproduce_failures(self, worker: WorkerProcess, device: Device, stem: Path, job: dict[str, Any]) -> None:
-        from clparse.live.reproducer import write_reproducer  # Jinja is slow to load
+        validator = Validator(target, show_start)
+        jobs = validator.jobs(self._checks)
+        jobs += [_UserKernelJob(name, check, validator) for name, check in self._user_kernels.items()]
+        multiple = _SetUpJob(self, f"building a test kernel for {device.name}", protocol.BuildTestKernel(target))
+        formats = _SetUpJob(self, f"listing the image formats of {device.name}", protocol.ListImageFormats(target))
+        set_up: list[Job] = []
+        if device.number("CL_DEVICE_COMPILER_AVAILABLE"):
+            set_up.append(multiple)
+        if device.number("CL_DEVICE_IMAGE_SUPPORT"):
+            set_up.append(formats)
+        self._progress(f"{device.name}: building a test kernel")
+        run_jobs([*set_up, *jobs], worker, target, worker_count(len(jobs)))
 
-        namesakes: Counter[str] = Counter()
-        for name, outcome in (device.validation or {}).items():
-            # A kernel that exceeds a limit is no fault of the driver's.
-            cases = {
-                case: detail for case, detail in (outcome.failures or {"": outcome.detail}).items() if case != LIMITS
-            }
-            for case in list(cases)[: _MOST_REPRODUCERS_A_CHECK * outcome.broken]:
-                self._progress(f"{device.name}: writing out {name}")
-                own, title = self._own.get(name), f"{name} {case}".strip()
-                request = own.request(case) if own else {"check": name, **({"cases": [case]} if case else {})}
-                words = "-".join([stem.name, *re.findall(r"[A-Za-z0-9_]+", title)])[:120]
-                namesakes[words] += 1
-                file = stem.with_name(words + f".{namesakes[words]}" * (namesakes[words] > 1) + ".c")
-                seen = f"{title} on {device.name}, driver {device.text('CL_DRIVER_VERSION')}: {cases[case]}"
-                about = {"seen": seen, "device": device.name, "folder": own.folder if own else ""}
-                if why_not := write_reproducer(worker, request | job, self._scratch, file, about):
-                    self.notes.append(f"{device.name}: {title} has no reproducer, since {why_not}")
+        if isinstance(multiple.answer, Refused):
+            device.failed[KERNEL_MULTIPLE] = multiple.answer.reason
+        elif multiple.answer is not None:
+            device.properties[KERNEL_MULTIPLE] = multiple.answer
+        if isinstance(formats.answer, Refused):
+            device.failed[IMAGE_FORMATS] = formats.answer.reason
+        else:
+            device = replace(device, image_formats=formats.answer)
+        return replace(device, validation={name: validator.outcomes[name] for name in names} or None)
+
+
+class _SetUpJob(Generic[Answer]):
+    """A job of one request that is no check. Its failure counts only if it repeats with no other worker running."""
+
+    def __init__(self, tester: DeviceTester, doing: str, request: protocol.Request[Answer]) -> None:
+        self._tester, self._doing, self._request = tester, doing, request
+        self.answer: Answer | Refused | None = None
+
+    def try_beside_others(self, worker: WorkerProcess) -> None:
+        with suppress(DriverFault):
+            self.answer = worker.ask(self._request)
+
+    def finish_alone(self, worker: WorkerProcess) -> None:
+        if self.answer is None or isinstance(self.answer, Refused):
+            answer = self._tester.attempt(worker, self._doing, self._request)
+            self.answer = Refused(self._tester.faults[-1].text) if answer is None else answer
+
+
+class _UserKernelJob:
+    """A job of one of the user's files. Any failure but a compiler's error is repeated with no other worker running."""
+
+    def __init__(self, name: str, check: UserKernelCheck, validator: Validator) -> None:
+        self._name, self._check, self._validator = name, check, validator
+
+    def try_beside_others(self, worker: WorkerProcess) -> None:
+        outcome = self._run(worker)
+        if outcome.status == "pass" or (outcome.program and outcome.program.errors):
+            self._validator.record(self._name, outcome)
+
+    def finish_alone(self, worker: WorkerProcess) -> None:
+        if self._name not in self._validator.outcomes:
+            self._validator.record(self._name, self._run(worker))
+
+    def _run(self, worker: WorkerProcess) -> Validation:
+        self._validator.on_start(self._name)
+        return self._check.validate(worker, self._validator.device)

@@ -21,16 +21,17 @@ _SHAPES = {
 
 
 def image_formats(harness: Harness) -> list[ImageFormats]:
-    """Formats that serve the same uses are listed together, which keeps a snapshot small."""
+    """Return the device's formats. Those that serve the same uses are listed together, to keep a snapshot small."""
     accesses = {"read": cl.mem_flags.READ_ONLY, "write": cl.mem_flags.WRITE_ONLY}
     if harness.device.number("CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS"):
         accesses["read-write"] = cl.mem_flags.KERNEL_READ_AND_WRITE
     names = {constant.value: constant.name for constant in CONSTANTS["image"]}
+    version = opencl_version(harness.device) or (1, 0)
+    shapes = {shape: kind for shape, (kind, since) in _SHAPES.items() if version >= since}
     uses: dict[str, dict[str, None]] = defaultdict(dict)
     for access, flags in accesses.items():
-        for shape, (kind, since) in _SHAPES.items():
-            is_there = (opencl_version(harness.device) or (1, 0)) >= since
-            for each in cl.get_supported_image_formats(harness.context, flags, kind) if is_there else ():
+        for shape, kind in shapes.items():
+            for each in cl.get_supported_image_formats(harness.context, flags, kind):
                 parts = (names.get(number, hex(number)) for number in (each.channel_order, each.channel_data_type))
                 uses[" ".join(parts)][f"{access} {shape}"] = None
     alike: dict[tuple[str, ...], list[str]] = defaultdict(list)

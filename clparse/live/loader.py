@@ -17,14 +17,14 @@ from clparse.live.host.probe import list_devices, list_platforms
 
 
 def pyopencl_libraries() -> Path | None:
-    """Where pyopencl's Linux wheel keeps its own loader, and `pyopencl[pocl]` its driver."""
+    """Return the folder where pyopencl's Linux wheel keeps its own loader, and `pyopencl[pocl]` its driver."""
     package = find_spec("pyopencl")
     return Path(package.origin).with_name(".libs") if package and package.origin else None
 
 
 @cache
 def library() -> ctypes.CDLL:
-    """The loader that applications get. Its symbols are global, so pyopencl's calls go to it too."""
+    """Load the loader that applications get. Its symbols are global, so pyopencl's calls go to it too."""
     if sys.platform != "linux":
         # Elsewhere pyopencl cannot be redirected. Symbols are looked up through the libraries that it links.
         extension = import_module("pyopencl._cl")
@@ -41,7 +41,7 @@ def library() -> ctypes.CDLL:
 
 
 def library_path() -> str | None:
-    """The loader's file, on Linux."""
+    """Return the loader's file, on Linux."""
     loader = library()
     if sys.platform != "linux":
         return None
@@ -53,9 +53,11 @@ def library_path() -> str | None:
 
 @cache
 def platforms() -> list[int]:
+    """Load the drivers, and return the handles of their platforms."""
     return list_platforms(library().clGetPlatformIDs)
 
 
 @cache
 def devices(platform: int) -> list[int]:
+    """Return the handles of a platform's devices."""
     return list_devices(library().clGetDeviceIDs, platform)

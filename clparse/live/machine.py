@@ -18,6 +18,7 @@ _INSTALL_COMMANDS = {
 
 
 def environment(timeout: float) -> Environment:
+    """Return the system, the drivers' variables, and each link of the set-up."""
     return Environment(
         host="",
         time="",
@@ -33,14 +34,14 @@ def environment(timeout: float) -> Environment:
 
 
 def how_to_install_a_driver() -> str:
-    """pip's pyopencl and conda's look for drivers in different places, so their packages must not be mixed."""
+    """Say how to get a driver. pip's pyopencl and conda's look in different places, so their packages do not mix."""
     if Path(sys.prefix, "conda-meta").is_dir():
         return "for the CPU, `conda install -c conda-forge pocl`; for the system's drivers, ocl-icd-system"
     if sys.platform != "linux":
-        return "install your GPU maker's driver"
+        return "install your GPU vendor's driver"
     release = Path("/etc/os-release")
     described = release.read_text(errors="replace").lower() if release.exists() else ""
     command = next(
         (each for family, each in _INSTALL_COMMANDS.items() if family in described), "pip install 'pyopencl[pocl]'"
     )
-    return f"install your GPU maker's driver, or one for the CPU with: {command}"
+    return f"install your GPU vendor's driver, or one for the CPU with: {command}"

@@ -20,6 +20,7 @@ T = TypeVar("T")
 _NEVER_PRIVATE = {
     *("properties", "at_least", "assumed", "image_formats", "runs", "options_digest", "untested", "item", "property"),
     *("status", "step", "failure", "error", "dialect", "rule", "kind", "severity", "verdict", "id", "certainty", "by"),
+    *("grade", "feature", "cases", "selected", "standards", "demanded_by", "cts"),
 }
 _FILE_FIELDS = {(Source, "name"), (Location, "file"), (Program, "file"), (CompilerError, "file")}
 # Accounts and hosts that name nobody. They are also words of drivers' messages and paths, which must stay readable.

@@ -5,43 +5,38 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
-from clparse.live import machine
+from clparse.live import machine, protocol
 from clparse.live.device_tests import DeviceTester
 from clparse.live.host import hung
 from clparse.live.limits import with_timeouts_excused, with_ulimit_excused
 from clparse.live.options import USUAL_TIMEOUT, Options
+from clparse.live.protocol import Place
 from clparse.live.registry import Registry
 from clparse.live.selection import is_selected
 from clparse.live.shortages import allow_for_limits, naming_a_ulimit
 from clparse.live.worker_process import DriverFault, WorkerProcess
-from clparse.model import Device, Link, Platform, Remark, Report, Source
-from clparse.model.properties import describe
+from clparse.model import Device, Link, Platform, Queries, Remark, Report, Source
+from clparse.model.properties import Value, describe
 
-# A driver that goes down on this many queries is not asked any more.
+# A driver that crashes or hangs in this many queries is not asked any more.
 _MOST_QUERY_FAULTS = 3
-_CATALOGUE_SECONDS = 60
 
 
 def probe_machine(options: Options, progress: Callable[[str], None] = lambda _: None) -> Report:
-    with (
-        naming_a_ulimit(),
-        TemporaryDirectory(prefix="clparse-", ignore_cleanup_errors=True) as scratch,
-        # Listing the checks loads pyopencl, which must not come before a driver, so it gets a worker of its own.
-        closing(WorkerProcess(Path(scratch), _CATALOGUE_SECONDS)) as catalogue,
-    ):
-        survey = _Survey(Path(scratch), options, progress, DeviceTester(options, Path(scratch), progress, catalogue))
-        report = allow_for_limits(survey.report(), options.timeout)
+    """Return a report of this machine's drivers. `progress` is told what is being done, from any thread."""
+    with naming_a_ulimit(), TemporaryDirectory(prefix="clparse-", ignore_cleanup_errors=True) as scratch:
+        report = allow_for_limits(_Prober(Path(scratch), options, progress).report(), options.timeout)
     return with_ulimit_excused(with_timeouts_excused(report, USUAL_TIMEOUT))
 
 
-class _Survey:
-    def __init__(
-        self, scratch: Path, options: Options, progress: Callable[[str], None], examiner: DeviceTester
-    ) -> None:
+class _Prober:
+    """Walks the platforms and their devices, and collects the parts of one report."""
+
+    def __init__(self, scratch: Path, options: Options, progress: Callable[[str], None]) -> None:
         self._scratch, self._options, self._progress = scratch, options, progress
-        self._examiner, self._attempt, self._faults = examiner, examiner.attempt, examiner.faults
+        self._tester = DeviceTester(options, scratch, progress)
+        self._attempt, self._faults = self._tester.attempt, self._tester.faults
         self._registry = Registry(None)
         self._links: list[Link] = []
         self._platforms: list[Platform] = []
@@ -50,15 +45,18 @@ class _Survey:
 
     def report(self) -> Report:
         self._progress("examining the set-up")
-        environment = machine.environment(self._options.timeout)
-        self._links = environment.links or []
-        # What has hung once is not waited for again.
-        late = {name for link in hung(self._links) for name in (link.subject, link.path)}
-        is_counted = self._survey_drivers({}, "the OpenCL drivers", "library" in late)
+        with closing(WorkerProcess(self._scratch, self._options.timeout)) as worker:
+            worker.start()  # its imports overlap with the examination
+            environment = machine.environment(self._options.timeout)
+            self._links = environment.links or []
+            # What has hung once is not waited for again.
+            late = {name for link in hung(self._links) for name in (link.subject, link.path)}
+            is_counted = self._read_drivers(worker, "the OpenCL drivers", "library" in late)
         # The loader loads every driver at once, so one that crashes hides the rest until they are loaded apart.
         if not is_counted and len(drivers := self._registry.single_drivers(self._scratch)) > 1:
             for name, variables in drivers.items():
-                self._survey_drivers(variables, name, name in late)
+                with closing(WorkerProcess(self._scratch, self._options.timeout, variables)) as worker:
+                    self._read_drivers(worker, name, name in late)
         shows_all = len(self._platforms) == self._platforms_seen and all(
             platform.device_count == len(platform.devices) for platform in self._platforms
         )
@@ -70,57 +68,63 @@ class _Survey:
             loader=self._loader,
             aborted=self._faults[-1] if self._faults else None,
             messages=self._faults,
-            notes=[*self._registry.caveats(), *self._examiner.notes],
+            notes=[*self._registry.caveats(), *self._tester.notes],
             environment=environment,
         )
 
-    def _survey_drivers(self, variables: dict[str, str], what: str, hangs: bool) -> bool:
-        with closing(WorkerProcess(self._scratch, self._options.timeout, variables)) as worker:
-            self._progress(f"loading {what}")
-            self._registry = Registry(self._attempt(worker, "finding the loader", "loader-path"))
-            if hangs:
-                self._faults.append(Remark(text=f"loading {what}: no answer in {self._options.timeout:g} s"))
-                return False
-            count = self._attempt(worker, f"loading {what}", "platforms")
-            if count is None:
-                return False
-            self._loader = self._attempt(worker, "asking the loader", "loader") or self._loader
-            for index in range(count):
-                self._platform(worker, index)
+    def _read_drivers(self, worker: WorkerProcess, what: str, hangs: bool) -> bool:
+        """Read every platform that a worker sees. Return False if its drivers do not load."""
+        self._progress(f"loading {what}")
+        self._registry = Registry(self._attempt(worker, "finding the loader", protocol.FindLoader()))
+        if hangs:
+            self._faults.append(Remark(text=f"loading {what}: no answer in {self._options.timeout:g} s"))
+            return False
+        count = self._attempt(worker, f"loading {what}", protocol.CountPlatforms())
+        if count is None:
+            return False
+        self._loader = self._attempt(worker, "asking the loader", protocol.QueryLoader()) or self._loader
+        for index in range(count):
+            self._read_platform(worker, index)
         return True
 
-    def _platform(self, worker: WorkerProcess, index: int) -> None:
+    def _read_platform(self, worker: WorkerProcess, index: int) -> None:
         self._platforms_seen += 1
-        platform = Platform(**self._query(worker, "a platform", platform=index), devices=[])
+        answers = self._query(worker, "a platform", Place(index))
+        platform = Platform(properties=answers.properties, failed=answers.failed, devices=[])
         if not is_selected(self._options.platforms, self._platforms_seen, platform.name):
             return
-        count = self._attempt(worker, f"listing the devices of {platform.name}", "devices", platform=index)
+        count = self._attempt(worker, f"listing the devices of {platform.name}", protocol.CountDevices(Place(index)))
         # The workers have a cache folder of their own. Without one that it can write, PoCL offers nothing.
         if count and self._registry.is_empty_for_applications(platform.name, self._links):
             count = 0
         for position in range(count or 0):
             self._devices_seen += 1
-            place = {"platform": index, "device": position}
-            faults = len(self._faults)
-            device = Device(**self._query(worker, f"a device of {platform.name}", **place))
+            place, faults = Place(index, position), len(self._faults)
+            answers = self._query(worker, f"a device of {platform.name}", place)
+            device = Device(properties=answers.properties, failed=answers.failed, complete=len(self._faults) == faults)
             if is_selected(self._options.devices, self._devices_seen, device.name):
-                device = replace(device, complete=len(self._faults) == faults)
-                platform.devices.append(self._examiner.examine(worker, device, self._devices_seen, place))
+                platform.devices.append(self._tester.test(worker, device, self._devices_seen, place))
         self._platforms.append(replace(platform, device_count=count))
 
-    def _query(self, worker: WorkerProcess, what: str, **place: int) -> dict[str, Any]:
+    def _query(self, worker: WorkerProcess, what: str, place: Place) -> Queries:
+        """Ask for every property. After a query that crashes or hangs, a new worker goes on with the rest."""
         self._progress(f"asking {what}")
-        properties: dict[str, Any] = {}
+        properties: dict[str, Value] = {}
         failed: dict[str, str] = {}
+        asking: str | None = None
+
+        def collect(message: protocol.Progress) -> None:
+            nonlocal asking
+            asking = message.name if isinstance(message, protocol.Asking) else None
+            if isinstance(message, protocol.Queried):
+                properties[message.name] = message.value
+            elif isinstance(message, protocol.QueryFailed):
+                failed[message.name] = message.error
+
         for _ in range(_MOST_QUERY_FAULTS):
             asking = None
             try:
-                for message in worker.converse("query", known=properties, skip=list(failed), **place):
-                    asking = message.get("asking")
-                    if "value" in message:
-                        properties[message["name"]] = message["value"]
-                    elif "name" in message:
-                        failed[message["name"]] = message["error"]
+                worker.ask(protocol.QueryProperties(place, properties, list(failed)), on_progress=collect)
                 break
             except DriverFault as fault:
                 self._faults.append(Remark(text=f"asking {what} for {asking or 'its properties'}: {fault.detail}"))
@@ -129,4 +133,4 @@ class _Survey:
                 failed[asking] = fault.detail
         # Free memory, temperatures and pointers would make each snapshot of an unchanged machine differ.
         steady = {name: value for name, value in properties.items() if describe(name).better != "ignore"}
-        return {"properties": steady, "failed": failed}
+        return Queries(properties=steady, failed=failed)

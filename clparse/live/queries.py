@@ -6,12 +6,13 @@ pyopencl's `get_info` knows only some queries and mishandles a few, so these go 
 import ctypes
 import struct
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
 from clparse.live.host.probe import CallError
 from clparse.live.loader import library
+from clparse.live.protocol import Asking, Queried, QueryFailed, QueryProperties
 from clparse.model import Queries
 from clparse.model.properties import KERNEL_MULTIPLE, PROPERTIES, Property, Value
 from clparse.model.properties.constants import constant_name, constant_names, from_bits, pci_address, versioned_names
@@ -36,8 +37,9 @@ def _raw(get_info: Any, *selector: int) -> bytes:
     return answer.raw
 
 
-def ask_all(handle: int, is_platform: bool, known: dict[str, Value], skip: Collection[str]) -> Iterator[dict[str, Any]]:
-    """Announces each query before asking it, so that the parent knows which one a crash belongs to."""
+def ask_all(handle: int, request: QueryProperties) -> Iterator[Asking | Queried | QueryFailed]:
+    """Ask every query that applies. Each is announced first, so that the parent knows which one a crash belongs to."""
+    is_platform, known, skip = request.place.device is None, request.known, request.skip
     scope = "CL_PLATFORM" if is_platform else "CL_DEVICE"
     get_info = _GET_INFO(("clGetPlatformInfo" if is_platform else "clGetDeviceInfo", library()))
     own = [
@@ -50,12 +52,12 @@ def ask_all(handle: int, is_platform: bool, known: dict[str, Value], skip: Colle
     for prop in sorted(own, key=lambda prop: (bool(prop.applies), "@" in prop.applies)):
         if prop.name in skip or prop.name in known or not _applies(prop, answers, scope):
             continue
-        yield {"asking": prop.name}
+        yield Asking(prop.name)
         try:
             answers.properties[prop.name] = value = decode(prop, _raw(get_info, handle, int(prop.query, 16)))
-            yield {"name": prop.name, "value": value}
+            yield Queried(prop.name, value)
         except (CallError, struct.error) as error:
-            yield {"name": prop.name, "error": str(error)}
+            yield QueryFailed(prop.name, str(error))
 
 
 def _applies(prop: Property, answers: Queries, scope: str) -> bool:
@@ -72,6 +74,7 @@ def _applies(prop: Property, answers: Queries, scope: str) -> bool:
 
 
 def loader_properties() -> dict[str, str]:
+    """Return the name and versions of the ICD loader, if it tells them."""
     find = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)(("clGetExtensionFunctionAddress", library()))
     address = find(b"clGetICDLoaderInfoOCLICD")
     rows = [prop for prop in PROPERTIES.values() if address and prop.name.startswith("CL_ICDL")]
@@ -87,6 +90,7 @@ def _array(data: bytes, code: str) -> list[int]:
 
 
 def decode(prop: Property, data: bytes) -> Value:
+    """Convert the bytes of a driver's answer to the property's value in the schema."""
     number = int.from_bytes(data, sys.byteorder)
     if prop.kind in ("number", "boolean", "enumeration", "type") and len(data) not in (1, 4, 8):
         raise CallError(f"the driver answers with {len(data)} bytes")

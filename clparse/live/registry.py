@@ -13,13 +13,13 @@ from clparse.model import Link
 
 
 class Registry:
-    """Of the loader in the file `loader`, which is known only on Linux."""
+    """The drivers that are registered with the loader in the file `loader`, which is known only on Linux."""
 
     def __init__(self, loader: str | None) -> None:
         self._loader = Path(loader) if loader else None
 
     def caveats(self) -> list[str]:
-        """Why another program on this machine may list other drivers."""
+        """Say why another program on this machine may list other drivers."""
         caveats = []
         if self._own_folder:
             why = "a driver is installed into pyopencl" if self._own_files() else "the system has none that loads"
@@ -29,12 +29,12 @@ class Registry:
         return caveats
 
     def is_empty_for_applications(self, platform: str, links: Sequence[Link]) -> bool:
-        """This same loader, under the user's own variables, offered the platform without a device."""
+        """Return True if this same loader, under the user's own variables, offered the platform without a device."""
         own = (link for link in links if link.subject == "library" and Path(link.path or "").resolve() == self._loader)
         return any((link.platforms or {}).get(platform) == 0 for link in own)
 
     def single_drivers(self, scratch: Path) -> dict[str, dict[str, str]]:
-        """For each driver, the variables that load it alone. Only Linux's loaders can be kept from the others."""
+        """Return, for each driver, the variables that load it alone. Only Linux's loaders allow that."""
         if not self._loader:
             return {}
         drivers = {}
@@ -60,7 +60,7 @@ class Registry:
         return b""
 
     def _setting(self, variable: str) -> str:
-        """The value, if this loader knows the variable. Asking it for its version would load every driver."""
+        """Return a variable's value, if this loader knows it. Asking for its version would load every driver."""
         return os.environ.get(variable, "") if variable.encode() in self._code else ""
 
     @cached_property

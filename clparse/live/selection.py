@@ -1,20 +1,24 @@
 """What `--platform`, `--device` and `--only` choose, of this machine and of a baseline."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import count
 
+from clparse.live.checks.catalogue import CHECKS, SWEEP
+from clparse.live.options import Options
 from clparse.model import Report
+from clparse.model.errors import ClparseError, unknown_name
 from clparse.model.facts import Extent, ReportFacts
+from clparse.model.programs import OWN_KERNEL
 
 
 def is_selected(wanted: Sequence[str], number: int, name: str) -> bool:
-    """By a number from 1, or by a part of the name."""
+    """Return True if nothing in particular is wanted, or this is: by its number from 1, or a part of its name."""
     return not wanted or any(each == str(number) if each.isdigit() else each.lower() in name.lower() for each in wanted)
 
 
 def with_devices(baseline: Report, platforms: Sequence[str], devices: Sequence[str]) -> Report:
-    """As a run with these options would have made it. In one that lacks devices, only names still hold."""
+    """Return a baseline as a run with these options would have made it. If it lacks devices, only names choose."""
     if ReportFacts(baseline).extent is not Extent.WHOLE:
         platforms, devices = (() if any(map(str.isdigit, wanted)) else wanted for wanted in (platforms, devices))
     numbers = count(1)
@@ -24,3 +28,37 @@ def with_devices(baseline: Report, platforms: Sequence[str], devices: Sequence[s
         if is_selected(platforms, number, each.name)
     ]
     return baseline if chosen == baseline.platforms else replace(baseline, platforms=chosen, complete=False)
+
+
+def chosen_checks(options: Options, user_kernels: Collection[str]) -> dict[str, list[str]]:
+    """Return the ids of clparse's checks to run, each with the built-ins that it is limited to, if it is.
+
+    A prefix that only thorough checks have asks for them. The user's kernels always run, so a prefix of theirs
+    chooses nothing.
+    """
+    usual = [name for name, check in CHECKS.items() if options.thorough or not check.thorough or name in options.also]
+    whole = set() if options.only else set(usual)
+    limited: dict[str, list[str]] = {}
+    for wanted in options.only:
+        if wanted.startswith(OWN_KERNEL) and not user_kernels:
+            raise ClparseError(f"--only {wanted}: no kernel is named, by --kernel or in a policy file")
+        matches = ([name for name in names if name.startswith(wanted)] for names in (usual, CHECKS, user_kernels))
+        if named := next(filter(None, matches), None):
+            whole.update(named)
+        else:
+            for name in _sweeps_of(wanted, user_kernels):
+                limited.setdefault(name, []).append(wanted)
+    if not options.validate:
+        return {}
+    return {name: [] if name in whole else limited[name] for name in CHECKS if name in whole or name in limited}
+
+
+def _sweeps_of(built_in: str, user_kernels: Collection[str]) -> list[str]:
+    """Return the checks that test a function or an overload, or raise if none does."""
+    from clparse.live.sweep.plan import built_in_names, has_built_in  # its table and mpmath are slow to load
+
+    sweeps = [name for name, check in CHECKS.items() if check.function == SWEEP]
+    if found := [name for name in sweeps if has_built_in(name, built_in)]:
+        return found
+    known = [*CHECKS, *user_kernels, *sorted(built_in_names(sweeps, overloads="(" in built_in))]
+    raise ClparseError(unknown_name("check or built-in", built_in, known))

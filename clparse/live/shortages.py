@@ -20,13 +20,15 @@ _LITTLE_ROOM = 64 << 20
 _NO_MEMORY = r"(?i)OUT_OF_HOST_MEMORY|out of memory|bad_alloc|Cannot allocate memory|ALLOCATION_FAILURE|error -6\b"
 
 
-def refuse_a_shortage(said: str, scratch: Path) -> None:
-    """A driver says the same of a GPU's memory, or by its own fault, so the machine must bear it out."""
-    if "Disk quota exceeded" in said or ("No space left" in said and shutil.disk_usage(scratch).free < _LITTLE_ROOM):
+def refuse_a_shortage(message: str, scratch: Path) -> None:
+    """Raise if a driver's message names a lack of disk or memory that this machine's limits bear out."""
+    if "Disk quota exceeded" in message or (
+        "No space left" in message and shutil.disk_usage(scratch).free < _LITTLE_ROOM
+    ):
         raise ClparseError(f"live mode has no room for the drivers' files in {scratch.parent}; TMPDIR names another")
-    if ("File too large" in said or "File size limit" in said) and _is_limited("RLIMIT_FSIZE"):
+    if ("File too large" in message or "File size limit" in message) and _is_limited("RLIMIT_FSIZE"):
         raise ClparseError("live mode has no room for the drivers' files under `ulimit -f`; raise that limit")
-    if is_memory_limited() and (found := re.search(_NO_MEMORY, said)):
+    if is_memory_limited() and (found := re.search(_NO_MEMORY, message)):
         raise ClparseError(f"live mode ran out of memory ({found[0]}) under `ulimit -v` or `-d`; raise that limit")
 
 
@@ -90,6 +92,7 @@ def tight_limit() -> str:
 
 
 def is_memory_limited() -> bool:
+    """Return True if a `ulimit` allows less memory than the machine has."""
     return _is_limited("RLIMIT_AS") or _is_limited("RLIMIT_DATA")
 
 

@@ -1,54 +1,61 @@
-"""The child process: one JSON request a line in, JSON messages out. Only here is a driver ever loaded."""
+"""The worker process: reads requests from stdin, and answers on stdout. Only here is a driver ever loaded."""
 
 import ctypes
-import json
+import gc
 import os
 import signal
 import sys
 import traceback
 import warnings
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from clparse.live import loader, queries
+from clparse.live import loader, protocol, queries
 from clparse.live.host.probe import CallError
 
 _PR_SET_PDEATHSIG = 1
-Send = Callable[[dict[str, Any]], None]
+Send = Callable[[protocol.Message], None]
 
 
-def _handle(request: dict[str, Any]) -> int:
-    """A worker that replaces a crashed one may find less than the first did."""
+def _handle(place: protocol.Place) -> int:
+    """Return a platform's or a device's handle. A worker that replaces a crashed one may find less than that did."""
     try:
-        platform: int = loader.platforms()[request["platform"]]
-        handle: int = loader.devices(platform)[request["device"]] if "device" in request else platform
+        platform = loader.platforms()[place.platform]
+        return platform if place.device is None else loader.devices(platform)[place.device]
     except IndexError:
         raise CallError("the driver no longer lists it") from None
-    return handle
 
 
-def _answer(request: dict[str, Any], send: Send) -> Any:
-    task = request["task"]
-    if task == "loader-path":
-        return loader.library_path()
-    if task == "platforms":
-        return len(loader.platforms())
-    if task == "loader":
-        return queries.loader_properties()
-    if task == "devices":
-        return len(loader.devices(_handle(request)))
-    if task == "query":
-        for message in queries.ask_all(_handle(request), "device" not in request, request["known"], request["skip"]):
-            send(message)
-        return None
-    # The driver first, and only then pyopencl: see loader.py.
-    device = _handle(request) if "device" in request else None
-    send({"preparing": True})
+def _answer(request: protocol.AnyRequest, send: Send) -> object:
+    match request:
+        case protocol.FindLoader():
+            return loader.library_path()
+        case protocol.CountPlatforms():
+            return len(loader.platforms())
+        case protocol.QueryLoader():
+            return queries.loader_properties()
+        case protocol.CountDevices():
+            return len(loader.devices(_handle(request.place)))
+        case protocol.QueryProperties():
+            for message in queries.ask_all(_handle(request.place), request):
+                send(message)
+            return None
+        case _:
+            # The driver first, and only then pyopencl: see loader.py.
+            device = _handle(request.device.place)
+            return _device_tasks(send)(request, device, send)
+
+
+@cache
+def _device_tasks(send: Send) -> Callable[[protocol.DeviceRequest[Any], int, Send], object]:
+    """Import the code that needs pyopencl, outside the driver's time."""
+    send(protocol.Importing())
     from clparse.live import worker_tasks
 
-    send({"ready": True})
-    return worker_tasks.answer(request, device)
+    send(protocol.Ready())
+    return worker_tasks.answer
 
 
 def _describe_bug(error: Exception) -> str:
@@ -57,25 +64,28 @@ def _describe_bug(error: Exception) -> str:
 
 
 def main() -> None:
+    """Answer requests until stdin ends or the parent dies."""
     # Drivers print to stdout too, so the replies get a descriptor of their own.
-    replies = os.fdopen(os.dup(1), "w", buffering=1)
+    replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     warnings.simplefilter("ignore")
+    gc.set_threshold(200_000)
 
-    def send(message: dict[str, Any]) -> None:
-        print(json.dumps(message), file=replies)
+    def send(message: protocol.Message) -> None:
+        replies.write(protocol.encode(message))
+        replies.flush()
 
     loader.library()
-    send({"ready": True})
-    for line in sys.stdin:
+    send(protocol.Ready())
+    for line in sys.stdin.buffer:
         try:
-            send({"result": _answer(json.loads(line), send)})
+            send(protocol.Done(_answer(protocol.decode_request(line), send)))
         except CallError as error:
-            send({"fault": str(error)})
+            send(protocol.DriverError(str(error)))
         except Exception as error:
-            send({"bug": _describe_bug(error)})
+            send(protocol.Bug(_describe_bug(error)))
 
 
 if __name__ == "__main__":

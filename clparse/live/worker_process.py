@@ -1,7 +1,6 @@
 """Keeps a driver in a child process, where it can crash or hang without taking clparse with it."""
 
 import contextlib
-import json
 import os
 import queue
 import signal
@@ -10,10 +9,11 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Literal
 
+from clparse.live import protocol
 from clparse.live.crash_summary import crash_summary
 from clparse.live.loader import pyopencl_libraries
 from clparse.live.shortages import is_memory_limited, refuse_a_limit, refuse_a_shortage, tight_limit
@@ -21,73 +21,93 @@ from clparse.model.errors import ClparseError
 
 # Loading Python, numpy and pyopencl is not the driver's time.
 _START_UP_SECONDS = 120
-# The tasks that come before any check, each as an error message names it.
-_SET_UP = {
-    "loader-path": "finding the loader",
-    "platforms": "loading the drivers",
-    "loader": "asking the loader",
-    "devices": "listing the devices",
-    "query": "asking for properties",
-    "kernel-multiple": "building a test kernel",
-    "image-formats": "listing the image formats",
-}
 
 
 class DriverFault(Exception):
-    def __init__(self, status: Literal["crash", "timeout"], detail: str) -> None:
+    """The driver crashed or hung. `summary` is the most useful line that it printed, such as an assertion."""
+
+    def __init__(self, status: Literal["crash", "timeout"], detail: str, summary: str = "") -> None:
         super().__init__(detail)
-        self.status, self.detail = status, detail
+        self.status, self.detail, self.summary = status, detail, summary
 
 
 class WorkerError(ClparseError):
-    """clparse's own failure, which says nothing about the driver."""
+    """A failure of clparse itself, which says nothing about the driver."""
 
     def __init__(self, detail: str) -> None:
         super().__init__(f"live mode failed in clparse or its Python packages, not in the driver: {detail}"[:600])
 
 
 class WorkerProcess:
-    """Starts a worker when asked a question, and a new one after each fault. An empty variable is unset."""
+    """The parent's handle on a worker. It starts one for the first request, and a new one after each crash or hang.
+
+    `variables` are added to the worker's environment, where an empty one is unset. On Linux a worker dies with the
+    thread that started it, so only one thread may make requests.
+    """
 
     def __init__(self, scratch: Path, timeout: float, variables: Mapping[str, str] | None = None) -> None:
-        self._scratch, self.timeout = scratch, timeout
+        self._scratch, self.timeout, self._variables = scratch, timeout, variables
         settings = _pyopencl_settings() | _no_caches(scratch) | dict(variables or {})
         self._environment = {name: value for name, value in (os.environ | settings).items() if settings.get(name) != ""}
-        self._chatter, self._heard = scratch, 0
+        self._stderr, self._stderr_start = scratch, 0
         self._process: subprocess.Popen[bytes] | None = None
-        self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._is_ready = self._is_cancelled = False
+        self._lock = threading.Lock()
 
-    def ask(self, task: str, seconds: float | None = None, /, **arguments: Any) -> Any:
-        *_, last = self.converse(task, seconds, **arguments)
-        return last["result"]
+    def another(self) -> "WorkerProcess":
+        """Return a handle on a second worker, which sees the same drivers."""
+        return WorkerProcess(self._scratch, self.timeout, self._variables)
 
-    def converse(self, task: str, seconds: float | None = None, /, **arguments: Any) -> Iterator[dict[str, Any]]:
-        """The worker's messages about one task, of which the last holds its result."""
-        process = self._process or self._start()
+    def start(self) -> subprocess.Popen[bytes]:
+        """Start the process unless it runs, and return without waiting for it."""
+        with self._lock:
+            if self._is_cancelled:
+                raise WorkerError("the run was cancelled")
+            if self._process:
+                return self._process
+            with tempfile.NamedTemporaryFile(dir=self._scratch, delete=False) as stderr:
+                self._stderr, self._stderr_start = Path(stderr.name), 0
+                self._process = process = subprocess.Popen(
+                    [sys.executable, "-P", "-m", "clparse.live.worker"],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=stderr,
+                    bufsize=0,
+                    env=self._environment,
+                    start_new_session=True,
+                )
+        self._lines, self._is_ready = queue.SimpleQueue(), False
+        threading.Thread(target=_forward, args=(process.stdout, self._lines), daemon=True).start()
+        return process
+
+    def ask(
+        self,
+        request: protocol.Request[protocol.Answer],
+        seconds: float | None = None,
+        on_progress: Callable[[protocol.Progress], None] = lambda _: None,
+    ) -> protocol.Answer:
+        """Send a request and return its answer. Raise `DriverFault` if the driver crashes, or takes over `seconds`."""
+        process = self.start()
         assert process.stdin
-        self._heard = self._chatter.stat().st_size
+        if not self._is_ready:
+            self._wait_for_imports()
+        self._stderr_start = self._stderr.stat().st_size
         # If the worker has died, the missing reply says so.
         with contextlib.suppress(OSError):
-            process.stdin.write(json.dumps({"task": task, **arguments}).encode() + b"\n")
+            process.stdin.write(protocol.encode(request))
         seconds = seconds or self.timeout
-        deadline = time.monotonic() + seconds
-        while True:
-            try:
-                message = self._receive(deadline)
-            except DriverFault as fault:
-                if task in _SET_UP:
-                    refuse_a_limit(_SET_UP[task], fault.status, seconds)
-                raise
-            if "preparing" in message:
-                self._await_readiness()
-                deadline = time.monotonic() + seconds
-                continue
-            yield message
-            if "result" in message:
-                return
+        try:
+            return request.read_answer(self._wait_for_answer(seconds, on_progress))
+        except DriverFault as fault:
+            if request.set_up_step:
+                refuse_a_limit(request.set_up_step, fault.status, seconds)
+            raise
 
     def close(self) -> None:
-        process, self._process = self._process, None
+        """Kill the process. The next request starts a new one."""
+        with self._lock:
+            process, self._process = self._process, None
         if process is None:
             return
         with contextlib.suppress(OSError):
@@ -102,64 +122,70 @@ class WorkerProcess:
         assert process.stdin
         process.stdin.close()
 
-    def _start(self) -> subprocess.Popen[bytes]:
-        with tempfile.NamedTemporaryFile(dir=self._scratch, delete=False) as chatter:
-            self._chatter, self._heard = Path(chatter.name), 0
-            self._process = process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "clparse.live.worker"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=chatter,
-                bufsize=0,
-                env=self._environment,
-                start_new_session=True,
-            )
-        self._replies = queue.SimpleQueue()
-        threading.Thread(target=_forward, args=(process.stdout, self._replies), daemon=True).start()
-        self._await_readiness()
-        return process
+    def cancel(self) -> None:
+        """Kill the process, and refuse to start another. Any thread may call this."""
+        self._is_cancelled = True
+        self.close()
 
-    def _await_readiness(self) -> None:
-        """Until then the worker runs Python's imports, and no call to a driver."""
+    def _wait_for_answer(self, seconds: float, on_progress: Callable[[protocol.Progress], None]) -> object:
+        deadline = time.monotonic() + seconds
+        while True:
+            match message := self._receive(deadline):
+                case protocol.Done():
+                    return message.answer
+                case protocol.DriverError():
+                    raise DriverFault("crash", message.text)
+                case protocol.Bug():
+                    raise WorkerError(message.text)
+                case protocol.Importing():
+                    self._wait_for_imports()
+                    deadline = time.monotonic() + seconds
+                case protocol.Ready():
+                    pass
+                case _:
+                    on_progress(message)
+
+    def _wait_for_imports(self) -> None:
+        """Wait for `Ready`. Until then the worker calls no driver, so a failure is not the driver's."""
         try:
-            self._receive(time.monotonic() + _START_UP_SECONDS)
+            message = self._receive(time.monotonic() + _START_UP_SECONDS)
         except DriverFault as fault:
             if fault.status == "timeout":
                 raise WorkerError(f"its imports took over {_START_UP_SECONDS} s") from None
             if limit := tight_limit():
                 raise ClparseError(f"live mode cannot start under {limit}; raise that limit") from None
-            said = self._chatter.read_text(errors="replace").strip().rpartition("\n")[2]
-            raise WorkerError(said or "its process died during its imports") from None
+            last_line = self._stderr.read_text(errors="replace").strip().rpartition("\n")[2]
+            raise WorkerError(last_line or "its process died during its imports") from None
+        if isinstance(message, protocol.Bug):
+            raise WorkerError(message.text)
+        self._is_ready = True
 
-    def _receive(self, deadline: float) -> dict[str, Any]:
+    def _receive(self, deadline: float) -> protocol.AnyMessage:
         try:
-            line = self._replies.get(timeout=max(deadline - time.monotonic(), 0))
+            line = self._lines.get(timeout=max(deadline - time.monotonic(), 0))
         except queue.Empty:
             self.close()
             raise DriverFault("timeout", f"no answer in {self.timeout:g} s") from None
         if not line.endswith(b"\n"):
-            raise DriverFault("crash", self._cause_of_death())
+            raise self._crash()
         refuse_a_shortage(line.decode(), self._scratch)
-        message: dict[str, Any] = json.loads(line)
-        if "fault" in message:
-            raise DriverFault("crash", message["fault"])
-        if "bug" in message:
-            raise WorkerError(message["bug"])
-        return message
+        return protocol.decode_message(line)
 
-    def _cause_of_death(self) -> str:
-        process = self._process
-        assert process
+    def _crash(self) -> DriverFault:
+        """Describe how the process ended."""
+        if not (process := self._process):
+            raise WorkerError("the run was cancelled")
         with contextlib.suppress(subprocess.TimeoutExpired):
             process.wait(1)
         self.close()
         status = process.returncode or 0
         cause = f"the driver ended the process with {signal.strsignal(-status) if status < 0 else f'status {status}'}"
-        # What it said during earlier tasks is no cause of this one's end.
-        said = crash_summary(self._chatter.read_bytes()[self._heard :].decode(errors="replace"))
-        refuse_a_shortage(f"{cause} {said}", self._scratch)
-        cause += ", perhaps for the memory limit that `ulimit` sets" * is_memory_limited()
-        return f"{cause}: {said}" if said else cause
+        # What it printed during earlier requests is no cause of this crash.
+        summary = crash_summary(self._stderr.read_bytes()[self._stderr_start :].decode(errors="replace"))
+        refuse_a_shortage(f"{cause} {summary}", self._scratch)
+        if is_memory_limited():
+            cause += ", perhaps for the memory limit that `ulimit` sets"
+        return DriverFault("crash", f"{cause}: {summary}" if summary else cause, summary)
 
 
 def _forward(stream: IO[bytes], replies: queue.SimpleQueue[bytes]) -> None:
@@ -176,11 +202,13 @@ def _pyopencl_settings() -> dict[str, str]:
         "PYOPENCL_BUILD_OPTIONS": "",
         # Its loader looks here too. Its import sets this, but comes after the drivers are loaded.
         "PYOPENCL_HOME": str(libraries.parent) if libraries else "",
+        # numpy would start a thread for each core, which no check uses.
+        "OPENBLAS_NUM_THREADS": "1",
     }
 
 
 def _no_caches(scratch: Path) -> dict[str, str]:
-    """A kernel that comes out of a cache would hide a broken compiler."""
+    """Return the variables that switch off or empty the kernel caches, which would hide a broken compiler."""
     return {
         "XDG_CACHE_HOME": str(scratch),
         "POCL_CACHE_DIR": str(scratch / "pocl"),

@@ -1,80 +1,91 @@
-"""The worker's tasks that need pyopencl."""
+"""The worker's answers to the requests that need pyopencl."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import asdict
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import pyopencl as cl
 
+from clparse.live import protocol
 from clparse.live.bench import measure
-from clparse.live.checks import CHECKS, is_advertised, validate
-from clparse.live.checks.expectation import Expectation, Note
-from clparse.live.harness import BuildError, Harness, describe_error
+from clparse.live.checks.catalogue import CHECKS
+from clparse.live.checks.running import validate
+from clparse.live.harness import BuildError, Harness, describe_error, program_source
 from clparse.live.host.probe import CallError
 from clparse.live.image_formats import image_formats
-from clparse.live.user_kernels.launch import UnsuitableRun, carry_out, try_own
+from clparse.live.user_kernels.launch import UnsuitableRun, build_file, launch_run
 from clparse.model import Device
 from clparse.model.facts import DeviceFacts
 
 
-@lru_cache(maxsize=1)
-def _context(device: int) -> cl.Context:
-    """Kept from check to check: PoCL loads its kernel library again for each new context."""
-    return cl.Context([cl.Device.from_int_ptr(device)])
-
-
-def answer(request: dict[str, Any], device: int | None) -> Any:
-    task, facts = request["task"], DeviceFacts(Device(properties=request["known"]))
-    if task == "checks":
-        return {name: check.thorough for name, check in CHECKS.items()}
-    if device is None:
-        return {name: is_advertised(name, facts) for name in CHECKS}
+def answer(request: protocol.DeviceRequest[Any], handle: int, send: Callable[[protocol.Message], None]) -> object:
+    """Carry out a request on the device that has this handle."""
+    device = request.device
     try:
-        return _TASKS[task](Harness(_context(device), facts, request["allocation_cap"]), request)
+        harness = Harness(_context(handle), DeviceFacts(Device(properties=device.properties)), device.allocation_cap)
+        return _answer(request, harness, send)
     except cl.Error as error:
         raise CallError(describe_error(error)) from error
 
 
-def _kernel_multiple(harness: Harness) -> int | str:
-    """The test kernel's preferred work-group multiple, as clinfo reports it, or why there is none."""
+@lru_cache(maxsize=1)
+def _context(handle: int) -> cl.Context:
+    """Return the device's context. It is kept, since PoCL loads its kernel library again for each new one."""
+    return cl.Context([cl.Device.from_int_ptr(handle)])
+
+
+def _answer(request: protocol.DeviceRequest[Any], harness: Harness, send: Callable[[protocol.Message], None]) -> object:
+    match request:
+        case protocol.OpenDevice():
+            return None
+        case protocol.BuildTestKernel():
+            return _kernel_multiple(harness)
+        case protocol.ListImageFormats():
+            return _or_refusal(lambda: image_formats(harness))
+        case protocol.RunCheck():
+            if request.shared_with:
+                harness = _SharingHarness(harness, request.shared_with)
+            return validate(request.check, harness, request.cases, send)
+        case protocol.BuildUserFile():
+            return _or_refusal(lambda: build_file(harness, request.compilation))
+        case protocol.LaunchUserKernel():
+            return _or_refusal(lambda: launch_run(harness, request.compilation, request.run))
+        case protocol.RecordSteps():
+            from clparse.live.reproducer.recording import record  # Jinja is slow to load
+
+            return record(harness, request.request, request.feature, Path(request.file))
+        case protocol.Measure():
+            return measure(harness)
+    raise TypeError(f"no task answers {type(request).__name__}")
+
+
+def _or_refusal(task: Callable[[], object]) -> object:
+    try:
+        return task()
+    except BuildError as error:
+        return protocol.Refused(str(error), error.log)
+    except (cl.Error, UnsuitableRun) as error:
+        return protocol.Refused(describe_error(error))
+
+
+def _kernel_multiple(harness: Harness) -> int | protocol.Refused:
     try:
         return int(harness.kernel_info(harness.build("compiler"), "PREFERRED_WORK_GROUP_SIZE_MULTIPLE"))
     except BuildError as error:
-        return str(error)
+        return protocol.Refused(str(error))
     except cl.Error as error:
-        return f"get kernel info: error {error.code}"
+        return protocol.Refused(f"get kernel info: error {error.code}")  # clinfo's words for it
 
 
-def _image_formats(harness: Harness) -> list[dict[str, Any]] | str:
-    try:
-        return list(map(asdict, image_formats(harness)))
-    except cl.Error as error:
-        return describe_error(error)
+class _SharingHarness(Harness):
+    """A harness that takes the kernels of some checks from one program, which is built only once."""
 
+    def __init__(self, harness: Harness, checks: Sequence[str]) -> None:
+        super().__init__(harness.context, harness.device, harness.allocation_cap)
+        rows = [CHECKS[name] for name in checks]
+        real = next((row.precision.real for row in rows if row.precision), "")
+        self._source = program_source([row.kernel for row in rows], real)
 
-def _record(harness: Harness, request: dict[str, Any]) -> str:
-    from clparse.live.reproducer.recording import record  # Jinja is slow to load
-
-    def again(recording: Harness) -> Iterator[Expectation | Note]:
-        if "own" in request:
-            carry_out(recording, request["own"])
-        else:
-            yield from CHECKS[request["check"]].outcomes(recording, request.get("cases", ()))
-
-    try:
-        return record(harness, Path(request["steps"]), again)
-    except UnsuitableRun:
-        return "it was never launched"
-
-
-_TASKS: dict[str, Callable[[Harness, dict[str, Any]], Any]] = {
-    "kernel-multiple": lambda harness, _: _kernel_multiple(harness),
-    "image-formats": lambda harness, _: _image_formats(harness),
-    "batches": lambda harness, request: CHECKS[request["check"]].batches(harness.device),
-    "check": lambda harness, request: asdict(validate(request["check"], harness, request.get("cases", ()))),
-    "own": lambda harness, request: try_own(harness, request["own"]),
-    "record": _record,
-    "bench": lambda harness, _: measure(harness),
-}
+    def build(self, name: str, options: Sequence[str] = (), real: str = "") -> cl.Kernel:
+        return self.kernel(self.kept_program(self._source), f"test_{name}")

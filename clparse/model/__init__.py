@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
+from clparse.model.defects import Defect, Grade
 from clparse.model.programs import Program
 from clparse.model.properties import Value, describe
 from clparse.model.properties.values import counted, holds
@@ -11,8 +12,6 @@ from clparse.model.properties.values import counted, holds
 Status = Literal["pass", "fail", "crash", "timeout", "unsupported"]
 # Its key in `failed`.
 IMAGE_FORMATS = "clGetSupportedImageFormats"
-# Ends the failure of a case that is right for all ordinary arguments.
-ONLY_AT_EDGES = ", only at edges"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,16 +73,25 @@ class Validation:
     status: Status
     advertised: bool
     detail: str = ""
+    grade: Grade | None = None  # of its worst defect
+    defects: list[Defect] | None = None  # worst first; the user's own kernels have none
     failures: dict[str, str] | None = None
     untested: list[str] | None = None
+    selected: list[str] | None = None  # the only cases that were asked for, by `--only BUILT-IN`
+    standards: list[str] | None = None  # the values of -cl-std that the compiler takes, such as "CL1.2"
     program: Program | None = None
     error: Literal["build", "call"] | None = None  # why it failed before it had a result to compare
     limit: str | None = None  # the user's own limit that may have stopped it, such as "--timeout 2"
 
     @property
-    def broken(self) -> bool:
+    def failed(self) -> bool:
         """Whether an advertised feature failed, or the driver crashed or hung, with no limit to excuse it."""
         return not self.limit and (self.status in ("crash", "timeout") or (self.advertised and self.status == "fail"))
+
+    @property
+    def broken(self) -> bool:
+        """Whether it failed in what the specification demands, on ordinary inputs. Only that fails a run."""
+        return self.failed and self.grade in (None, "ordinary")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """What `diff` and `check` find, and the rules that they find it by."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -73,6 +74,7 @@ class Finding:
     platform: str | None = None  # of a finding about one that came or went
     host: str | None = None  # the node, in a fleet
     reason: str | None = None  # of a finding about a whole node: what the text says went wrong there
+    defect: str | None = None  # equal for the findings of validation checks that show the same defect
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,3 +137,16 @@ def at_its_errors(found: Finding, outcome: Validation) -> Finding:
     return replace(
         found, location=errors[0].location if errors else Location(file=outcome.program.file), details=errors[1:]
     )
+
+
+def one_for_each_defect(findings: Iterable[Finding]) -> list[Finding]:
+    """Put the findings that show one defect beneath the first of them, unless a policy treated them differently."""
+    kept: dict[object, Finding] = {}
+    for number, found in enumerate(findings):
+        treatment = found.rule, found.severity, found.waived, found.fails, found.gated
+        key = (found.defect, found.device, found.location, treatment) if found.defect else number
+        if first := kept.get(key):
+            kept[key] = replace(first, details=[*first.details, replace(found, why=None, advice=None, source=None)])
+        else:
+            kept[key] = found
+    return list(kept.values())

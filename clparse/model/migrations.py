@@ -8,6 +8,7 @@ import re
 from dataclasses import replace
 
 from clparse.model import Device, Failure, Link, Report
+from clparse.model.old_validation import with_graded_checks
 
 _FAILURES_OF_0_2: dict[Failure, str] = {
     "timeout": r"(?:gave|there was) no answer in time$",
@@ -20,6 +21,7 @@ _IMPOSSIBLE_RATE = 1e7
 
 def migrate(report: Report) -> Report:
     """Return the report as this release would have stored it."""
+    report = with_graded_checks(report)
     if not (environment := report.environment):
         return report
     links = [_loader_of_0_1(report)] if environment.links is None else list(map(_with_failure, environment.links))

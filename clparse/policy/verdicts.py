@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from clparse.check.rules import RULES as CHECK_RULES
 from clparse.diff.rules import RULES as DIFF_RULES
-from clparse.model.findings import SEVERITIES, Finding, Result, Rule, Verdict
+from clparse.model.findings import SEVERITIES, Finding, Result, Rule, Verdict, one_for_each_defect
 from clparse.policy import Bar, Policy
 from clparse.policy.waivers import RULES as POLICY_RULES
 
@@ -38,7 +38,7 @@ def decide(
         else replace(found, fails=False, gated=False)
         for found in policy.apply(findings, bar, rules)
     ]
-    return Result(verdict=verdict_of(marked), findings=sorted(marked, key=sort_key))
+    return Result(verdict=verdict_of(marked), findings=sorted(one_for_each_defect(marked), key=sort_key))
 
 
 def verdict_of(findings: Sequence[Finding]) -> Verdict:

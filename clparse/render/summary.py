@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from clparse.check.diagnosis import diagnose_device
 from clparse.check.subjects import Subject
 from clparse.model.facts import AtLeast, DeviceFacts, Extent, Fact, Known, ReportFacts, Unknown
-from clparse.model.findings import SEVERITIES, Finding, Location
+from clparse.model.findings import SEVERITIES, Finding, Location, one_for_each_defect
 from clparse.model.hardware.capabilities import Doubles, doubles, has_fp16, has_images, opencl_number
 from clparse.model.hardware.cores import count_cores, peak_gflops
 from clparse.model.hardware.identity import device_type, driver_version, is_from_cuda
@@ -53,7 +53,9 @@ def summarise(reports: Sequence[ReportFacts]) -> list[DeviceSummary]:
         replace(
             summary,
             rows=_rows(report, device),
-            findings=sorted(diagnose_device(report, device), key=lambda found: SEVERITIES.index(found.severity)),
+            findings=sorted(
+                one_for_each_defect(diagnose_device(report, device)), key=lambda found: SEVERITIES.index(found.severity)
+            ),
             pragma="#pragma OPENCL EXTENSION cl_amd_fp64 : enable" if summary.fp64 == "amd" else None,
         )
         for report, device, summary in _each_device(reports)
@@ -173,11 +175,14 @@ def _check_results(device: DeviceFacts, feature: str = "") -> str:
     tried = {name: outcome for name, outcome in results.items() if outcome.status != "unsupported"}
     if not tried:
         return "none builds" if results and feature else ""
-    bad = [name for name, outcome in tried.items() if outcome.status != "pass"]
-    text = f"{len(tried) - len(bad)} of {len(tried)} pass"
+    failing = [name for name, outcome in tried.items() if outcome.status != "pass"]
+    mild = [name for name in failing if tried[name].failed and not tried[name].broken]
+    text = f"{len(tried) - len(failing)} of {len(tried)} pass"
     if feature and not any(outcome.advertised for outcome in tried.values()):
         text += ", though it is not advertised"
-    return f"{text} (not {', '.join(bad)})" if bad else text
+    if bad := [name for name in failing if name not in mild]:
+        text += f" (not {', '.join(bad)})"
+    return f"{text}; {len(mild)} with only minor faults" if mild else text
 
 
 def _own_kernel_results(device: DeviceFacts) -> str:

@@ -62,6 +62,8 @@ def test_a_snapshot_is_written_back_as_it_was_stored(name):
     written = json.loads(clparse.dumps(clparse.load_all(STORED / name)))
     for report in written["reports"]:
         report.get("environment", {}).pop("links", None)  # a migration adds the loader's
+        for device in (device for platform in report["platforms"] for device in platform["devices"]):
+            device.get("validation", {}).get("cl-std", {}).pop("standards", None)  # and these
     assert written == json.loads((STORED / name).read_text())
 
 

@@ -132,7 +132,7 @@ def test_a_check_that_a_limit_stopped_is_neither_a_fault_nor_a_pass():
 
 
 def test_a_lost_language_standard_is_on_the_first_screen():
-    old, new = (snapshot(**{"cl-std": outcome("pass", detail=each)}) for each in ("CL1.2, CL2.0", "CL1.2"))
+    old, new = (snapshot(**{"cl-std": outcome("pass", standards=each)}) for each in (["CL1.2", "CL2.0"], ["CL1.2"]))
     result = clparse.compare(old, new)
     assert rules(result) == ["cl-std-lost"] and result.verdict == "pass"
     assert "Worth knowing" in result.render() and "-cl-std=CL2.0" in result.render()

@@ -9,6 +9,7 @@ import clparse
 from clparse.api.explain import RULES_BY_COMMAND, explain
 from clparse.check.profiles import built_in_names, load_profile
 from clparse.check.rules import RULES
+from clparse.model.defects import Defect
 from clparse.model.facts import ReportFacts
 from clparse.model.hardware.cores import count_cores
 from clparse.model.properties import PROPERTIES
@@ -25,12 +26,17 @@ def claiming(version, profile="FULL_PROFILE", **properties):
     return one(VERSION=f"OpenCL {version}", PROFILE=profile, **properties)
 
 
-def validated(status, advertised):
+def validated(status, advertised, **fields):
     base = one()
     tested = replace(
-        base.devices[0], validation={"fp16-math": clparse.Validation(status=status, advertised=advertised)}
+        base.devices[0], validation={"fp16-math": clparse.Validation(status=status, advertised=advertised, **fields)}
     )
     return replace(base, platforms=[replace(base.platforms[0], devices=[tested])])
+
+
+def graded(grade):
+    defect = Defect(feature="sin", grade=grade, kind="result", example="sin is off")
+    return validated("fail", advertised=True, grade=grade, defects=[defect])
 
 
 def stopped(before, ending=""):
@@ -57,6 +63,8 @@ CASES = {
     "run-hung": (stopped("  Kernel Preferred"), stopped("  Error correction")),
     "deprecated-runtime": (one(platform="Clover"), one(platform="rusticl")),
     "device-unavailable": (one(AVAILABLE=False), one()),
+    "validation-edge": (graded("edge"), graded("ordinary")),
+    "validation-not-demanded": (graded("not-demanded"), graded("edge")),
     "validation-failed": (validated("fail", advertised=True), validated("fail", advertised=False)),
     "fp64-vendor-only": (one(EXTENSIONS=["cl_amd_fp64"]), one(EXTENSIONS=["cl_amd_fp64", "cl_khr_fp64"])),
     "implausible-memory": (one(GLOBAL_MEM_SIZE=1024 * GIB), one(GLOBAL_MEM_SIZE=2048 * GIB, **CPU)),

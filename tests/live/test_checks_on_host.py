@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import clparse
-from clparse.live.checks import validate
 from clparse.live.checks.expectation import Expectation
+from clparse.live.checks.running import validate
 from clparse.model.facts import DeviceFacts
 
 PROPERTIES = {
@@ -38,7 +38,7 @@ class HostHarness:
 
     def run(self, kernel, size, out, *inputs, group=None):
         result = kernel(*(each.astype(float) for each in inputs)).astype(out.dtype)
-        result.view(np.uint8).flat[0] ^= 0x10 * self.wrong
+        result.view(np.uint8).flat[0] ^= 0x10 if self.wrong else 0
         return result
 
 

@@ -13,14 +13,15 @@ from clparse import Validation
 
 DEFECTS = {
     "clover": {
-        **dict.fromkeys(["struct-arguments", "global-offset", "blank-source", "fp16-fma"], "fail"),
+        **dict.fromkeys(["struct-arguments", "global-offset", "blank-source", "fp16-fma", "events"], "fail"),
         **dict.fromkeys(["vload-vstore", "private-initialiser", "math-through-pointers"], "crash"),
         **dict.fromkeys(["sampler-argument", "async-copy"], "crash"),
     },
     "rusticl": dict.fromkeys(["struct-arguments", "global-offset", "linker", "profiling"], "fail"),
 }
 READ_BACK = ["private-initialiser", "math-through-pointers", "async-copy", "sampler-argument", "image-write-3d"]
-READ_BACK += ["svm-fine", "linker", "program-binary"]
+READ_BACK += ["svm-fine", "linker", "program-binary", "relaxed-math", "image-float", "vstore-half", "buffer-map"]
+READ_BACK += ["buffer-copy", "buffer-fill", "events", "out-of-order-queue", "c11-atomics"]
 
 
 def exit_status(source, variables):
@@ -40,8 +41,9 @@ def test_known_defects_are_found_and_their_reproducers_fail_only_there(driver, r
 
 
 def passes_and_then_fails_in_c(good, bad, checks):
-    assert statuses(live(good, *only(*checks))[1]) == dict.fromkeys(checks, "pass")
-    assert statuses(live(bad, *only(*checks), "--reproducers", "out")[1]) == dict.fromkeys(checks, "fail")
+    for variables, status, options in ((good, "pass", ()), (bad, "fail", ("--reproducers", "out"))):
+        found = statuses(live(variables, *only(*checks), *options)[1])
+        assert {name: found[name] for name in checks} == dict.fromkeys(checks, status)
     for name in checks:
         assert [exit_status(f"out/device-1-{name}.c", each) for each in (good, bad)] == [0, 1], name
 
@@ -61,7 +63,19 @@ for prefix in (each for each in CONDA_RUNTIMES if "intel" in each.name):
         (icd,) = Path(good["OCL_ICD_VENDORS"]).glob("*.icd")
         bad = faulty("one-wrong-bit") | {"REAL_ICD": icd.read_text().strip()}
         checks = ["pipes", "generic-address-space", "program-scope-variables", "spir-v", "linker"]
+        checks += ["relaxed-math-linked", "image-half", "work-group-collectives", "non-uniform-groups"]
         passes_and_then_fails_in_c(good, bad, checks)
+
+
+def test_pocl_reads_wrong_halves_from_one_channel_and_refuses_a_link_option(pocl):
+    status, report = live(pocl, *only("image-half", "relaxed-math-linked"))
+    half, linked = (report.devices[0].validation[name] for name in ("image-half", "relaxed-math-linked"))
+    assert status == 1 and half.detail.startswith("CL_R pixels read") and "INVALID_LINKER_OPTIONS" in linked.detail
+
+
+def test_a_launch_that_does_not_wait_for_its_events_fails_both_checks(faulty):
+    checks = ["events", "out-of-order-queue"]
+    assert statuses(live(faulty("no-waiting"), *only(*checks))[1]) == dict.fromkeys(checks, "fail")
 
 
 def test_pocl_gives_0_for_the_size_of_a_fourth_dimension(pocl):

@@ -76,8 +76,8 @@ def on_import(module, statement):
 def test_a_driver_is_loaded_before_any_cpp_runtime_even_after_a_crash(faulty):
     note = "print('faulty.so' in open('/proc/self/maps').read(), file=open('seen', 'a'))"
     live(faulty("crash") | on_import("numpy", note), *only("int32", "int64"))
-    # The worker that lists the checks, the first one with the driver, and its replacement.
-    assert Path("seen").read_text().splitlines() == ["False", "True", "True"]
+    first, *later = Path("seen").read_text().splitlines()
+    assert {first, *later} == {"True"} and later
     script = "import clparse.live.worker; print(open('/proc/self/maps').read())"
     assert "libstdc++" not in subprocess.check_output([sys.executable, "-c", script], text=True)
 
@@ -183,7 +183,7 @@ def test_the_recorded_nvidia_run_agrees_with_clinfo_and_has_no_failure():
 def test_each_check_passes_on_pocl_and_fails_on_one_wrong_bit(pocl, faulty):
     status, good = live(pocl, "--max-allocation", "8MiB")
     passing = {name for name, outcome in statuses(good).items() if outcome == "pass"}
-    # These are fed their wrong results in test_kernels.py.
+    # These are fed their wrong results in test_checks_on_host.py.
     assert status == 0 and all(name.startswith(("fp16", "sub-groups")) for name in statuses(good).keys() - passing)
     status, bad = live(faulty("one-wrong-bit"), "--max-allocation", "8MiB")
     assert (status, {statuses(bad)[name] for name in passing - {"profiling"}}) == (1, {"fail"})

@@ -216,6 +216,49 @@ def test_every_kind_of_argument_reaches_the_kernel(pocl, monkeypatch):
     assert output == summary(1, parse_argument(args[0]), want, want, None)
 
 
+SHIFT = """kernel void k(read_only image2d_t in, write_only image2d_t out, sampler_t sampler) {
+    int x = get_global_id(0), y = get_global_id(1);
+    write_imagef(out, (int2)(x, y), GAIN * read_imagef(in, sampler, (int2)(x + 1, y))); }"""
+
+
+def run_on_images(*args):
+    write("k.cl", SHIFT)
+    write(
+        "clparse.toml", f'[[kernels]]\nfile="k.cl"\n[[kernels.runs]]\nkernel="k"\nsize=[6, 4]\nargs={json.dumps(args)}'
+    )
+
+
+@pytest.mark.parametrize("pixel", ["float4", "float", "normalized uchar4"])
+def test_images_and_samplers_reach_the_kernel(pixel, pocl):
+    run_on_images(f"image {pixel}[6x4]", f"image {pixel}[6x4] 0", "sampler")
+    _, report = live(pocl | {"POCL_EXTRA_BUILD_FLAGS": "-DGAIN=1"}, *OWN)
+    ((_, output),) = report.devices[0].validation["kernel:k.cl"].program.runs.values()
+    image = parse_argument(f"image {pixel}[6x4]")
+    want = filled(image, 1)[:, [1, 2, 3, 4, 5, 5]]
+    assert output == summary(2, image, want, want, None)
+
+
+def test_other_pixels_are_a_regression(pocl):
+    run_on_images("image float4[6x4]", "image float4[6x4] 0", "sampler clamp")
+    run("live", *OWN, "-o", "old.json", env=pocl | {"POCL_EXTRA_BUILD_FLAGS": "-DGAIN=1"})
+    assert gate(pocl | {"POCL_EXTRA_BUILD_FLAGS": "-DGAIN=1.1f"})[:2] == (
+        1,
+        [("kernel:k.cl", "kernel-results-changed")],
+    )
+
+
+def test_a_format_that_the_device_lacks_is_named(pocl):
+    run_on_images("image float2[6x4]", "image float4[6x4] 0", "sampler")
+    (outcome,) = live(pocl | {"POCL_EXTRA_BUILD_FLAGS": "-DGAIN=1"}, *OWN)[1].devices[0].validation.values()
+    assert outcome.detail.endswith("the device has no 2D images of CL_RG CL_FLOAT")
+
+
+def test_normalized_pixels_may_be_rounded_either_way():
+    assert not differs("image normalized uchar4[32x32]", lambda values: values + 1)
+    assert differs("image normalized uchar4[32x32]", lambda values: values + 16)
+    assert differs("image uchar4[32x32]", lambda values: values + 1)
+
+
 def test_too_much_local_memory_fails(oclgrind):
     write("k.cl", "kernel void k(global int *x) { local int big[1 << 20]; big[x[0]] = 1; x[1] = big[x[2]]; }")
     (outcome,) = live(oclgrind, *OWN, "--kernel", "k.cl")[1].devices[0].validation.values()
@@ -265,6 +308,14 @@ def test_bad_usage(arguments, words):
         "float4 1 2",
         "local int[4] 0",
         "half 1e9",
+        "image float4[64]",
+        "image float3[8x8]",
+        "image double[8x8]",
+        "image float4[0x8]",
+        "image normalized float[8x8]",
+        "sampler linaer",
+        "sampler nearest linear",
+        "sampler repeat",
     ],
 )
 def test_a_bad_argument_is_named(text):

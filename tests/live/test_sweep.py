@@ -11,16 +11,17 @@ from hypothesis import strategies as st
 from support import run, run_json
 
 import clparse
-from clparse.live import sweep
-from clparse.live.checks import CHECKS
+from clparse.live.checks.catalogue import CHECKS
 from clparse.live.crash_summary import crash_summary
+from clparse.live.sweep import plan
 from clparse.live.sweep.allowed import Judge
 from clparse.live.sweep.cases import cases_of
 from clparse.live.sweep.samples import samples_of
 from clparse.live.sweep.scalars import DOUBLE, FLOAT, HALF, REALS
+from clparse.live.sweep.splitter import Splitter
 from clparse.live.sweep.target import target_of
-from clparse.live.validation import Splitter
 from clparse.model import Validation
+from clparse.model.defects import Defect
 from clparse.model.facts import DeviceFacts
 
 SWEEPS = [name for name in CHECKS if "builtins" in name]
@@ -31,6 +32,7 @@ def device(profile="FULL_PROFILE", version="2.0", without=(), extensions=("cl_kh
     config = {flag: flag not in without for flag in FLAGS}
     properties = {f"CL_DEVICE_{kind}_FP_CONFIG": config for kind in ("HALF", "SINGLE", "DOUBLE")} | {
         "CL_DEVICE_PROFILE": profile,
+        "CL_DEVICE_VERSION": f"OpenCL {version}",
         "CL_DEVICE_OPENCL_C_VERSION": f"OpenCL C {version}",
         "CL_DEVICE_EXTENSIONS": list(extensions),
     }
@@ -136,7 +138,7 @@ def test_a_device_gets_only_the_built_ins_and_types_that_it_promises():
 
 def test_each_case_is_in_one_batch_after_its_scalar_form():
     for check in SWEEPS:
-        pairs = [pair for batch in sweep.batches(check, device()) for pair in batch.items()]
+        pairs = [pair for batch in plan.batches(check, device()) for pair in batch.items()]
         place = {case: number for number, (case, _) in enumerate(pairs)}
         assert len(pairs) == len(place) == len(cases_of(check, target_of(device()))) > 0
         assert all(place.get(scalar, 0) <= place[case] for case, scalar in pairs)
@@ -158,9 +160,12 @@ VECTORS = {name.replace("int", "int4"): name for name in SCALARS}
 def split(fault, seconds=(9, 9)):
     asked = []
 
-    def ask(cases):
+    def ask(cases, is_last_try):
         asked.append(cases)
-        return Validation(status=fault(cases) or "pass", advertised=True, detail="it said so")
+        if not (status := fault(cases)):
+            return Validation(status="pass", advertised=True)
+        defect = Defect(feature="sweep", grade="ordinary", kind="build" if status == "fail" else status, example="")
+        return Validation(status=status, advertised=True, detail="it said so", defects=[defect])
 
     return Splitter(ask, *seconds).run([SCALARS, VECTORS]), len(asked)
 
@@ -192,7 +197,7 @@ def test_time_running_out_leaves_vectors_untested_and_is_no_pass_for_nothing():
 
 
 @pytest.mark.parametrize(
-    ("chatter", "said"),
+    ("stderr", "said"),
     [
         ("python3: /src/Type.h:389: T* f(a::b) const: Assertion `n' failed.\nbye", "Type.h:389: Assertion `n' failed."),
         ("thread 'a' (712) panicked at k.rs:1:2:\nno room\nnote: run", "thread 'a' panicked at k.rs:1:2: no room"),
@@ -201,8 +206,8 @@ def test_time_running_out_leaves_vectors_untested_and_is_no_pass_for_nothing():
         ("1 warning generated.\n", ""),
     ],
 )
-def test_a_crash_quotes_the_line_that_says_most(chatter, said):
-    assert crash_summary(chatter) == said
+def test_a_crash_quotes_the_most_useful_line(stderr, said):
+    assert crash_summary(stderr) == said
 
 
 def common(variables, *options):
@@ -237,12 +242,49 @@ def test_a_wrong_edge_does_not_hide_a_built_in_that_breaks_altogether(pocl):
     run("live", *only, "-o", "old.json", env=pocl)
     broken = pocl | {"POCL_EXTRA_BUILD_FLAGS": "-D_cl_normalize=_cl_fabs"}
     found = run_json("diff", "old.json", "--live", *only, "--format", "json", env=broken)["findings"]
-    assert any("no longer wrong only at edges: normalize(float) of" in each["message"] for each in found)
+    (defect,) = [each for each in found if each["kind"] == "regression"]
+    assert "now wrong on ordinary inputs too: normalize(float) of" in defect["details"][0]["message"]
 
 
 @pytest.mark.parametrize(
-    ("name", "argument", "is_edge"),
-    [("sinpi(float)", 1, True), ("sinpi(float)", 0.25, False), ("convert_int_sat(float)", math.nan, True)],
+    ("name", "arguments", "version", "grades"),
+    [
+        ("sinpi(float)", [1], "3.0", ["edge"]),
+        ("sinpi(float)", [0.25], "3.0", ["ordinary"]),
+        ("fmax(float, float)", [0, 3], "3.0", ["ordinary"]),
+        ("fmax(float, float)", [math.nan, 3], "3.0", ["edge"]),
+        ("normalize(float)", [0], "3.0", ["edge"]),
+        ("convert_int_sat(float)", [math.nan], "3.0", ["not-demanded"]),
+        ("convert_int_sat(float)", [math.nan], "3.1", ["edge"]),
+        ("convert_int_sat(float)", [math.inf], "3.0", ["edge"]),
+        ("convert_int_sat(float)", [1e20], "3.0", ["ordinary"]),
+        ("lgamma_r(float)", [1], "3.0", ["edge", "not-demanded"]),
+    ],
 )
-def test_an_edge_is_listed_or_has_a_special_argument(name, argument, is_edge):
-    assert Judge(every_case()[name], target_of(device()))((bits(FLOAT, argument),))[0].is_edge is is_edge
+def test_a_wrong_result_is_graded_by_its_arguments_and_the_devices_version(name, arguments, version, grades):
+    judge = Judge(every_case()[name], target_of(device(version=version)))
+    assert [allowed.grade for allowed in judge(tuple(bits(FLOAT, each) for each in arguments))] == grades
+
+
+def test_half_tan_may_be_two_and_a_half_ulp_off():
+    # Here an ulp is 1 / 4096, so the two results are about 2.4 and 2.6 ulp off.
+    x = next(x for x in np.arange(0.3, 0.4, 2.0**-12).astype(np.float16) if 0.55 < math.tan(x) * 4096 % 1 < 0.7)
+    below = math.floor(math.tan(x) * 4096)
+    assert [accepts("tan(half)", [x], (below + steps) / 4096) for steps in (3, -2)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("name", "cases"),
+    [
+        ("rsqrt", [f"rsqrt(float{width})" for width in ("", 4, 3, 2, 8, 16)]),
+        ("pown(float4,int4)", ["pown(float4, int4)"]),
+        ("nothing", []),
+    ],
+)
+def test_one_built_in_or_overload_can_be_chosen(name, cases):
+    assert [case for batch in plan.batches("fp32-builtins-math", device(), [name]) for case in batch] == cases
+
+
+def test_no_built_in_is_hidden_by_a_check_whose_id_starts_with_its_name():
+    names = plan.built_in_names(SWEEPS, overloads=False)
+    assert "sin" in names and not [(name, check) for name in names for check in CHECKS if check.startswith(name)]

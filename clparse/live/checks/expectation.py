@@ -1,10 +1,13 @@
 """Compares what a kernel returned with the host's answer."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from clparse.live.harness import Array
+from clparse.live.protocol import Part
+from clparse.model.defects import Defect
 
 
 class Wrong(NamedTuple):
@@ -16,10 +19,9 @@ class Wrong(NamedTuple):
 
 
 class Expectation(NamedTuple):
-    """Exact, unless it has a limit in units in the last place, or an absolute one.
+    """What a kernel returned, and what it should have: exactly, or within `ulps`, or `within` an absolute limit.
 
-    A check of many cases compares for itself. For each case that fails, it yields the case's name as `what`, the one
-    wrong element as `got`, and a `finding` that says what is wrong with it.
+    The sweep compares for itself. For each case that fails, it gives the one wrong element as `got`, and the `defect`.
     """
 
     what: str
@@ -27,20 +29,28 @@ class Expectation(NamedTuple):
     want: Array
     ulps: float | None = None
     within: float | Array | None = None
-    finding: str | None = None
+    defect: Defect | None = None
+
+    def defect_in(self, part: Part) -> Defect | None:
+        """Return the defect that this shows in a part of a check, or None if the result is right."""
+        if self.defect or not (violation := self.violation()):
+            return self.defect
+        size = None if self.ulps is None else share_of_bits(self._ulps_off().max(), 8 * self.got.itemsize)
+        return Defect(feature=part.feature, grade=part.grade, kind="result", example=violation, size=size)
 
     def violation(self) -> str | None:
-        if self.finding:
-            return self.finding
+        """Say what is wrong, or return None."""
         if not (first := self.first_wrong()):
             return None
         if self.ulps is not None:
             return f"{self.what}: {self._ulps_off().max():.3g} ulp, limit {self.ulps:g}"
         wrong, example = self._wrong(), f"{self.got.flat[first.position]} for {first.want}"
-        count = f"{int(wrong.sum())} of {wrong.size} wrong, such as " * (wrong.size > 1)
-        return f"{self.what}: {count}{example}"
+        if wrong.size == 1:
+            return f"{self.what}: {example}"
+        return f"{self.what}: {int(wrong.sum())} of {wrong.size} wrong, such as {example}"
 
     def first_wrong(self) -> Wrong | None:
+        """Return the first wrong element, if there is one."""
         wrong = self._wrong()
         if not wrong.any():
             return None
@@ -50,12 +60,14 @@ class Expectation(NamedTuple):
         return Wrong(position, want, float(slack))
 
     def _wrong(self) -> Array:
-        if self.finding:
+        if self.defect:
             return np.ones(self.got.shape, bool)
         if self.ulps is not None:
             return self._ulps_off() > self.ulps
         if self.within is not None:
             return np.asarray(~(np.abs(self.got - self.want) <= self.within))
+        if self.got.dtype.kind != "f":
+            return np.asarray(self.got != self.want)
         both_nan = (self.got != self.got) & (self.want != self.want)
         return np.asarray((self.got != self.want) & ~both_nan)
 
@@ -72,18 +84,29 @@ class Expectation(NamedTuple):
 
 
 class Described(Expectation):
-    """One whose `what` tells the whole of a failure."""
+    """An expectation whose `what` is the whole message of its failure."""
 
     def violation(self) -> str | None:
+        """Return `what` if the result is wrong."""
         return self.what if self.first_wrong() else None
 
 
 class Note(NamedTuple):
-    """Something to say about a check that passed."""
+    """The detail of a check that passed."""
 
     text: str
+    standards: list[str] | None = None
 
 
-def samples() -> np.random.Generator:
-    """The same inputs on every run, so that two reports can be compared."""
+# What a check's function yields.
+Step = Expectation | Part | Note
+
+
+def share_of_bits(steps: float, bits: int) -> float:
+    """Return roughly the share of a result's bits that are wrong, if it is off by so many representable values."""
+    return round(min(math.log2(1 + steps) / bits, 1), 2)
+
+
+def seeded_random() -> np.random.Generator:
+    """Return a generator that gives the same inputs on every run, so that two reports can be compared."""
     return np.random.default_rng(2010)

@@ -1,31 +1,24 @@
-"""Floating point in each precision, to the tolerances of the OpenCL C specification's "Relative error as ULPs"."""
+"""Checks of floating point in each precision, to the tolerances of OpenCL C's "Relative error as ULPs"."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from clparse.live.checks.expectation import Expectation, samples
+from clparse.live.checks.catalogue import Precision
+from clparse.live.checks.expectation import Expectation, Step, seeded_random
 from clparse.live.harness import Array, Harness
+from clparse.live.protocol import Part
 
 _COUNT = 1024
 
 
-class Precision(NamedTuple):
-    name: str
-    real: str
-    kind: type[np.floating]
-    config: str
-    column: int  # in the tables of limits below
-
-
-FP16 = Precision("fp16", "half", np.float16, "CL_DEVICE_HALF_FP_CONFIG", 0)
-FP32 = Precision("fp32", "float", np.float32, "CL_DEVICE_SINGLE_FP_CONFIG", 1)
-FP64 = Precision("fp64", "double", np.float64, "CL_DEVICE_DOUBLE_FP_CONFIG", 2)
+# A precision's place in the tables of limits below.
+_COLUMNS = {16: 0, 32: 1, 64: 2}
 
 
 class _Function(NamedTuple):
-    """Limits in ulp for half, float and double. Correctly rounded is 0.5."""
+    """A reference, the range of its inputs, and its limits in ulp for half, float and double."""
 
     reference: Callable[[Array, Array], Array]
     domain: tuple[float, float]
@@ -52,52 +45,63 @@ _MATH = {
 }
 
 
-def _functions(harness: Harness, precision: Precision, name: str, table: dict[str, _Function]) -> Iterator[Expectation]:
-    random = samples()
+def _dtype(precision: Precision) -> np.dtype[np.floating]:
+    return np.dtype(f"float{precision.bits}")
+
+
+def _functions(harness: Harness, precision: Precision, name: str, table: dict[str, _Function]) -> Iterator[Step]:
+    random = seeded_random()
     x = np.stack([random.uniform(*function.domain, _COUNT) for function in table.values()], axis=1).astype(
-        precision.kind
+        _dtype(precision)
     )
-    y = random.uniform(0.5, 3, _COUNT).astype(precision.kind)
+    y = random.uniform(0.5, 3, _COUNT).astype(_dtype(precision))
     got = harness.run(harness.build(name, real=precision.real), (_COUNT,), np.zeros_like(x), x, y)
     is_embedded = harness.device.text("CL_DEVICE_PROFILE") == "EMBEDDED_PROFILE"
     truncates = harness.device.has(precision.config, "CL_FP_ROUND_TO_NEAREST") is False
     for column, (what, function) in enumerate(table.items()):
-        limit = (function.embedded if is_embedded else function.full)[precision.column]
+        limit = (function.embedded if is_embedded else function.full)[_COLUMNS[precision.bits]]
         want = function.reference(x[:, column].astype(np.longdouble), y.astype(np.longdouble))
+        yield Part(what)
         yield Expectation(what, got[:, column], want, ulps=max(limit, 1) if truncates else limit)
 
 
-def arithmetic(harness: Harness, precision: Precision) -> Iterator[Expectation]:
+def arithmetic(harness: Harness, precision: Precision) -> Iterator[Step]:
+    """Test the four operators."""
     return _functions(harness, precision, "arithmetic", _ARITHMETIC)
 
 
-def math(harness: Harness, precision: Precision) -> Iterator[Expectation]:
+def math(harness: Harness, precision: Precision) -> Iterator[Step]:
+    """Test eight common functions, on scalars."""
     return _functions(harness, precision, "math", _MATH)
 
 
-def denormals(harness: Harness, precision: Precision) -> Iterator[Expectation]:
+def denormals(harness: Harness, precision: Precision) -> Iterator[Step]:
+    """Multiply into, within and out of the denormal range."""
     # Made and compared as bits: a driver may have told this very process to flush denormals.
-    limits = np.finfo(precision.kind)
+    limits = np.finfo(_dtype(precision))
     bits, smallest_normal = f"uint{limits.bits}", 1 << limits.nmant
-    x = np.array([smallest_normal, 4, smallest_normal // 4], bits).view(precision.kind)
-    y = np.array([0.5, 2, 8], precision.kind)
+    x = np.array([smallest_normal, 4, smallest_normal // 4], bits).view(_dtype(precision))
+    y = np.array([0.5, 2, 8], _dtype(precision))
     got = harness.run(harness.build("denormals", real=precision.real), x.shape, np.zeros_like(x), x, y)
     yield Expectation(
         "products, as bits", got.view(bits), np.array([smallest_normal // 2, 8, smallest_normal * 2], bits)
     )
 
 
-def fused_multiply_add(harness: Harness, precision: Precision) -> Iterator[Expectation]:
-    """(1 + e)(1 - e) - 1 is -e², which a product rounded on its own loses."""
-    first = np.finfo(precision.kind).nmant // 2 + 1
-    e = (2.0 ** -np.array([first, first + 1])).astype(precision.kind)
+def fused_multiply_add(harness: Harness, precision: Precision) -> Iterator[Step]:
+    """Compute (1 + e)(1 - e) - 1, which is -e² only if the product is not rounded on its own."""
+    first = np.finfo(_dtype(precision)).nmant // 2 + 1
+    e = (2.0 ** -np.array([first, first + 1])).astype(_dtype(precision))
     one = np.ones_like(e)
     got = harness.run(harness.build("fma", real=precision.real), e.shape, np.zeros_like(e), one + e, one - e, -one)
+    yield Part("fma")
     yield Expectation("fma", got, -e * e)
 
 
-def special_values(harness: Harness, precision: Precision) -> Iterator[Expectation]:
-    x = np.array([0, 1, np.inf, np.nan], precision.kind)
-    want = np.array([np.inf, -np.inf, np.nan, np.nan, 0, 1, 0, 1], precision.kind)
+def special_values(harness: Harness, precision: Precision) -> Iterator[Step]:
+    """Test arithmetic and comparisons with infinities and NaNs."""
+    x = np.array([0, 1, np.inf, np.nan], _dtype(precision))
+    want = np.array([np.inf, -np.inf, np.nan, np.nan, 0, 1, 0, 1], _dtype(precision))
     got = harness.run(harness.build("special_values", real=precision.real), (1,), np.full_like(want, 7), x)
+    yield Part("infinities and NaNs", "edge")
     yield Expectation("infinities and NaNs", got, want)

@@ -66,8 +66,11 @@ FunctionEnd
 
 
 def thrice_plus_one_module(minor_version: int, address_bits: int) -> list[int]:
+    """Return the words of the module, for SPIR-V 1.`minor_version` and the device's size of pointers."""
     is_wide = address_bits == 64
-    listing = _LISTING.format(wide="" if is_wide else ";", addressing=1 + is_wide, size="%long" if is_wide else "%int")
+    listing = _LISTING.format(
+        wide="" if is_wide else ";", addressing=2 if is_wide else 1, size="%long" if is_wide else "%int"
+    )
     ids: dict[str, int] = {}
 
     def words_of(operand: str) -> tuple[int, ...]:

@@ -1,10 +1,10 @@
-"""The device's timer, against the host's clock."""
+"""Checks the device's timer against the host's clock."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from clparse.live.checks.expectation import Described, Expectation
+from clparse.live.checks.expectation import Described, Step
 from clparse.live.harness import Array, Harness
 
 AGREEMENT = 0.2
@@ -16,7 +16,7 @@ _MOST_ROUNDS = 1 << 14
 
 
 def timer_share(harness: Harness) -> Array:
-    """Of a long kernel's time on the host's clock, the share that the device's timer gives it, in the best try."""
+    """Time a long kernel, and return the device's time as a share of the host's, in the best of three tries."""
     kernel, out = harness.build("spin"), harness.buffer(np.zeros(_ITEMS, np.uint32))
     for work in (4**power for power in range(18)):
         harness.set_arguments(kernel, [out, np.int32(min(work, _MOST_ROUNDS))])
@@ -27,8 +27,8 @@ def timer_share(harness: Harness) -> Array:
     return best
 
 
-def profiling(harness: Harness) -> Iterator[Expectation]:
-    """The host's time includes waiting for the device, so the timer may give far less, and only a little more."""
+def profiling(harness: Harness) -> Iterator[Step]:
+    """Compare the clocks. The host's includes waiting, so the device's may give far less, but only a little more."""
     share = timer_share(harness)
     what = f"the device's timer gives {share[0]:.2g} of the time on the host's clock"
     yield Described(what, share, np.array(0.7), within=0.6)

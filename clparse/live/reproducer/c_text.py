@@ -12,7 +12,7 @@ _C_TYPES = {"f2": "half", "f4": "float", "f8": "double"}
 
 
 def _string(text: object) -> str:
-    """A literal for each line."""
+    """Return a text as C string literals, one for each line."""
 
     def literal(line: str) -> str:
         escaped = (_ESCAPES.get(byte) or (chr(byte) if 32 <= byte < 127 else f"\\{byte:03o}") for byte in line.encode())
@@ -23,7 +23,7 @@ def _string(text: object) -> str:
 
 
 def _words(array: Any) -> str:
-    """The bits of each element, which no compiler can round."""
+    """Return the bits of each element in hexadecimal, which no compiler can round."""
     digits = 2 * array.itemsize
     words = [f"0x{word:0{digits}x}" for word in array.ravel().view(f"u{array.itemsize}").tolist()]
     a_line = 96 // (digits + 4)
@@ -31,7 +31,9 @@ def _words(array: Any) -> str:
 
 
 def _c_type(kind: Any) -> str:
-    return _C_TYPES.get(f"{kind.kind}{kind.itemsize}") or f"{'u' * (kind.kind == 'u')}int{8 * kind.itemsize}_t"
+    return (
+        _C_TYPES.get(f"{kind.kind}{kind.itemsize}") or f"{'uint' if kind.kind == 'u' else 'int'}{8 * kind.itemsize}_t"
+    )
 
 
 def _real(number: Any) -> str:
@@ -52,9 +54,10 @@ def _templates() -> Environment:
 
 
 def statements() -> Any:
-    """A macro for each step that a check can take."""
+    """Return the macros of `steps.c.j2`, one for each call that a check can make."""
     return _templates().get_template("steps.c.j2").module
 
 
 def whole_program(steps: str, **about: str) -> str:
+    """Return a C program that finds the device, and then takes the recorded steps."""
     return _templates().get_template("program.c.j2").render(steps=steps, **about)

@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -10,31 +10,52 @@ from typing import Any
 import numpy as np
 import pyopencl as cl
 
-from clparse.live.checks.expectation import Expectation, Note
+from clparse.live.checks.expectation import Expectation
+from clparse.live.checks.running import defects_in, steps_of
 from clparse.live.harness import Array, BuildError, Harness
+from clparse.live.protocol import BuildUserFile, LaunchUserKernel, Recordable, Refused
 from clparse.live.reproducer.c_text import statements
+from clparse.live.user_kernels.launch import UnsuitableRun, build_file, launch_run
 
 _MOST_BYTES = 8 << 20  # a CPU's local memory is its second-level cache
 
 
-def record(harness: Harness, steps: Path, check: Callable[[Harness], Iterable[Expectation | Note]]) -> str:
-    """Returns why the steps would not show a failure, if they would not."""
+def record(harness: Harness, request: Recordable, feature: str | None, steps: Path) -> Refused | None:
+    """Repeat a request, and write its calls to `steps`. Return a refusal if they would not show the failure."""
     recording = _RecordingHarness(harness, steps)
     try:
         with np.errstate(all="ignore"):
-            return "" if recording.conclude(check(recording)) else "it did not fail when it was run again alone"
+            if not (failure := _repeat(recording, request, feature)):
+                return Refused("it did not fail when it was run again alone")
+            recording.expect(failure)
     except (BuildError, cl.Error):
-        return "" if recording.is_in_a_step else "it fails in a call that clparse cannot write as C"
+        return None if recording.is_in_a_step else Refused("it fails in a call that clparse cannot write as C")
+    except UnsuitableRun:
+        return Refused("it was never launched")
     except _NotReplayable as error:
-        return str(error)
+        return Refused(str(error))
+    return None
+
+
+def _repeat(harness: Harness, request: Recordable, feature: str | None) -> Expectation | None:
+    """Follow a request as far as the first wrong value of `feature`. A sweep's request has only one case."""
+    if isinstance(request, BuildUserFile):
+        build_file(harness, request.compilation)
+    elif isinstance(request, LaunchUserKernel):
+        launch_run(harness, request.compilation, request.run)
+    else:
+        for step, defect in defects_in(request.check, steps_of(request.check, harness, request.cases)):
+            if isinstance(step, Expectation) and defect and (defect.cases or defect.feature == feature):
+                return step
+    return None
 
 
 class _NotReplayable(Exception):
-    pass
+    """A check does something that cannot be written as C."""
 
 
 class _RecordingHarness(Harness):
-    """Every method of `Harness` that has a macro of its name in `steps.c.j2` is recorded."""
+    """A harness that records each call of a method that has a macro of its name in `steps.c.j2`."""
 
     def __init__(self, harness: Harness, steps: Path) -> None:
         super().__init__(harness.context, harness.device, harness.allocation_cap)
@@ -46,16 +67,13 @@ class _RecordingHarness(Harness):
             if not name.startswith("_"):
                 setattr(self, name, self._recorded(getattr(self, name)))
 
-    def conclude(self, outcomes: Iterable[Expectation | Note]) -> bool:
-        """Follows a check as far as its first wrong value, if it has one, and has the program test that value."""
-        for outcome in outcomes:
-            if isinstance(outcome, Expectation) and (wrong := outcome.first_wrong()):
-                place = np.unravel_index(wrong.position, outcome.got.shape)
-                address = outcome.got.ctypes.data + int(np.dot(place, outcome.got.strides))
-                name, offset = self._holder_of(address)
-                self._write(self._macros.expect(outcome.what, name, offset, outcome.got.dtype, wrong.want, wrong.slack))
-                return True
-        return False
+    def expect(self, failure: Expectation) -> None:
+        """End the program with a test of the first wrong value."""
+        wrong = failure.first_wrong()
+        assert wrong
+        place = np.unravel_index(wrong.position, failure.got.shape)
+        name, offset = self._holder_of(failure.got.ctypes.data + int(np.dot(place, failure.got.strides)))
+        self._write(self._macros.expect(failure.what, name, offset, failure.got.dtype, wrong.want, wrong.slack))
 
     def _recorded(self, method: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(method)
@@ -72,7 +90,7 @@ class _RecordingHarness(Harness):
         return recorded
 
     def _in_c(self, value: Any) -> Any:
-        """What the driver made goes by its variable's name. Data stays as it is."""
+        """Replace each object that the driver made with the name of its variable. Data stays as it is."""
         if isinstance(value, list | tuple):
             return [self._in_c(each) for each in value]
         if isinstance(value, np.ndarray | np.generic):

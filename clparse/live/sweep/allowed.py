@@ -10,21 +10,22 @@ from clparse.live.sweep.precise import mp, precisely
 from clparse.live.sweep.rows import EXACT, Limit, Setting
 from clparse.live.sweep.scalars import Integer, Real, Scalar, Value, is_finite
 from clparse.live.sweep.target import Target
+from clparse.model.defects import Grade
 
 _PI = precisely(lambda: +mp.pi)()
 
 
 class Allowed(NamedTuple):
-    """`want` is the best result's bit pattern. Any whose rank is from `low` to `high` will do."""
+    """The results that will do: any whose rank is from `low` to `high`. `want` is the best one's bit pattern."""
 
     want: int
     low: int
     high: int
     limit: Limit = EXACT
-    is_edge: bool = False  # the table lists its arguments, or a real among them is zero, infinite or NaN
+    grade: Grade = "ordinary"  # of any other result
 
     def miss(self, rank: int) -> int:
-        """By how many steps."""
+        """Return by how many representable values a result is outside the range."""
         return max(self.low - rank, rank - self.high, 0)
 
 
@@ -33,7 +34,7 @@ Verdict = tuple[Allowed | None, ...]
 
 
 class Judge:
-    """For all the cases that have one row and the same scalar types."""
+    """Works out the allowed results, for all the cases that have one row and the same scalar types."""
 
     def __init__(self, case: Case, target: Target) -> None:
         self._row, self._target = case.row, target
@@ -53,7 +54,7 @@ class Judge:
         kinds = [kind for kind in self._arguments for _ in range(self._lanes)]
         values = [kind.decode(pattern) for kind, pattern in zip(kinds, patterns, strict=True)]
         is_supported = all(map(self._supports, kinds, values))
-        is_edge = any(map(_is_special, kinds, values))
+        is_edge = _is_special([value for kind, value in zip(kinds, values, strict=True) if isinstance(kind, Real)])
         if self._row.across_lanes:
             values = [values[start : start + self._lanes] for start in range(0, len(values), self._lanes)]
         wanted = self._row.reference(self._setting, *values)
@@ -61,16 +62,25 @@ class Judge:
         limit = self._row.accuracy(self._setting, *values) if is_supported else None
         results = self._results * len(wanted) if self._row.across_lanes else self._results
         verdict = tuple(self._allowed(kind, want, limit) for kind, want in zip(results, wanted, strict=True))
-        return _at_an_edge(verdict) if is_edge else verdict
+        return self._graded(verdict, values, "edge" if is_edge else "ordinary")
+
+    def _graded(self, verdict: Iterable[Allowed | None], values: Sequence[Value], grade: Grade) -> Verdict:
+        if self._row.is_optional(self._target.version, *values):
+            grade = "not-demanded"
+        return tuple(
+            allowed and allowed._replace(grade="not-demanded" if number in self._row.optional_results else grade)
+            for number, allowed in enumerate(verdict)
+        )
 
     def _read_edge(self, edge: str) -> tuple[int, ...]:
         given, wanted = (side.split() for side in edge.split(":"))
         patterns = tuple(_literal(kind, word) for kind, word in zip(self._arguments, given, strict=True))
         is_supported = all(map(self._supports, self._arguments, map(_number, given)))
-        self._known[patterns] = _at_an_edge(
+        verdict = (
             self._prescribed(kind, word) if is_supported else None
             for kind, word in zip(self._results, wanted, strict=True)
         )
+        self._known[patterns] = self._graded(verdict, list(map(_number, given)), "edge")
         return patterns
 
     def _prescribed(self, kind: Scalar, word: str) -> Allowed | None:
@@ -109,16 +119,13 @@ class Judge:
         return Allowed(best, -1 if low == 0 else low, 0 if high == -1 else high, limit)
 
 
-def _is_special(kind: Scalar, value: Value) -> bool:
-    return isinstance(kind, Real) and not (value and is_finite(value))
-
-
-def _at_an_edge(verdict: Iterable[Allowed | None]) -> Verdict:
-    return tuple(allowed and allowed._replace(is_edge=True) for allowed in verdict)
+def _is_special(reals: Sequence[Value]) -> bool:
+    """Return True if an argument is infinite or NaN, or all are zero. A zero beside other numbers is ordinary."""
+    return bool(reals) and not (all(map(is_finite, reals)) and any(reals))
 
 
 def _within(kind: Real, least: Fraction, most: Fraction) -> Sequence[int]:
-    """The outermost results between two values. Infinity counts as the value after the largest."""
+    """Return the outermost results between two values. Infinity counts as the value after the largest."""
     beyond = kind.most + kind.ulp(kind.most)
     return [
         kind.encode(-math.inf if least <= -beyond else least, "rtp"),

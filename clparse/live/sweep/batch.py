@@ -1,21 +1,20 @@
 """Runs cases of one width as one program, and judges what it wrote."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from clparse.live.checks.expectation import Expectation
-from clparse.live.checks.integers import standard_option
+from clparse.live.checks.expectation import Expectation, share_of_bits
 from clparse.live.harness import Array, Harness
 from clparse.live.sweep.allowed import Allowed
-from clparse.live.sweep.cases import Case, Operand
+from clparse.live.sweep.cases import Case, Operand, cases_of
+from clparse.live.sweep.plan import build_options
 from clparse.live.sweep.samples import LANES, Samples, samples_of
 from clparse.live.sweep.scalars import DOUBLE, HALF, Real, Scalar, is_finite
-from clparse.live.sweep.target import Target
-from clparse.model import ONLY_AT_EDGES
+from clparse.live.sweep.target import target_of
+from clparse.model.defects import GRADES, Defect, built_in_of
 
-# Without -cl-std, a compiler takes the newest version up to this one.
-_DEFAULT_STANDARD = (1, 2)
 _EXTENSIONS = {HALF: "cl_khr_fp16", DOUBLE: "cl_khr_fp64"}
 _LARGEST_TYPE = 128
 _UNWRITTEN = 0xA5
@@ -26,8 +25,11 @@ _LANES_IN_A_KERNEL = 128
 Place = tuple[Operand, int]
 
 
-def build_options(case: Case, target: Target) -> tuple[str, ...]:
-    return (standard_option(target.standard),) if case.row.since > _DEFAULT_STANDARD else ()
+class _WrongLane(NamedTuple):
+    result: int  # 0, or 1 for the one that is stored through a pointer
+    lane: int
+    miss: int
+    allowed: Allowed
 
 
 class _Layout:
@@ -43,13 +45,15 @@ class _Layout:
         return start
 
     def view(self, buffer: Array, operand: Operand, start: int) -> Array:
-        """Bit patterns, in a row for each work-item."""
+        """Return an operand's bit patterns, in a row for each work-item."""
         patterns = buffer[start:].view(f"uint{operand.type.bits}")[: self._items * operand.stride]
         return patterns.reshape(self._items, operand.stride)[:, : operand.width]
 
 
-def run_batch(harness: Harness, cases: Sequence[Case], target: Target) -> Iterator[Expectation]:
-    """Yields the cases that gave a wrong result."""
+def run_cases(check: str, harness: Harness, names: Sequence[str]) -> Iterator[Expectation]:
+    """Run a batch of a check's cases, and yield those that gave a wrong result."""
+    target = target_of(harness.device)
+    cases = [cases_of(check, target)[name] for name in names]
     items = LANES // cases[0].width
     inputs, outputs = _Layout([case.arguments for case in cases], items), _Layout([c.results for c in cases], items)
     statements = list(map(_statement, cases, inputs.places, outputs.places))
@@ -68,12 +72,12 @@ def run_batch(harness: Harness, cases: Sequence[Case], target: Target) -> Iterat
         harness.launch(harness.kernel(program, name), (items,), *buffers, group=(1,))
     written = harness.read(buffers[0], blank)
     for case, samples, places in zip(cases, all_samples, outputs.places, strict=True):
-        if finding := _finding(case, samples, [outputs.view(written, *place) for place in places]):
-            yield finding
+        if failure := _worst_failure(case, samples, [outputs.view(written, *place) for place in places]):
+            yield failure
 
 
 def _statement(case: Case, arguments: Sequence[Place], results: Sequence[Place]) -> str:
-    """Through pointer casts, since vload and vstore have faults of their own."""
+    """Return the line of OpenCL C for a case. It casts pointers, since vload and vstore have faults of their own."""
     given = ", ".join(f"((__global const {operand} *)(in + {start}))[i]" for operand, start in arguments)
     first, *second = (f"((__global {operand} *)(out + {start}))[i]" for operand, start in results)
     if second:
@@ -90,29 +94,41 @@ def _source(cases: Sequence[Case], kernels: dict[str, list[str]]) -> str:
     return "\n".join([*lines, ""])
 
 
-def _finding(case: Case, samples: Samples, results: Sequence[Array]) -> Expectation | None:
-    """The worst lane of any result, at an edge only if no other is wrong, and how many are wrong."""
+def _worst_failure(case: Case, samples: Samples, results: Sequence[Array]) -> Expectation | None:
+    """Describe the lane that is furthest off, of those with the worst grade."""
     wrong = [
-        (not allowed.is_edge, miss, number, lane, allowed)
+        _WrongLane(number, lane, miss, allowed)
         for number, (operand, got, lanes) in enumerate(zip(case.results, results, samples.allowed, strict=True))
         for lane, (pattern, allowed) in enumerate(zip(got.ravel().tolist(), lanes, strict=True))
         if allowed and (miss := allowed.miss(operand.type.rank(pattern)))
     ]
     if not wrong:
         return None
-    *_, number, lane, allowed = max(wrong, key=lambda each: each[:2])
+    number, lane, miss, allowed = min(wrong, key=lambda each: (GRADES.index(each.allowed.grade), -each.miss))
     kind, width = case.results[number]
     item, column = divmod(lane, width)
     element = results[number][item, column : column + 1]
-    call = f"{case.name} of {_show_arguments(case, samples, item, column)}"
-    result = f"{'stores' if number else 'is'} {kind.show(int(element[0]))}" + f" in lane {column}" * (width > 1)
-    count = f"{len(wrong)} of {sum(bool(each) for lanes in samples.allowed for each in lanes)} wrong"
-    text = f"{call} {result}, not {kind.show(allowed.want)} ({allowed.limit}); {count}"
-    return _expectation(case, text + ONLY_AT_EDGES * allowed.is_edge, kind, element, allowed)
+    result = f"{'stores' if number else 'is'} {kind.show(int(element[0]))}"
+    if width > 1:
+        result += f" in lane {column}"
+    judged = sum(bool(each) for lanes in samples.allowed for each in lanes)
+    example = (
+        f"{case.name} of {_show_arguments(case, samples, item, column)} {result}, "
+        f"not {kind.show(allowed.want)} ({allowed.limit}); {len(wrong)} of {judged} wrong"
+    )
+    defect = Defect(
+        feature=built_in_of(case.name),
+        grade=allowed.grade,
+        kind="result",
+        example=example,
+        cases=[case.name],
+        size=share_of_bits(miss, kind.bits),
+    )
+    return _expectation(case, defect, kind, element, allowed)
 
 
 def _show_arguments(case: Case, samples: Samples, item: int, column: int) -> str:
-    """A short vector is shown whole, since one lane can spoil another."""
+    """Return a lane's arguments as text. A short vector is shown whole, since one lane can spoil another."""
     shown = []
     for operand, lanes in zip(case.arguments, samples.arguments, strict=True):
         vector = [operand.type.show(each) for each in lanes[item * operand.width :][: operand.width]]
@@ -121,8 +137,8 @@ def _show_arguments(case: Case, samples: Samples, item: int, column: int) -> str
     return ", ".join(shown)
 
 
-def _expectation(case: Case, finding: str, kind: Scalar, element: Array, allowed: Allowed) -> Expectation:
-    """With a tolerance that is just as strict on the side where the result lies."""
+def _expectation(case: Case, defect: Defect, kind: Scalar, element: Array, allowed: Allowed) -> Expectation:
+    """Return the test for a reproducer, with a tolerance that is just as strict on the side where the result lies."""
     pattern, slack = int(element[0]), None
     # Two zeros differ only as bits.
     dtype = element.dtype if kind.decode(pattern) == kind.decode(allowed.want) else np.dtype(kind.dtype)
@@ -131,4 +147,4 @@ def _expectation(case: Case, finding: str, kind: Scalar, element: Array, allowed
         distance = abs(kind.decode(rank if rank >= 0 else ~rank | kind.sign_bit) - kind.decode(allowed.want))
         slack = float(distance) if is_finite(distance) else None
     want = np.array([allowed.want], element.dtype).view(dtype)
-    return Expectation(case.name, element.view(dtype), want, within=slack, finding=finding)
+    return Expectation(case.name, element.view(dtype), want, within=slack, defect=defect)

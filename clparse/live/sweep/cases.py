@@ -15,6 +15,8 @@ PRECISIONS = {HALF: "fp16-", DOUBLE: "fp64-", FLOAT: "fp32-"}
 
 
 class Operand(NamedTuple):
+    """The type of an argument or a result, such as `float4`."""
+
     type: Scalar
     width: int
 
@@ -23,11 +25,13 @@ class Operand(NamedTuple):
 
     @property
     def stride(self) -> int:
-        """A 3-vector takes the room of four, and its last lane is undefined."""
+        """The lanes that it takes in memory. A 3-vector takes four, of which the last is undefined."""
         return 4 if self.width == 3 else self.width
 
 
 class Case(NamedTuple):
+    """One overload of a built-in, such as `sin(float4)`."""
+
     row: Row
     type: Scalar
     width: int
@@ -36,10 +40,12 @@ class Case(NamedTuple):
 
     @property
     def function(self) -> str:
+        """The function's name in OpenCL C."""
         return self.row.name.replace("#", str(self.width) if self.width > 1 else "")
 
     @property
     def name(self) -> str:
+        """The name with its argument types, which is the case's key in a snapshot."""
         return f"{self.function}({', '.join(map(str, self.arguments))})"
 
     @property
@@ -49,6 +55,7 @@ class Case(NamedTuple):
 
     @property
     def types(self) -> set[Scalar]:
+        """The scalar types of its arguments and results."""
         return {each.type for each in self.arguments + self.results}
 
 
@@ -61,7 +68,7 @@ def _operand(word: str, kind: Scalar, width: int) -> Operand:
 
 
 def _widths(row: Row, kind: Scalar) -> Sequence[int]:
-    """A sampled row takes the widths in turn. They depend on its name alone, so that a new row moves no other."""
+    """Return a row's widths. A sampled row's depend on its name alone, so that a new row moves no other."""
     if not row.sampled:
         return row.widths
     first = zlib.crc32(row.name.encode()) + 2 * row.types.index(kind)
@@ -78,13 +85,14 @@ def _expand(row: Row, width: int) -> Iterator[Case]:
 
 
 def check_name(family: str, types: set[Scalar]) -> str:
+    """Return the id of the check that a case with these types belongs to."""
     prefix = next((prefix for kind, prefix in PRECISIONS.items() if kind in types), "")
     return f"{prefix}builtins-{family}"
 
 
 @cache
 def cases_of(check: str, target: Target) -> dict[str, Case]:
-    """By name, scalars first."""
+    """Return the cases that a check has on a device, by name, scalars first."""
     family = check.rpartition("-")[2]
     rows = [row for row in FAMILIES[family] if row.since <= target.standard]
     every = (case for width in WIDTHS for row in rows for case in _expand(row, width))

@@ -15,7 +15,7 @@ _MOST_EXPONENT = 1500
 
 
 def precisely(function: Callable[..., Any]) -> Callable[..., Value]:
-    """A function of mpmath's numbers as one of exact values. None at a pole, or where the result is not real."""
+    """Wrap a function of mpmath's for exact values. It then returns None at a pole, or for a complex result."""
 
     def evaluate(*arguments: Value) -> Value:
         try:

@@ -14,7 +14,7 @@ VECTORS = WIDTHS[1:]
 
 
 class Setting(NamedTuple):
-    """`width` is 1 for a built-in that works lane by lane."""
+    """What a reference or a limit may depend on. `width` is 1 for a built-in that works lane by lane."""
 
     type: Any
     width: int
@@ -22,7 +22,7 @@ class Setting(NamedTuple):
 
 
 class Limit(NamedTuple):
-    """In ulp, unless absolute. Zero means correctly rounded."""
+    """The largest error that is allowed: in ulp, unless it is absolute. Zero means correctly rounded."""
 
     amount: Fraction
     absolute: bool = False
@@ -40,15 +40,17 @@ Regions = Sequence[Region]
 
 
 def exact(*_: Value) -> Limit:
+    """Require the correctly rounded result."""
     return EXACT
 
 
 def unspecified(*_: Value) -> None:
-    return None
+    """Set no limit: the case is only built and run."""
+    return
 
 
 def ulps(half: float, single: float, double: float | None = None, embedded: tuple[float, float] = (0, 0)) -> Accuracy:
-    """Double has the limit of float unless it is given. `embedded` is for half and the rest, where that is looser."""
+    """Return limits in ulp. Double's is float's unless given. `embedded` has the looser ones, for half and the rest."""
     full = {HALF: half, FLOAT: single, DOUBLE: single if double is None else double}
     return lambda at, *_: Limit(Fraction(max(full[at.type], embedded[at.type is not HALF] if at.embedded else 0)))
 
@@ -73,4 +75,7 @@ class Row:
     since: tuple[int, int] = (1, 1)  # the version of OpenCL C
     rounding: str | None = None  # None is the device's default
     across_lanes: bool = False  # the reference takes lists of lanes, and returns a list
+    # Takes the device's version of OpenCL and the arguments, and says whether the result is only recommended.
+    is_optional: Callable[..., bool] = lambda *_: False
+    optional_results: Sequence[int] = ()  # the results, counted from 0, that are never more than recommended
     may_flush: bool = False  # even on a device that has denormals

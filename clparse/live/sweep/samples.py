@@ -16,13 +16,14 @@ _MOST_DRAWS = 2  # for each sample
 
 
 class Samples(NamedTuple):
-    """A flat list of lanes for each argument, and one for each result."""
+    """A case's inputs and allowed results, as a flat list of lanes for each argument and each result."""
 
     arguments: list[list[int]]
     allowed: list[list[Allowed | None]]
 
 
 def samples_of(case: Case, target: Target) -> Samples:
+    """Return the inputs of a case, which are the same on every run, and what it may give for them."""
     if case.row.across_lanes:
         judge, samples = _draw_samples(case, target)
         width = case.width
@@ -43,14 +44,14 @@ def samples_of(case: Case, target: Target) -> Samples:
 
 
 def _lane_of(case: Case) -> Case:
-    """All widths share their samples, and so the cost of the reference."""
+    """Return a case's scalar form. All widths share its samples, and so the cost of the reference."""
     arguments, results = (tuple(Operand(each.type, 1) for each in side) for side in (case.arguments, case.results))
     return Case(case.row, case.type, 1, arguments, results)
 
 
 @cache
 def _draw_samples(case: Case, target: Target) -> tuple[Judge, list[tuple[int, ...]]]:
-    """The edges, and then draws from each region in turn. One with an open result might spoil other lanes."""
+    """Take the edges, then draw from each region in turn. Inputs with an undefined result might spoil other lanes."""
     judge, random = Judge(case, target), Random(case.name)
 
     def draw(region: Region) -> tuple[int, ...]:

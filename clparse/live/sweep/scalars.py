@@ -18,19 +18,22 @@ ROUNDINGS: dict[str, Callable[[Value], int]] = {"rte": round, "rtz": math.trunc,
 
 
 def is_finite(value: Value) -> bool:
+    """Return True unless the value is infinite or NaN."""
     return not isinstance(value, float)
 
 
 def is_nan(value: Value) -> bool:
+    """Return True if the value is NaN."""
     return bool(value != value)
 
 
 def power_of_two(exponent: int) -> Fraction:
+    """Return 2 ** exponent, exactly."""
     return Fraction(1 << exponent) if exponent >= 0 else Fraction(1, 1 << -exponent)
 
 
 def exponent_of(value: Value) -> int:
-    """floor(log2 |value|)."""
+    """Return floor(log2 |value|)."""
     top, bottom = abs(value.numerator), value.denominator
     guess: int = top.bit_length() - bottom.bit_length()
     is_below = top < bottom << guess if guess >= 0 else top << -guess < bottom
@@ -39,6 +42,8 @@ def exponent_of(value: Value) -> int:
 
 @dataclass(frozen=True, eq=False)
 class Integer:
+    """An integer type. `encode` turns a value into its bit pattern, and `decode` turns it back."""
+
     name: str
     bits: int
     signed: bool
@@ -69,6 +74,8 @@ class Integer:
 
 @dataclass(frozen=True, eq=False)
 class Real:
+    """A floating-point type. `encode` rounds a value to its bit pattern, and `decode` gives the exact value."""
+
     name: str
     bits: int
     fraction_bits: int
@@ -105,19 +112,21 @@ class Real:
         return max(exponent_of(value), 1 - self.max_exponent) if value else 1 - self.max_exponent
 
     def ulp(self, value: Value) -> Fraction:
+        """Return the unit in the last place at a value."""
         return power_of_two(min(self._binade(value), self.max_exponent) - self.fraction_bits)
 
     def encode(self, value: Value, rounding: str = "rte") -> int:
         if is_nan(value):
             return self.infinity | 1 << self.fraction_bits - 1
         is_negative: bool = value < 0
+        sign = self.sign_bit if is_negative else 0
         if not is_finite(value):
-            return self.sign_bit * is_negative | self.infinity
+            return sign | self.infinity
         binade = self._binade(value)
         steps = abs(ROUNDINGS[rounding](value * power_of_two(self.fraction_bits - binade)))
         magnitude = (binade + self.max_exponent - 1 << self.fraction_bits) + steps
         may_overflow = rounding in ("rte", "rtn" if is_negative else "rtp")
-        return self.sign_bit * is_negative | min(magnitude, self.infinity if may_overflow else self.infinity - 1)
+        return sign | min(magnitude, self.infinity if may_overflow else self.infinity - 1)
 
     def decode(self, pattern: int) -> Value:
         sign, magnitude = -1 if pattern & self.sign_bit else 1, pattern % self.sign_bit
@@ -128,14 +137,14 @@ class Real:
         return sign * steps * power_of_two(biased - self.max_exponent - self.fraction_bits)
 
     def rank(self, pattern: int) -> int:
-        """Neighbouring values have neighbouring ranks: -0 is -1 and +0 is 0. All NaNs share one, above infinity."""
+        """Number the values in order: -0 is -1 and +0 is 0. All NaNs share one number, above infinity's."""
         magnitude = pattern % self.sign_bit
         if magnitude > self.infinity:
             return self.sign_bit
         return ~magnitude if pattern & self.sign_bit else magnitude
 
     def show(self, pattern: int) -> str:
-        """With the fewest digits that tell it from its neighbours."""
+        """Return a value as text, with the fewest digits that tell it from its neighbours."""
         value = self.decode(pattern)
         if not is_finite(value) or (value.denominator == 1 and abs(value) < 10**6):
             return "-0" if pattern == self.sign_bit else str(value)
@@ -156,4 +165,5 @@ SCALARS: dict[str, Scalar] = {each.name: each for each in INTEGERS} | {each.name
 
 
 def integer(bits: int, signed: bool) -> Integer:
+    """Return the integer type of this size and signedness."""
     return next(each for each in INTEGERS if (each.bits, each.signed) == (bits, signed))

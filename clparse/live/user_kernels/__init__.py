@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
-from clparse.live.user_kernels.arguments import Argument
+from clparse.live.user_kernels.arguments import Argument, Sampler
 from clparse.model.errors import ClparseError
 from clparse.model.programs import OWN_KERNEL
 from clparse.parse.text_files import display_name
@@ -14,21 +14,23 @@ from clparse.parse.text_files import display_name
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
+    """One launch of a kernel, as a policy file describes it."""
+
     kernel: str
     size: Sequence[int]
     group: Sequence[int] = ()
-    arguments: Sequence[Argument] = ()
+    arguments: Sequence[Argument | Sampler] = ()
     tolerance: float | None = None
 
     def __str__(self) -> str:
-        """All that decides its results, so that it is compared only with the same run."""
+        """Return all that decides its results, so that it is compared only with the same run."""
         shape = " in groups of ".join("x".join(map(str, each)) for each in (self.size, self.group) if each)
         return f"{self.kernel}({', '.join(map(str, self.arguments))}) over {shape}"
 
 
 @dataclass(frozen=True, kw_only=True)
 class KernelFile:
-    """Paths in `options` are relative to `base`, and those in `extra_options` to the working folder."""
+    """A file or folder of kernels. Paths in `options` start at `base`, and in `extra_options` at the working folder."""
 
     path: Path
     options: str = ""
@@ -39,13 +41,14 @@ class KernelFile:
 
     @property
     def all_options(self) -> str:
+        """The policy's options, and then the command line's."""
         return " ".join(f"{self.options} {self.extra_options}".split())
 
 
 def kernel_files(
     paths: Iterable[str | PathLike[str]], of_policy: Sequence[KernelFile], options: str
 ) -> list[KernelFile]:
-    """Paths that are given take the place of the policy's files."""
+    """Return the files to build: the given paths, or else the policy's."""
     files = [KernelFile(path=Path(path)) for path in paths] or of_policy
     if options and not files:
         raise ClparseError("build options are for your own kernels, and none is named")
@@ -53,7 +56,7 @@ def kernel_files(
 
 
 def _files_of(entry: KernelFile) -> list[KernelFile]:
-    """A folder means its `.cl` files."""
+    """Return a folder's `.cl` files, or the file itself."""
     if not entry.path.is_dir():
         return [entry]
     if entry.runs or entry.name:
@@ -64,17 +67,17 @@ def _files_of(entry: KernelFile) -> list[KernelFile]:
 
 
 def by_check(entries: Iterable[KernelFile]) -> dict[str, KernelFile]:
-    """A file goes by its own name, and by its folder's too where two share that."""
+    """Return each file by its check's id. That has the file's name, and its folder's too where two share one."""
     listed = [(entry.path, each) for entry in entries for each in _files_of(entry)]
     # An entry for one file takes the place of its folder's.
     singled_out = {each.path.resolve() for path, each in listed if path == each.path and not each.name}
     files = [each for path, each in listed if path == each.path or each.path.resolve() not in singled_out]
     distinct = list({(each.path.resolve(), each.options, each.name, str(each.runs)): each for each in files}.values())
-    namesakes = Counter(each.path.name for each in distinct if not each.name)
+    same_name = Counter(each.path.name for each in distinct if not each.name)
     checks = {}
     for each in distinct:
-        is_shared = namesakes[each.path.name] > 1
-        name = each.name or display_name(f"{each.path.resolve().parent.name}/" * is_shared + each.path.name)
+        folder = f"{each.path.resolve().parent.name}/" if same_name[each.path.name] > 1 else ""
+        name = each.name or display_name(folder + each.path.name)
         if OWN_KERNEL + name in checks:
             raise ClparseError(
                 f"{each.path}: two checks would be {OWN_KERNEL}{name}; give each a `name` in the policy file"

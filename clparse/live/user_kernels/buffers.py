@@ -1,4 +1,4 @@
-"""Fills a run's buffers, and boils each down to a few numbers. Both are part of the snapshot's format."""
+"""Fills a run's buffers and images, and sums each up in a few numbers. Both are part of the snapshot's format."""
 
 import hashlib
 from dataclasses import replace
@@ -18,7 +18,7 @@ _MARGIN_OF_A_REPEAT = 10
 
 
 def _bits(seed: int, count: int) -> Array:
-    """numpy promises that this stream stays the same, and does not promise it of its distributions."""
+    """Return random words. numpy promises that this stream stays the same, which it does not of its distributions."""
     return np.asarray(np.random.PCG64(seed).random_raw(count))
 
 
@@ -27,6 +27,12 @@ def _fractions(seed: int, count: int) -> Array:
 
 
 def filled(argument: Argument, seed: int) -> Array:
+    """Return the contents of a buffer, or the pixels of an image with their channels on the last axis."""
+    values = _drawn(argument, seed)
+    return values.reshape(*reversed(argument.shape), argument.width) if argument.shape else values
+
+
+def _drawn(argument: Argument, seed: int) -> Array:
     count, (least, most), kind = argument.count * argument.stride, argument.values, TYPES[argument.type]
     if argument.is_real:
         return np.asarray(least + (most - least) * _fractions(seed, count)).astype(kind)
@@ -40,12 +46,18 @@ def filled(argument: Argument, seed: int) -> Array:
 def summary(
     number: int, argument: Argument, buffer: Array, again: Array, tolerance: float | None, has_atomics: bool = False
 ) -> Output:
-    # What a driver leaves in the fourth place of a vector of three is its own affair.
+    """Sum up what two launches left in argument `number`, so that another driver's results can be compared."""
+    # The fourth lane of a vector of three is undefined.
     values, repeat = (each.reshape(-1, argument.stride)[:, : argument.width].ravel() for each in (buffer, again))
-    usual = _TOLERANCES.get(argument.type, 0.0)
+    if argument.normalized:
+        # A driver may round a channel either way. `least` is the smallest size that a tolerance is relative to.
+        least = float(np.iinfo(values.dtype).max)
+        usual = 1.5 / least
+    else:
+        usual = _TOLERANCES.get(argument.type, 0.0)
+        # Denormals may be flushed.
+        least = float(np.finfo(values.dtype).tiny) / usual if usual else 1.0
     tolerance = usual if tolerance is None else tolerance
-    # Denormals may be flushed.
-    least = float(np.finfo(values.dtype).tiny) / usual if usual else 1.0
     output = _output(number, values, repeat, tolerance, least)
     if has_atomics:
         return replace(output, sorted=_output(number, np.sort(values), np.sort(repeat), tolerance, least))

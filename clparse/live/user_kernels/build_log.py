@@ -20,7 +20,7 @@ _ERRORS = [
 
 
 def compiler_errors(log: str, file: Path, compilation: Compilation) -> list[CompilerError]:
-    """One in a header of the compiler's own is put to `file`, with no line."""
+    """Return a log's first errors. One in a header of the compiler's own is put to `file`, with no line."""
     errors = []
     for line in log.splitlines():
         if found := next(filter(None, (pattern.match(line.strip()) for pattern in _ERRORS)), None):
@@ -43,7 +43,7 @@ def _place(name: str, line: int, file: Path, compilation: Compilation) -> tuple[
 
 
 def shown_path(path: Path) -> str:
-    """Within the working folder it is relative, as an annotation needs it."""
+    """Return a path for a report: relative within the working folder, as a CI annotation needs it."""
     relative = Path(os.path.relpath(path))
     shown = Path(os.path.normpath(path)) if relative.parts[:1] == ("..",) else relative
     return display_name(shown.as_posix())

@@ -1,65 +1,58 @@
-"""In the worker: builds one of the user's files, and launches a run of it."""
+"""Builds one of the user's files, and launches a run of it, in the worker."""
 
 import contextlib
 import math
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any
 
-import msgspec
 import numpy as np
 import pyopencl as cl
 
-from clparse.live.harness import Array, BuildError, Harness, describe_error
+from clparse.live.harness import Array, Harness, image_format
+from clparse.live.protocol import BuiltFile
 from clparse.live.user_kernels import Run
-from clparse.live.user_kernels.arguments import TYPES, Argument
+from clparse.live.user_kernels.arguments import TYPES, Argument, Sampler
 from clparse.live.user_kernels.buffers import filled, summary
 from clparse.live.user_kernels.sources import Compilation
 from clparse.model.errors import unknown_name
-from clparse.model.programs import KernelUse
+from clparse.model.hardware.capabilities import has_images
+from clparse.model.programs import KernelUse, Output
 from clparse.model.properties.values import format_size
-
-_built: dict[tuple[Compilation, int], cl.Program] = {}
 
 
 class UnsuitableRun(Exception):
-    """It is not launched, since it does not suit its kernel or the device."""
+    """A run was not launched, since it does not suit its kernel or the device."""
 
 
-def try_own(harness: Harness, request: dict[str, Any]) -> dict[str, Any]:
-    try:
-        return carry_out(harness, request)
-    except BuildError as error:
-        return {"failure": str(error), "log": error.log}
-    except (cl.Error, UnsuitableRun) as error:
-        return {"failure": describe_error(error)}
+def build_file(harness: Harness, compilation: Compilation) -> BuiltFile:
+    """Build a file, and return what each of its kernels uses."""
+    with _built(harness, compilation) as program:
+        kernels = dict(sorted(harness.kernels(program).items()))
+        return BuiltFile(
+            kernels={name: _use(harness, kernel) for name, kernel in kernels.items()},
+            empty=_use(harness, harness.build("empty")) if kernels else None,
+            excesses=[f"{name} {excess}" for name, kernel in kernels.items() for excess in _excesses(harness, kernel)],
+        )
 
 
-def carry_out(harness: Harness, request: dict[str, Any]) -> dict[str, Any]:
-    compilation, run = msgspec.convert((request["compilation"], request["run"]), tuple[Compilation, Run | None])
-    # Some drivers compile at the first launch, and look for headers only then.
+def launch_run(harness: Harness, compilation: Compilation, run: Run) -> list[Output]:
+    """Launch a run twice, and return a summary of each of its buffers and images."""
+    with _built(harness, compilation) as program:
+        kernel = _kernel_for(harness, program, run)
+        group = tuple(run.group) or _required_group(harness, kernel)[: len(run.size)] or None
+        first, second = (_launch(harness, kernel, run, group) for _ in range(2))
+    return [
+        summary(number, argument, first[number], second[number], run.tolerance, compilation.has_atomics)
+        for number, argument in _memory_arguments(run).items()
+    ]
+
+
+@contextlib.contextmanager
+def _built(harness: Harness, compilation: Compilation) -> Iterator[cl.Program]:
+    """Build a file and stay in its folder: some drivers compile at the first launch, and look for headers then."""
     with contextlib.chdir(compilation.folder):
-        program = _program(harness, compilation)
-        return _launched(harness, program, run, compilation.has_atomics) if run else _measured(harness, program)
-
-
-def _program(harness: Harness, compilation: Compilation) -> cl.Program:
-    """Built once for all its runs."""
-    if (key := (compilation, harness.context.int_ptr)) not in _built:
-        _built.clear()
-        _built[key] = harness.program(compilation.text, [compilation.options])
-    return _built[key]
-
-
-def _measured(harness: Harness, program: cl.Program) -> dict[str, Any]:
-    kernels = dict(sorted(harness.kernels(program).items()))
-    return {
-        "kernels": {name: asdict(_use(harness, kernel)) for name, kernel in kernels.items()},
-        "empty": asdict(_use(harness, harness.build("empty"))) if kernels else None,
-        "misfit": "; ".join(
-            f"{name} {misfit}" for name, kernel in kernels.items() for misfit in _misfits(harness, kernel)
-        ),
-    }
+        # The digest tells apart equal sources whose headers differ.
+        yield harness.kept_program(f"{compilation.text}// {compilation.digest}\n", [compilation.options])
 
 
 def _use(harness: Harness, kernel: cl.Kernel) -> KernelUse:
@@ -81,8 +74,8 @@ def _required_group(harness: Harness, kernel: cl.Kernel) -> tuple[int, ...]:
     return required if all(required) else ()
 
 
-def _misfits(harness: Harness, kernel: cl.Kernel) -> Iterator[str]:
-    """By the device's limits. NVIDIA gives each kernel a limit of 256, and launches larger groups all the same."""
+def _excesses(harness: Harness, kernel: cl.Kernel) -> Iterator[str]:
+    """Say which of the device's limits a kernel exceeds. Its own are no guide: NVIDIA launches beyond them."""
     required, most = _required_group(harness, kernel), harness.device.number("CL_DEVICE_MAX_WORK_GROUP_SIZE")
     shape = "x".join(map(str, required))
     if most and math.prod(required) > most:
@@ -99,39 +92,54 @@ def _local_excess(harness: Harness, kernel: cl.Kernel, in_arguments: int) -> Ite
         yield f"needs {format_size(needed)} of local memory, and the device has {format_size(there)}"
 
 
-def _launched(harness: Harness, program: cl.Program, run: Run, has_atomics: bool) -> dict[str, Any]:
+def _kernel_for(harness: Harness, program: cl.Program, run: Run) -> cl.Kernel:
+    """Return a run's kernel, or raise `UnsuitableRun`."""
     if run.kernel not in (names := harness.kernels(program)):
         raise UnsuitableRun(unknown_name("kernel", run.kernel, names))
     kernel = harness.kernel(program, run.kernel)
     if kernel.num_args != len(run.arguments):
         raise UnsuitableRun(f"the kernel takes {kernel.num_args} arguments")
     # PoCL aborts on such a launch.
-    for excess in _local_excess(harness, kernel, sum(each.bytes for each in run.arguments if each.kind == "local")):
+    in_arguments = sum(each.bytes for each in run.arguments if isinstance(each, Argument) and each.kind == "local")
+    if excess := next(_local_excess(harness, kernel, in_arguments), None):
         raise UnsuitableRun(f"it {excess}")
-    group = tuple(run.group) or _required_group(harness, kernel)[: len(run.size)] or None
-    first, second = (_buffers_after(harness, kernel, run, group) for _ in range(2))
-    return {
-        "outputs": [
-            asdict(summary(number, run.arguments[number - 1], values, second[number], run.tolerance, has_atomics))
-            for number, values in first.items()
-        ]
-    }
+    return kernel
 
 
-def _buffers_after(harness: Harness, kernel: cl.Kernel, run: Run, group: tuple[int, ...] | None) -> dict[int, Array]:
-    """By the argument's number, from 1."""
-    arguments = dict(enumerate(run.arguments, 1))
-    inputs = {number: filled(each, number) for number, each in arguments.items() if each.kind == "buffer"}
-    held = {
-        number: harness.buffer(inputs[number]) if number in inputs else _plain(each)
-        for number, each in arguments.items()
-    }
-    harness.set_arguments(kernel, list(held.values()))
+def _memory_arguments(run: Run) -> dict[int, Argument]:
+    """Return a run's buffers and images by their numbers, from 1."""
+    numbered = enumerate(run.arguments, 1)
+    return {n: each for n, each in numbered if isinstance(each, Argument) and each.kind in ("buffer", "image")}
+
+
+def _launch(harness: Harness, kernel: cl.Kernel, run: Run, group: tuple[int, ...] | None) -> dict[int, Array]:
+    """Launch once on fresh inputs, and return what is then in each buffer and image."""
+    inputs = {number: filled(argument, number) for number, argument in _memory_arguments(run).items()}
+    held = [_for_the_driver(harness, each, inputs.get(number)) for number, each in enumerate(run.arguments, 1)]
+    harness.set_arguments(kernel, held)
     harness.enqueue(kernel, tuple(run.size), group, None)
-    return {number: harness.read(held[number], values) for number, values in inputs.items()}
+    results = {}
+    for number, values in inputs.items():
+        memory = held[number - 1]
+        is_image = isinstance(memory, cl.Image)
+        results[number] = harness.read_image(memory, values) if is_image else harness.read(memory, values)
+    return results
 
 
-def _plain(argument: Argument) -> Any:
+def _for_the_driver(harness: Harness, argument: Argument | Sampler, values: Array | None) -> Any:
+    if isinstance(argument, Sampler):
+        addressing = argument.addressing.upper().replace("-", "_")
+        return harness.sampler(argument.normalized, addressing, argument.filtering.upper())
     if argument.kind == "local":
         return cl.LocalMemory(argument.bytes)
-    return np.resize(np.array(argument.values, TYPES[argument.type]), argument.stride)
+    if values is None:
+        return np.resize(np.array(argument.values, TYPES[argument.type]), argument.stride)
+    if argument.kind == "buffer":
+        return harness.buffer(values)
+    if not has_images(harness.device):
+        raise UnsuitableRun("the device has no images")
+    # A kernel may read or write such an image, so its argument's access need not be known.
+    layout = image_format(values, argument.normalized)
+    if not harness.has_format(layout, "READ_WRITE", len(argument.shape)):
+        raise UnsuitableRun(f"the device has no {len(argument.shape)}D images of CL_{layout[0]} CL_{layout[1]}")
+    return harness.image(values, "READ_WRITE", layout)

@@ -19,7 +19,7 @@ _ATOMIC = re.compile(r"\batom(?:ic)?_")
 
 @dataclass(frozen=True, kw_only=True)
 class Compilation:
-    """It is built from within `folder`, since drivers disagree on how to quote a path with a space in it."""
+    """What the compiler is given. It builds from within `folder`, since drivers disagree on how to quote a path."""
 
     folder: str
     text: str
@@ -57,17 +57,17 @@ def compilation_of(file: KernelFile) -> Compilation:
 
 
 def name_in_errors(path: Path) -> str:
-    """Without what a C string cannot hold as it is."""
+    """Return a file's name for `#line`, without what a C string cannot hold as it is."""
     return re.sub(r'["\\?\x00-\x1f]', "_", display_name(path.name))
 
 
 def _text_of(path: Path) -> str:
-    """The same for a checkout with either kind of line ending."""
+    """Return a file's text, which is the same for a checkout with either kind of line ending."""
     return read_text(path).removeprefix("\ufeff").replace("\r\n", "\n")
 
 
 def _gather(text: str, beside: Path, searched: list[Path], headers: dict[Path, str]) -> None:
-    """Adds each file that the text may include, under any conditions. One that is missed puts an edit to the driver."""
+    """Add each file that the text may include, under any conditions. An edit to a missed one would blame the driver."""
     for quoted, bare in FILE_NAME.findall("\n".join(_DIRECTIVE.findall(text))):
         # The folder of a bare name may be a macro.
         names = [quoted] if quoted else [bare, Path(bare).name]

@@ -32,7 +32,13 @@ def _real_to_integer(to: Integer, saturation: str, suffix: str) -> Row:
         beside(to.least, to.most, Fraction(1, 2), Fraction(-1, 2)),
     )
     reference = partial(_rounded, to, bool(saturation), _MODES[suffix])
-    return _row(f"convert_{to.name}#{saturation}{suffix}", f"T -> {to.name}", reference, REALS, regions)
+    name = f"convert_{to.name}#{saturation}{suffix}"
+    return _row(name, f"T -> {to.name}", reference, REALS, regions, is_optional=_is_nan_before_3_1)
+
+
+def _is_nan_before_3_1(version: tuple[int, int], x: Value) -> bool:
+    """Until OpenCL 3.1, the specification only recommends that NaN saturates to 0."""
+    return version < (3, 1) and is_nan(x)
 
 
 def _to_real(to: Real, suffix: str) -> list[Row]:

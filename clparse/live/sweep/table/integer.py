@@ -15,11 +15,12 @@ _24_BITS = (any_length, between(-46340, 46340), between(0, 1 << 24), beside(0, 2
 
 
 def saturated(kind: Integer, value: Value) -> Value:
+    """Clamp a value to a type's range."""
     return min(max(value, kind.least), kind.most)
 
 
 def wrapped(kind: Integer, value: int) -> int | None:
-    """Only unsigned types are sure to wrap."""
+    """Wrap a value into a type. Return None where a signed type overflows, since only unsigned ones must wrap."""
     return None if kind.signed and value != saturated(kind, value) else kind.decode(kind.encode(value))
 
 
@@ -39,7 +40,7 @@ def _bitselect(at: Setting, *arguments: Value) -> Value:
 
 
 def selections(types: Sequence[Scalar], regions: Sequence[Domain]) -> list[Row]:
-    """A scalar is chosen by any bit of the mask, and a vector's lane by the top one."""
+    """Return the rows of `select` and `bitselect`. A scalar is chosen by any bit of the mask, a lane by the top one."""
     masked = [(region, region, mask) for region in regions for mask in REGIONS]
     signature = "T T I -> T | T T U -> T"
     return [

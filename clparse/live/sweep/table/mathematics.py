@@ -51,7 +51,7 @@ def real(
     accuracy: Accuracy = exact,
     **more: Any,
 ) -> Row:
-    """A row whose reference does not depend on the type."""
+    """Return a row for real types, whose reference does not depend on the type."""
     types = more.pop("types", REALS)
     return Row(name, signature, lambda _, *values: reference(*values), types, regions, accuracy, **more)
 
@@ -73,10 +73,12 @@ def _arctangent_edges(half_turn: str, quarter: str, eighth: str, three_eighths: 
 
 
 def fmax(x: Value, y: Value) -> Value:
+    """Return the larger value, or the one that is not NaN."""
     return y if is_nan(x) or x < y else x
 
 
 def fmin(x: Value, y: Value) -> Value:
+    """Return the smaller value, or the one that is not NaN."""
     return y if is_nan(x) or y < x else x
 
 
@@ -160,7 +162,8 @@ _FULL = [
     real("ldexp", "T int -> T | T int1 -> T", lambda x, n: x * power_of_two(n),
          [(sized(), multiples(1, most)) for most in (30, 300, 2200)], edges="±0 3: ±0; ±inf -3: ±inf; nan 3: nan"),
     real("lgamma", "T -> T", lambda x: None, _WIDE, edges="1: 0; 2: 0; ±0: inf; -2: inf; ±inf: inf; nan: nan"),
-    real("lgamma_r", "T -> T int", _gamma_sign, [between(-9, 9)], edges="1: 0 1; 2: 0 1"),
+    # The specification leaves its accuracy undefined, and does not say that the sign is stored as 1 or -1.
+    real("lgamma_r", "T -> T int", _gamma_sign, [between(-9, 9)], edges="1: 0 1; 2: 0 1", optional_results=[1]),
     _unary("log", mp.ln, _POSITIVE, ulps(2, 3, embedded=(3, 4)), _LOGARITHM),
     _unary("log2", lambda x: mp.log(x, 2), _POSITIVE, ulps(2, 3, embedded=(3, 4)), _LOGARITHM),
     _unary("log10", mp.log10, _POSITIVE, ulps(2, 3, embedded=(3, 4)), _LOGARITHM),
@@ -193,7 +196,7 @@ _FULL = [
     _unary("sinh", mp.sinh, _exponents(math.e), ulps(2, 4, embedded=(3, 4)), _ODD + "±inf: ±inf"),
     _unary("sinpi", mp.sinpi, _ANGLES, ulps(2, 4), _ODD + "±1: ±0; ±2: ±0; ±inf: nan"),
     _unary("sqrt", mp.sqrt, _POSITIVE, ulps(1.5, 3, 0, embedded=(1.5, 4)), _ODD + "-1: nan; inf: inf"),
-    _unary("tan", mp.tan, _ANGLES, ulps(2.25, 5, embedded=(3, 5)), _ODD + "±inf: nan"),
+    _unary("tan", mp.tan, _ANGLES, ulps(2.5, 5, embedded=(3, 5)), _ODD + "±inf: nan"),
     _unary("tanh", mp.tanh, [between(-20, 20), sized(high=8)], ulps(2, 5, embedded=(3, 5)), _ODD + "±inf: ±1"),
     _unary("tanpi", lambda x: mp.sinpi(x) / mp.cospi(x), _ANGLES, ulps(2, 6, embedded=(3, 6)),
            _ODD + "±inf: nan; ±2: ±0; 1: -0; -1: 0; ±0.5: ±inf; 1.5: -inf"),
