@@ -1,4 +1,4 @@
-// Shows an answer: the report in a frame, the devices' summaries, or an error.
+// Shows an answer: the report in a frame, the devices' summaries, or why there is no report.
 import { byId, counted, element } from "./dom.js";
 
 const TITLES = { check: "Diagnosis", diff: "Diff", matrix: "Comparison" };
@@ -36,22 +36,23 @@ export class AnswerView {
   }
 
   #reveal(answer, hint, frame) {
-    const { commands = [], command, report, error, devices = [], verdict } = (this.#answer = answer);
+    const { commands = [], command, report, error, devices = [], leftOut = [], hasFindings } = (this.#answer = answer);
     for (const old of byId("report").querySelectorAll("iframe:not(.loading)")) old.remove();
     frame?.classList.remove("loading");
     this.#loading = null;
     document.body.classList.remove("outdated");
     byId("answer").ariaBusy = false;
     byId("copy").disabled = byId("save").disabled = !report;
-    byId("waiting").hidden = Boolean(report || error);
-    byId("error").hidden = !error;
+    byId("waiting").hidden = Boolean(report || error || hint);
+    byId("error").hidden = !(error || hint);
     byId("error-text").textContent = error ?? "";
     byId("error-hint").textContent = hint;
+    byId("left-out").replaceChildren(...leftOut.map(problem => element("p", {}, element("strong", {}, "Left out: "), problem)));
     this.#showCommands(commands, command);
 
     // On a phone the summaries stand above the diagnosis, so they start folded unless they are the whole answer.
     const groups = groupEqual(devices);
-    const open = isNarrow.matches ? verdict === "pass" && groups.length === 1 : groups.length <= 4;
+    const open = isNarrow.matches ? !hasFindings && groups.length === 1 : groups.length <= 4;
     byId("summary").hidden = !groups.length;
     byId("summary").replaceChildren(...groups.map(group => summaryOf(group, open)));
   }

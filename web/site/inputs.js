@@ -21,7 +21,7 @@ class Input {
       list.remove(this);
       list.focusEmpty();
     };
-    this.nameField.onchange = () => list.changed();
+    this.nameField.oninput = () => list.changed(TYPING_PAUSE_MS);
     for (const menu of this.menus) menu.onchange = () => list.changed();
     this.box.oninput = event => {
       this.#forgetLogs();
@@ -59,22 +59,20 @@ class Input {
   showLogs(logs, choices = []) {
     const size = this.blob ? `${Math.ceil(this.blob.size / 1000).toLocaleString("en")} kB` : "";
     this.found.textContent = [size, logs && describeAll(logs)].filter(Boolean).join(" · ");
-    const canChoose = logs?.length > 1 && !logs.some(log => log.host);
     this.menus.forEach((menu, index) => {
-      menu.parentElement.hidden = !(canChoose && choices[index]);
+      menu.parentElement.hidden = !(logs?.length > 1 && choices[index]);
       if (menu.parentElement.hidden) return;
       menu.previousElementSibling.textContent = choices[index];
       if (!menu.length) menu.append(new Option("Automatic", ""), ...logs.map(optionFor));
     });
   }
-
-  get offersAChoice() {
-    return !this.menus[0].parentElement.hidden;
-  }
 }
 
 function describeDevices(log) {
-  return (log.devices.length === 1 && log.devices[0]) || counted(log.devices.length, "device");
+  const devices = (log.devices.length === 1 && log.devices[0]) || counted(log.devices.length, "device");
+  const drivers = [...new Set(log.drivers.filter(Boolean))].join(", ");
+  // The driver comes first, since it tells two logs of one machine apart and a narrow menu cuts off the end.
+  return drivers ? `driver ${drivers} · ${devices}` : devices;
 }
 
 function describeAll(logs) {
@@ -86,9 +84,9 @@ function describeAll(logs) {
 }
 
 function optionFor(log, index) {
-  const lines = log.firstLine ? `lines ${log.firstLine}-${log.lastLine}, ` : "";
-  const state = log.complete ? "" : " (incomplete)";
-  return new Option(`${index + 1}: ${lines}${describeDevices(log)}${state}`, index + 1);
+  const place = log.host ?? (log.firstLine && `lines ${log.firstLine}-${log.lastLine}`);
+  const parts = [place, !log.complete && "incomplete", describeDevices(log)];
+  return new Option(`${index + 1}: ${parts.filter(Boolean).join(" · ")}`, index + 1);
 }
 
 // Return a name that can be a file's, and is not yet taken. To clparse, "-" would mean stdin.
@@ -175,10 +173,8 @@ export class InputList {
   }
 
   // Show what an answer says of each filled input.
-  show({ command, logs }) {
-    const filled = this.filled;
-    const choices = { check: ["Log"], diff: filled.length === 1 ? ["Old", "New"] : ["Log"], matrix: [] }[command];
-    filled.forEach((input, index) => input.showLogs(logs?.[index] ?? null, choices));
+  show({ logs, menus }) {
+    this.filled.forEach((input, index) => input.showLogs(logs?.[index] ?? null, menus));
   }
 
   // Give each input its default name and its prompt, which depend on how many there are.

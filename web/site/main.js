@@ -34,17 +34,17 @@ function ask() {
 
 function showAnswer(answer) {
   inputs.show(answer);
-  view.show(answer, answer.error ? hintFor(answer) : "");
+  view.show(answer, hintFor(answer));
 }
 
-// Return what to do on this page about an error.
-function hintFor({ logs = [] }) {
-  if (logs.some(own => !own.length)) {
-    return logs.length === 1
-      ? "Paste all that clinfo prints, or a bug report with the error message in it."
-      : "To be compared, each text needs a log. Remove the one that has none, or paste the texts into one box to diagnose them together.";
+// Return what the user can do about an answer that has no report.
+function hintFor({ error, choose, menus, logs = [] }) {
+  if (choose) {
+    return menus.length === 2
+      ? `Choose the old and the new log in the menus beneath ${choose[0]}.`
+      : `There are several logs in ${choose.join(" and in ")}. Choose the one to compare in the menu beneath the text.`;
   }
-  return inputs.filled.some(input => input.offersAChoice) ? "Choose a log in the menu beneath its text." : "";
+  return error && logs.some(own => !own.length) ? "Paste all that clinfo prints, or a bug report with the error message in it." : "";
 }
 
 function showStatus({ state, progress, message }) {

@@ -154,10 +154,42 @@ def test_the_logs_of_one_thread_can_be_chosen(user):
     user.page.locator("select.log").select_option("2")
     assert user.reply() == diagnosis_and_summary(write("paste", text), "--log", "2")
     user.press("Diff")
-    assert "holds 3 logs" in user.error()
-    expect(user.page.locator("#error-hint")).to_contain_text("Choose")
+    assert user.error() == ""
+    expect(user.page.get_by_text("Choose the old and the new log")).to_be_visible()
     user.page.locator("select.new-log").select_option("3")
     assert user.reply() == printed("diff", "paste", "--old-log", "2", "--new-log", "3")
+
+
+@pytest.mark.parametrize("tags", [("", ""), ("gpu1: ", "gpu2: ")], ids=["thread", "fleet"])
+def test_a_diff_asks_which_of_several_logs_is_meant(user, tags):
+    logs = zip(tags, (POCL, CLOVER), strict=True)
+    text = "".join(f"{tag}{line}\n" for tag, name in logs for line in text_of(name).splitlines())
+    files = write("a.txt", text), copied(RUSTICL, "b.txt")
+    user.open(*files)
+    assert user.error() == ""
+    expect(user.page.get_by_text("There are several logs in a.txt.")).to_be_visible()
+    menu = user.page.locator("select.log").first
+    expect(menu.locator("option").last).to_contain_text("driver 22.3.6")
+    menu.select_option("2")
+    assert user.reply() == printed("diff", *files, "--old-log", "2")
+
+
+def test_a_text_without_a_log_is_left_out_of_a_comparison(user):
+    logs = copied(POCL, "a.txt"), copied(H100, "c.txt")
+    user.open(*logs, write("b.txt", POST))
+    assert user.reply() == printed("matrix", *logs, "--strict")
+    expect(user.page.locator("#left-out")).to_have_text(f"Left out: {complaint('show', 'b.txt')}")
+    user.press("Diagnosis")
+    assert user.reply().startswith(printed("check", "a.txt", "b.txt", "c.txt"))
+    expect(user.page.locator("#summary summary")).to_have_count(2)
+    expect(user.page.locator("#left-out")).to_be_hidden()
+
+
+def test_a_log_and_a_bug_report_are_diagnosed_together(user):
+    files = copied(H100, "a.txt"), write("b.txt", POST)
+    user.open(*files)
+    assert "Unable to open /dev/kfd" in user.reply()
+    assert user.reply() == printed("check", *files) + "\n" + printed("show", "a.txt")
 
 
 @pytest.mark.parametrize(
@@ -197,7 +229,6 @@ def test_dropped_files_with_one_name_stay_apart(user):
 def test_a_name_is_only_a_name(user, typed, used):
     user.paste(POST)
     user.page.locator(".name").fill(typed)
-    user.page.keyboard.press("Enter")
     assert user.reply() == printed("check", write(used, POST))
 
 
@@ -210,7 +241,8 @@ def test_bad_input_gets_the_commands_message(user, data):
     assert user.error() == complaint("check", "bad.txt")
     expect(user.page.locator("#copy")).to_be_disabled()
     user.open(copied(POCL, "good.txt"))
-    assert user.error() == complaint("diff", "bad.txt", "good.txt")
+    assert user.reply() == diagnosis_and_summary("good.txt")
+    expect(user.page.locator("#left-out")).to_have_text(f"Left out: {complaint('check', 'bad.txt')}")
 
 
 def test_a_huge_file_gets_the_commands_message(user):
@@ -274,6 +306,13 @@ def test_each_example_is_answered_and_fits_a_phone(user, example):
     assert user.error() == ""
     expect(user.report.get_by_role("heading", level=1)).to_be_visible()
     assert user.page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_on_a_phone_the_summary_does_not_push_a_finding_off_the_screen(user):
+    user.page.set_viewport_size({"width": 375, "height": 700})
+    user.paste(text_of(CLOVER))  # passes, with a note
+    user.wait_for_the_answer()
+    expect(user.report.get_by_role("heading", level=1)).to_be_in_viewport()
 
 
 def test_only_the_latest_text_is_answered(user):
