@@ -175,11 +175,11 @@ def triage(
         return Result._of(check(Text(text, name), _policy(policy, require, profiles), Caller()))
 
 
-def doctor(*, timeout: float = 20, anonymous: bool = False) -> Result:
+def doctor(*, require: _Strings = (), profiles: _Paths = (), timeout: float = 20, anonymous: bool = False) -> Result:
     """Examine this machine's set-up link by link, as `clparse doctor` does."""
     from clparse.api import check
 
-    return Result._of(check.doctor(_policy(None), Caller(), timeout=timeout, anonymous=anonymous))
+    return Result._of(check.doctor(_policy(None, require, profiles), Caller(), timeout=timeout, anonymous=anonymous))
 
 
 def compare_all(

@@ -6,8 +6,8 @@ from dataclasses import replace
 from clparse.api.caller import Caller
 from clparse.api.inputs import Input, mention_passed_over, read
 from clparse.api.live_options import Live
-from clparse.causes.evidence import Evidence
-from clparse.causes.reading import evidence_without_a_log, read_post
+from clparse.causes.describe import describe
+from clparse.causes.reading import Reading, read_post, read_reports, read_without_a_log
 from clparse.causes.triage import Triage
 from clparse.check.diagnosis import diagnose_report, disagreement
 from clparse.check.rules import RULES
@@ -31,14 +31,15 @@ def check(given: Input | Live, policy: Policy, caller: Caller, *, log: str | Non
         from clparse.api.live import probe_chosen_devices
 
         return _check_this_machine("check", probe_chosen_devices(given, policy, caller), policy)
-    nodes = read(given, caller, is_a_gate=True, shows_a_fault=lambda node: evidence_without_a_log(node.log_file))
+    nodes = read(given, caller, is_a_gate=True, shows_a_fault=lambda node: read_without_a_log(node.log_file))
     nodes = pick(nodes, log, caller.option("log"))
     if is_fleet(nodes):
         return Outcome.of_fleet("check", check_fleet(nodes, policy), policy)
-    chosen, evidence = read_post(nodes[0].log_file, policy.view)
+    chosen, reading = read_post(nodes[0].log_file, policy.view)
     mention_passed_over(nodes[0], chosen, caller.option("log", "N"), caller)
     reports = [policy.view(report) for report in chosen]
-    return Outcome("check", check_reports(reports, policy, evidence), reports, policy.file)
+    result = check_reports(reports, policy, reading)
+    return Outcome("check", result, reports, policy.file, machine=describe(reading.system))
 
 
 def doctor(policy: Policy, caller: Caller, *, timeout: float, anonymous: bool = False) -> Outcome:
@@ -53,16 +54,19 @@ def _check_this_machine(command: str, report: Report, policy: Policy, anonymous:
     """Diagnose the real report, and only then hide what is private."""
     from clparse.live.privacy import PrivateNames, without_uuids
 
-    result = check_reports([policy.view(report)], policy)
+    reading = read_reports([policy.view(report)])
+    result, machine = check_reports([policy.view(report)], policy, reading), describe(reading.system)
     if anonymous:
-        result, report = without_uuids(result), without_uuids(report)
+        result, report, machine = without_uuids(result), without_uuids(report), without_uuids(machine)
     names = PrivateNames.of_this_machine([report])
-    return Outcome(command, names.hide(result), [policy.view(names.hide(report))], names.hide_in_path(policy.file))
+    shown, file = policy.view(names.hide(report)), names.hide_in_path(policy.file)
+    return Outcome(command, names.hide(result), [shown], file, machine=names.hide(machine))
 
 
-def check_reports(reports: Sequence[ReportFacts], policy: Policy, evidence: Evidence | None = None) -> Result:
-    """Diagnose the logs of one page, and judge them. Without `evidence`, they are all that there is to go by."""
-    triage = Triage(evidence or Evidence.of_logs(reports))
+def check_reports(reports: Sequence[ReportFacts], policy: Policy, reading: Reading | None = None) -> Result:
+    """Diagnose the logs of one page, and judge them. Without a `reading` of the page, they are all that there is."""
+    triage = Triage(reading or read_reports(reports))
+    reports = [report for report in reports if not triage.is_cured(report)]
     findings = []
     if any(report.devices for report in reports):
         # A lone "0 platforms" may be a quotation, where another log shows a device.
@@ -97,7 +101,9 @@ def check_fleet(nodes: Sequence[Node], policy: Policy) -> FleetResult:
 def _check_node(node: Node, policy: Policy) -> tuple[Result, list[ReportFacts]]:
     if node.lost:
         # It shows no device that could meet a requirement, but its error may show a cause.
-        return check_reports([], replace(policy, profiles=()), evidence_without_a_log(node.log_file)), []
-    chosen, evidence = read_post(node.log_file, policy.view)
+        reading = read_without_a_log(node.log_file)
+        bare = replace(policy, profiles=())
+        return check_reports([], bare, reading) if reading else judge_diagnosis([], [], bare), []
+    chosen, reading = read_post(node.log_file, policy.view)
     reports = [policy.view(report) for report in chosen]
-    return check_reports(reports, policy, evidence), reports
+    return check_reports(reports, policy, reading), reports

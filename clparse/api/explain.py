@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from clparse.causes.catalogue import kinds
+from clparse.causes.catalogue import cause_files
 from clparse.check.profiles import built_in_names, load_profile
 from clparse.check.rules import RULES as CHECK_RULES
 from clparse.diff.rules import RULES as DIFF_RULES
@@ -53,7 +53,7 @@ def explain(name: str) -> list[Explanation]:
         found.append(_explain_property(PROPERTIES[canonical_name(name)]))
     if name.lower() in built_in_names():
         found.append(_explain_profile(name))
-    if name.lower() in kinds():
+    if name.lower() in cause_files():
         found.append(_explain_cause(name.lower()))
     if name.lower() in CHECKS:
         found.append(_explain_check(name.lower()))
@@ -73,14 +73,14 @@ def explain(name: str) -> list[Explanation]:
 def explained_names() -> list[str]:
     """Return the names that `explain` knows, for completion and for suggestions."""
     rules = {**DIFF_RULES, **CHECK_RULES, **POLICY_RULES}
-    return [*rules, *PROPERTIES, *built_in_names(), *kinds(), *CHECKS, *error_codes(), *purposes()]
+    return [*rules, *PROPERTIES, *built_in_names(), *cause_files(), *CHECKS, *error_codes(), *purposes()]
 
 
 def rule_index() -> Iterator[Explanation]:
     """Yield the lists of rules, causes and checks."""
     for command, rules in RULES_BY_COMMAND.items():
         yield Explanation(f"Rules of {command}", {rule.id: rule.summary for rule in rules.values()})
-    yield Explanation("Causes", {name: kind.means for name, kind in kinds().items()})
+    yield Explanation("Causes", {name: file.means for name, file in cause_files().items()})
     for title, is_thorough in (("Checks of live", False), ("Checks that live --thorough adds", True)):
         checks = {name: _sentence(check.tests) for name, check in CHECKS.items() if check.thorough == is_thorough}
         yield Explanation(title, checks)
@@ -112,12 +112,12 @@ def _sentence(subject: str) -> str:
 
 def _explain_cause(name: str) -> Explanation:
     """Each way in which it shows, with its fix. Capitals stand for what a post would supply."""
-    fixes = {case.fix: case.message for case in reversed(kinds()[name].cases)}
+    fixes = {case.fix: case.message for case in reversed(cause_files()[name].case.values())}
     texts = (f"{message[0].upper()}{message[1:]}. {fix}" for fix, message in reversed(fixes.items()))
     cases = {
         str(number): re.sub(r"\{(\w+)\}", lambda word: word[1].upper(), text) for number, text in enumerate(texts, 1)
     }
-    return Explanation(f"{name} (cause)", {"Means": kinds()[name].means, **cases})
+    return Explanation(f"{name} (cause)", {"Means": cause_files()[name].means, **cases})
 
 
 def _explain_extension(known: Extension) -> Explanation:

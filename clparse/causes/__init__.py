@@ -1,1 +1,1 @@
-"""Why a set-up is broken: a post's evidence, matched against the catalogue of causes."""
+"""Reads a post or a live report into a `System`, and walks each GPU's chain to find why it is broken."""

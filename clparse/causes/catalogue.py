@@ -1,65 +1,98 @@
-"""The data in `data/`: a file for each cause, and those for signs, symptoms and next steps."""
+"""Loads `data/`: a file of cases for each cause, and the symptoms that programs print."""
 
 import tomllib
+from enum import IntEnum, auto
 from functools import cache
 from pathlib import Path
-from typing import Literal, TypeVar, get_args
+from typing import Literal, TypeVar
 
 import msgspec
 
-from clparse.causes.post import Post
-from clparse.causes.signs import Sighting, Sign, sightings
 from clparse.model.findings import Certainty
 
-_DATA = Path(__file__).with_name("data")
+DATA = Path(__file__).with_name("data")
 Vendor = Literal["", "AMD", "Intel", "NVIDIA", "Arm", "Qualcomm"]
-MAKERS: tuple[str, ...] = get_args(Vendor)[1:]
 T = TypeVar("T")
 
 
-class _Data(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
-    """`docs/causes.md` describes every field."""
+class Stage(IntEnum):
+    """The links of a GPU's chain, in order. Each needs those before it."""
+
+    PLATFORM = auto()  # the machine has the GPU, and can use it for compute at all
+    MODULE = auto()  # a kernel module has it
+    START = auto()  # that module started it
+    ACCESS = auto()
+    REGISTRATION = auto()
+    LIBRARY = auto()  # the loader and the driver load
+    RUNTIME = auto()  # this release starts, and supports the GPU
+    VARIABLES = auto()
+    JOB = auto()
 
 
-class Case(_Data, frozen=True, kw_only=True):
-    says: tuple[str, ...] = ()
-    needs: tuple[str, ...] = ()
-    unless: tuple[str, ...] = ()
+class Strength(IntEnum):
+    """How firmly a case's evidence points at its cause."""
+
+    SHOWN = auto()
+    INFERRED = auto()
+    CONSEQUENCE = auto()  # shown, though a fault in the same link or an earlier one may lie behind it
+    GUESS = auto()  # named only if nothing else is
+
+
+class Case(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    """One way in which a cause shows. `docs/causes.md` describes the fields."""
+
+    name: str = ""
+    cause: str = ""
+    link: str
+    evidence: Literal["shown", "inferred", "consequence", "guess"]
     vendor: Vendor = ""
+    prints: tuple[str, ...] = ()
+    harmless_with: tuple[str, ...] = ()
+    harmless_with_module: str = ""
     of_a_driver: bool = False
-    breaks: Literal["listing", "work"] = "listing"
-    strength: Literal["proves", "suggests", "follows", "hints"]
+    fatal: bool = False
     message: str
     fix: str
-    source: str
+    source: str = ""
+
+    @property
+    def stage(self) -> Stage:
+        """The link that it breaks."""
+        return Stage[self.link.upper()]
+
+    @property
+    def strength(self) -> Strength:
+        """How firm its evidence is."""
+        return Strength[self.evidence.upper()]
 
     @property
     def certainty(self) -> Certainty:
-        return "shown" if self.strength in ("proves", "follows") else "likely"
+        """The strength, as a result gives it."""
+        return "shown" if self.evidence in ("shown", "consequence") else "likely"
 
 
-class Kind(_Data, frozen=True, kw_only=True):
-    """One cause id."""
+class CauseFile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """What a cause id means, and its cases by name."""
 
     means: str
-    depth: int
-    cases: tuple[Case, ...] = msgspec.field(name="case")
+    case: dict[str, Case]
 
 
-class Symptom(_Data, frozen=True, kw_only=True):
-    says: tuple[str, ...]
-    after: str = ""
-    unless: tuple[str, ...] = ()
+class Symptom(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    """Messages that show that a run failed, and not why. `summary` says it in words."""
+
+    rule: Literal["no-platforms", "no-devices", "kernel-build-failed", "call-failed"]
+    summary: str
+    prints: tuple[str, ...]
     vendor: Vendor = ""
-    rule: Literal["no-platforms", "no-devices", "run-aborted", "kernel-build-failed", "call-failed"]
-    message: str
+    of_one_platform: bool = False  # a program prints it for an empty platform, and goes on to the next
 
 
-class Step(_Data, frozen=True, kw_only=True):
-    run: str
-    needs: tuple[str, ...] = ()
-    unless: tuple[str, ...] = ()
-    ran: str = ""
+class Symptoms(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The symptoms, and the lines that look like one and are printed where all is well."""
+
+    harmless: tuple[str, ...]
+    symptom: list[Symptom]
 
 
 def _load(path: Path, into: type[T]) -> T:
@@ -67,29 +100,22 @@ def _load(path: Path, into: type[T]) -> T:
 
 
 @cache
-def kinds() -> dict[str, Kind]:
-    """By id, with those that lie deepest first."""
-    found = {path.stem: _load(path, Kind) for path in (_DATA / "causes").glob("*.toml")}
-    return dict(sorted(found.items(), key=lambda item: item[1].depth))
+def cause_files() -> dict[str, CauseFile]:
+    """Return each cause's file, by the cause's id."""
+    return {path.stem: _load(path, CauseFile) for path in sorted((DATA / "causes").glob("*.toml"))}
 
 
 @cache
-def signs() -> dict[str, Sign]:
-    return _load(_DATA / "signs.toml", dict[str, Sign])
-
-
-def seen(sign: str, post: Post) -> list[Sighting]:
-    """Each sign is looked for once in a post. One that no pattern can show is never seen."""
-    if sign not in post.sightings:
-        post.sightings[sign] = sightings(signs()[sign], post) if sign in signs() else []
-    return post.sightings[sign]
-
-
-@cache
-def symptoms() -> list[Symptom]:
-    return _load(_DATA / "symptoms.toml", dict[str, list[Symptom]])["symptom"]
+def cases() -> dict[str, Case]:
+    """Return every case by its name, with the id of its cause filled in."""
+    return {
+        name: msgspec.structs.replace(case, name=name, cause=cause)
+        for cause, file in cause_files().items()
+        for name, case in file.case.items()
+    }
 
 
 @cache
-def steps() -> list[Step]:
-    return _load(_DATA / "steps.toml", dict[str, list[Step]])["step"]
+def symptoms() -> Symptoms:
+    """Return the contents of `symptoms.toml`."""
+    return _load(DATA / "symptoms.toml", Symptoms)

@@ -49,10 +49,16 @@ _RULES = [
     Rule(
         "setup-in-doubt",
         "warning",
-        "Something suggests that the GPU is not being used, and nothing proves it.",
+        "The text tells of trouble, or of a GPU that is not being used, and proves neither that nor the contrary.",
         "Any likely cause is named beside the findings.",
         inconclusive=True,
         symptom=True,
+    ),
+    Rule(
+        "failure-cured",
+        "note",
+        "A run failed, and after a change further down the post a later one works.",
+        "The earlier failure is not counted.",
     ),
     Rule(
         "gpu-not-offered",
@@ -112,6 +118,7 @@ _RULES = [
         "Unless the paste was cut there, the driver hung or died when it was first asked to do work.",
         "Run `clparse live`, which gives up on a driver that hangs, and look at `dmesg`.",
         "https://github.com/Oblomov/clinfo/blob/master/src/clinfo.c",
+        inconclusive=True,
         symptom=True,
     ),
     Rule(

@@ -8,6 +8,8 @@ from clparse.cli import options
 from clparse.cli.live_options import LiveOptions, takes_live_options
 from clparse.cli.output import CommandLine, plan_outputs
 
+Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Show what was read of the machine, and every finding.")]
+
 
 @takes_live_options
 def check(
@@ -27,6 +29,7 @@ def check(
         options.Bar | None, typer.Option(help="The least severe finding that fails. Default: error.")
     ] = None,
     log: options.Log = None,
+    verbose: Verbose = False,
     config: options.Config = None,
     no_config: options.NoConfig = False,
     *,
@@ -44,5 +47,5 @@ def check(
     outputs = plan_outputs("outcome", format_name, output, write or (), inputs)
     caller = CommandLine()
     outcome = run(options.files_or_live(files, live, probing), policy, caller, log=log)
-    outputs.write(outcome)
+    outputs.write(outcome._replace(verbose=verbose))
     caller.exit(outcome.result.verdict)

@@ -194,7 +194,7 @@ class Link:
 
     `path` is a loader's or a driver's library, or the place that a loader reads. `platforms` counts their devices.
     A loader has a `release`, and the `versions` of its platforms. `failure` says how loading the library went wrong,
-    where it hung, crashed or could not be mapped into memory.
+    where it hung, crashed or could not be mapped into memory. `kind` and `values` are what `text` says, for programs.
     """
 
     step: str
@@ -206,6 +206,8 @@ class Link:
     platforms: dict[str, int] | None = None
     versions: list[str] | None = None
     failure: Failure | None = None
+    kind: str | None = None
+    values: dict[str, str] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

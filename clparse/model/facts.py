@@ -7,6 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from clparse.model import Device, Platform, Queries, Remark, Report, Source
 from clparse.model.findings import Location
+from clparse.model.links import stderr_of
 from clparse.model.properties import CONSTANTS, Value, describe
 from clparse.model.properties.values import counted
 from clparse.model.tools import tool_of
@@ -212,9 +213,9 @@ class ReportFacts:
 
     @property
     def remarks(self) -> list[Remark]:
-        """The set-up's links, the lines that are no property and the failed queries, in the order of the text."""
+        """Return what drivers printed, the lines that are no property and the failed queries, in the text's order."""
         report = self._report
-        said = [Remark(text=line) for link in self.links for line in link.text.split("\n")]
+        said = [Remark(text=line) for link in self.links for line in stderr_of(link)]
         said += [*report.messages, *filter(None, [report.aborted])]
         for device in report.devices:
             said += device.unrecognized

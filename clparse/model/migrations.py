@@ -8,6 +8,7 @@ import re
 from dataclasses import replace
 
 from clparse.model import Device, Failure, Link, Report
+from clparse.model.links import recognised
 from clparse.model.old_validation import with_graded_checks
 
 _FAILURES_OF_0_2: dict[Failure, str] = {
@@ -25,6 +26,7 @@ def migrate(report: Report) -> Report:
     if not (environment := report.environment):
         return report
     links = [_loader_of_0_1(report)] if environment.links is None else list(map(_with_failure, environment.links))
+    links = list(map(recognised, links))
     return _without_impossible_rates(replace(report, environment=replace(environment, links=links)))
 
 

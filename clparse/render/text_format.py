@@ -24,6 +24,8 @@ def outcome(view: Outcome) -> Screen:
         _chain(screen, view)
         _answer(screen, view)
     else:
+        for line in view.machine.summary if view.machine else ():
+            screen.add(line, 2)
         _answer(screen, view)
         if view.context and (view.result.causes or view.result.next):
             screen.add()
@@ -40,6 +42,11 @@ def outcome(view: Outcome) -> Screen:
                 screen.add()
             screen.add(f"{section.heading}: {device}" if device else section.heading, bold=True)
             is_shortened |= _in_full(screen, findings, view.verbose, section.minor)
+    if view.verbose and view.machine and view.machine.facts:
+        screen.add()
+        screen.add("What was read of this machine", bold=True)
+        for line in view.machine.facts:
+            screen.add(line, 2)
     if is_shortened:
         screen.add()
         screen.add("--verbose lists everything.", dim=True)

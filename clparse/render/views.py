@@ -13,6 +13,7 @@ from clparse.model.properties.values import counted
 from clparse.policy.verdicts import rule_of
 
 if TYPE_CHECKING:
+    from clparse.causes.describe import Description
     from clparse.fleet.results import FleetResult
     from clparse.policy import Policy
 
@@ -21,6 +22,7 @@ _HEADINGS = {
     "regression": "Regressions",
     "diagnosis": "Findings",
     "unknown": "Cannot tell",
+    "specification": "Departures from the specification",
     "tolerated": "Regressions below the bar",
     "uncompared": "Not compared",
     "notable": "Worth knowing",
@@ -51,6 +53,7 @@ class Outcome(NamedTuple):
     verbose: bool = False
     gate: str = "all"
     fleet: "FleetResult | None" = None  # node by node, where `result` says once what is equal on many
+    machine: "Description | None" = None  # what `check` or `doctor` read of one machine
 
     @classmethod
     def of_fleet(cls, command: str, fleet: "FleetResult", policy: "Policy") -> "Outcome":
@@ -138,11 +141,12 @@ class Outcome(NamedTuple):
         grouped: dict[str, list[Finding]] = {}
         for found in self.result.findings:
             grouped.setdefault(_section_of(found), []).append(found)
+        is_long = len(grouped.get("specification", ())) > 2 and not self.verbose
         return [
             Section(
                 heading,
                 grouped[key],
-                key in ("ungated", "improvement", "change"),
+                key in ("ungated", "improvement", "change") or (key == "specification" and is_long),
                 key == "ungated" and not self.verbose,
             )
             for key, heading in _HEADINGS.items()
@@ -165,7 +169,7 @@ def _counted_as(found: Finding) -> str:
 def _section_of(found: Finding) -> str:
     """Return a finding's key in `_HEADINGS`, which shows whether it decides the verdict."""
     if found.kind == "diagnosis" and not found.waived:
-        return "diagnosis"
+        return "specification" if found.rule.startswith("spec-") and not found.fails else "diagnosis"
     word = _counted_as(found)
     if word == "regression" and not found.fails:
         return "tolerated"

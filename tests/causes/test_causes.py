@@ -1,5 +1,6 @@
 """A cause is named where a post shows it, and nowhere else."""
 
+import contextlib
 import re
 import textwrap
 
@@ -9,15 +10,12 @@ from cause_examples import HARMLESS, PIECES, SYMPTOMS, TELLING
 from support import FIXTURES, H100, LOGS, ROOT, rules, run, run_json, text_of, write
 
 import clparse
-from clparse.causes.catalogue import kinds, signs, steps, symptoms
-from clparse.causes.evidence import observed_signs
-from clparse.causes.post import Post
-from clparse.causes.signs import Sign, sightings
 from clparse.model.hardware.families import family_of
+from clparse.model.properties import KERNEL_MULTIPLE
 
 ROWS = [(cause, *row) for cause, rows in TELLING.items() for row in rows]
 each_row = pytest.mark.parametrize("row", ROWS, ids=lambda row: f"{row[0]}: {row[2][:50]}")
-CASES = [case for kind in kinds().values() for case in kind.cases]
+SHARED_LOGS = ROOT.parent / "shared/logs"
 WORKING = "$ clinfo -l // {amd list}"
 
 
@@ -102,58 +100,37 @@ def test_noise_is_no_cause_and_hides_none(noise):
     assert causes(post(noise, "{kfd} Permission denied")) == ["permission-denied"]
 
 
-def test_no_line_about_a_missing_device_counts_where_the_device_is_listed():
-    work = {case.fix[:25] for case in CASES if case.breaks == "work"}
-    for telling in (
-        row[2] for row in ROWS if not re.search(r"1002:|gfx|Radeon|Mali|cuda", row[2])
-    ):  # another card, or a failed run
-        result = clparse.triage(
-            post(
-                f"$ clinfo -l // {PIECES['amd list']}",
-                "$ clinfo -l // {intel list}",
-                "$ clinfo -l // {nvidia list}",
-                telling,
-            )
-        )
-        if not {"no-platforms", "no-devices", "logs-disagree", "gpu-not-offered"} & set(rules(result)):
-            assert [cause.message for cause in result.causes if cause.fix[:25] not in work] == []
+@pytest.mark.parametrize("cause", ["firmware-missing", "kernel-driver-missing", "permission-denied"])
+def test_a_line_about_a_missing_device_does_not_count_where_the_device_is_listed(cause):
+    listed = [f"$ clinfo -l // {{{vendor} list}}" for vendor in ("amd", "intel", "nvidia")]
+    about_any_gpu = [row[1] for row in TELLING[cause] if not re.search(r"1002:|controller|clinfo|cache|Mali", row[1])]
+    named = [telling for telling in about_any_gpu if cause in causes(post(telling, *listed))]
+    assert about_any_gpu and named == []
 
 
-def test_every_case_and_every_spelling_has_a_post():
-    texts = [post(*row[1:3]) for row in ROWS]
-    posts, named = [Post.of(text, "") for text in texts], [clparse.triage(text).causes[0] for text in texts]
-
-    def is_named(case):
-        form = re.sub(r"\\\{\w+\\\}", ".+", re.escape(case.message + case.fix))
-        return any(
-            re.fullmatch(form, cause.message + cause.fix) and cause.certainty == case.certainty for cause in named
-        )
-
-    assert [case.message for case in CASES if not is_named(case)] == []
-    spellings = [pattern for case in CASES for pattern in case.says]
-    assert [each for each in spellings if not any(sightings(Sign((each,)), one) for one in posts)] == []
+def kernels_build(report):
+    return report.devices and not report.aborted and all(KERNEL_MULTIPLE not in each.failed for each in report.devices)
 
 
-def test_every_condition_names_a_sign():
-    conditions = [each for holder in (*CASES, *steps()) for each in (*holder.needs, *holder.unless)]
-    conditions += [each for symptom in symptoms() for each in symptom.unless]
-    names = {part.split()[0] for each in conditions for part in re.split(" or | and ", each)}
-    assert names - signs().keys() - observed_signs() == set()
+def test_a_log_that_works_has_no_cause():
+    """Which logs work is read from the logs, and not from the verdict, which any cause would change."""
+    paths = [*(FIXTURES / log for log in LOGS), *SHARED_LOGS.glob("wild/*"), *SHARED_LOGS.glob("captures/*/*")]
+    working = []
+    for path in paths:
+        with contextlib.suppress(clparse.ClparseError):
+            if all(map(kernels_build, clparse.load_all(path))):
+                working.append(path)
+    named = {path.name: causes(path.read_text(errors="replace")) for path in working}
+    assert len(working) > 20 and {name: found for name, found in named.items() if found} == {}
 
 
-@pytest.mark.parametrize("log", LOGS)
-def test_a_log_that_works_has_no_cause(log):
-    result = clparse.triage(text_of(log))
-    assert result.verdict != "pass" or result.causes == []
-
-
-def test_a_root_cause_outranks_what_follows_from_it():
+def test_the_first_broken_link_comes_first():
     text = post(
-        "ROCk module is NOT loaded, possibly no GPU devices",
+        "amdgpu: Fatal error during GPU init",
         "Memory access fault by GPU node-1",
         "kfd kfd: skipped device 1002:67df, PCI rejects atomics",
     )
-    assert causes(text) == ["pcie-atomics", "gpu-fault", "kernel-driver-missing"]
+    assert causes(text) == ["pcie-atomics", "gpu-fault"]
 
 
 @pytest.mark.parametrize("rest", ["u is member of render group", "{member}", "{root zero}"])
@@ -214,11 +191,17 @@ def test_what_the_post_adds_to_its_logs(parts, verdict, found):
 @pytest.mark.parametrize(
     ("vendor", "words", "family"),
     [
-        ("Intel", "UHD Graphics [8086:9bc4]", "intel-legacy"),
+        ("Intel", "UHD Graphics [8086:9bc4]", "intel-gen9-to-11"),
         ("Intel", "UHD Graphics [8086:46a3]", "intel-alder-lake"),
         ("Intel", "UHD Graphics", None),
-        ("AMD", "Radeon RX 580", "amd-gfx8"),
-        ("AMD", "Radeon RX 5700 XT", "amd-rdna"),
+        ("AMD", "Radeon RX 580", "amd-gfx803"),
+        ("AMD", "Radeon RX 5700 XT", "amd-navi1"),
+        ("AMD", "FirePro W5100", "amd-bonaire"),
+        ("AMD", "FirePro W7000", "amd-gfx6"),
+        ("AMD", "FirePro W7100", "amd-tonga"),
+        ("Intel", "Arc B390", "intel-panther-lake"),
+        ("NVIDIA", "Tesla M2090", "nvidia-fermi"),
+        ("NVIDIA", "Tesla M40", "nvidia-maxwell-to-volta"),
         ("NVIDIA", "GK208B [GeForce GT 730]", "nvidia-kepler"),
         ("NVIDIA", "GeForce GT 730", None),
     ],

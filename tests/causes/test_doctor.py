@@ -45,7 +45,7 @@ class FolderHost(Host):
         return self.answers.get((library, without)) or self.answers.get(library, missing)
 
     def node(self, name):
-        return Node("crw-rw----", "root", "render", "Permission denied" if str(name) in self.closed else "")
+        return Node("rw-rw----", "root", "render", "Permission denied" if str(name) in self.closed else "")
 
     def groups(self):
         return set(self.login)
@@ -417,7 +417,11 @@ def with_release(card, library, file, content=b"", files=()):
         ("5917", b"\x0022.43.24595\x00", None),
         ("5917", b"\x0025.13.33276\x0022.43.24595\x00", None),
         ("9a49", b"\x0025.13.33276\x00", None),
-        ("e20b", b"\x0022.43.24595\x00", "runtime 22.43.24595 is older than Intel GPU [8086:e20b]"),
+        (
+            "e20b",
+            b"\x0022.43.24595\x00",
+            "runtime 22.43.24595 is older than Intel GPU [8086:e20b], which needs 24.31 or later",
+        ),
     ],
 )
 def test_intels_release_is_set_against_the_gpu(chip, content, found):
@@ -439,7 +443,7 @@ def test_intels_release_is_not_blamed_where_there_is_no_gpu():
 def test_nvidias_release_is_set_against_the_gpu(chip, release, last_branch):
     subject = with_release(("10de", chip, ""), "libnvidia-opencl.so.1", f"libnvidia-opencl.so.{release}")
     unsupported = [message for cause, message in causes(live(subject)) if cause == "gpu-unsupported"]
-    expected = f"driver {release[:3]} does not support NVIDIA GPU [10de:{chip}], whose last branch is {last_branch}"
+    expected = f"driver {release} does not support NVIDIA GPU [10de:{chip}], whose last branch is {last_branch}"
     assert unsupported == [expected] * bool(last_branch)
 
 

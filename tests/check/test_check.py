@@ -93,6 +93,7 @@ REQUIREMENT_CASES = {
 
 def test_every_rule_has_a_case():
     of_whole_posts = ("logs-disagree", "setup-broken", "setup-in-doubt", "call-failed", "gpu-not-offered")
+    of_whole_posts += ("failure-cured",)
     of_fleets = ("node-lost", "node-cut")
     assert {*CASES, *REQUIREMENT_CASES, *of_whole_posts, *of_fleets, "check-unconfirmed"} == set(RULES)
 
@@ -130,7 +131,7 @@ def test_a_healthy_machine_raises_nothing(log):
                 "fatal error: cannot open file 'gfx1012-amdgcn-mesa-mesa3d.bc'\n"
                 "Preferred work group size multiple (kernel)  <getWGsizes:1: create kernel : error -46>\n"
             ),
-            "use rusticl",
+            "set RUSTICL_ENABLE=radeonsi",
         ),
     ],
 )

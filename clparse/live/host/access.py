@@ -19,13 +19,15 @@ from clparse.live.host.stderr import stable
 from clparse.model import Failure
 from clparse.model.properties.values import counted
 
-_MOST_SAID = 2000
+_MOST_STDERR = 2000
 # The dynamic linker's words.
 _NO_MEMORY = r": (?:failed to map|cannot map|[Cc]annot allocate(?! memory in static TLS))"
 _PROBE = Path(__file__).with_name("probe.py")
 
 
 class Node(NamedTuple):
+    """A device node, and whether this process can open it."""
+
     mode: str
     owner: str
     group: str
@@ -33,7 +35,7 @@ class Node(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """Of a library that was loaded in a process of its own."""
+    """What came of loading a library in a process of its own."""
 
     error: str = ""  # the dynamic linker's
     death: str = ""
@@ -43,10 +45,11 @@ class Answer(NamedTuple):
     devices: Mapping[str, int] = {}  # by platform
     versions: Sequence[str] = ()  # of the platforms
     release: str = ""  # a loader's name and version
-    said: str = ""
+    stderr: str = ""
 
     @property
     def failure(self) -> Failure | None:
+        """How loading went wrong, where the user's own limits may be the reason."""
         if self.is_late:
             return "timeout"
         if self.death:
@@ -55,28 +58,33 @@ class Answer(NamedTuple):
 
     @property
     def offer(self) -> str:
+        """The platforms and their device counts, in words."""
         platforms = (f"{name} ({counted(count, 'device')})" for name, count in self.devices.items())
         return ", ".join(platforms) or "no platform"
 
 
 @dataclass(frozen=True)
 class Host:
+    """The machine to examine."""
+
     root: Path = Path("/")
     variables: Mapping[str, str] = field(default_factory=lambda: dict(os.environ))
     system: str = field(default_factory=platform.system)
     timeout: float = 20
 
     def path(self, name: str | Path) -> Path:
+        """Return where one of the machine's absolute paths really is."""
         return self.root / os.path.relpath(name, "/")
 
     def read(self, name: str | Path) -> str | None:
-        """Without translating line ends: a loader does not."""
+        """Return the start of a file, or None. Line ends stay as they are, as they do for a loader."""
         try:
             return self.path(name).read_bytes()[:4096].decode(errors="replace")
         except OSError:
             return None
 
     def find(self, folder: str | Path, pattern: str) -> list[Path]:
+        """Return the paths in a folder that match a glob pattern."""
         return sorted(Path("/", each.relative_to(self.root)) for each in self.path(folder).glob(pattern))
 
     def can_write(self, folder: str) -> bool:
@@ -90,6 +98,7 @@ class Host:
         return True
 
     def node(self, name: str | Path) -> Node | None:
+        """Try to open a device node. Return None if there is none."""
         path = self.path(name)
         if not os.path.exists(path):
             return None
@@ -98,20 +107,20 @@ class Host:
         try:
             os.close(os.open(path, os.O_RDWR))
         except OSError as error:
-            return Node(f"c{stat.filemode(status.st_mode)[1:]}", owner, group, error.strerror or "")
-        return Node(f"c{stat.filemode(status.st_mode)[1:]}", owner, group, "")
+            return Node(stat.filemode(status.st_mode)[1:], owner, group, error.strerror or "")
+        return Node(stat.filemode(status.st_mode)[1:], owner, group, "")
 
     def groups(self) -> set[str]:
-        """Of this login, which may lag behind the account's."""
+        """Return the groups of this login, which may lag behind the account's."""
         return set(map(_group_name, os.getgroups()))
 
     def load(self, library: str, kind: str, without: str = "") -> Answer:
-        """`kind` is driver, loader, or file to find it and no more. `without` is a variable to unset."""
+        """Load a library as a `kind` of "driver" or "loader", or only find its "file", `without` one variable."""
         variables = {name: value for name, value in self.variables.items() if name != without}
         command = [sys.executable, "-I", "-S", str(_PROBE), kind, library]
         # Files, since a process that the driver forks would hold a pipe open.
-        with TemporaryFile() as answer, TemporaryFile() as chatter:
-            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=answer, stderr=chatter, env=variables)
+        with TemporaryFile() as answer, TemporaryFile() as errors:
+            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=answer, stderr=errors, env=variables)
             try:
                 status = process.wait(self.timeout)
             except subprocess.TimeoutExpired:
@@ -122,12 +131,12 @@ class Host:
                 return Answer(is_late=True)
             answer.seek(0)
             # Cut after the varying parts are gone, so that the cut falls in the same place each time.
-            chatter.seek(max(chatter.seek(0, os.SEEK_END) - 10 * _MOST_SAID, 0))
-            said = stable(chatter.read(10 * _MOST_SAID).decode(errors="replace"))[-_MOST_SAID:]
+            errors.seek(max(errors.seek(0, os.SEEK_END) - 10 * _MOST_STDERR, 0))
+            stderr = stable(errors.read(10 * _MOST_STDERR).decode(errors="replace"))[-_MOST_STDERR:]
             with suppress(ValueError):
-                return Answer(**json.load(answer), said=said)
+                return Answer(**json.load(answer), stderr=stderr)
         ending = signal.strsignal(-status) if status < 0 else f"status {status}"
-        return Answer(death=ending or "a signal", said=said)
+        return Answer(death=ending or "a signal", stderr=stderr)
 
 
 def _group_name(number: int) -> str:

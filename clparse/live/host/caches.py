@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from clparse.live.host.access import Host
 from clparse.model import Link
 from clparse.model.hardware.drivers import is_driver_of
+from clparse.model.links import make_link
 
 _POCL = "Portable Computing Language"
 
@@ -16,8 +18,7 @@ def cache_links(host: Host, drivers: Sequence[Link]) -> Iterator[Link]:
     loaded = (link for link in drivers if link.platforms or link.status == "warning" or link.failure == "crash")
     pocl = next((link for link in loaded if _is_pocl(link)), None)
     if pocl and not host.can_write(folder := os.path.abspath(_folder(host))):
-        text = f"PoCL's kernel cache {folder} cannot be written"
-        yield Link(step="cache", subject=folder, status="fault", text=text, path=pocl.path)
+        yield replace(make_link("cache-unwritable", folder, "fault", folder=folder), path=pocl.path)
 
 
 def _is_pocl(link: Link) -> bool:

@@ -12,6 +12,7 @@ from clparse.model import Device, Environment, Link, LinkStatus, Platform, Remar
 from clparse.model.facts import DeviceFacts, Extent, PlatformFacts, ReportFacts
 from clparse.model.hardware.capabilities import build_error, builds_kernels
 from clparse.model.hardware.identity import device_type, vendor
+from clparse.model.links import recognised
 from clparse.model.properties import KERNEL_MULTIPLE, Value
 from clparse.model.properties.values import counted
 
@@ -75,7 +76,7 @@ def report_of(chain: Sequence[Link], source: Source) -> Report:
             counts = re.match(_WHOLE, first)
             aborted = Remark(text=rest or first) if link.status == "fault" else None
         else:
-            links.append(link)
+            links.append(recognised(link))
     environment = Environment(host="", time="", system="", variables={}, links=links)
     report = Report(source=source, complete=False, platforms=platforms, aborted=aborted, environment=environment)
     if counts and tuple(map(int, counts.groups())) == (len(platforms), len(report.devices)):

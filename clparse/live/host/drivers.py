@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import NamedTuple
 
 from clparse.live.host.access import Answer, Host
@@ -12,17 +13,20 @@ from clparse.live.host.loaders import LOADER, loader_link, other_loader_links, o
 from clparse.live.host.releases import release_of
 from clparse.live.host.vendors import vendors_of
 from clparse.model import Link, LinkStatus
+from clparse.model.links import make_link
 from clparse.model.properties.values import counted
 
 _MAY_HIDE = (
     *("CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "HSA_OVERRIDE_GFX_VERSION"),
     *("ZE_AFFINITY_MASK", "POCL_DEVICES"),
 )
-_MOST_LINES_SAID = 5
+_MOST_STDERR_LINES = 5
 _MOST_AT_ONCE = 32
 
 
 class Registration(NamedTuple):
+    """A driver as a loader comes to know of it."""
+
     origin: str  # an .icd file, or a variable
     library: str | None  # None where the file cannot be read
 
@@ -33,6 +37,7 @@ class _Examined(NamedTuple):
 
 
 def driver_links(host: Host) -> Iterator[Link]:
+    """Yield the links of the loader, of each registered driver, and of the variables and caches that they use."""
     file = host.load(LOADER, "file").path
     place, registrations = _registrations(host, file)
     # All at once, so that a driver that hangs is waited for only once.
@@ -43,21 +48,23 @@ def driver_links(host: Host) -> Iterator[Link]:
     drivers = [link for each in examined for link in each.links]
     # A loader may list a library once, however often it is registered.
     yield loader_link(own, list({each.file: each.links[0] for each in reversed(examined)}.values()))
-    beside = " and OCL_ICD_FILENAMES" * any(each.origin == "OCL_ICD_FILENAMES" for each in registrations)
-    text = f"{counted(len(registrations), 'driver')} registered in {place}{beside}"
-    yield Link(step="loader", subject="folder", status="ok" if registrations else "fault", text=text, path=place)
+    is_named_too = any(each.origin == "OCL_ICD_FILENAMES" for each in registrations)
+    places, count = f"{place} and OCL_ICD_FILENAMES" if is_named_too else place, counted(len(registrations), "driver")
+    yield replace(
+        make_link("folder", "folder", "ok" if registrations else "fault", count=count, place=places), path=place
+    )
     yield from other_loader_links(others)
     yield from drivers
     yield from cache_links(host, drivers)
 
 
 def hung(links: Sequence[Link]) -> list[Link]:
-    """The loader and the drivers that gave no answer."""
+    """Return the links of the loader and the drivers that gave no answer."""
     return [link for link in links if link.failure == "timeout"]
 
 
 def stopped(links: Sequence[Link]) -> list[Link]:
-    """Those that hung, and those that crashed."""
+    """Return the links of the loader and the drivers that hung or crashed."""
     return [link for link in links if link.failure in ("timeout", "crash")]
 
 
@@ -78,20 +85,16 @@ def _examine(host: Host, registration: Registration, is_alone: bool) -> _Examine
     origin, library = registration
     subject = origin if origin.endswith(".icd") else f"{origin} {library}"
     if not (library and library.isprintable() and library == library.strip()):
-        text = f"{origin}: the file {_flaw(library)}, so loaders skip it"
-        return _Examined("", [Link(step="driver", subject=subject, status="fault", text=text)])
+        return _Examined("", [make_link("icd-malformed", subject, "fault", origin=origin, flaw=_flaw(library))])
     answer = host.load(library, "driver")
-    status, standing = _standing(library, answer, is_alone)
-    text = "\n".join([f"{origin}: {standing}", *_clues(host, answer)])
-    link = Link(
-        step="driver",
-        subject=subject,
-        status=status,
-        text=text,
-        path=library,
-        platforms=dict(answer.devices),
-        failure=answer.failure,
-    )
+    kind, status, values = _outcome(library, answer, is_alone)
+    stderr = ""
+    if not any(answer.devices.values()):
+        # Its release and what it printed may show why it offers no device.
+        values["installed"] = release_of(answer.path, host)
+        stderr = "\n".join([line for line in answer.stderr.splitlines() if line.strip()][-_MOST_STDERR_LINES:])
+    link = make_link(kind, subject, status, stderr, origin=origin, library=library, **values)
+    link = replace(link, path=library, platforms=dict(answer.devices), failure=answer.failure)
     variables = [] if answer.error or answer.is_late else _hiding(host, library, answer)
     return _Examined(os.path.realpath(host.path(answer.path)) if answer.path else library, [link, *variables])
 
@@ -102,38 +105,32 @@ def _flaw(first_line: str | None) -> str:
     return f"holds {first_line!a}" if first_line else "has an empty first line"
 
 
-def _clues(host: Host, answer: Answer) -> list[str]:
-    """To why a driver offers no device: its release, and its last words."""
-    if any(answer.devices.values()):
-        return []
-    said = [line for line in answer.said.splitlines() if line.strip()][-_MOST_LINES_SAID:]
-    release = release_of(answer.path, host)
-    return [f"installed: {release}", *said] if release else said
-
-
-def _standing(library: str, answer: Answer, is_alone: bool) -> tuple[LinkStatus, str]:
-    """A 32-bit driver is harmless beside others: many packages register one next to their 64-bit driver."""
+def _outcome(library: str, answer: Answer, is_alone: bool) -> tuple[str, LinkStatus, dict[str, str]]:
+    """Return the kind, status and values of a driver's link."""
     if "ELFCLASS32" in answer.error and is_alone:
-        return "fault", f"{library} is for 32-bit programs, and no other driver is registered"
+        return "only-32-bit", "fault", {}
+    # Many packages register a 32-bit driver next to their 64-bit one.
     if "ELFCLASS32" in answer.error or (answer.error and not is_alone and re.search(r"32\.so|/lib32/|i386", library)):
-        return "skipped", f"{library} is for 32-bit programs"
+        return "driver-32-bit", "skipped", {}
     if answer.error:
-        return "fault", f"does not load: {answer.error}"
+        return "driver-unloadable", "fault", {"error": answer.error}
     if answer.death:
-        return "fault", f"{library} ends the process with {answer.death}"
+        return "driver-crashes", "fault", {"ending": answer.death}
     if answer.is_late:
-        return "fault", f"{library} gave no answer in time"
+        return "driver-hangs", "fault", {}
     if not answer.is_opencl:
-        return "fault", f"{library} is no OpenCL driver"
-    return "ok" if any(answer.devices.values()) else "warning", f"{library} offers {answer.offer}"
+        return "not-a-driver", "fault", {}
+    return "driver", "ok" if any(answer.devices.values()) else "warning", {"offer": answer.offer}
 
 
 def _hiding(host: Host, library: str, answer: Answer) -> Iterator[Link]:
-    """A variable hides a device only if the driver has more without it."""
+    """Yield a link for each variable without which the driver offers more devices."""
     shown = sum(answer.devices.values())
     for name in (name for name in _MAY_HIDE if name in host.variables):
         total = sum(host.load(library, "driver", without=name).devices.values())
-        if total > shown:
-            amount = f"{total - shown} of {total} devices" if shown else "every device"
-            text = f"setting {name}={host.variables[name]} hides {amount} of {library}"
-            yield Link(step="variable", subject=name, status="warning" if shown else "fault", text=text, path=library)
+        values = {"setting": f"{name}={host.variables[name]}", "library": library}
+        if shown and total > shown:
+            link = make_link("hides-some", name, "warning", amount=f"{total - shown} of {total}", **values)
+            yield replace(link, path=library)
+        elif total > shown:
+            yield replace(make_link("hides-all", name, "fault", **values), path=library)

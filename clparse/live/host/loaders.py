@@ -3,17 +3,19 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from clparse.live.host.access import Answer, Host
-from clparse.model import Link, LinkStatus
+from clparse.model import Link
+from clparse.model.links import make_link
 
 LOADER = "libOpenCL.so.1"
 _SYSTEM_FOLDERS = ("lib", "lib64", "lib/*-linux-gnu*")
 
 
 def other_loaders(host: Host, own: str) -> list[str]:
-    """The system's, the active conda environment's, and that of each clinfo on the path."""
+    """Return the other loaders: the system's, the active conda environment's, and that of each clinfo on the path."""
     programs = (Path(os.path.abspath(each), "clinfo") for each in host.variables.get("PATH", "").split(":") if each)
     prefixes = [each.parent.parent for each in programs if os.path.isfile(host.path(each))]
     prefixes += map(Path, filter(None, [host.variables.get("CONDA_PREFIX")]))
@@ -25,40 +27,37 @@ def other_loaders(host: Host, own: str) -> list[str]:
 
 
 def loader_link(loader: Answer, drivers: Sequence[Link]) -> Link:
-    """Set what the loader offers against what `drivers`, each a different library, offer when loaded alone."""
+    """Compare what the loader offers with what `drivers`, each a different library, offer when loaded alone."""
     alone = sum((Counter(link.platforms) for link in drivers), Counter[str]())
-    status: LinkStatus = "warning"
     if loader.error:
-        text = f"applications find no loader ({loader.error.rpartition(': ')[2]}); install ocl-icd"
+        link = make_link("loader-absent", "library", "warning", error=loader.error.rpartition(": ")[2])
     elif loader.death:
-        status, text = "fault", f"with all drivers together, the process ends with {loader.death}\n{loader.said}"
+        link = make_link("loader-crashes", "library", "fault", loader.stderr, ending=loader.death)
     elif loader.is_late:
-        text = "with all drivers together, there was no answer in time"
+        link = make_link("loader-hangs", "library", "warning")
     elif lacking := sorted(alone - Counter(loader.devices)):
         # A loader that reads other files of the same folder has found this one too.
         origins = (link.subject for link in drivers if any((link.platforms or {}).get(name) for name in lacking))
         is_found = loader.devices and all(origin.endswith(".icd") for origin in origins)
-        how = "which does not load beside the other drivers" if is_found else "which loads alone"
-        names = (f"a device of {name}" if loader.devices.get(name) else name for name in lacking)
-        status, text = "fault", f"{loader.path} lacks {' and '.join(names)}, {how}"
+        names = " and ".join(f"a device of {name}" if loader.devices.get(name) else name for name in lacking)
+        kind = "drivers-clash" if is_found else "loader-misses"
+        link = make_link(kind, "library", "fault", loader=loader.path, platform=names)
     else:
-        status, text = "ok", f"{loader.path} offers {loader.offer}"
-    return _link(loader, "library", status, text.strip())
+        link = make_link("loader", "library", "ok", loader=loader.path, offer=loader.offer)
+    return _with_answer(link, loader)
 
 
 def other_loader_links(answers: list[Answer]) -> Iterator[Link]:
-    """They are no part of the chain, so what is wrong with them is no fault."""
+    """Yield a link for each other loader. They are no part of the chain, so what is wrong with them is no fault."""
     for each in answers:
         if each.path and each.is_opencl:
-            yield _link(each, "other library", "ok", f"other programs may get {each.path}, which offers {each.offer}")
+            link = make_link("other-loader", "other library", "ok", loader=each.path, offer=each.offer)
+            yield _with_answer(link, each)
 
 
-def _link(loader: Answer, subject: str, status: LinkStatus, text: str) -> Link:
-    return Link(
-        step="loader",
-        subject=subject,
-        status=status,
-        text=text,
+def _with_answer(link: Link, loader: Answer) -> Link:
+    return replace(
+        link,
         path=os.path.normpath(loader.path) if loader.path else None,
         release=loader.release or None,
         platforms=dict(loader.devices),

@@ -12,7 +12,7 @@ _INTEL_STRING = re.compile(rb"\0([12]\d\.\d\d\.)0?(\d{5}(?:\.\d+)?)(?=\0)")
 
 
 def release_of(library: str, host: Host) -> str:
-    """Such as "compute-runtime 24.35.30872", or nothing."""
+    """Return a driver's release, such as "compute-runtime 24.35.30872", or "" if its file does not show it."""
     file = host.path(library or "/")
     if found := _NVIDIA_FILE.fullmatch(os.path.basename(os.path.realpath(file))):
         return found[0]

@@ -10,12 +10,14 @@ _FOLDER = "etc/OpenCL/vendors"
 
 
 class Vendors(NamedTuple):
+    """The place that a loader reads, and the `.icd` files in it."""
+
     place: str
     files: list[Path]
 
 
 def vendors_of(loader: str, host: Host) -> Vendors:
-    """conda's loader reads its environment's folder in place of the system's, and the folders within it."""
+    """Return what a loader reads. conda's reads its environment's folder, and the folders within it."""
     prefix = Path(os.path.normpath(loader or "/")).parent.parent
     is_conda = host.path(prefix / "conda-meta").is_dir()
     default = host.variables.get("OPENCL_VENDOR_PATH") or str((prefix if is_conda else Path("/")) / _FOLDER)

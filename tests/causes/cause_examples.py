@@ -1,4 +1,4 @@
-"""A post for every spelling in the catalogue of causes. All are written, after the programs' own format strings.
+"""Posts for the cases in the catalogue of causes. All are written, after the programs' own format strings.
 
 In a post, " // " is a line's end, and a name in braces stands for one of the pieces below.
 """
@@ -77,7 +77,7 @@ TELLING = {
         ("WSL environment detected.", "ROCR: unsupported GPU"),
         ("{rocm 6.1}", ":1:rocdevice.cpp :708 : Unsupported HSA device gfx803 (PCI ID 67df) for ISA amdgcn"),
         ("", "Agent creation failed. // The GPU node has an unrecognized id."),
-        ("{rocm 6.1} // $ export ROC_ENABLE_PRE_VEGA=1", "{polaris}", "{navi}"),
+        ("{rocm 6.1} // $ export ROC_ENABLE_PRE_VEGA=1", "{polaris}"),
         ("{rocm 5.7}", "{polaris}", "$ export ROC_ENABLE_PRE_VEGA=1"),
         (
             "{rocm 6.1}",
@@ -101,13 +101,12 @@ TELLING = {
         ("{zero}", "WARNING: Resizable BAR not detected for device 0000:03:00.0", "Kernel driver in use: i915"),
         ("", "ERROR: The DDK is not compatible with any of the Mali GPUs on the system."),
         (
+            "{zero}",
             "$ ls /etc/OpenCL/vendors // intel-beignet-x86_64-linux-gnu.icd",
-            "beignet-opencl-icd: no supported GPU found",
         ),
         ("{zero}", "cl_get_gt_device(): error, unknown device: 3e9b"),
     ],
     "device-not-passed": [
-        ("{docker}", "/v/nvidia.icd: does not load: libnvidia-opencl.so.1: {no library}"),
         ("{docker} // ROCk module is loaded", "{kfd} {no file}", "ROCk module is NOT loaded, possibly no GPU devices"),
         ("{docker} // {rocm 6.1}", "ls: cannot access '/dev/kfd': {no file}"),
         ("{docker} // {zero}", "ls: cannot access '/dev/dri': {no file}", "{smi}"),
@@ -129,23 +128,21 @@ TELLING = {
     "kernel-driver-missing": [
         ("{zero}", "0000:03:00.0 3D controller: NVIDIA GPU [10de:2504] // Kernel driver in use: none"),
         ("", "modprobe: ERROR: could not insert 'nvidia': Key was rejected by service"),
-        ("", "modprobe: FATAL: Module nvidia not found in directory /lib/modules/6.8.0", "{docker}", "{wsl}"),
+        ("", "modprobe: FATAL: Module nvidia not found in directory /lib/modules/6.8.0", "{wsl}"),
         (
             "{zero}",
             "Error! Bad return status for module build on kernel: 6.8.0-44-generic (x86_64) // Consult /var/lib/dkms/amdgpu/6.8.5/build/make.log",
-            "ROCk module is loaded",
-            "ROCk module version 6.8.5 is loaded",
+            "$ rocminfo //   Name:    gfx1030",
         ),
         (
             "{zero}",
             "amdgpu/6.2.4-1664922.22.04: added",
             "kfd kfd: amdgpu: added device 1002:73bf",
-            "Kernel driver in use: amdgpu",
         ),
         ("{zero}", "nvidia, 470.57.02: added", "{smi}"),
         ("", "NVRM: The NVIDIA probe routine was not called for 1 device(s).", "{smi}"),
         ("", "NVRM: GPU 0000:01:00.0 is already bound to nouveau."),
-        ("{zero} // {ampere}", "Kernel driver in use: nouveau", "Kernel driver in use: nvidia"),
+        ("{zero} // {ampere}", "Kernel driver in use: nouveau", "{smi}"),
         ("{zero} // {ampere}", "configuration: driver=nouveau latency=0"),
         (
             "{zero}",
@@ -182,7 +179,7 @@ TELLING = {
             "{zero}",
             'error gathering device information while adding custom device "/dev/kfd": no such file or directory',
         ),
-        ("{rocm 6.1}", "ls: cannot access '/dev/kfd': {no file}", "{tiger lake}"),
+        ("{rocm 6.1}", "ls: cannot access '/dev/kfd': {no file}"),
         ("{zero}", 'openat(AT_FDCWD, "/dev/dri/renderD128", O_RDWR) = -1 ENOENT ({no file})', "{wsl}"),
         ("{zero}", "ls: cannot access '/dev/dri': {no file}", "{ampere}"),
         ("{zero}", "$ ls /dev/dri // by-path  card0"),
@@ -205,8 +202,8 @@ TELLING = {
         ("", "HSA Error:  Incompatible kernel and userspace, Vega 20 [Radeon VII] disabled. Upgrade amdgpu."),
         ("", "amdgpu: DRM version is 3.23.0, but this driver is only compatible with 3.27.0 (kernel 4.20+) or later."),
         (
-            "A Radeon 890M. // ii  amdgpu-dkms  6.14.14 // hsa api call failure at: rocminfo.cc:1306",
-            "Call returned HSA_STATUS_ERROR_OUT_OF_RESOURCES: The runtime failed",
+            "A Radeon 890M. // ii  amdgpu-dkms  6.14.14",
+            "hsa api call failure at: rocminfo.cc:1306 // Call returned HSA_STATUS_ERROR_OUT_OF_RESOURCES: The runtime failed",
         ),
     ],
     "permission-denied": [
@@ -244,7 +241,6 @@ TELLING = {
         ("{zero}", "Could not create top directory (/nonexistent/.cache/pocl) for cache."),
     ],
     "wrong-loader": [
-        ("", "/opt/libOpenCL.so.1 lacks NVIDIA CUDA, which loads alone"),
         (
             "",
             "clinfo: relocation error: clinfo: symbol clGetPlatformIDs version OPENCL_1.0 not defined in file libOpenCL.so.1 with link time reference",
@@ -255,13 +251,6 @@ TELLING = {
         ("In Termux, on an Adreno 730:", "{zero}"),
     ],
     "library-conflict": [
-        ("{zero}", "/lib/libOpenCL.so.1 lacks Intel(R) OpenCL, which does not load beside the other drivers"),
-        (
-            "{zero}",
-            "with all drivers together, the process ends with Aborted",
-            "/v/a.icd: liba.so ends the process with Aborted",
-        ),
-        ("", "/v/a.icd: does not load: /opt/liba.so: undefined symbol: f"),
         ("$ clinfo", ": CommandLine Error: Option 'help-list' registered more than once!"),
         ("$ clinfo", "LLVM ERROR: inconsistency in registered CommandLine options"),
         ("$ clinfo", "the driver ended the process with Aborted: LLVM options registered more than once"),
@@ -269,7 +258,6 @@ TELLING = {
         (
             "$ clinfo",
             "clinfo: symbol lookup error: /usr/lib/pipe_radeonsi.so: undefined symbol: amdgpu_cs_query",
-            "$ LD_DEBUG=libs true",
         ),
         ("{zero}", "Installed Compiler Library libigdfcl.so.1 is incompatible"),
         (
@@ -281,13 +269,7 @@ TELLING = {
             "#2 0x2 in g () from /lib/libLLVM.so.18.1",
         ),
     ],
-    "cache-unwritable": [("", "PoCL's kernel cache ~/.cache/pocl/kcache cannot be written")],
-    "out-of-memory": [("{zero}", "~/v/a.icd: does not load: liba.so: failed to map segment from shared object")],
     "icd-library-missing": [
-        ("", "~/v/a.icd: liba.so is for 32-bit programs, and no other driver is registered"),
-        ("", "/v/a.icd: does not load: liba.so: {no library}"),
-        ("", "/v/a.icd: libz.so.1 is no OpenCL driver"),
-        ("", "/v/a.icd: the file has an empty first line, so loaders skip it"),
         ("", "clinfo: error while loading shared libraries: libOpenCL.so.1: {no library}"),
         ("", "ImportError: libOpenCL.so.1: {no library}"),
         ("", "libOpenCL.so.1 => not found"),
@@ -311,7 +293,6 @@ TELLING = {
         (
             "{zero} // $ cat /etc/OpenCL/vendors/* // /opt/rocm-5.4.3/lib/libamdocl64.so",
             "$ ls /opt // rocm rocm-5.7.1",
-            "rocm-5.4.3",
         ),
         (
             "{rocm 4.3}",
@@ -349,7 +330,6 @@ TELLING = {
         ),
     ],
     "icd-missing": [
-        ("{zero}", "0 drivers registered in /etc/OpenCL/vendors"),
         ("{docker} // {smi}", "ls: cannot access '/etc/OpenCL/vendors': {no file}"),
         ("", "WARNING: No ICDs were found. Either,"),
         ("{zero}", "$ ls -la $CONDA_PREFIX/etc/OpenCL/vendors // $"),
@@ -375,8 +355,6 @@ TELLING = {
         ("{docker} // {zero}", "{smi}", "$ ls /etc/OpenCL/vendors // nvidia.icd"),
     ],
     "device-hidden": [
-        ("", "setting POCL_DEVICES=none hides every device of libpocl.so.2"),
-        ("{zero}", "setting ZE_AFFINITY_MASK=0 hides 1 of 2 devices of libigdrcl.so"),
         (
             "{zero} //  // ICD loader properties //   ICD loader Name    Khronos OpenCL ICD Loader",
             "$ export OCL_ICD_VENDORS=/etc/OpenCL/vendors/a.icd",
@@ -400,8 +378,6 @@ TELLING = {
         ),
     ],
     "driver-bug": [
-        ("{zero}", "/v/a.icd: liba.so gave no answer in time"),
-        ("", "/v/a.icd: liba.so ends the process with Segmentation fault"),
         ("", "error: unknown target CPU 'generic'"),
         (
             "{zero} // $ uname -r // 6.8.1-arch1-1",

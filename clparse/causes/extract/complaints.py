@@ -1,0 +1,69 @@
+"""Reads failures that are told in a person's words, or in those of a program that is not known."""
+
+import re
+from collections.abc import Sequence
+
+from clparse.causes.catalogue import symptoms
+from clparse.causes.extract.sentences import Sentence
+from clparse.causes.system import Outcome, Run, System, Trust
+from clparse.parse.lines import may_be_prose
+
+_NOT = r"(?:n't|\bnot|\bcannot|\bno longer|\bnever|\bunable to|\bfail(?:s|ed)? to|\bdoesnt|\bcant|\bisnt)"
+_GPU = (
+    r"\b(?:e?gpus?|igpu|cards?|devices?|platforms?|agents?|open ?cl|graphics|rocm|clinfo|rocminfo|radeon|geforce"
+    r"|RX ?\d+)\b"
+)
+_ABSENT = (
+    rf"(?i){_NOT} (?:\w+ ){{0,2}}?(?:detect|recogni[sz]|see\b|seen|find|found|list|show|appear|visible|available|pick"
+    r"|initiali[sz]|(?:in|among) \S*(?:clinfo|rocminfo|the list)|get the gpu)"
+    rf"|\b(?:no|zero|0) (?:[\w/-]+ ){{0,3}}?(?:gpus?|devices?|platforms?|agents?)\b(?! (?:is|are) (?:needed|required))"
+    r"|\bno open ?cl\b|\bnot one gpu"
+    rf"|{_GPU} (?:\w+ ){{0,2}}?(?:missing|gone|disappear|vanish|unavailable|grey|gray)|\blost (?:the|my) gpu"
+    rf"|\b(?:only|just) (?:\w+ ){{0,3}}?cpus?\b(?! (?:is|are) (?:used|busy))|-1001\b"
+    rf"|\b(?:clinfo|rocminfo|open ?cl|rocm)\S* (?:\w+ ){{0,2}}?(?:{_NOT}|\w+n't) (?:work|run|start)"
+    r"|\b(?:clinfo|rocminfo)\S* (?:\w+ )?(?:fail|error|dies)"
+)
+_CRASHES = (
+    r"(?i)\bseg(?:mentation)?[ -]?fault|\bcrash(?:es|ed|ing)?\b(?! (?:file|report|log))|core dump|kernel panic"
+    r"|\b(?:hangs?|hung|hanging|freez\w+|froze|locks? up)\b"
+)
+_WRONG_RESULTS = r"(?i)\b(?:wrong|incorrect|garbage|corrupt\w*) (?:results?|output|values|answers?)|miscompil"
+
+
+def read_complaints(sentences: Sequence[Sentence], system: System) -> None:
+    """Read that no device is found, that something crashes or that results are wrong, in anybody's words."""
+    known = {run.row for run in system.runs} | {row for match in system.messages for row in match.rows}
+    listed_in = {run.row.block for run in system.listings}
+    for sentence in sentences:
+        text, row = sentence
+        is_output = not row.is_prose and (row.is_under_a_command or bool(re.search(r"[\[\]:]", text[:40])))
+        if (row in known and not row.is_prose) or (is_output and row.block in listed_in):
+            continue
+        if any(words.lower() in text.lower() for words in symptoms().harmless):
+            continue
+        for pattern, outcome, summary in (
+            (_ABSENT, Outcome.NO_DEVICE, "a device is said to be missing"),
+            (_CRASHES, Outcome.CRASHED, "a crash or a hang is reported"),
+            (_WRONG_RESULTS, Outcome.CALL_FAILED, "wrong results are reported"),
+        ):
+            # What programs print of crashes has extractors of its own.
+            found = (
+                re.search(pattern, text)
+                if outcome is Outcome.NO_DEVICE or not is_output or may_be_prose(text)
+                else None
+            )
+            if found and _is_a_complaint(text[: found.start()], text[found.end() :], outcome, text):
+                system.runs.append(
+                    Run(outcome, row._replace(text=text) if text in row.text else row, Trust.TOLD, summary=summary)
+                )
+
+
+def _is_a_complaint(before: str, after: str, outcome: Outcome, sentence: str) -> bool:
+    if re.search(
+        r"(?i)\b(?:you|your|whether|unless|might|in case)\b|^\W*if\b(?! I)|\b(?:used to|previously|at first)\b", before
+    ):
+        return False
+    if outcome is Outcome.NO_DEVICE:
+        is_about_a_file = re.search(r"(?i)\b(?:package|header|file|module named|command|\w+\.h\b|CMake)", sentence)
+        return bool(re.search(_GPU, sentence, re.IGNORECASE) or "-1001" in sentence) and not is_about_a_file
+    return not re.search(r"(?i)(?:n't|\b(?:no|not|never|without)\b)(?: \S+){0,2} ?$", before)

@@ -1,0 +1,184 @@
+"""Extractors for what people write, and for issue forms. What they find is trusted less than a program's output."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from clparse.causes.extract.complaints import read_complaints
+from clparse.causes.extract.hardware import WITHOUT_ATOMICS
+from clparse.causes.extract.sentences import Sentence, sentences_of
+from clparse.causes.extract.software import learn_distribution, learn_kernel, learn_release
+from clparse.causes.mentions import is_stated
+from clparse.causes.post import Post
+from clparse.causes.system import Gpu, Release, Runtime, Statement, System, Trust
+from clparse.model.hardware.families import Clue, families_in
+
+_RELEASES: dict[Runtime, str] = {
+    "rocm": (
+        r"(?i)\brocm\b(?:[ -]?(?:version|release|is|v|from|the current|to)\b:?)*[ :/-]?v?(?=[1-7]\b)"
+        r"|\brocm(?=[1-7]\.\d)"
+    ),
+    "intel": r"(?<![\d.])(?=[12]\d\.[0-5]\d\.\d{5}\b)",
+    "nvidia": (
+        r"(?i)\b(?:nvidia[ -])?driver(?: version| branch| is)?[:,]?[ -](?=[3-6]\d\d\b)"
+        r"|\b(?=[3-6]\d\d(?:\.[\d.]+|xx)? (?:driver|branch))"
+    ),
+    "mesa": r"(?i)\bmesa(?: version| is)?:? (?=[12]\d\.\d)",
+}
+_KERNEL = (
+    r"(?i)\b(?:kernel|linux)(?: version| is| from| to)?:? v?(?=[3-7]\.\d)|\b(?=[3-7]\.\d{1,2}[\w.+-]* (?:\w+ )?kernel)"
+)
+_MOVED = r"[\w.+-]+(?: up)? (?:to|->|\u2192) (?:\w+ )?v?(?=\d)"
+_WITHIN = {
+    "container": (
+        r"(?i)\b(?:in|inside|within|from|under) (?:a |an |the |my |this )?(?:[\w.-]+ ){0,3}?"
+        r"(?:docker|podman|lxc|container|distrobox|pod)\b|Virtualization\W{1,6}(?:Docker|LXC|Podman)|Docker Desktop"
+    ),
+    "wsl": r"(?i)\bWSL ?2?\b|Windows Subsystem for Linux",
+    "vm": r"(?i)\b(?:VirtualBox|VMware|Hyper-V|Parallels)\b(?!, \d)",
+    "sandbox": r"(?i)\bflatpak\b|\b(?:the|a|as) snap\b|\bsnap (?:version|package)",
+}
+_SYSTEMS = {
+    "Windows": r"(?i)\bWin(?:dows)? ?(?:7|8|10|11|Server)\b|Device Manager|\bon Windows\b",
+    "macOS": r"(?i)\bmacOS\b|\bOS ?X\b|MacBook|\bMac (?:mini|Pro|Studio)|\bM[1-4] (?:Air|Pro|Max)",
+    "Android": r"(?i)\bAndroid\b|targetSdk|\bAPK\b",
+}
+_COMPONENT = r"(?:roc[mk]|driver|kernel|mesa|runtime|amdgpu|firmware|dkms|hsa|\bneo\b|opencl|\d\.\d)"
+_CURES = (
+    r"(?:works?|working|fine|fixe[sd]|cure[sd]|solve[sd]|resolve[sd]|helps|go(?:es)? away|went away|brings? it back"
+    r"|gone)"
+)
+_STATEMENTS = {
+    Statement.WORKS_AS_ROOT: (
+        r"\b(?:works?|runs|shows up|appears|is (?:listed|detected|found|shown|there)|fine)(?: [\w']+){0,5}? "
+        r"(?:with|as|under|using) .?(?:sudo|root)\b(?! (?:or|nor|either|too))"
+        r"|\b(?:sudo \S*(?:clinfo|rocminfo).?|(?:with|as) (?:sudo|root),?(?: it| everything| \w+info)?) "
+        r"(?:works|does work|(?:does )?(?:lists?|shows?|finds?|sees?|detects?) (?:the|my|it|both|all)\b(?! same))"
+        r"|\bonly (?:works? )?(?:as|for|with) (?:root|sudo)\b|\b(?:needs?|requires?|have to use) (?:sudo|root)\b"
+    ),
+    Statement.WORKS_WITH_LIBRARY_PATH: (
+        r"(?:LD_LIBRARY_PATH|ld\.so\.conf|(?:full|absolute) path).{0,120}?\b"
+        r"(?:works|fixe[sd]|is found|are found|finds|shows up|appears|helps)"
+        r"|\b(?:works|fixed|solved|workaround)\b.{0,80}?(?:LD_LIBRARY_PATH|ld\.so\.conf|(?:full|absolute) path)"
+    ),
+    Statement.OLDER_RELEASE_WORKS: (
+        r"\b(?:downgrad\w+|(?:roll\w*|go\w*|went|switch\w*) back|rollback|revert\w*|pinning)\b"
+        rf"(?=.*{_COMPONENT})[^;]{{0,120}}?\b{_CURES}"
+        rf"|\b(?:previous|older|old|earlier|last) (?:\w+ )?(?:version|release|driver|kernel|rocm)\S* (?:\S+ ){{0,3}}?"
+        r"(?:works|worked|(?:is|was) (?:fine|ok))"
+        rf"|\b(?:work(?:s|ed)|was working|ran)(?: \w+){{0,3}}? (?:with|on|in|under) "
+        r"(?:rocm|kernel|driver|mesa|linux)[ -]?v?\d"
+        rf"|\b(?:rocm|kernel|driver|mesa)[ -]?v?\d[\w.-]* (?:works|worked|was (?:fine|ok|working))|\bis a regression\b"
+    ),
+    Statement.AFTER_SUSPEND: r"\b(?:after|on|upon|once)(?: \w+){0,3}? (?:suspend|resum|sleep\b|hibernat|wak(?:e|ing))",
+    Statement.AFTER_UNPLUGGING: (
+        r"\b(?:hot.?)?unplug|\bpull(?:ing)? the eGPU|\b(?:disconnect|detach|unbind)\w* (?:the|my|an?) e?GPU"
+    ),
+    Statement.GPU_IS_UNLISTED: (
+        r"\bno (?:official )?(?:rocm )?support for"
+        r"|(?:not|n't) (?:yet )?(?:officially supported|supported officially|on the (?:official )?(?:support\w* )?list)"
+    ),
+    Statement.USES_FAST_MATH: "-cl-fast-relaxed-math",
+    Statement.SOLVED: (
+        r"\b(?:solved|fixed|resolved|cured|that did it|works now|now it works|working now|all good now)\b"
+    ),
+}
+
+
+def prose(post: Post, system: System) -> None:
+    """Read what the sentences of a post tell of failures, and of the machine."""
+    if sentences := sentences_of(post, system):
+        for read in (read_complaints, _read_gpus, _read_releases, _read_surroundings, _read_statements):
+            read(sentences, system)
+
+
+def _read_gpus(sentences: Sequence[Sentence], system: System) -> None:
+    """Read the GPUs that are named, and the graphics of a CPU that is."""
+    if not (system.failures or system.messages or system.nodes) and any(device.is_gpu for device in system.devices):
+        return
+    on_the_bus = {gpu.vendor for gpu in system.gpus if gpu.slots and not gpu.is_integrated}
+    named = [gpu for clue in ("chips", "names") for gpu in _named_gpus(sentences, clue)]
+    cpus: Sequence[Sentence] = [Sentence(system.cpu.value, system.cpu.row)] if system.cpu else sentences
+    named += _named_gpus(cpus, "cpus")
+    for gpu in sorted(named, key=lambda each: (-each.trust, each.row.number)):
+        others = [each for each in system.gpus if each.vendor == gpu.vendor]
+        is_outweighed = gpu.vendor in on_the_bus or system.bus or (others and gpu.trust < Trust.TOLD)
+        is_same_chip = gpu.is_integrated and any(each.is_integrated and each.family for each in others)
+        if any(each.may_be(gpu) for each in others) or not (is_outweighed or is_same_chip):
+            system.add_gpu(gpu)
+
+
+def _named_gpus(within: Sequence[Sentence], clue: Clue) -> Iterator[Gpu]:
+    for sentence in within:
+        found = list(families_in(sentence.text, clue)) if re.search(r"\d|[A-Z]", sentence.text) else []
+        # A list of many is of the targets that some program is built for.
+        for family, word in found if len({family for family, _ in found}) < 4 else []:
+            if trust := sentence.trust_in(word):
+                name = f"the graphics of the {word[0]}" if clue == "cpus" else word[0]
+                yield Gpu(family.vendor, name, sentence.row, Trust.IMPLIED if clue == "cpus" else trust, family=family)
+
+
+def _read_releases(sentences: Sequence[Sentence], system: System) -> None:
+    """Read the releases of runtimes and of the kernel. In "from 5.4 to 5.7", the second one counts."""
+    for sentence in sentences:
+        if "or later)" in sentence.text or re.search(r"\+rocm|/whl/", sentence.text):
+            continue
+        for runtime, pattern in _RELEASES.items():
+            for number, trust in _numbers_after(pattern, sentence):
+                if runtime == "rocm" and re.fullmatch(r"\d(?:\.x)?\.?", number):
+                    system.releases["rocm"].learn(
+                        Release(f"{number[0]}.0", f"{number[0]}.99"), sentence.row, Trust.PAST
+                    )
+                else:
+                    learn_release(runtime, number, sentence.row, system, trust)
+                if runtime == "intel":
+                    system.runtimes.setdefault("Intel", sentence.row)
+        for number, trust in _numbers_after(_KERNEL, sentence):
+            learn_kernel(number.rstrip("."), sentence.row, system, trust)
+
+
+def _numbers_after(pattern: str, sentence: Sentence) -> Iterator[tuple[str, Trust]]:
+    for found, trust in sentence.stated(pattern):
+        rest = sentence.text[found.end() :]
+        if moved := re.match(_MOVED, rest):
+            rest, trust = rest[moved.end() :], Trust.TOLD
+        if number := re.match(r"[\w.+-]+", rest):
+            yield number[0], trust
+
+
+def _read_surroundings(sentences: Sequence[Sentence], system: System) -> None:
+    """Read the operating system, the distribution, any container or virtual machine, and a host without atomics."""
+    for sentence in sentences:
+        if len(sentence.text) < 300:
+            learn_distribution(sentence.text, sentence.row, system, Trust.TOLD)
+    for sentence in sentences:
+        for name, pattern in _SYSTEMS.items():
+            for _, trust in sentence.stated(pattern):
+                # Many tell that the GPU works under Windows, so any sign of Linux outweighs this.
+                if trust is Trust.TOLD:
+                    system.os.learn(name, sentence.row, Trust.IMPLIED)
+    for sentence in sentences:
+        for kind, pattern in _WITHIN.items():
+            for found, trust in sentence.stated(pattern):
+                is_beside = re.search(r"(?i)\b(?:as well|too|also|another container)\b", sentence.text)
+                if trust is Trust.TOLD and not (is_beside and kind == "container"):
+                    system.within[kind].learn(found[0], sentence.row, trust)
+    if any(gpu.vendor == "AMD" for gpu in system.gpus):
+        slow_link = r"(?i)\b(?:Thunderbolt ?[12]|TB[12]|PCI-?e(?:xpress)? ?(?:gen ?)?[12](?:\.[01])?(?![\dx.]))\b"
+        for sentence in sentences:
+            for pattern in (slow_link,) if system.cpu else (slow_link, WITHOUT_ATOMICS):
+                for found, trust in sentence.stated(pattern):
+                    system.lacks_atomics.learn(found[0], sentence.row, trust)
+
+
+def _read_statements(sentences: Sequence[Sentence], system: System) -> None:
+    """Read the circumstances that point at a cause, such as "it works as root"."""
+    for sentence in sentences if system.failures or system.messages or system.nodes else []:
+        for statement, pattern in _STATEMENTS.items():
+            if found := re.search(pattern, sentence.text, re.IGNORECASE):
+                before, after = sentence.text[: found.start()], sentence.text[found.end() :]
+                is_denied = statement is not Statement.GPU_IS_UNLISTED and re.search(
+                    r"(?i)n't|\b(?:not|no|never|same)\b", found[0]
+                )
+                is_tried = re.match(r"(?i)\W*if (?!you)", before)
+                if not is_denied and is_stated("" if is_tried else before, after):
+                    system.statements[statement] = sentence.row

@@ -1,0 +1,57 @@
+"""Shortens a long text, such as a whole kernel log, to the lines that can bear on a cause."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+
+_SHORT = 5000  # lines
+_SAMPLES = 10  # of one shape, at each end
+_MOST_KEPT = 20_000
+_CHUNK = 1 << 20
+_WITHOUT_NUMBERS = str.maketrans("", "", "0123456789abcdef ")
+_STACK = (
+    r"gpu|opencl|\bcl[a-z_]|icd|rocm|hsa|amd|radeon|kfd|nv|cuda|intel|i915|\bxe\b|mali|mesa|pocl|dkms|llvm|linux"
+    r"|render|error|fail|fault|abort|\$ |\.so\b"
+)
+
+
+def shortened(text: str) -> str:
+    """Return a long text with most of its lines emptied, so that the others keep their numbers.
+
+    Of lines that differ only in their numbers, the first and last few stay. If that leaves too many, those stay that
+    name a part of the stack or a failure, with their neighbours.
+    """
+    count = text.count("\n")
+    if count < _SHORT:
+        return text
+    kept = _samples(text)
+    if len(kept) > _SHORT:
+        telling = [number for number, line in kept.items() if re.search(_STACK, line[:300].lower())]
+        if len(telling) > _MOST_KEPT // 3:
+            telling = telling[: _MOST_KEPT // 6] + telling[-_MOST_KEPT // 6 :]
+        kept = {near: kept[near] for number in telling for near in (number - 1, number, number + 1) if near in kept}
+    return "\n".join([kept.get(number, "") for number in range(count + 1)])
+
+
+def _samples(text: str) -> dict[int, str]:
+    kept: dict[int, str] = {}
+    counts: dict[int, int] = {}
+    latest: dict[int, deque[tuple[int, str]]] = {}
+    for number, (line, shape) in enumerate(_lines_and_shapes(text)):
+        if shape in latest:
+            latest[shape].append((number, line))
+            continue
+        kept[number], counts[shape] = line, counts.get(shape, 0) + 1
+        if counts[shape] == _SAMPLES:
+            latest[shape] = deque(maxlen=_SAMPLES)
+    kept.update(line for lines in latest.values() for line in lines)
+    return dict(sorted(kept.items()))
+
+
+def _lines_and_shapes(text: str) -> Iterator[tuple[str, int]]:
+    start = 0
+    while start <= len(text):
+        end = text.find("\n", start + _CHUNK)
+        chunk = text[start:] if end < 0 else text[start:end]
+        yield from zip(chunk.split("\n"), map(hash, chunk.translate(_WITHOUT_NUMBERS).split("\n")), strict=True)
+        start += len(chunk) + 1
