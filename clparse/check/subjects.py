@@ -145,7 +145,6 @@ def flag_of(whole: Subject, flag: str) -> Subject:
         return None if isinstance(values, Unknown) else values.value.get(name)
 
     return _yes_or_no(f"{prop.name}.{name}", f"{prop.title} {name}", is_set, whole.shown_by)
-    return _yes_or_no(f"{prop.name}.{flag}", f"{prop.title} {flag}", is_set, whole.shown_by)
 
 
 def needs_the_test_kernel(subject: Subject) -> bool:
