@@ -40,10 +40,10 @@ def validation_findings(device: DeviceFacts) -> Iterator[Finding]:
         if outcome.limit:
             message = f"{name} was not tested under {outcome.limit}: {outcome.detail}"
             yield diagnosis("check-unconfirmed", message, kind="unknown", item=name)
-        elif outcome.failed and outcome.program:
+        elif outcome.has_failed and outcome.program:
             yield _user_kernel_finding(name, outcome)
         # Where no kernel builds, that one finding stands for all of clparse's checks.
-        elif outcome.failed and builds_kernels(device) is not False:
+        elif outcome.has_failed and builds_kernels(device) is not False:
             if outcome.defects:
                 defects += [(with_demand(name, defect), name) for defect in outcome.defects]
             else:

@@ -36,7 +36,7 @@ def check_findings(name: str, before: Validation | None, after: Validation) -> I
         yield stopped_by_a_limit(name, after)
     elif before and not before.limit:
         yield from _CheckComparison(name, *_on_common_cases(before, after)).findings()
-    elif after.failed:
+    elif after.has_failed:
         message = f"validation {name}: {after.status} ({after.detail}); the old report has no result of it"
         yield finding("value-changed", "change", message, item=name, new=after.status)
 
@@ -71,7 +71,7 @@ class _CheckComparison:
         before, after = self._before, self._after
         if self._is_told_by_case() and (found := list(self._cases())):
             return found
-        if before.failed and not before.broken and after.broken and not after.failures:
+        if before.has_failed and not before.broken and after.broken and not after.failures:
             return self._regressions("now wrong on ordinary inputs too", only_ordinary=True)
         if after.status == before.status:
             return list(self._language_standards())
@@ -80,9 +80,9 @@ class _CheckComparison:
             return [self._finding("value-changed", "change", f"{change}; the feature is not advertised")]
         if self._is_told_by_case():
             return [self._finding("value-changed", "change", change)]
-        if after.failed and not after.failures and self._may_be_old():
+        if after.has_failed and not after.failures and self._may_be_old():
             return [self._finding("value-unknown", "unknown", f"{change}; no case that passed is known to fail")]
-        if before.status == "pass" or (before.failures and after.failed):
+        if before.status == "pass" or (before.failures and after.has_failed):
             return self._regressions(self._change) or [self._finding("validation-regressed", "regression", change)]
         if after.status == "pass":
             return [self._finding("validation-fixed", "improvement", change)]

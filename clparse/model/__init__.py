@@ -84,14 +84,14 @@ class Validation:
     limit: str | None = None  # the user's own limit that may have stopped it, such as "--timeout 2"
 
     @property
-    def failed(self) -> bool:
+    def has_failed(self) -> bool:
         """Whether an advertised feature failed, or the driver crashed or hung, with no limit to excuse it."""
         return not self.limit and (self.status in ("crash", "timeout") or (self.advertised and self.status == "fail"))
 
     @property
     def broken(self) -> bool:
         """Whether it failed in what the specification demands, on ordinary inputs. Only that fails a run."""
-        return self.failed and self.grade in (None, "ordinary")
+        return self.has_failed and self.grade in (None, "ordinary")
 
 
 @dataclass(frozen=True, kw_only=True)

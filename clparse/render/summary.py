@@ -176,7 +176,7 @@ def _check_results(device: DeviceFacts, feature: str = "") -> str:
     if not tried:
         return "none builds" if results and feature else ""
     failing = [name for name, outcome in tried.items() if outcome.status != "pass"]
-    mild = [name for name in failing if tried[name].failed and not tried[name].broken]
+    mild = [name for name in failing if tried[name].has_failed and not tried[name].broken]
     text = f"{len(tried) - len(failing)} of {len(tried)} pass"
     if feature and not any(outcome.advertised for outcome in tried.values()):
         text += ", though it is not advertised"

@@ -54,7 +54,7 @@ class ReproducerWriter:
 
     def _failures(self, device: Device, name: str, user_kernel: UserKernelCheck | None) -> Iterator[_Failure]:
         outcome = (device.validation or {})[name]
-        if not outcome.failed:
+        if not outcome.has_failed:
             return
         if user_kernel:
             # A kernel that exceeds a limit is no fault of the driver's.
