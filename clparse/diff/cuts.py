@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from clparse.diff.differences import Difference
 from clparse.model.facts import Facts
-from clparse.model.properties import Property, Value
+from clparse.model.properties import EXTENSIONS, Property, Value, describe
 from clparse.model.properties.extensions import is_known
 from clparse.model.properties.values import members
 
@@ -76,6 +76,20 @@ def _extensions_past_the_cut(prop: Property, cut: Facts, whole: Facts) -> set[st
     is_likely = len(tail) > 1 or (is_short and cut.is_reformatted)
     lost_doubles = "cl_khr_fp64" in tail and cut.number(_DOUBLES) == 0 and whole.number(_DOUBLES)
     return tail if is_likely and not lost_doubles else set()
+
+
+def lost_before_a_cut(old: Facts, new: Facts) -> list[Difference]:
+    """Return the extensions that are missing from the middle of a list of which only the end is in doubt."""
+    name, shown, full = EXTENSIONS, new.extension_order.split(), old.extension_order.split()
+    part = new.partial.get(name)
+    # A list with a marker in it may have been abridged anywhere. Its part then lacks the last name.
+    if not (name in old.known and name in new.may_be_cut and part == sorted({*shown}) and shown[-1] in full):
+        return []
+    above = full[: full.index(shown[-1])]
+    if [each for each in above if each in shown] != [each for each in shown[:-1] if each in full]:
+        return []
+    lost = [each for each in above if each not in shown and not new.has(f"{name}_WITH_VERSION", each)]
+    return [Difference(describe(name), each, True, False) for each in lost]
 
 
 def _tail_after(shown: list[str], full: list[str]) -> set[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from clparse.diff.behaviour import behaviour_findings
-from clparse.diff.cuts import is_left_by_a_cut
+from clparse.diff.cuts import is_left_by_a_cut, lost_before_a_cut
 from clparse.diff.differences import differences
 from clparse.diff.grouping import group_by_capability
 from clparse.diff.judge import Tolerances, judge
@@ -26,7 +26,7 @@ def compare_devices(old: DeviceFacts, new: DeviceFacts, tolerances: Tolerances) 
 def changed_values(old: Facts, new: Facts, tolerances: Tolerances) -> list[Finding]:
     """Return a finding for each known value that differs."""
     found, cut = [], {}
-    for difference in differences(old, new):
+    for difference in (*differences(old, new), *lost_before_a_cut(old, new)):
         if is_left_by_a_cut(difference, new, old):
             cut[difference.prop.name] = difference.prop
         elif not is_left_by_a_cut(difference, old, new):

@@ -92,10 +92,7 @@ def is_credible(run: list[Entry], page: Page) -> bool:
     # With nothing else in the input, there is no prose to mistake it for.
     is_whole_input = first.row == 0 and run[-1].last_row + 1 == len(page.lines)
     if levels == {"prompted"}:
-        if first.type != "FIRST_PLATFORM":
-            return False
-        is_well_known = first.anchored and any(forms.is_well_known_platform(str(part)) for part in first.parts)
-        return is_whole_input or (is_well_known and not _is_in_another_listing(first, run, page))
+        return is_whole_input and first.type == "FIRST_PLATFORM"
     if not first.anchored and len(run) < 3:
         if first.row and page.lines[first.row - 1] == lines.BUILD_LOG:
             return True
@@ -128,6 +125,12 @@ def _is_telling(run: list[Entry], page: Page, is_whole_input: bool) -> bool:
     levels = {_evidence(entry) for entry in spelt}
     fair = [entry for entry in spelt if _evidence(entry) == "fair"]
     if "strong" in levels or (levels == {"alone"} and len(spelt) == len(run)):
+        return True
+    if any(
+        entry.type == "FIRST_PLATFORM" and forms.is_well_known_platform(str(entry.parts[0]))
+        for entry in fair
+        if entry.parts
+    ):
         return True
     one_will_do = is_whole_input and "common-words" not in run[0].label.dialect.style
     # Windows puts one tab between "Device Name" and the computer's name.

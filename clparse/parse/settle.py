@@ -170,7 +170,7 @@ class _Settlement:
             "assumed": assumed,
             "at_least": at_least or None,
             "reformatted": not self._draft.is_exact or None,
-            "may_be_cut": sorted(block.may_be_cut & properties.keys()) or None,
+            "may_be_cut": sorted(block.may_be_cut & {*properties, *at_least}) or None,
             "extension_order": block.extension_order or None,
             # A quirk may have dropped a value.
             "lines": {name: line for name, line in block.lines.items() if name in shown},

@@ -241,3 +241,15 @@ def test_a_page_of_events_from_several_streams_is_a_fleet(indent):
     events = [{"logStreamName": name, "message": line} for name, log in logs.items() for line in log.splitlines()]
     found = clparse.loads(json.dumps({"events": events}, indent=indent))
     assert {each.source.host: len(each.devices) for each in found} == {"gpu1": 1, "gpu2": 0, "gpu3": 1}
+
+
+def test_doubles_that_are_lost_from_the_middle_of_a_short_list_fail():
+    def log(names):
+        return report(
+            column({"Device Name": "A", "Double-precision Floating-point support": "(cl_khr_fp64)"})
+            + "    Denormals   Yes\n"
+            + column({"Device Extensions": names})
+        )
+
+    old, middle, end = log("cl_khr_icd cl_khr_fp64 cl_khr_fp16"), log("cl_khr_icd cl_khr_fp16"), log("cl_khr_icd")
+    assert [clparse.compare(old, new).verdict for new in (middle, end)] == ["fail", "inconclusive"]

@@ -132,3 +132,7 @@ def test_an_archive_and_an_address_get_advice():
     for name, advice in (("log.zip", "unpack it first"), ("https://example.org/log.txt", "save the page")):
         with pytest.raises(clparse.ClparseError, match=advice):
             clparse.load(name)
+
+
+def test_a_list_of_one_empty_platform_is_a_log_among_prose():
+    assert report("Here it is:\n```\nPlatform #0: rusticl\n```\nAny idea?\n").platforms[0].name == "rusticl"
