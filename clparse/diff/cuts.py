@@ -83,7 +83,7 @@ def lost_before_a_cut(old: Facts, new: Facts) -> list[Difference]:
     name, shown, full = EXTENSIONS, new.extension_order.split(), old.extension_order.split()
     part = new.partial.get(name)
     # A list with a marker in it may have been abridged anywhere. Its part then lacks the last name.
-    if not (name in old.known and name in new.may_be_cut and part == sorted({*shown}) and shown[-1] in full):
+    if not (shown and name in old.known and name in new.may_be_cut and part == sorted({*shown}) and shown[-1] in full):
         return []
     above = full[: full.index(shown[-1])]
     if [each for each in above if each in shown] != [each for each in shown[:-1] if each in full]:

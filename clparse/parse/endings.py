@@ -13,7 +13,7 @@ from clparse.parse.draft import Doubt
 from clparse.parse.entry import Entry
 from clparse.parse.long_values import cropped_entries, longest_entries
 from clparse.parse.paste.page import GapKind, Page
-from clparse.parse.paste.wrapping import NARROWEST, may_be_a_rest
+from clparse.parse.paste.wrapping import NARROWEST, TERMINAL_WIDTHS, may_be_a_rest
 from clparse.parse.reader import ANNOTATION, EXTENSION_NAMES, interrupts
 from clparse.parse.vocabulary import vocabulary
 
@@ -159,6 +159,8 @@ def _may_be_wrapped(entry: Entry, page: Page, width: int) -> bool:
 
     below = range(len(page.lines))[entry.last_row + 1 :][:_NEARBY_LINES]
     strays = list(takewhile(is_stray, below))
+    if strays and len(page.originals[entry.row]) == width and width in TERMINAL_WIDTHS:
+        return True
     if not strays or not (after := below[len(strays) :]):
         return False
     # After a log's last line they may be anyone's, unless a fence or a prompt closes them in.

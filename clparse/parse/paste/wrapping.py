@@ -16,7 +16,7 @@ NARROWEST = 40
 _DEEPEST_LABEL = 9
 # So many lines that stop early show wrapping between words.
 _UNLIKE_LINES = 3
-_TERMINAL_WIDTHS = (60, 72, 80, 100, 120, 132)
+TERMINAL_WIDTHS = (60, 72, 80, 100, 120, 132)
 _EXTENSION_WORDS = r"(?i)(?:cl|cles)_[\w:]+"
 # The rest of a broken extension or kernel name, as in "r_fp64 cl_khr_icd".
 _WORD_TAIL = r"(?!cl_|cles_|__)(?:[a-z0-9_]++ cl|[a-z0-9]*+_\w*+\s*+$|[\w.]*+;)"
@@ -91,7 +91,7 @@ def unwrap_any(lines: list[Line]) -> list[Line]:
     width = max((len(text) for _, text in lines), default=0)
     breaks = [(text, following) for (_, text), (_, following) in pairwise(lines) if len(text) == width]
     splits = sum(text[-1:].isalnum() and following[:1].isalnum() for text, following in breaks)
-    if width < NARROWEST or not (splits > 1 or (breaks and width in _TERMINAL_WIDTHS)):
+    if width < NARROWEST or not (splits > 1 or (breaks and width in TERMINAL_WIDTHS)):
         return lines
     joined: list[tuple[int, list[str]]] = []
     for number, text in lines:
