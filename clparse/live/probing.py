@@ -1,6 +1,7 @@
 """Reads this machine's drivers into a report, through child processes."""
 
 from collections.abc import Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -16,7 +17,7 @@ from clparse.live.registry import Registry
 from clparse.live.selection import is_selected
 from clparse.live.shortages import allow_for_limits, naming_a_ulimit
 from clparse.live.worker_process import DriverFault, WorkerProcess
-from clparse.model import Device, Link, Platform, Queries, Remark, Report, Source
+from clparse.model import Device, Platform, Queries, Remark, Report, Source
 from clparse.model.properties import Value, describe
 
 # A driver that crashes or hangs in this many queries is not asked any more.
@@ -25,38 +26,42 @@ _MOST_QUERY_FAULTS = 3
 
 def probe_machine(options: Options, progress: Callable[[str], None] = lambda _: None) -> Report:
     """Return a report of this machine's drivers. `progress` is told what is being done, from any thread."""
-    with naming_a_ulimit(), TemporaryDirectory(prefix="clparse-", ignore_cleanup_errors=True) as scratch:
-        report = allow_for_limits(_Prober(Path(scratch), options, progress).report(), options.timeout)
+    with (
+        naming_a_ulimit(),
+        TemporaryDirectory(prefix="clparse-", ignore_cleanup_errors=True) as scratch,
+        ThreadPoolExecutor(1) as threads,
+    ):
+        report = allow_for_limits(_Prober(Path(scratch), options, progress, threads).report(), options.timeout)
     return with_ulimit_excused(with_timeouts_excused(report, USUAL_TIMEOUT))
 
 
 class _Prober:
     """Walks the platforms and their devices, and collects the parts of one report."""
 
-    def __init__(self, scratch: Path, options: Options, progress: Callable[[str], None]) -> None:
+    def __init__(self, scratch: Path, options: Options, progress: Callable[[str], None], threads: Executor) -> None:
         self._scratch, self._options, self._progress = scratch, options, progress
         self._tester = DeviceTester(options, scratch, progress)
         self._attempt, self._faults = self._tester.attempt, self._tester.faults
+        # The set-up is examined in other processes, while the first worker starts.
+        self._environment = threads.submit(machine.environment, options.timeout)
         self._registry = Registry(None)
-        self._links: list[Link] = []
         self._platforms: list[Platform] = []
         self._loader: dict[str, str] = {}
         self._platforms_seen = self._devices_seen = 0
 
     def report(self) -> Report:
-        self._progress("examining the set-up")
         with closing(WorkerProcess(self._scratch, self._options.timeout)) as worker:
-            worker.start()  # its imports overlap with the examination
-            environment = machine.environment(self._options.timeout)
-            self._links = environment.links or []
-            # What has hung once is not waited for again.
-            late = {name for link in hung(self._links) for name in (link.subject, link.path)}
-            is_counted = self._read_drivers(worker, "the OpenCL drivers", "library" in late)
+            is_counted = self._read_drivers(worker, "the OpenCL drivers")
+        environment = self._environment.result()
         # The loader loads every driver at once, so one that crashes hides the rest until they are loaded apart.
         if not is_counted and len(drivers := self._registry.single_drivers(self._scratch)) > 1:
+            late = {name for link in hung(environment.links or []) for name in (link.subject, link.path)}
             for name, variables in drivers.items():
+                if name in late:  # what has hung once is not waited for again
+                    self._faults.append(Remark(text=f"loading {name}: no answer in {self._options.timeout:g} s"))
+                    continue
                 with closing(WorkerProcess(self._scratch, self._options.timeout, variables)) as worker:
-                    self._read_drivers(worker, name, name in late)
+                    self._read_drivers(worker, name)
         shows_all = len(self._platforms) == self._platforms_seen and all(
             platform.device_count == len(platform.devices) for platform in self._platforms
         )
@@ -72,13 +77,10 @@ class _Prober:
             environment=environment,
         )
 
-    def _read_drivers(self, worker: WorkerProcess, what: str, hangs: bool) -> bool:
+    def _read_drivers(self, worker: WorkerProcess, what: str) -> bool:
         """Read every platform that a worker sees. Return False if its drivers do not load."""
         self._progress(f"loading {what}")
         self._registry = Registry(self._attempt(worker, "finding the loader", protocol.FindLoader()))
-        if hangs:
-            self._faults.append(Remark(text=f"loading {what}: no answer in {self._options.timeout:g} s"))
-            return False
         count = self._attempt(worker, f"loading {what}", protocol.CountPlatforms())
         if count is None:
             return False
@@ -94,8 +96,11 @@ class _Prober:
         if not is_selected(self._options.platforms, self._platforms_seen, platform.name):
             return
         count = self._attempt(worker, f"listing the devices of {platform.name}", protocol.CountDevices(Place(index)))
+        # A device of this platform will be tested, so the wait for the set-up's examination can be put to use.
+        if count and not (self._options.queries_only or self._options.devices):
+            self._attempt(worker, f"waiting after listing the devices of {platform.name}", protocol.ImportPackages())
         # The workers have a cache folder of their own. Without one that it can write, PoCL offers nothing.
-        if count and self._registry.is_empty_for_applications(platform.name, self._links):
+        if count and self._registry.is_empty_for_applications(platform.name, self._environment.result().links or []):
             count = 0
         for position in range(count or 0):
             self._devices_seen += 1

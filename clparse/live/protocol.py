@@ -88,6 +88,10 @@ class QueryProperties(Request[None], frozen=True):
     skip: list[str]
 
 
+class ImportPackages(Request[None], frozen=True):
+    """Import numpy and pyopencl ahead of their use. The driver must be loaded first: see `loader`."""
+
+
 class DeviceRequest(Request[Answer], frozen=True):
     """A task that needs a context on a device, and so pyopencl."""
 
@@ -162,7 +166,7 @@ class Measure(DeviceRequest[Rates], frozen=True):
 
 
 AnyRequest = (
-    FindLoader | CountPlatforms | QueryLoader | CountDevices | QueryProperties
+    FindLoader | CountPlatforms | QueryLoader | CountDevices | QueryProperties | ImportPackages
     | OpenDevice | BuildTestKernel | ListImageFormats | Recordable | RecordSteps | Measure
 )  # fmt: skip
 

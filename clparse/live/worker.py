@@ -42,6 +42,9 @@ def _answer(request: protocol.AnyRequest, send: Send) -> object:
             for message in queries.ask_all(_handle(request.place), request):
                 send(message)
             return None
+        case protocol.ImportPackages():
+            _device_tasks(send)
+            return None
         case _:
             # The driver first, and only then pyopencl: see loader.py.
             device = _handle(request.device.place)

@@ -59,7 +59,7 @@ class WorkerProcess:
         """Return a handle on a second worker, which sees the same drivers."""
         return WorkerProcess(self._scratch, self.timeout, self._variables)
 
-    def start(self) -> subprocess.Popen[bytes]:
+    def _start(self) -> subprocess.Popen[bytes]:
         """Start the process unless it runs, and return without waiting for it."""
         with self._lock:
             if self._is_cancelled:
@@ -88,7 +88,7 @@ class WorkerProcess:
         on_progress: Callable[[protocol.Progress], None] = lambda _: None,
     ) -> protocol.Answer:
         """Send a request and return its answer. Raise `DriverFault` if the driver crashes, or takes over `seconds`."""
-        process = self.start()
+        process = self._start()
         assert process.stdin
         if not self._is_ready:
             self._wait_for_imports()
