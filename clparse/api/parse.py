@@ -7,7 +7,8 @@ from clparse.api.inputs import report_bad_input
 from clparse.fleet.files import read_nodes
 from clparse.fleet.nodes import Node, is_fleet, no_log_error
 from clparse.fleet.reading import nodes_in
-from clparse.parse.text_files import display_name, read_text
+from clparse.model.file_names import display_name
+from clparse.parse.text_files import read_text
 
 
 def parse(path: str, caller: Caller) -> tuple[str, list[Node]]:

@@ -11,8 +11,9 @@ from clparse.fleet.nodes import Fleet, Node, is_fleet, no_log_error
 from clparse.fleet.reading import nodes_in
 from clparse.fleet.split.failures import is_failure
 from clparse.model.errors import ClparseError
+from clparse.model.file_names import display_name
 from clparse.model.host_names import natural_order
-from clparse.parse.text_files import display_name, read_text, stream_into
+from clparse.parse.text_files import read_text, stream_into
 
 # The ends of host names, which a file's name keeps.
 _DOMAIN = re.compile(r"\.(?:com|org|net|edu|gov|local|localdomain|lan|internal|cluster|[a-z][\w-]*\.(?!md)[a-z]{2})$")

@@ -9,8 +9,7 @@ from typing import Any, ClassVar, Generic, TypeVar, get_args
 import msgspec
 from msgspec import Struct
 
-from clparse.live.user_kernels import Run
-from clparse.live.user_kernels.sources import Compilation
+from clparse.live.user_kernels import Compilation, Run
 from clparse.model import ImageFormats, Validation
 from clparse.model.defects import Grade
 from clparse.model.programs import KernelUse, Output

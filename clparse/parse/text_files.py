@@ -13,16 +13,12 @@ from typing import Any, BinaryIO
 from charset_normalizer import from_bytes
 
 from clparse.model.errors import ClparseError
+from clparse.model.file_names import display_name
 
 INPUT_LIMIT = 256 << 20  # ten thousand nodes in one file
 _PIECE = 1 << 16
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open}
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
-
-
-def display_name(path: str | os.PathLike[str]) -> str:
-    """Return a path as text that can be printed."""
-    return os.fspath(path).encode(errors="replace").decode()
 
 
 def stream_into(path: Path) -> int | None:

@@ -78,8 +78,10 @@ def test_a_driver_is_loaded_before_any_cpp_runtime_even_after_a_crash(faulty):
     live(faulty("crash") | on_import("numpy", note), *only("int32", "int64"))
     first, *later = Path("seen").read_text().splitlines()
     assert {first, *later} == {"True"} and later
-    script = "import clparse.live.worker; print(open('/proc/self/maps').read())"
-    assert "libstdc++" not in subprocess.check_output([sys.executable, "-c", script], text=True)
+    script = "import sys, clparse.live.worker; print(open('/proc/self/maps').read(), *sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True)
+    # The parser would slow the start of every worker.
+    assert "libstdc++" not in loaded and "clparse.parse" not in loaded
 
 
 @pytest.mark.parametrize("vendors", ["an empty folder", "a file"])

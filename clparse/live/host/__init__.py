@@ -6,8 +6,8 @@ from clparse.live.host.access import Host
 from clparse.live.host.drivers import driver_links, hung, stopped
 from clparse.live.host.hardware import gpu_links, node_links, system_links
 from clparse.model import Link
+from clparse.model.file_names import display_name
 from clparse.model.links import make_link
-from clparse.parse.text_files import display_name
 
 __all__ = ["Host", "examine", "hung", "stopped"]
 

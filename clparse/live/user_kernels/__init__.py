@@ -8,8 +8,8 @@ from pathlib import Path
 
 from clparse.live.user_kernels.arguments import Argument, Sampler
 from clparse.model.errors import ClparseError
+from clparse.model.file_names import display_name
 from clparse.model.programs import OWN_KERNEL
-from clparse.parse.text_files import display_name
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +43,19 @@ class KernelFile:
     def all_options(self) -> str:
         """The policy's options, and then the command line's."""
         return " ".join(f"{self.options} {self.extra_options}".split())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Compilation:
+    """What the compiler is given. It builds from within `folder`, since drivers disagree on how to quote a path."""
+
+    folder: str
+    text: str
+    options: str
+    digest: str
+    headers: tuple[str, ...]
+    has_atomics: bool
+    unfollowed: str | None  # the operand of an #include whose file the digest may lack
 
 
 def kernel_files(

@@ -4,9 +4,10 @@ import os
 import re
 from pathlib import Path
 
-from clparse.live.user_kernels.sources import Compilation, name_in_errors
+from clparse.live.user_kernels import Compilation
+from clparse.live.user_kernels.sources import name_in_errors
+from clparse.model.file_names import display_name
 from clparse.model.programs import CompilerError
-from clparse.parse.text_files import display_name
 
 _MOST_ERRORS = 5
 # The comment that defeats caches, and the #line that hides it.

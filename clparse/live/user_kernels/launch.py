@@ -10,10 +10,9 @@ import pyopencl as cl
 
 from clparse.live.harness import Array, Harness, image_format
 from clparse.live.protocol import BuiltFile
-from clparse.live.user_kernels import Run
+from clparse.live.user_kernels import Compilation, Run
 from clparse.live.user_kernels.arguments import TYPES, Argument, Sampler
 from clparse.live.user_kernels.buffers import filled, summary
-from clparse.live.user_kernels.sources import Compilation
 from clparse.model.errors import unknown_name
 from clparse.model.hardware.capabilities import has_images
 from clparse.model.programs import KernelUse, Output

@@ -3,31 +3,18 @@
 import hashlib
 import os
 import re
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from clparse.live.user_kernels import KernelFile
+from clparse.live.user_kernels import Compilation, KernelFile
 from clparse.live.user_kernels.macros import FILE_NAME, Macros
-from clparse.parse.text_files import display_name, read_text
+from clparse.model.file_names import display_name
+from clparse.parse.text_files import read_text
 
 _FOLDER_OPTION = re.compile(r'(?<!\S)-I\s*(?:"([^"]*)"|(\S+))')
 # A macro may hold the name of a header, or put quotes round it.
 _DIRECTIVE = re.compile(r"#\s*(?:include|define)(?:\\\n|.)*")
 _ATOMIC = re.compile(r"\batom(?:ic)?_")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Compilation:
-    """What the compiler is given. It builds from within `folder`, since drivers disagree on how to quote a path."""
-
-    folder: str
-    text: str
-    options: str
-    digest: str
-    headers: tuple[str, ...]
-    has_atomics: bool
-    unfollowed: str | None  # the operand of an #include whose file the digest may lack
 
 
 def compilation_of(file: KernelFile) -> Compilation:
