@@ -13,10 +13,15 @@ _NEARBY_LINES = 30
 _MOST_OTHER_LINES = 3
 # How deviceQuery and its relatives end. The first group holds a failure.
 _RESULT = r"(Result = FAIL|(?:TEST )?FAILED\b|CUDA error\b)|Result = PASS|(?:TEST )?PASSED\b"
+# Programs that run a command write sentences about it.
+_A_RUNNERS_WORDS = r"[Tt]he (?:\w+ )?command"
 
 
 class Crash(NamedTuple):
-    """A line below a log that tells of a crash. It is `adjacent` if only drivers' messages stand between the two."""
+    """A line below a log that tells of a crash.
+
+    It is `adjacent` if it names the tool, or if only drivers' messages stand between the two.
+    """
 
     remark: Remark
     adjacent: bool
@@ -29,18 +34,27 @@ def crash_below(last_row: int, page: Page) -> Crash | None:
         line = page.lines[row]
         result = re.match(_RESULT, line)
         if lines.is_prompt(line) or line == lines.FENCE:
-            break
+            return None if other_lines else _crash_in_exit_status(row, page)
         if lines.is_crash(line) or (result and result[1]):
+            names_the_tool = re.search(r"\b(?:clinfo|deviceQuery)\b", line[:400])
+            if other_lines > _MOST_OTHER_LINES and not names_the_tool:
+                break
             said = Remark(line=page.numbers[row], text=" ".join(line[:400].split()))
-            return Crash(said, adjacent=not (other_lines or lines.may_be_prose(line)))
+            is_a_persons = lines.may_be_prose(re.sub(_A_RUNNERS_WORDS, "", line[:400]))
+            return Crash(said, adjacent=bool(names_the_tool or not other_lines) and not is_a_persons)
         if page.numbers[row] == page.numbers[min(row + 1, len(page.numbers) - 1)]:
             continue  # the start of the line in which the crash stands
         is_another_log = vocabulary().starts_with_label(line) and not line.endswith(":")
         if is_another_log or lines.is_prose(line) or lines.starts_with_command(line):
             break
         other_lines += not (result or lines.is_driver_message(line))
-        if other_lines > _MOST_OTHER_LINES:
-            break
+    return None
+
+
+def _crash_in_exit_status(row: int, page: Page) -> Crash | None:
+    """Return the crash that `echo $?`, at this row, shows."""
+    if row + 1 < len(page.lines) and page.lines[row].endswith("echo $?") and lines.is_fatal_status(page.lines[row + 1]):
+        return Crash(Remark(line=page.numbers[row + 1], text=f"exit status {page.lines[row + 1]}"), adjacent=True)
     return None
 
 

@@ -193,16 +193,28 @@ def is_elision(line: str) -> bool:
 # As shells, C libraries, drivers, the kernel and CI runners put it.
 _STARTS_AS_A_CRASH = (
     r"\^C|Aborted|Killed|Illegal instruction|Bus error|Floating point exception|Trace/breakpoint trap|Terminated"
-    r"|Abort trap|Stack dump:|ERROR: cl\w+\(-\d|(?:free|malloc|realloc|munmap_chunk)\(\): "
+    r"|Process \d+ stopped|Abort trap|Stack dump:|ERROR: cl\w+\(-\d|(?:free|malloc|realloc|munmap_chunk)\(\): "
     r"|(?:zsh:|\[\d+\])\s+(?:\d+ )?(?:segmentation fault|abort|killed|bus error|illegal hardware|IOT instruction)"
     r"|(?:\S+: )?(?:line \d+:\s+|\[\d+\]\+?\s+)?\d+\s+(?:Aborted|Killed|Illegal in|Bus error|Floating|Terminated)"
 )
-# Each starts with a literal, to which `re` can skip.
+_FATAL_SIGNAL = r"(?:SEGV|ABRT|BUS|ILL|FPE|KILL)\b"
+# A shell's 128 plus a signal, and the exceptions of Windows.
+_FATAL_STATUS = r"(?:13[24-9]|-107374\d{4}|32212\d{5})\b"
 _HOLDS_A_CRASH = (
-    r"Segmentation fault|core dumped|Memory access fault|LLVM ERROR|terminate called|received signal SIG"
-    r"|registered more than once|double free or corruption|stack smashing detected|Assertion .{1,300} failed"
-    r"|terminated by signal|killed by signal|clinfo\[\d+\]:? segfault at|deviceQuery\[\d+\]:? segfault at"
-    r"|exit(?:ed with)? (?:code|status):? (?:13[24-9]|-107374\d{4}|32212\d{5})\b"
+    # Whatever ran the program names the signal, numbers it, or gives the exit status.
+    rf"received signal SIG|(?:by|with|signal|Signals)\W{{1,2}}SIG{_FATAL_SIGNAL}|status=\d+/{_FATAL_SIGNAL}"
+    r"|terminated by signal|killed by signal|signal:? (?:[46-9]|11)\b|signal: (?:segm|abort|killed|bus e|illegal)"
+    rf"|(?:exit(?:ed with)?|non-zero|return) ?(?:code|status)[:= ']{{1,3}}{_FATAL_STATUS}|\] Error {_FATAL_STATUS}"
+    r"|\*\*\*Exception: |EXC_BAD_|ERROR: AddressSanitizer"
+    # The shell's own words, in the languages that posts most often have.
+    r"|Segmentation fault|core dumped|command dumped core|Speicherzugriffsfehler|Erreur de segmentation"
+    r"|Violaci.n de segmento|Errore di segmentazione|Falha de segmenta|\u6bb5\u9519\u8bef"
+    r"|\u041e\u0448\u0438\u0431\u043a\u0430 \u0441\u0435\u0433\u043c\u0435\u043d\u0442"
+    # A library's last message.
+    r"|Memory access fault|LLVM ERROR|terminate called|registered more than once|double free or corruption"
+    r"|corrupted (?:double-linked|size vs)|stack smashing detected|Assertion .{1,300} failed|' panicked at "
+    # A system's log tells of every program's crash.
+    r"|(?:clinfo|deviceQuery)(?:\[\d+\]:? segfault at|\) of user \d+ dumped core)"
 )
 _DRIVER_MESSAGE = (
     rf"{BUILD_LOG}|^:\d:|^\[(?:\s?\d+\.\d+|hsa)|^==\d+==|^\S{{0,80}}\s?(?:[Ee]rror|ERROR|[Ww]arning|WARNING|FATAL)\b"
@@ -216,6 +228,11 @@ _FIELD = r"^[A-Za-z][\w ()/.#&-]{1,45}\s?:\s?\S"
 def is_crash(line: str) -> bool:
     """Return True if the line says that a program was killed, or died."""
     return bool(re.match(_STARTS_AS_A_CRASH, line[:_LONGEST])) or _matches(_HOLDS_A_CRASH, line)
+
+
+def is_fatal_status(line: str) -> bool:
+    """Return True if the line is only the exit status of a program that crashed, as `echo $?` prints it."""
+    return bool(re.fullmatch(_FATAL_STATUS, line))
 
 
 def is_driver_message(line: str) -> bool:
