@@ -7,8 +7,9 @@ from typing import NamedTuple
 from clparse.causes.doctor_output import find_doctor_runs
 from clparse.fleet.nodes import Node, Output
 from clparse.fleet.split.decoding import decoded_lines
-from clparse.fleet.split.failures import is_failed_run, never_started
-from clparse.fleet.split.node_texts import NO_ANSWER, NodeText, SplitText, from_ansibles_tree, split
+from clparse.fleet.split.failures import LAST_LINES, LONGEST_REASON, is_failed_run, never_started
+from clparse.fleet.split.node_texts import NodeText, SplitText, from_ansibles_tree, split
+from clparse.fleet.split.silent import NO_ANSWER
 from clparse.model import Remark, Report, Source
 from clparse.model.errors import ClparseError
 from clparse.model.facts import Extent, ReportFacts
@@ -18,8 +19,7 @@ from clparse.parse.lines import FENCE, is_crash, is_driver_message, is_first_per
 
 # For a node that is not surely lost, and of which nothing is known.
 _UNSEEN = Output("", [Report(source=Source(name="", dialect="unknown", first_line=1), complete=False, platforms=[])])
-_LAST_LINES = 20
-_LONGEST_REASON = 200
+_ENOUGH_NODES = 20
 
 
 class _FailedRun(NamedTuple):
@@ -65,18 +65,20 @@ def _nodes(parts: SplitText, text: str, name: str) -> list[Node]:
 
 
 def _are_of_one_run(parts: SplitText, untagged: list[Report]) -> bool:
-    """Return True if no command and no person's words part some node's failure from the logs that have no tag."""
-    first, last = untagged[0].source.first_line or 0, untagged[-1].source.last_line or 0
+    """Return True if no command and no person's words part some node's failure from the nearest log without a tag."""
+    edges = [line or 0 for each in untagged for line in (each.source.first_line, each.source.last_line)]
     rest = parts.rest.split("\n")
-    for node in parts.nodes[:_LAST_LINES]:
-        between = rest[node.named_at : first - 1] if node.named_at < first else rest[last : node.named_at - 1]
-        if not any(is_prompt(line) or is_first_person(line) or line.startswith(FENCE) for line in between):
+    for node in parts.nodes[:_ENOUGH_NODES]:
+        start, end = sorted((node.named_at, min(edges, key=lambda edge: abs(edge - node.named_at))))
+        if not any(
+            is_prompt(line) or is_first_person(line) or line.startswith(FENCE) for line in rest[start : end - 1]
+        ):
             return True
     return False
 
 
 def _node(own: NodeText, file: str, output: Output, most_logs: int, is_filtered: bool) -> Node:
-    complaint = "; ".join(text for _, text in own.complaints)[:_LONGEST_REASON]
+    complaint = "; ".join(text for _, text in own.complaints)[:LONGEST_REASON]
     node = Node(name=own.name, host=own.name, file=file, output=output, numbers=own.numbers, named_at=own.named_at)
     if not output.reports:
         return (
@@ -87,7 +89,7 @@ def _node(own: NodeText, file: str, output: Output, most_logs: int, is_filtered:
     has_fewer_logs = len(output.reports) < most_logs
     for failed in _failed_runs(own):
         if failed.line > start and (failed.never_started or has_fewer_logs):
-            return replace(node, lost=f"in a later run, {failed.reason}"[:_LONGEST_REASON], named_at=failed.line)
+            return replace(node, lost=f"in a later run, {failed.reason}"[:LONGEST_REASON], named_at=failed.line)
     node = replace(node, complaint=complaint)
     ending = _bad_ending(own, output.reports[-1], start, is_filtered)
     return _aborted(node, own, ending) if ending else node
@@ -95,8 +97,8 @@ def _node(own: NodeText, file: str, output: Output, most_logs: int, is_filtered:
 
 def _failed_runs(own: NodeText) -> Iterator[_FailedRun]:
     """Yield the failures among a node's last lines, its launcher's complaints, and the last command that asked it."""
-    last_lines = own.text.removesuffix("\n").rsplit("\n", _LAST_LINES)[-_LAST_LINES:] if own.text else []
-    for number, line in zip(own.numbers[-_LAST_LINES:], last_lines, strict=False):
+    last_lines = own.text.removesuffix("\n").rsplit("\n", LAST_LINES)[-LAST_LINES:] if own.text else []
+    for number, line in zip(own.numbers[-LAST_LINES:], last_lines, strict=False):
         # A log's own lines are nearly all indented.
         if line[:1].strip() and is_failed_run(line):
             yield _FailedRun(number, line, never_started(line))
@@ -114,10 +116,9 @@ def _bad_ending(own: NodeText, report: Report, start: int, is_filtered: bool) ->
     after = own.text.split("\n")[report.source.last_line :]
     ran_something_else = any(line.strip() and not _may_end_a_run(line) for line in after)
     for number, reason in own.complaints:
-        if is_crash(reason) and (number >= start or own.is_gathered) and not any(map(is_prompt, after)):
-            return Remark(line=number, text=reason)
+        has_crashed = is_crash(reason) and (number >= start or own.is_gathered) and not any(map(is_prompt, after))
         # grep fails where it finds nothing, and head makes the program fail.
-        if number >= start and not (is_filtered or ran_something_else):
+        if has_crashed or (number >= start and not (is_filtered or ran_something_else)):
             return Remark(line=number, text=reason)
     return None
 

@@ -271,3 +271,60 @@ def test_no_command_passes_a_node_that_failed_after_its_whole_log(ending):
 def test_the_only_source_that_is_left_is_no_pass(form, name):
     result = clparse.compare(write("old.txt", tagged(form, [GPU, GPU])), write("new.txt", tagged(form, [GPU])))
     assert [(found.rule, found.host) for found in result.findings] == [("node-absent", name.format(n=1))]
+
+
+@pytest.mark.parametrize("heading", ["=== {} ===", "==> {} <==", "{}:", "Host: {}"])
+@pytest.mark.parametrize(
+    ("second", "verdict"),
+    [("\n", "inconclusive"), (FAILURES[2], "fail"), ("ssh: connect to host n2 port 22: No route to host\n", "fail")],
+)
+def test_a_loops_heading_with_no_log_below_it(heading, second, verdict):
+    text = "".join(f"{heading.format(f'n{n}')}\n{log}" for n, log in enumerate([GPU, second, CPU], 1))
+    assert verdicts(text) == {"n1": "pass", "n2": verdict, "n3": "pass"}
+    assert values(nodes_in(text, "run.txt")[2].reports) == clean(CPU)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"mesa22:\n{GPU}mesa23:\n{CPU}",
+        f"run1:\n{FAILURES[2]}run2:\n{GPU}",
+        f"rocm5.7:\n{FAILURES[2]}rocm6.0:\n{GPU}",
+        f"{GPU}$ ssh box clinfo\nssh: connect to host box port 22: No route to host\n$ ssh box clinfo\n{CPU}",
+    ],
+    ids=["drivers", "runs", "versions", "ssh"],
+)
+def test_one_machines_logs_are_no_fleet(text):
+    assert not is_fleet(nodes_in(text, "post.txt"))
+
+
+def test_a_host_that_ssh_lost_between_logs_without_tags():
+    text = f"{GPU}ssh: connect to host beta port 22: No route to host\n{GPU}"
+    assert verdicts(text) == {"beta": "fail", "run.txt": "pass"}
+
+
+@pytest.mark.parametrize(
+    ("above", "form", "silent"),
+    [
+        ("$ srun -l -n3 clinfo", "{n}: ", {"2": "inconclusive"}),
+        ("$ mpirun -np 2 --tag-output clinfo", "[1,{n}]<stdout>:", {}),
+        ("Attaching to gpu-0, gpu-1, gpu-2, db-1", "gpu-{n} | ", {"gpu-2": "inconclusive"}),
+        ("I ran it on gpu-0 and gpu-1, but not on gpu-2", "gpu-{n} | ", {}),
+    ],
+)
+def test_a_node_that_was_announced_and_printed_nothing(above, form, silent):
+    found = verdicts(f"{above}\n{tagged(form, [GPU, GPU])}")
+    assert len(found) == 2 + len(silent)
+    assert {name: verdict for name, verdict in found.items() if verdict != "pass"} == silent
+
+
+def test_ranks_below_a_hosts_heading_are_nodes():
+    ranks = tagged("{n}: ", [GPU, CPU])
+    text = f"n1 | CHANGED | rc=0 >>\n{ranks}n2 | FAILED | rc=1 >>\n{ranks}srun: error: n2: task 1: Killed\n"
+    assert verdicts(text)["n1/0"] == verdicts(text)["n1/1"] == "pass"
+    assert "fail" in verdicts(text).values()
+    nodes = {node.name: node for node in nodes_in(text, "run.txt")}
+    assert [values(nodes[name].reports) for name in ("n1/0", "n1/1")] == [clean(GPU), clean(CPU)]
+    line = nodes["n2/1"].reports[0].devices[0].lines["CL_DEVICE_NAME"]
+    assert line > ranks.count("\n")
+    assert text.splitlines()[line - 1].startswith("1:   Device Name")

@@ -3,12 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from clparse.fleet.split.failures import (
-    Complaint,
-    blames,
-    is_program_failure,
-    sounds_like_a_failure,
-)
+from clparse.fleet.split.detection import begins_a_log, leading_label
+from clparse.fleet.split.failures import Complaint, blames, is_program_failure, sounds_like_a_failure
 from clparse.fleet.split.names import family, is_no_host
 from clparse.fleet.split.streams import SortedLines, Stream
 from clparse.parse.lines import is_driver_message, is_first_person, is_prompt, may_be_prose
@@ -35,12 +31,14 @@ def assign_complaints(lines: SortedLines, others: Sequence[Line]) -> None:
         ranks = complaint.ranks if complaint.ranks.isdigit() else f"[{complaint.ranks}]"
         return f"{rank[1] if rank else 'rank'}{ranks}"
 
+    # One machine's owner may quote ssh too, but a loop over hosts prints several logs.
+    starts = sum(begins_a_log(leading_label(line)) for _, line in (*lines.untagged, *lines.far_away))
     unnamed: list[Line] = []
     for number, complaint in lines.complaints:
         if name := name_of(complaint):
             stream = lines.stream_named(name, number)
             stream.complaints.append((number, complaint.reason))
-            stream.is_named_by_launcher |= not complaint.is_from_ssh
+            stream.is_named_by_launcher |= starts > 1 or not complaint.is_from_ssh
         else:
             unnamed.append((number, complaint.reason))
     if logs:

@@ -39,6 +39,9 @@ _HEADING_SIGNS = (
     r"\]: (?:FAILED|UNREACHABLE)! =>",
     r"\] => ",
 )
+# One machine's runs and drivers are numbered too, as in run2 and rocm6.1.
+_NOT_A_HOST = r"(?:run|try|test|attempt|step|day|v|log|output)[_-]?\d|\S*\d\.\d"
+_NUMBERED_HEADING = re.compile(rf"(\W*(?:(?i:host|node)\W+)?)(?!{_NOT_A_HOST})([a-z][a-z_./-]*\d[\w./-]*+)(\W*)")
 _OTHER_SIGNS = (
     r"pdsh@",
     r"clush: ",
@@ -92,6 +95,22 @@ def samples_in(text: str) -> Iterator[Sample]:
             yield Sample(prefix, before[len(prefix) :][:1].strip("{"), found[0])
 
 
+def numbered_heading(text: str) -> re.Pattern[str] | None:
+    """Return the form of the line above the first log, if it holds a name such as gpu01 and recurs with other numbers.
+
+    A shell's loop prints such lines, and so do `tail` and Salt. The pattern's group is the name.
+    """
+    if not (first := _FIRST_LABEL.search(text)):
+        return None
+    above, _, tag = text[max(0, first.start() - 200) : first.start()].rpartition("\n")
+    # Among tagged lines, an empty one looks like a heading.
+    if tag.strip(" \t{") or not (found := _NUMBERED_HEADING.fullmatch(above.rstrip().rpartition("\n")[2])):
+        return None
+    before, name, after = (re.sub(r"\d+", r"\\d+", re.escape(part)) for part in found.groups())
+    heading = re.compile(rf"(?m)^{before}({name}){after}[ \t]*$")
+    return heading if len(set(heading.findall(text))) > 1 else None
+
+
 def has_headings(text: str) -> bool:
     """Return True if the text may have the headings of dshbak, clush or Ansible."""
     return any(re.search(sign, text) for sign in _HEADING_SIGNS)
@@ -104,4 +123,4 @@ def has_other_signs(text: str) -> bool:
 
 def may_be_a_fleet(text: str) -> bool:
     """Return False if the text surely holds no tag, no heading and no message of a launcher."""
-    return any(samples_in(text)) or has_headings(text) or has_other_signs(text)
+    return any(samples_in(text)) or has_headings(text) or has_other_signs(text) or bool(numbered_heading(text))

@@ -11,6 +11,8 @@ from clparse.model.host_names import NAMES
 from clparse.parse.lines import is_crash
 
 PROGRAM = r"(?:clinfo|deviceQuery|clparse)"
+LAST_LINES = 20  # of a node's output, in which its failure is looked for
+LONGEST_REASON = 200
 _LONGEST = 400
 _RANKS = r"(?P<ranks>\d+(?:[-,]\d+)*)"
 _MPI = r"(?:mpirun|mpiexec|prterun|orterun)"

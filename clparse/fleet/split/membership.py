@@ -8,7 +8,13 @@ from enum import Enum, auto
 from clparse.fleet.split.blame import UNNAMED
 from clparse.fleet.split.commands import Command
 from clparse.fleet.split.detection import begins_a_log
-from clparse.fleet.split.failures import is_failed_run, is_program_failure, is_shell_error, sounds_like_a_failure
+from clparse.fleet.split.failures import (
+    LAST_LINES,
+    is_failed_run,
+    is_program_failure,
+    is_shell_error,
+    sounds_like_a_failure,
+)
 from clparse.fleet.split.names import family, is_no_host
 from clparse.fleet.split.streams import Stream
 from clparse.model.host_names import short
@@ -18,7 +24,6 @@ from clparse.parse.lines import starts_with_command
 _AN_INDEX_OR_A_FILE = re.compile(
     r"(?i:device|platform|card)\W?\d*|[CG]PU\d|[\d:,/-]+|\d+\.\d+|.*\.(?:txt|log|out|err|json|md|[ch]|cpp|py)\b.*"
 )
-_LAST_LINES = 20
 
 
 class Membership(Enum):
@@ -100,7 +105,7 @@ class Members:
             return Membership.OTHER
         if stream in self._of_other_programs:
             return self._membership_of_another_program(stream)
-        if stream.complaints or any(map(is_failed_run, stream.lines[-_LAST_LINES:])):
+        if stream.complaints or any(map(is_failed_run, stream.lines[-LAST_LINES:])):
             return Membership.NODE
         if self._was_asked_something_else(stream):
             return Membership.OTHER
@@ -114,7 +119,7 @@ class Members:
         return self._membership_by_company(stream)
 
     def _membership_of_another_program(self, stream: Stream) -> Membership:
-        """A host's other programs, or a pod's other containers, count only where they tell of a failure."""
+        """Judge a host's other program, or a pod's other container. It counts only where it tells of a failure."""
         if any(map(is_program_failure, stream.lines)):
             return Membership.NODE
         is_a_silent_host = stream.name not in self._log_names and self._is_named_like_a_node(stream)

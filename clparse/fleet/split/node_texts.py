@@ -1,6 +1,5 @@
 """Splits a text into what each node printed, and the rest."""
 
-import re
 from array import array
 from collections.abc import Iterable, Sequence
 from heapq import merge
@@ -10,11 +9,12 @@ from typing import NamedTuple
 from clparse.fleet.split import ansible
 from clparse.fleet.split.blame import assign_complaints
 from clparse.fleet.split.commands import Command
-from clparse.fleet.split.detection import begins_a_log, leading_label
-from clparse.fleet.split.failures import is_failure
+from clparse.fleet.split.detection import begins_a_log, leading_label, samples_in
+from clparse.fleet.split.failures import LAST_LINES, LONGEST_REASON, is_failure
 from clparse.fleet.split.marks import Mark, with_marks
 from clparse.fleet.split.membership import Members, Membership
 from clparse.fleet.split.names import family, name_streams
+from clparse.fleet.split.silent import NO_ANSWER, silent_nodes
 from clparse.fleet.split.sorting import sort_lines
 from clparse.fleet.split.streams import SortedLines, Stream
 from clparse.model.errors import ClparseError
@@ -22,10 +22,7 @@ from clparse.model.host_names import MOST_NODES, expand, natural_order, short
 from clparse.parse.lines import ELISION
 from clparse.parse.paste.page import Line
 
-_LONGEST_REASON = 200
-_LAST_LINES = 20
 _MOST_DOUBTFUL_LINES = 200  # more are some program's own log
-NO_ANSWER = "the command names it, and it printed nothing"
 
 
 class NodeText(NamedTuple):
@@ -68,7 +65,7 @@ def from_ansibles_tree(text: str, name: str) -> SplitText | None:
     return SplitText([NodeText(host, text, numbers, 1, _reason(result.lines, complaints), complaints=complaints)], "")
 
 
-def _split(text: str) -> SplitText | None:
+def _split(text: str, is_nested: bool = False) -> SplitText | None:
     lines = sort_lines(text)
     of_other_programs = name_streams(lines.streams.values())
     assign_complaints(lines, _lines_without_a_log(lines))
@@ -88,11 +85,34 @@ def _split(text: str) -> SplitText | None:
             if all(members.of[stream] is Membership.MAYBE for stream in streams):
                 made[key] = made[key]._replace(may_have_a_log=True)
         texts.append(made[key]._replace(name=name, asked_at=asked_at.get(short(name))))
-    texts += _silent_nodes(runs, {each.name for each in texts}, is_filtered)
-    texts += _skipped_ranks(texts)
+    first_line = min((stream.first_line for stream in nodes), default=0)
+    silent = silent_nodes({each.name for each in texts}, runs, lines.untagged, first_line)
+    if not is_nested:
+        texts = [inner for each in texts for inner in _nodes_within(each)]
+    texts += [NodeText(name, "", (), at, NO_ANSWER, may_have_a_log=not is_lost) for name, at, is_lost in silent]
     others = [stream for stream, membership in members.of.items() if membership is Membership.OTHER]
     rest = _as_text([*lines.untagged, *lines.far_away, *lines.originals(others)])
     return SplitText(sorted(texts, key=lambda each: natural_order(each.name)), rest, is_filtered)
+
+
+def _nodes_within(outer: NodeText) -> list[NodeText]:
+    """Return the sources that are tagged below a node's heading, such as a host's ranks, or else the node itself."""
+    if not (outer.is_gathered and any(samples_in(outer.text)) and (parts := _split(outer.text, is_nested=True))):
+        return [outer]
+    # A host fails if one of its sources does. Where none shows that, all are in doubt.
+    unexplained = () if any(each.complaints for each in parts.nodes) else outer.complaints
+    nodes = [
+        each._replace(
+            name=f"{outer.name}/{each.name}",
+            numbers=[outer.numbers[number - 1] for number in each.numbers],
+            named_at=outer.numbers[each.named_at - 1],
+            complaints=[*((outer.numbers[number - 1], text) for number, text in each.complaints), *unexplained],
+            asked_at=outer.asked_at,
+        )
+        for each in parts.nodes
+    ]
+    has_its_own_log = any(map(leading_label, parts.rest.split("\n")))
+    return [*nodes, outer._replace(text=parts.rest)] if has_its_own_log else nodes
 
 
 def _lines_without_a_log(lines: SortedLines) -> list[Line]:
@@ -145,7 +165,7 @@ def _node_text(stream: Stream, marks: list[Mark], unfinished_line: int | None, i
     is_finished = bool(lines) and numbers[-1] != unfinished_line
     text = "\n".join([*lines, ""] if is_finished else lines)
     failures = [*stream.complaints, *stream.other_failures]
-    has_failed = bool(failures) or any(is_failure(line) for line in lines[-_LAST_LINES:] if line[:1].strip())
+    has_failed = bool(failures) or any(is_failure(line) for line in lines[-LAST_LINES:] if line[:1].strip())
     # No tool prints a heading with nothing at all below it.
     is_damaged = is_filtered or not lines or bool(stream.first_label) or any(map(_lacks_its_end, lines))
     return NodeText(
@@ -176,11 +196,11 @@ def _without_padding(lines: list[str]) -> list[str]:
 def _reason(lines: Sequence[str], complaints: Sequence[Line]) -> str:
     """Return why a node gave no log. Its own words say more than a launcher's exit code."""
     ignored = ("$ ", ELISION, "Warning: Permanently")
-    said = [line for line in lines[-_LAST_LINES:] if line.strip() and not line.startswith(ignored)]
+    said = [line for line in lines[-LAST_LINES:] if line.strip() and not line.startswith(ignored)]
     failures = (line for line in said if line[:1].strip() and is_failure(line))
     explained = [text for _, text in complaints if "exited with" not in text.lower()]
     candidates = (*failures, *explained, *said[-1:], *(text for _, text in complaints), "it printed nothing")
-    return " ".join(candidates[0].split())[:_LONGEST_REASON]
+    return " ".join(candidates[0].split())[:LONGEST_REASON]
 
 
 def _last_asked(runs: Sequence[tuple[int, Command]], nodes: Sequence[Stream]) -> dict[str, int]:
@@ -188,26 +208,6 @@ def _last_asked(runs: Sequence[tuple[int, Command]], nodes: Sequence[Stream]) ->
     last_line = max((stream.numbers[-1] for stream in nodes if stream.numbers), default=0)
     answered = [(at, command) for at, command in runs if at < last_line and not command.is_filtered]
     return {short(name): at for at, command in answered for name in command.names}
-
-
-def _silent_nodes(runs: Sequence[tuple[int, Command]], heard: set[str], is_filtered: bool) -> list[NodeText]:
-    """Return the nodes that only a command names. pdsh prints names without their domain."""
-    known = {*heard, *map(short, heard)}
-    named_at = {name: at for at, command in reversed(runs) for name in command.names}
-    return [
-        NodeText(name, "", (), at, NO_ANSWER, may_have_a_log=is_filtered)
-        for name, at in named_at.items()
-        if name not in known and short(name) not in heard
-    ]
-
-
-def _skipped_ranks(nodes: Sequence[NodeText]) -> list[NodeText]:
-    """Return the ranks that printed nothing. Ranks count from 0, so a higher one shows that they exist."""
-    ranks = {int(each.name) for each in nodes if re.fullmatch(r"0|[1-9][0-9]{0,4}", each.name)}
-    if 0 not in ranks or max(ranks) > 2 * len(ranks):
-        return []
-    skipped = sorted(set(range(max(ranks))) - ranks)
-    return [NodeText(str(rank), "", (), nodes[0].named_at, "", may_have_a_log=True) for rank in skipped]
 
 
 def _as_text(lines: list[Line]) -> str:

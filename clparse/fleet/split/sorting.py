@@ -1,8 +1,9 @@
 """Sorts all the lines of a text into streams: first by headings, then by tags."""
 
 from clparse.fleet.split.crops import with_crops_marked
-from clparse.fleet.split.detection import has_headings, has_other_signs, samples_in
+from clparse.fleet.split.detection import has_headings, has_other_signs, numbered_heading, samples_in
 from clparse.fleet.split.glued import rejoin, tags_within_lines, unglued
+from clparse.fleet.split.loops import sort_by_loop_headings
 from clparse.fleet.split.sections import SectionSorter, without_margin
 from clparse.fleet.split.streams import SortedLines
 from clparse.fleet.split.tagged import TagSorter
@@ -18,6 +19,8 @@ def sort_lines(text: str) -> SortedLines:
         if sorted_lines.streams:
             TagSorter(_layouts_in("\n".join([line for _, line in left])), sorted_lines).sort(left)
             return sorted_lines
+    if (heading := numbered_heading(text)) and (by_heading := sort_by_loop_headings(_lines(text), heading)):
+        return by_heading
     layouts = _layouts_in(text)
     if layouts == [HOST_PREFIX] and not has_other_signs(text):
         return SortedLines([])  # what stands before the labels is a timestamp or a quotation mark
