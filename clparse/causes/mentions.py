@@ -72,13 +72,14 @@ def is_printed(before: str, after: str) -> bool:
 
 
 def is_stated(before: str, after: str) -> bool:
-    """Return True if a sentence tells a thing of the writer's machine, and does not ask, suppose or deny it."""
+    """Return True if a sentence tells a thing of the writer's machine, and does not suppose or deny it."""
     if re.search(_ANOTHER_MACHINE, before) or re.match(rf"(?: \S+){{0,3}} {_ANOTHER_MACHINE[4:]}", after):
         return False
     if re.search(rf"(?i)(?:{_DENIAL})(?: \w+){{1,2}} [\"`][^\"`]*$", before):
         return False
     is_owned = re.search(r"(?i)\b(?:my|our|I have|I've got|I got|I use|I'm (?:on|using))(?: \S+){0,4} ?$", before)
-    if not is_owned and (after.endswith("?") or re.search(_SUPPOSED, before, re.IGNORECASE)):
+    is_asked_of_another = after.endswith("?") and re.search(r"(?i)\b(?:you|your|anyone|anybody|buy)\b", before + after)
+    if not is_owned and (is_asked_of_another or re.search(_SUPPOSED, before, re.IGNORECASE)):
         return False
     return bool(re.search(_FAILS_THERE, before)) or not re.search(_DENIED_JUST_BEFORE, before)
 

@@ -53,7 +53,8 @@ _ME_TOO = (
     r"(?i)\W*(?:same (?:\w+ )?here|me too|\+1\b|I(?:'m| am)? (?:also )?(?:have|having|get|getting|see|seeing) the same)"
 )
 _MARKUP = (
-    r"</?(?:pre|font|span|b|code|samp|details|summary)\b[^<>]{0,200}>|\[/?(?:code|quote)\]|\[\d{1,2}(?:;\d{1,2})?m"
+    r"</?(?:pre|font|span|b|code|samp|details|summary)\b[^<>]{0,200}>|\[/?(?i:code|quote|font|color)(?:=[^]]*)?\]"
+    r"|\[\d{1,2}(?:;\d{1,2})?m"
 )
 _LONGEST_HEAD = 300
 _LONGEST_LINE = 2000

@@ -48,7 +48,7 @@ class Reading(NamedTuple):
         has_subject = (
             system.gpus or system.messages or system.dkms or any(system.releases.values())
         ) and self._is_about_the_stack()
-        return bool(has_subject and re.search(_TROUBLE, self.post.lowered))
+        return bool(system.icd_files or system.dkms or (has_subject and re.search(_TROUBLE, self.post.lowered)))
 
     def _is_about_the_stack(self) -> bool:
         is_about_a_gpu = any(re.search(r"(?i)\bgpus?\b", run.row.text) for run in self.system.runs)

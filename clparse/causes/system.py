@@ -32,6 +32,7 @@ class Trust(IntEnum):
     UNKNOWN = 0
     IMPLIED = auto()  # as a CPU's name implies its graphics
     PAST = auto()  # told of a time or a place where things worked
+    ASKED = auto()  # named in the reporter's own question
     TOLD = auto()
     PRINTED = auto()
 
@@ -94,11 +95,7 @@ class Device(NamedTuple):
     vendor: str
     is_gpu: bool
     platform: str = ""
-
-    @property
-    def is_from_mesa(self) -> bool:
-        """Whether Mesa lists it, and not its vendor's own runtime."""
-        return self.platform in ("Clover", "rusticl")
+    is_from_a_stand_in: bool = False  # Mesa or AMD's legacy runtime lists it, which says nothing of the vendor's own
 
 
 @dataclass(eq=False)
@@ -154,7 +151,7 @@ class Gpu:
     @property
     def own_offers(self) -> list[Run]:
         """The runs in which its vendor's runtime lists it."""
-        return [run for run, device in self.offers if not device.is_from_mesa]
+        return [run for run, device in self.offers if not device.is_from_a_stand_in]
 
     def may_be(self, other: "Gpu") -> bool:
         """Return True unless the vendor, the PCI id or the family tells the two apart."""
@@ -192,6 +189,9 @@ class Statement(Enum):
     AFTER_SUSPEND = "it fails after a suspend"
     AFTER_UNPLUGGING = "it fails after a GPU is unplugged"
     GPU_IS_UNLISTED = "the GPU is not officially supported"
+    GPU_IS_PASSED_THROUGH = "the GPU is passed to a virtual machine"
+    ANOTHER_PROGRAM_LISTS_IT = "another program lists the GPU"
+    HAS_AMDGPU_PRO = "AMDGPU-PRO is installed"
     USES_FAST_MATH = "kernels are built with -cl-fast-relaxed-math"
     SOLVED = "it was solved"
 
@@ -277,6 +277,15 @@ class System:
         """Return each listing of a platform, or of a vendor's own, with whether it may have a device."""
         start = _OWN_PLATFORMS.get(name, name or "(?!)")
         return [fact for run in self.runs for each, fact in run.platforms.items() if re.match(start, each)]
+
+    @property
+    def idle_rusticl(self) -> Row | None:
+        """The line that shows rusticl to be there without a device, or to be the only driver for a GPU."""
+        is_alone = all(re.search("rusticl|mesa|pocl", name) for name in self.icd_files) and not self.platforms(
+            "rusticl"
+        )
+        registered = self.icd_files.get("rusticl.icd")
+        return self.empty_platform("rusticl") or (registered.row if registered and is_alone else None)
 
     def empty_platform(self, name: str) -> Row | None:
         """Return the line of a platform, or of a vendor's own, that surely has no device."""

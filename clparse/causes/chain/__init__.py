@@ -65,10 +65,14 @@ def _gpu_faults(subject: Subject) -> Iterator[Fault]:
         )
         if is_its_own and not is_harmless and not match.case.fatal and match.case.stage is not Stage.JOB:
             found.insert(0, Fault(match.case, match.rows, match.values, gpu, match.case.strength))
+    is_rocm_down = any(run.vendor == "AMD" for run in subject.printed_failures)
     for fault in found:
         # WSL has no kernel module or device node of the GPU's.
         is_absent_link = Stage.MODULE <= fault.stage <= Stage.START and system.within["wsl"]
-        if (subject.is_missed or fault.is_shown) and not is_absent_link and not is_overruled(fault, subject):
+        # Where ROCm itself does not start, the break is not in OpenCL's own files.
+        is_past_the_break = fault.stage in (Stage.REGISTRATION, Stage.LIBRARY) and is_rocm_down and not gpu.agents
+        is_likely = subject.is_missed and not is_past_the_break
+        if (is_likely or fault.is_shown) and not is_absent_link and not is_overruled(fault, subject):
             yield fault
 
 

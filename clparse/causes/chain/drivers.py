@@ -53,17 +53,21 @@ def registration_faults(subject: Subject) -> Iterator[Fault]:
     if system.package_search and not has_package and not (escapes_search and gpu.started):
         rows = (each.row for each in system.packages.values())
         yield subject.fault("no-driver-package", system.package_search.row, *rows)
-    if is_nvidia_container and gpu.started and not system.platforms("NVIDIA"):
-        yield subject.fault("nvidia-container-likely-without-icd", gpu.started[0], system.within["container"].row)
+    if is_nvidia_container and not system.platforms("NVIDIA") and not system.is_examined:
+        yield subject.fault("nvidia-container-likely-without-icd", system.within["container"].row, *gpu.started[:1])
     yield from _loader_of_its_own(subject)
 
 
 def _loader_of_its_own(subject: Subject) -> Iterator[Fault]:
     """Yield a fault where the system lists the GPU, and a program that brings its own loader does not."""
     system, gpu = subject.system, subject.gpu
-    failed = next((run for run in subject.failures if run.outcome is not Outcome.CRASHED), None)
+    empty = [run for run in subject.failures if run.outcome is not Outcome.CRASHED]
+    failed = min(empty, key=lambda run: run.outcome is not Outcome.NO_PLATFORM, default=None)
     if failed and gpu.offers and system.within["conda"] and failed.outcome is Outcome.NO_PLATFORM:
         yield subject.fault("conda-hides-drivers", failed.row, system.within["conda"].row)
+    elsewhere = system.statements.get(Statement.ANOTHER_PROGRAM_LISTS_IT) or (gpu.offers and gpu.offers[0][0].row)
+    if failed and failed.outcome is Outcome.NO_PLATFORM and elsewhere and system.os.value == "Windows":
+        yield subject.fault("program-has-its-own-loader", failed.row, elsewhere)
     if failed and system.within["sandbox"]:
         yield subject.fault("sandbox-without-driver", failed.row, system.within["sandbox"].row)
 
@@ -97,8 +101,13 @@ def _off_the_search_path(subject: Subject) -> Iterator[Fault]:
     # From ROCm 3.5 on, a runtime that loads shows its platform even without a GPU.
     would_be_listed = gpu.agents or system.releases["rocm"].value.is_after("3.4")
     is_absent = any(run.outcome is Outcome.NO_PLATFORM or run.is_whole for run in system.runs)
-    if gpu.vendor == "AMD" and registered and would_be_listed and is_absent and not system.platforms("AMD"):
-        yield subject.fault("amd-driver-does-not-load", registered[-1].row, *gpu.agents[:1])
+    if gpu.vendor != "AMD" or not registered or system.platforms("AMD"):
+        return
+    fault = subject.fault("amd-driver-does-not-load", registered[-1].row, *gpu.agents[:1])
+    if would_be_listed and is_absent:
+        yield fault
+    elif any(each.value == "libamdocl64.so" for each in registered):
+        yield fault.as_a_guess()
 
 
 def examined_faults(subject: Subject) -> Iterator[Fault]:

@@ -26,6 +26,8 @@ def faults(subject: Subject) -> Iterator[Fault]:
     nvvm = next((seen for name, seen in system.missing_libraries.items() if "nvvm" in name), None)
     if nvvm and any(run.outcome is Outcome.BUILD_FAILED for run in system.failures):
         yield subject.fault("nvvm-missing", nvvm.row)
+    if (uvm := system.nodes["/dev/nvidia-uvm"].error).value == "Input/output error":
+        yield subject.fault("uvm-is-wedged", uvm.row)
     kfd = system.nodes["/dev/kfd"].error
     interruption = system.statements.get(Statement.AFTER_UNPLUGGING) or system.statements.get(Statement.AFTER_SUSPEND)
     if interruption and kfd.value in ("Invalid argument", "Resource temporarily unavailable"):

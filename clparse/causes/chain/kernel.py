@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from clparse.causes.chain.faults import Fault, Subject
 from clparse.causes.chain.proofs import MODULES
 from clparse.causes.extract.live import NO_SUCH_FILE
-from clparse.causes.system import version
+from clparse.causes.system import Statement, version
 
 
 def faults(subject: Subject) -> Iterator[Fault]:
@@ -24,7 +24,11 @@ def _binding(subject: Subject) -> Iterator[Fault]:
     if module.value == "none":
         yield subject.fault("no-module-bound", module.row, gpu.row, module=" or ".join(own))
     elif module.value in ("vfio-pci", "pci-stub"):
-        yield subject.fault("bound-to-vfio", module.row, module=module.value)
+        # Beside a card that the host keeps, that is on purpose.
+        if not any(each.module.value in own and not each.is_integrated for each in system.gpus):
+            yield subject.fault("bound-to-vfio", module.row, module=module.value)
+    elif gpu.vendor == "Arm" and (mesa := system.modules["panthor"] or system.modules["panfrost"]).value:
+        yield subject.fault("libmali-on-mesas-module", mesa.row, system.runtimes.get("Arm", mesa.row))
     elif module.value == "nouveau" and "nouveau" not in system.variables["RUSTICL_ENABLE"].value:
         yield subject.fault("bound-to-nouveau", module.row)
     elif subject.uses_rocm and (module.value == "radeon" or (not module and system.modules["radeon"].value)):
@@ -78,15 +82,25 @@ def _releases(subject: Subject) -> Iterator[Fault]:
         number = ".".join(map(str, version(module.version)[:2]))
         if rocm.value.is_before(number) or rocm.value.is_after(number):
             yield subject.fault("rocm-module-of-another-release", module.row, rocm.row, module=number, rocm=rocm.value)
-    is_stock = system.kernel and not system.dkms and "kfd" not in system.kernel.value
-    if (
-        is_stock
-        and (4,) <= version(system.kernel.value) < (4, 17)
-        and not gpu.is_integrated
-        and system.modules["amdkfd"]
-        and not system.modules["amdkfd"].value
-    ):
-        yield subject.fault("kernel-before-kfd", system.kernel.row, system.modules["amdkfd"].row)
+    yield from _stock_module(subject)
+
+
+def _stock_module(subject: Subject) -> Iterator[Fault]:
+    """Yield a fault where ROCm does not start, and the amdgpu module that runs is not the one that it needs."""
+    system, kernel = subject.system, subject.system.kernel
+    if not any(run.vendor == "AMD" for run in subject.failures):
+        return
+    absent = next((each for name in ("amdkcl", "amdkfd") if (each := system.modules[name]) and not each.value), None)
+    is_before_kfd = (4,) <= version(kernel.value) < (4, 17) and "kfd" not in kernel.value
+    if absent and is_before_kfd:
+        yield subject.fault("kernel-before-kfd", kernel.row, absent.row)
+    # Up to 1.6, ROCm came with a kernel of its own.
+    elif is_before_kfd and system.releases["rocm"].value.is_before("1.7"):
+        yield subject.fault("kernel-before-kfd", kernel.row, system.releases["rocm"].row)
+    elif system.dkms and absent is system.modules["amdkcl"] and absent:
+        yield subject.fault("dkms-module-not-running", absent.row, system.dkms[-1].row)
+    if pro := system.statements.get(Statement.HAS_AMDGPU_PRO):
+        yield subject.fault("amdgpu-pro-beside-rocm", pro)
 
 
 def _absent_nodes(subject: Subject) -> Iterator[Fault]:

@@ -9,7 +9,7 @@ from clparse.causes.chain.subjects import cards_listed
 from clparse.causes.extract.live import NO_SUCH_FILE
 from clparse.causes.post import Row
 from clparse.causes.support import support_of
-from clparse.causes.system import Trust
+from clparse.causes.system import Statement, System, Trust, version
 
 _PASSES_A_DEVICE = r"--device|--gpus|--privileged|--runtime|/dev|--nv\b|--rocm\b|\\$|compose|exec"
 
@@ -19,14 +19,19 @@ def faults(subject: Subject) -> Iterator[Fault]:
     system = subject.system
     if system.within["wsl"]:
         yield from _wsl(subject)
-    elif system.within["vm"] and not any(gpu.slots or gpu.started for gpu in system.gpus):
+    elif system.within["vm"] and not _has_a_real_gpu(system):
         has_only_the_cpu_in_mind = "pocl.icd" in system.icd_files and not system.gpus
         if not has_only_the_cpu_in_mind:
-            yield subject.fault("emulated-adapter", system.within["vm"].row, adapter=system.within["vm"].value)
+            yield subject.fault("emulated-adapter", system.within["vm"].row)
     if system.within["container"]:
         yield from _container(subject)
     if subject.uses_rocm:
         yield from _rocm_hardware(subject)
+
+
+def _has_a_real_gpu(system: System) -> bool:
+    is_passed = Statement.GPU_IS_PASSED_THROUGH in system.statements or system.modules["amdgpu"].value
+    return is_passed or any(gpu.slots or gpu.started for gpu in system.gpus)
 
 
 def _absent(subject: Subject, *names: str) -> Row | None:
@@ -93,5 +98,12 @@ def _rocm_hardware(subject: Subject) -> Iterator[Fault]:
     )
     if needs_atomics and system.lacks_atomics and not gpu.started:
         yield subject.fault("host-without-atomics", system.lacks_atomics.row, gpu.row, host=system.lacks_atomics.value)
+    if needs_atomics and system.within["vm"] and _has_a_real_gpu(system) and not gpu.started:
+        yield subject.fault("guest-without-atomics", system.within["vm"].row, gpu.row)
+    # The kernel says the same of a chip that it is too old for, and of one that no module of its time knew.
+    for match in (each for each in system.messages if each.case.name == "stock-kfd-too-old"):
+        is_too_new = support and system.releases["rocm"].value.is_before(support.first)
+        if is_too_new or version(system.kernel.value) >= (4, 19):
+            yield subject.fault("chip-newer-than-kfd", *match.rows, gpu.row)
     if needs_atomics and len(gpu.slots) > cards_listed(gpu) > 0:
         yield subject.fault("fewer-agents-than-cards", gpu.row, cards=len(gpu.slots), listed=cards_listed(gpu))

@@ -32,12 +32,7 @@ def faults(subject: Subject) -> Iterator[Fault]:
     ]
     if only_beignet and not (gpu.family and gpu.family.id in ("intel-gen7", "intel-braswell", "intel-gen8-to-9")):
         yield subject.fault("beignet-lacks-the-gpu", *only_beignet, gpu.row)
-    if (
-        (empty := system.empty_platform("rusticl"))
-        and not subject.uses_rocm
-        and gpu.vendor in ("AMD", "Intel")
-        and gpu.family
-    ):
+    if (empty := system.idle_rusticl) and not subject.uses_rocm and gpu.vendor in ("AMD", "Intel") and gpu.family:
         support, mesa = support_of("rusticl", gpu), mesa_release(system)
         if not support:
             yield subject.fault("rusticl-never", gpu.row, empty)

@@ -31,7 +31,7 @@ def failures_of(gpu: Gpu, system: System) -> list[Run]:
     def concerns_it(run: Run) -> bool:
         if run.vendor not in ("", gpu.vendor):
             return False
-        if gpu.own_offers:
+        if gpu.own_offers or (gpu.offers and gpu.vendor not in system.runtimes):
             return run.trust is Trust.PRINTED and not run.vendor
         # rocminfo may warn, and then list the GPU all the same.
         return not (

@@ -51,7 +51,7 @@ def faults(subject: Subject) -> Iterator[Fault]:
     # doctor has tried each variable, and knows.
     if not system.is_examined:
         yield from _masks(subject)
-    if (empty := system.empty_platform("rusticl")) and gpu.vendor != "NVIDIA" and not system.within["wsl"]:
+    if (empty := system.idle_rusticl) and gpu.vendor != "NVIDIA" and not system.within["wsl"]:
         yield from (fault._replace(rows=[*fault.rows, empty]) for fault in _rusticl(subject))
 
 

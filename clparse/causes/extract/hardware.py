@@ -4,14 +4,14 @@ import re
 from itertools import takewhile
 
 from clparse.causes.post import Post, Row
-from clparse.causes.system import DkmsModule, Gpu, System, Trust
+from clparse.causes.system import DkmsModule, Gpu, Outcome, Run, System, Trust
 from clparse.model.hardware.families import PCI_VENDORS
 
 _SLOT = r"(?:[0-9a-f]{4}:)?(?P<slot>[0-9a-f]{2}:[0-9a-f]{2}\.\d)"
 _PCI_ID = rf"(?P<id>(?:{'|'.join(PCI_VENDORS)}):[0-9a-f]{{4}})"
 _GPU_CLASS = r"(?:(?:VGA compatible|3D|Display) controller|Processing accelerators(?=.{0,12}Advanced Micro))"
 _EMULATED = r"VMware|Red Hat|InnoTek|VirtualBox|Cirrus|Hyper-V|Device 1234|SVGA3D|virgl"
-_MODULES = "amdgpu|amdkfd|radeon|nvidia|nvidia_uvm|nouveau|i915|xe"
+_MODULES = "amdgpu|amdkfd|amdkcl|radeon|nvidia|nvidia_uvm|nouveau|i915|xe|panfrost|panthor"
 # From AMD's list of hosts without PCIe atomics: its own before Zen, and Intel's before Haswell.
 WITHOUT_ATOMICS = (
     r"(?i)\b(?:FX(?:\(tm\))?[- ]?[4689]\d{3}|Phenom|Opteron|Athlon(?:\(tm\))? (?:II|64|X[24])|A(?:[468]|10)-[5-9]\d{3}"
@@ -38,7 +38,9 @@ def lspci(post: Post, system: System) -> None:
     # A filter may have left the module's line alone.
     for row, found in post.printed(rf"(?:driver in use: |\bdriver[=:] ?)({_MODULES})\b", "driver"):
         system.modules[found[1]].learn(True, row)
-    for row, found in post.printed(rf"{_SLOT} 03(?:00|02|80): {_PCI_ID}", " 0300: ", " 0302: ", " 0380: "):
+    for row, found in post.printed(
+        rf"{_SLOT} (?:Class )?03(?:00|02|80): (?:Device )?{_PCI_ID}", " 0300: ", " 0302: ", " 0380: "
+    ):
         _on_the_bus(found["id"], found["slot"], row, system)
 
 
@@ -137,6 +139,13 @@ def rocminfo(post: Post, system: System) -> None:
         system.add_listed_gpu(gpu).agents.append(gpu.row)
         system.runtimes.setdefault("AMD", gpu.row)
         system.uses_rocm = True
+    # A whole run that lists only CPUs has found no GPU.
+    starts = [row for row in post.rows_with("hsa agents") if row.text == "HSA Agents"]
+    for start in starts:
+        end = next((row.number for row in post.rows_with("*** done ***") if row.number > start.number), 0)
+        inside = [row for row in post.rows_with("gfx", "device type: gpu", "...") if start.number < row.number < end]
+        if end and not inside:
+            system.runs.append(Run(Outcome.NO_DEVICE, start, vendor="AMD", summary="rocminfo lists no GPU"))
 
 
 def nvidia_smi(post: Post, system: System) -> None:
@@ -173,9 +182,31 @@ def cpu(post: Post, system: System) -> None:
     for row, found in post.printed(r"Host bridge.*", "host bridge"):
         if old := re.search(rf"{WITHOUT_ATOMICS}|(?:2nd|3rd) Gen\w* Core", found[0]):
             system.lacks_atomics.learn(old[0], row)
-    for row, found in post.printed(r"AtomicOpsCap: (?:Routing[+-] )?32bit- 64bit-", "atomicopscap"):
-        if "Routing" in found[0] and "32bit+" not in post.lowered:
-            system.lacks_atomics.learn("its PCIe port", row, Trust.TOLD)
+
+
+def pcie_ports(post: Post, system: System) -> None:
+    """Read from `lspci -vv` whether a port above an AMD GPU is of PCIe 2.0, or routes no atomics."""
+    buses = [
+        int(slot[:2], 16) for gpu in system.gpus if gpu.vendor == "AMD" for slot in gpu.slots if re.match(_SLOT, slot)
+    ]
+    for row, found in post.printed(
+        r"Bus: primary=\w\w, secondary=([0-9a-f]{2}), subordinate=([0-9a-f]{2})", "subordinate="
+    ):
+        if any(int(found[1], 16) <= bus <= int(found[2], 16) for bus in buses):
+            for each in takewhile(lambda each: not re.match(_SLOT, each.text), post.below(row, 90)):
+                if re.match(r"AtomicOpsCap: Routing- 32bit-|LnkCap:.* Speed (?:2\.5|5)GT/s", each.text):
+                    system.lacks_atomics.learn("its PCIe port", each)
+
+
+def silent_commands(post: Post, system: System) -> None:
+    """Read the commands whose empty output says something: a search of dmesg for kfd, and of clinfo for a platform."""
+    for command, rows, is_closed in post.outputs_of(r"^(?:sudo )?dmesg ?\| ?grep (?:-i )?.?kfd.? $|clinfo ?\| ?e?grep"):
+        if is_closed and not rows and "clinfo" in command.heading:
+            system.runs.append(
+                Run(Outcome.NO_DEVICE, command, Trust.TOLD, summary="clinfo lacks what was searched for")
+            )
+        elif is_closed and not rows:
+            system.modules["amdkfd"].learn(False, command)
 
 
 def lsmod(post: Post, system: System) -> None:
@@ -187,6 +218,9 @@ def lsmod(post: Post, system: System) -> None:
             for module in _MODULES.split("|"):
                 if any(word in module for word in searched) or (not searched and len(rows) > 30):
                     system.modules[module].learn(False, command)
+            # The module that DKMS builds uses amdkcl, whose line therefore names amdgpu.
+            if "amdgpu" in searched and has_table and not any(row.text.startswith("amdkcl") for row in rows):
+                system.modules["amdkcl"].learn(False, command)
     for row, found in post.printed(rf"^({_MODULES}) \d+ \d", *_MODULES.split("|")):
         system.modules[found[1]].learn(True, row)
 
@@ -198,4 +232,17 @@ def dkms(post: Post, system: System) -> None:
         system.dkms.append(DkmsModule(found[1], found[2], found[3] or "", found[4], row))
 
 
-EXTRACTORS = (lspci, lshw, inxi, kernel_log, nvidia_smi, opengl, rocminfo, cpu, lsmod, dkms)
+EXTRACTORS = (
+    lspci,
+    lshw,
+    inxi,
+    kernel_log,
+    nvidia_smi,
+    opengl,
+    rocminfo,
+    cpu,
+    pcie_ports,
+    silent_commands,
+    lsmod,
+    dkms,
+)

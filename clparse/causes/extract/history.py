@@ -35,7 +35,7 @@ def _is_a_cure(run: Run, failed_at: int, post: Post, system: System) -> bool:
     # Another runtime or the CPU may only stand in for the one that failed.
     if not gpus and (system.gpus or system.runtimes):
         return False
-    if system.uses_rocm and all(device.is_from_mesa for device in gpus):
+    if system.uses_rocm and all(device.is_from_a_stand_in for device in gpus):
         return False
     if run.row.by_root and not post.row_at(failed_at).by_root:
         return False

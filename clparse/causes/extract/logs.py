@@ -42,7 +42,9 @@ def read_report(report: ReportFacts, post: Post, system: System) -> None:
 def device_of(device: DeviceFacts) -> Device:
     """Return what a diagnosis needs of a report's device."""
     is_gpu = device_type(device) == "GPU" or not (device_type(device) or names_no_gpu(device.name))
-    return Device(device.name, vendor(device), is_gpu, device.platform.name)
+    platform, driver = device.platform.name, device.text("CL_DRIVER_VERSION")
+    is_legacy = platform.startswith("AMD Accelerated") and re.fullmatch(r"[\d.]+(?: \((?:VM|PAL).*)?", driver)
+    return Device(device.name, vendor(device), is_gpu, platform, platform in ("Clover", "rusticl") or bool(is_legacy))
 
 
 def _first_words(report: ReportFacts) -> str:

@@ -26,15 +26,20 @@ _RELEASES: dict[Runtime, str] = {
 }
 _KERNEL = (
     r"(?i)\b(?:kernel|linux)(?: version| is| from| to)?:? v?(?=[3-7]\.\d)|\b(?=[3-7]\.\d{1,2}[\w.+-]* (?:\w+ )?kernel)"
+    r"|(?<![\w./-])(?=[3-7]\.\d{1,2}\.\d+-\d+-(?:generic|amd64|pve))"
 )
 _MOVED = r"[\w.+-]+(?: up)? (?:to|->|\u2192) (?:\w+ )?v?(?=\d)"
 _WITHIN = {
     "container": (
         r"(?i)\b(?:in|inside|within|from|under) (?:a |an |the |my |this )?(?:[\w.-]+ ){0,3}?"
         r"(?:docker|podman|lxc|container|distrobox|pod)\b|Virtualization\W{1,6}(?:Docker|LXC|Podman)|Docker Desktop"
+        r"|\b(?:docker|podman) run\b[^`]*|Dockerfile|docker[- ]compose"
     ),
-    "wsl": r"(?i)\bWSL ?2?\b|Windows Subsystem for Linux",
-    "vm": r"(?i)\b(?:VirtualBox|VMware|Hyper-V|Parallels)\b(?!, \d)",
+    "wsl": r"(?i)\b(?:WSL ?[12]?|WLS2)\b|Windows Subsystem for Linux",
+    "vm": (
+        r"(?i)\b(?:VirtualBox|VMware|ESXi|Hyper-V|Parallels)\b(?!, \d)"
+        r"|\b(?:in|inside|within|on|under|to) (?:an?|my|the|this) (?:[\w.]+ ){0,2}?(?:virtual machine|(?-i:VM)|guest)\b"
+    ),
     "sandbox": r"(?i)\bflatpak\b|\b(?:the|a|as) snap\b|\bsnap (?:version|package)",
 }
 _SYSTEMS = {
@@ -69,7 +74,14 @@ _STATEMENTS = {
         r"(?:rocm|kernel|driver|mesa|linux)[ -]?v?\d"
         rf"|\b(?:rocm|kernel|driver|mesa)[ -]?v?\d[\w.-]* (?:works|worked|was (?:fine|ok|working))|\bis a regression\b"
     ),
-    Statement.AFTER_SUSPEND: r"\b(?:after|on|upon|once)(?: \w+){0,3}? (?:suspend|resum|sleep\b|hibernat|wak(?:e|ing))",
+    Statement.AFTER_SUSPEND: (
+        r"\b(?:after|on|upon|once)(?: \w+){0,3}? (?:suspend|resum|sleep\b|hibernat|wak(?:e|ing))"
+        r"|\b(?:wak|wok|resum)\w+(?: \w+){0,3}? from (?:sleep|suspend|standby|hibernat)"
+    ),
+    Statement.GPU_IS_PASSED_THROUGH: r"\bpass(?:ed|ing)?[ -]?(?:\w+ ){0,3}?thr(?:ough|u)|\bSR-?IOV|\bvfio",
+    Statement.ANOTHER_PROGRAM_LISTS_IT: (
+        r"\b(?:clinfo|hashcat|GPU-Z|Caps Viewer)\b(?: \S+){0,2}? (?:lists|shows|sees|finds|detects|works|has a tick)"
+    ),
     Statement.AFTER_UNPLUGGING: (
         r"\b(?:hot.?)?unplug|\bpull(?:ing)? the eGPU|\b(?:disconnect|detach|unbind)\w* (?:the|my|an?) e?GPU"
     ),
@@ -77,6 +89,7 @@ _STATEMENTS = {
         r"\bno (?:official )?(?:rocm )?support for"
         r"|(?:not|n't) (?:yet )?(?:officially supported|supported officially|on the (?:official )?(?:support\w* )?list)"
     ),
+    Statement.HAS_AMDGPU_PRO: r"amdgpu-pro[ -]1[67]\.\d0",
     Statement.USES_FAST_MATH: "-cl-fast-relaxed-math",
     Statement.SOLVED: (
         r"\b(?:solved|fixed|resolved|cured|that did it|works now|now it works|working now|all good now)\b"
@@ -160,7 +173,7 @@ def _read_surroundings(sentences: Sequence[Sentence], system: System) -> None:
         for kind, pattern in _WITHIN.items():
             for found, trust in sentence.stated(pattern):
                 is_beside = re.search(r"(?i)\b(?:as well|too|also|another container)\b", sentence.text)
-                if trust is Trust.TOLD and not (is_beside and kind == "container"):
+                if trust >= Trust.ASKED and not (is_beside and kind == "container"):
                     system.within[kind].learn(found[0], sentence.row, trust)
     if any(gpu.vendor == "AMD" for gpu in system.gpus):
         slow_link = r"(?i)\b(?:Thunderbolt ?[12]|TB[12]|PCI-?e(?:xpress)? ?(?:gen ?)?[12](?:\.[01])?(?![\dx.]))\b"

@@ -11,10 +11,12 @@ from clparse.causes.system import System, Trust
 from clparse.parse.lines import is_foreign_field
 
 # People describe their machine near the start.
-_MOST_TEXT = 30_000
+_MOST_TEXT = 40_000
 _NOT_PROSE = (
     r"\W*(?:(?:[0-9a-f]{4}:)?[0-9a-f]{2}[:.][0-9a-f]|Subsystem:|alias|firmware:|W: |#\d+ |File \"|cl_|Agent \d+$)"
 )
+# Links, emphasis and what is struck out.
+_NO_PART_OF_IT = r"\[[^][]{0,100}\]\(http[^)]*\)|https?://\S+|\*\*|~~[^~]{1,200}~~ ?"
 _FIELD_OF_A_FORM = (
     r"(?i)gpu|card|graphics|video|cpu|processor|\bos\b|system|distr|kernel|rocm|driver|mesa|opencl|error|edit|update"
     r"|hardware|machine|host|device|warn|info|option"
@@ -38,6 +40,8 @@ class Sentence(NamedTuple):
         before, after = self.text[: found.start()], self.text[found.end() :]
         if not is_stated(before, after):
             return Trust.UNKNOWN
+        if after.endswith("?") and not re.search(r"(?i)\bmy(?: \S+){0,3} ?$", before):
+            return Trust.ASKED
         return Trust.PAST if is_where_it_worked(before, after) else Trust.TOLD
 
 
@@ -46,7 +50,8 @@ def sentences_of(post: Post, system: System) -> list[Sentence]:
     paragraphs: list[Sentence] = []
     length, last = 0, None
     for row in post.rows:
-        if is_in_a_log(row, system):
+        # Past the start of a long post, only whole sentences are read.
+        if is_in_a_log(row, system) or (length > _MOST_TEXT // 2 and not row.is_prose):
             continue
         is_field = is_foreign_field(row.text) and not re.search(_FIELD_OF_A_FORM, row.text.partition(":")[0])
         if row.kind is not Kind.OUTPUT or is_field or is_kernel_line(row.text) or re.match(_NOT_PROSE, row.text):
@@ -69,5 +74,5 @@ def sentences_of(post: Post, system: System) -> list[Sentence]:
     return [
         Sentence(sentence, row)
         for text, row in paragraphs
-        for sentence in re.split(r"(?<=[.!?])\s+(?=\S)", re.sub(r"https?://\S+|\*\*", "", text).replace("\u2019", "'"))
+        for sentence in re.split(r"(?<=[.!?])\s+(?=\S)", re.sub(_NO_PART_OF_IT, "", text).replace("\u2019", "'"))
     ]

@@ -19,6 +19,8 @@ _DISTRIBUTIONS = {
 _CODE_NAMES = {
     r"jammy|mint 21|\b22\.04": "Ubuntu 22.04",
     r"noble|mint 22|\b24\.04": "Ubuntu 24.04",
+    r"xenial|\b16\.04": "Ubuntu 16.04",
+    r"bionic|\b18\.04": "Ubuntu 18.04",
     r"bookworm|deb12u": "Debian 12",
     r"trixie|deb13u": "Debian 13",
 }
@@ -35,6 +37,20 @@ _RUNTIME_PACKAGES: dict[str, Runtime] = {
     r"nvidia-(?:driver|utils|dkms|opencl-icd)[\w-]*|libnvidia-compute[\w-]*|opencl-nvidia[\w-]*": "nvidia",
     r"rocm(?:-(?:core|dkms|dev|utils|opencl-runtime|hip-runtime|language-runtime))?|rock-dkms": "rocm",
     r"mesa(?:-opencl-icd|-libOpenCL)?|opencl-(?:rusticl-)?mesa": "mesa",
+}
+# By vendor: a pattern for the names of its runtime's parts, and words in lower case of which each match holds one.
+_SIGNS_OF_A_RUNTIME = {
+    "AMD": (r"(?i)rocm|\bROC[kr]\b|\bhsa[_ ]|amdocl|/dev/kfd|kfd kfd", ("roc", "hsa", "amdocl", "kfd")),
+    "Intel": (
+        r"(?i)intel\.icd|igdrcl|intel-opencl|compute[- ]runtime|(?-i:\bNEO)|openvino|Intel's runtime",
+        ("intel", "igdrcl", "runtime", "neo", "openvino"),
+    ),
+    "NVIDIA": (
+        r"nvidia(?:\.icd|/cuda)|\bnvidia-(?:opencl|driver|utils|smi|docker|uvm)|opencl-nvidia|libnvidia|NVRM: |NVML"
+        r"|--gpus",
+        ("nvidia", "nvrm", "nvml", "--gpus"),
+    ),
+    "Arm": (r"(?i)libmali|mali\.icd|/dev/mali", ("mali",)),
 }
 _PACKAGE_WORDS = ("opencl", "ocl", "rocm", "rock", "nvidia", "compute", "mesa", "beignet", "amdgpu")
 _PACKAGE = (
@@ -176,19 +192,7 @@ def _learn_package(name: str, version: str, row: Row, system: System) -> None:
 
 def runtimes(post: Post, system: System) -> None:
     """Read which vendors' runtimes are in use, and the releases that their paths and banners show."""
-    for vendor, pattern, words in (
-        ("AMD", r"(?i)rocm|\bROC[kr]\b|\bhsa[_ ]|amdocl|/dev/kfd|kfd kfd", ("roc", "hsa", "amdocl", "kfd")),
-        (
-            "Intel",
-            r"(?i)intel\.icd|igdrcl|intel-opencl|compute[- ]runtime|(?-i:\bNEO)|openvino|Intel's runtime",
-            ("intel", "igdrcl", "runtime", "neo", "openvino"),
-        ),
-        (
-            "NVIDIA",
-            r"nvidia\.icd|\bnvidia-(?:opencl|driver|utils|smi)|opencl-nvidia|libnvidia|NVRM: |NVML",
-            ("nvidia", "nvrm", "nvml"),
-        ),
-    ):
+    for vendor, (pattern, words) in _SIGNS_OF_A_RUNTIME.items():
         # hashcat lists every vendor's driver when it finds none.
         rows = (row for row in post.rows_with(*words) if re.search(pattern, row.text) and "or later)" not in row.text)
         if row := next(rows, None):
@@ -277,6 +281,9 @@ def backtrace(post: Post, system: System) -> None:
         r"|[Ff]aulting module name: ([\w.-]+)"
     )
     for row, found in post.printed(pattern, "from /", "segfault at", "faulting module name"):
+        # Where the innermost frame names no library, the crash is not known to be in the first one that is named.
+        if not system.backtrace and re.match(r"#[1-9]", row.text):
+            system.backtrace.append(Fact("", row))
         system.backtrace.append(Fact(found[found.lastindex or 0], row, Trust.PRINTED))
 
 
