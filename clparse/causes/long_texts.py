@@ -15,29 +15,28 @@ _STACK = (
 )
 
 
-def shortened(text: str) -> str:
-    """Return a long text with most of its lines emptied, so that the others keep their numbers.
+def shortened(text: str) -> dict[int, str]:
+    """Return a text's lines by their numbers. Of a long text, most are left out.
 
     Of lines that differ only in their numbers, the first and last few stay. If that leaves too many, those stay that
     name a part of the stack or a failure, with their neighbours.
     """
-    count = text.count("\n")
-    if count < _SHORT:
-        return text
+    if text.count("\n") < _SHORT:
+        return dict(enumerate(text.split("\n"), 1))
     kept = _samples(text)
     if len(kept) > _SHORT:
         telling = [number for number, line in kept.items() if re.search(_STACK, line[:300].lower())]
         if len(telling) > _MOST_KEPT // 3:
             telling = telling[: _MOST_KEPT // 6] + telling[-_MOST_KEPT // 6 :]
         kept = {near: kept[near] for number in telling for near in (number - 1, number, number + 1) if near in kept}
-    return "\n".join([kept.get(number, "") for number in range(count + 1)])
+    return kept
 
 
 def _samples(text: str) -> dict[int, str]:
     kept: dict[int, str] = {}
     counts: dict[int, int] = {}
     latest: dict[int, deque[tuple[int, str]]] = {}
-    for number, (line, shape) in enumerate(_lines_and_shapes(text)):
+    for number, (line, shape) in enumerate(_lines_and_shapes(text), 1):
         if shape in latest:
             latest[shape].append((number, line))
             continue

@@ -27,6 +27,8 @@ _CITED_COMMAND = rf"`((?={COMMAND}|{PROGRAMS}`)[^`]+)`(?:\W*|[^`.?]{{0,40}}:)$"
 _TITLE_OF_OUTPUT = (
     r"(?i)(?:\d{1,2}[.)]|[*-]|#{2,4}|(?:the )?(?:output|result)s? (?:of|from|for)|from) [*`]*(.+?)[*`]* ?:?$"
 )
+# These programs take no word as an argument.
+_ABOUT_A_PROGRAM = r"(?:\S*(?:clinfo|rocminfo|-smi|clpeak)|darktable|hashcat|lspci|lsmod|dmesg) [a-z']{2,} \S"
 # Above a block, these make it an example of what may be printed, or a command that is yet to be run.
 _EXAMPLE = (
     r"(?i)\b(?:if\b.{0,60}\b(?:see|get|shows?|says?|prints?|contains?|find|looks?)"
@@ -215,7 +217,7 @@ class _Reader:
         head = text[:_LONGEST_HEAD].strip("`* ")
         if is_kernel_line(head):
             return self._output(number, text, is_prose=False)
-        is_sentence = may_be_prose(head)
+        is_sentence = may_be_prose(head) or bool(re.match(_ABOUT_A_PROGRAM, head))
         if prompt := prompt_of(head):
             return self._command(number, text, head[len(prompt) :], prompt)
         if "`" in text and not re.search(_ADVICE, head) and (cited := re.search(_CITED_COMMAND, text[:_LONGEST_HEAD])):
@@ -223,7 +225,7 @@ class _Reader:
             return self._command(number, text, cited[1])
         titled = re.match(_TITLE_OF_OUTPUT, head)
         command = titled[1] if titled else head
-        if starts_with_command(command) and (not may_be_prose(command) or re.search(r"""\||^\w+ ["']""", command)):
+        if starts_with_command(command) and not _is_a_sentence(command):
             return self._command(number, text, command)
         # Programs print sentences too, but not of "I", and those that follow a command at once are its own.
         is_mine = is_sentence and is_first_person(head)
@@ -261,6 +263,12 @@ class _Reader:
         is_to_someone = is_prose or sentence.endswith((":", "?"))
         self._is_advice = is_to_someone and bool(re.search(_ADVICE, last)) and not is_first_person(last)
         self._in_block &= not (self._is_example or self._is_advice)
+
+
+def _is_a_sentence(text: str) -> bool:
+    """Return True if a text that starts with a program's name is about that program, and does not run it."""
+    has_shell_syntax = re.search(r"""\||^\w+ ["']""", text)
+    return bool(re.match(_ABOUT_A_PROGRAM, text) or (may_be_prose(text) and not has_shell_syntax))
 
 
 def _tidied(line: str) -> str:

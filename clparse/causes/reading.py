@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from clparse.causes.chain import explain
 from clparse.causes.doctor_output import DoctorRun, find_doctor_runs
 from clparse.causes.extract import read_system
 from clparse.causes.long_texts import shortened
@@ -66,8 +67,8 @@ def read_post(file: LogFile, view: Callable[[Report], ReportFacts]) -> tuple[lis
         chosen = [*(choose_each(logs, file.name, None) if logs else ()), last]
         return chosen, _read_with_doctor(file, runs, [view(report) for report in (*logs, last)])
     if not reports:
-        reading = _read(file.name, _lines(text), []) if file.log is None else None
-        if reading and (reading.shows_something or reading.is_a_bug_report):
+        reading = _read(file.name, _plain(shortened(text)), []) if file.log is None else None
+        if reading and (reading.shows_something or reading.is_a_bug_report or explain(reading.system)):
             return [], reading
         raise NoLogError(f"{file.name}: {why_no_log(text)}")
     chosen = choose_each(reports, file.name, file.log)
@@ -78,7 +79,7 @@ def read_without_a_log(file: LogFile) -> Reading | None:
     """Return what a text without a log shows, or None if that is neither a failure nor a device."""
     if runs := find_doctor_runs(file.text, file.name):
         return _read_with_doctor(file, runs, [ReportFacts(runs[-1].report)])
-    reading = _read(file.name, _lines(file.text), [])
+    reading = _read(file.name, _plain(shortened(file.text)), [])
     return reading if reading.shows_something else None
 
 
@@ -97,7 +98,7 @@ def read_around(reports: Sequence[ReportFacts], file: LogFile | None) -> Reading
     logs = [report.source for report in file.reports if not ReportFacts(report).is_listing]
     after = max((end for each in logs if (end := each.last_line or 0) < first), default=0)
     before = min((start for each in logs if (start := each.first_line or 0) > last), default=None)
-    lines = plain_lines(_without_properties(shortened(file.text), reports), vocabulary().starts_with_label)
+    lines = _plain(_without_properties(shortened(file.text), reports))
     return _read(file.name, (line for line in lines if after < line[0] < (before or line[0] + 1)), reports)
 
 
@@ -106,20 +107,30 @@ def _read(name: str, lines: Iterable[Line], reports: Sequence[ReportFacts]) -> R
     return Reading(post, read_system(name, post, reports))
 
 
-def _lines(text: str) -> list[Line]:
-    return plain_lines(shortened(text), vocabulary().starts_with_label)
+def _plain(lines: dict[int, str]) -> list[Line]:
+    """Return numbered lines with what pasting did to them undone. A blank line stands for any that were left out."""
+    numbers: list[int] = []
+    texts: list[str] = []
+    for number, text in lines.items():
+        if numbers and number > numbers[-1] + 1:
+            numbers.append(number - 1)
+            texts.append("")
+        numbers.append(number)
+        texts.append(text)
+    plain = plain_lines("\n".join(texts), vocabulary().starts_with_label) if texts else []
+    return [(numbers[min(index, len(numbers)) - 1], text) for index, text in plain]
 
 
-def _without_properties(text: str, reports: Sequence[ReportFacts]) -> str:
-    """Return the text with the indented lines of whole logs emptied. `parse` has read them, and they are many."""
-    lines = text.split("\n")
+def _without_properties(lines: dict[int, str], reports: Sequence[ReportFacts]) -> dict[int, str]:
+    """Return the lines without the indented ones of whole logs. `parse` has read those, and they are many."""
     for report in reports:
         first, last = report.source.first_line, report.source.last_line
         if report.extent is Extent.WHOLE and report.devices and not report.is_listing and first and last:
             kept = {remark.line for remark in report.remarks}
-            inside = enumerate(lines[first:last], first + 1)
-            lines[first:last] = [line if line[:2] != "  " or number in kept else "" for number, line in inside]
-    return "\n".join(lines)
+            for number in range(first + 1, last + 1):
+                if lines.get(number, "").startswith("  ") and number not in kept:
+                    del lines[number]
+    return lines
 
 
 def _read_with_doctor(file: LogFile, runs: Sequence[DoctorRun], reports: Sequence[ReportFacts]) -> Reading:
@@ -127,7 +138,7 @@ def _read_with_doctor(file: LogFile, runs: Sequence[DoctorRun], reports: Sequenc
     printed, own = runs[-1], {number for run in runs for number in run.own_lines}
     facts, numbers = ReportFacts(printed.report), {text: number for number, text in printed.link_lines}
     first, last = facts.source.first_line or 0, facts.source.last_line or 0
-    lines = _lines("\n".join("" if number in own else line for number, line in enumerate(file.text.split("\n"), 1)))
+    lines = _plain({number: line for number, line in shortened(file.text).items() if number not in own})
     seen = sorted((numbers.get(each.text, last), each.text) for each in facts.remarks)
     above, below = [line for line in lines if line[0] < first], [line for line in lines if line[0] > last]
     post = Post([*above, (first, "$ clparse doctor"), *seen, (last, "$"), *below], numbers)

@@ -673,3 +673,22 @@ def test_doctor_behind_a_remote_shell_is_a_fleet(form):
 
 def test_a_folder_that_even_root_cannot_write():
     assert not Host().can_write("/proc/nope") and Host().can_write(os.path.abspath("not/made/yet"))
+
+
+def test_doctor_tests_requirements(pocl):
+    result = run_json("doctor", "--require", "type == GPU", "--profile", "hashcat", "-f", "json", env=pocl)
+    assert result["verdict"] == "fail" and "requirement-unmet" in [each["rule"] for each in result["findings"]]
+
+
+def test_a_closed_node_in_a_snapshot_of_0_2_is_still_the_cause():
+    subject = host(AMD, EMPTY_ROCM, ["/dev/kfd", RENDER], closed=("/dev/kfd",))
+    document = json.loads(clparse.dumps([live(subject, (ROCM, []))]))
+    for link in document["reports"][0]["environment"]["links"]:
+        link.pop("values", None)
+        if link.pop("kind") == "node-closed":
+            link["text"] = (
+                "Unable to open /dev/kfd read-write: Permission denied\n"
+                "crw-rw---- 1 root render 0, 0 /dev/kfd\nlogin groups: others"
+            )
+    old = clparse.load(write("old.json", json.dumps(document)))
+    assert causes(old) == [("permission-denied", "/dev/kfd belongs to group render, and the user is not in it")]

@@ -1,0 +1,211 @@
+"""What is read of a machine from untidy posts, and the cause and the advice that follow. All posts are written."""
+
+import re
+from pathlib import Path
+
+import pytest
+from cause_examples import PIECES
+from support import FIXTURES, H100, run, text_of
+
+import clparse
+from clparse.causes import chain
+from clparse.causes.advice import ADVICE
+from clparse.causes.catalogue import cases
+from clparse.causes.post import Post
+from clparse.causes.signatures import find
+from clparse.causes.support import support_of
+from clparse.causes.system import Gpu
+from clparse.model.hardware.families import families
+
+HSA = "hsa api call failure at line 900, file: /w/compute-rocm-rel-RELEASE/rocminfo/rocminfo.cc. Call returned 4104"
+AMD = "03:00.0 VGA compatible controller: Advanced Micro Devices, Inc. [AMD/ATI] "
+CPU_AGENT = "$ rocminfo // HSA Agents // Agent 1 //   Name: AMD EPYC 7313 //   Device Type: CPU // *** Done ***"
+PORT = "00:1c.4 PCI bridge: Intel Corporation Root Port // Bus: primary=00, secondary=BUS, subordinate=BUS"
+
+
+def triage(text):
+    text = re.sub(r"\{(.+?)\}", lambda name: PIECES[name[1]], text)
+    return clparse.triage(text.replace(" // ", "\n") + "\n")
+
+
+def hsa(release):
+    return HSA.replace("RELEASE", release)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        # A GPU by its id, chip, name or CPU, against a release from a path, a form or a sentence.
+        (f"$ lspci -n // 04:00.0 0380: 1002:6900 // {hsa('1.9')}", "gpu-unsupported"),
+        (f"My laptop has a Ryzen 5 2500U. // {hsa('1.7')}", "gpu-unsupported"),
+        (f"Is the RX 5700 meant to work? // {hsa('2.6')}", "gpu-unsupported"),
+        (f"### GPU // RX 9070 XT // ### ROCm Version // 6.1.2 // {CPU_AGENT}", "gpu-unsupported"),
+        (f"My RX 7800 XT under WSL2, ROCm 6.3: // WSL environment detected. // {CPU_AGENT}", "gpu-unsupported"),
+        ("A Celeron N3050 with intel-opencl-icd. // {zero}", "gpu-unsupported"),
+        ("{zero} // {kaby lake} // Name : intel-compute-runtime // Version : 25.13.33276.16-1", "gpu-unsupported"),
+        ("{zero} // {kaby lake} // i+ | intel-opencl | package | 25.13.33276.16-1.1 | x86_64", "gpu-unsupported"),
+        (
+            "{zero} // {kaby lake} // $ dpkg -l | grep icd // ii intel-opencl-icd 25.13.33276.16 amd64",
+            "gpu-unsupported",
+        ),
+        ("Do you have an RX 580? // {rocm 6.1}", None),
+        ("This is not an RX 580. // {rocm 6.1}", None),
+        ("My friend has an RX 580. // {rocm 6.1}", None),
+        ("{rocm 6.1} // {navi} // I had an RX 580 in mind.", None),
+        ("$ clinfo -l // {nvidia list} // The secondary GPU gives // LogicError: PLATFORM_NOT_FOUND_KHR", None),
+        # PCIe atomics from the CPU, the port, or more cards than agents.
+        (f"An RX 480 and an FX-8350. // {hsa('1.9')}", "pcie-atomics"),
+        (f"An RX 480 and a Ryzen 5 1600. // {hsa('1.9')}", None),
+        (f"{PORT.replace('BUS', '03')} // LnkCap: Port #5, Speed 5GT/s // {AMD}Fiji // {hsa('1.9')}", "pcie-atomics"),
+        (f"{PORT.replace('BUS', '07')} // LnkCap: Port #5, Speed 5GT/s // {AMD}Fiji // {hsa('1.9')}", None),
+        (f"{AMD}Fiji // {AMD.replace('03', '04')}Fiji // $ rocminfo // Name: gfx803", "pcie-atomics"),
+        # The module that runs, against the one that is needed.
+        (
+            "{rocm 6.1} // amdgpu/6.7.0, 6.5.0-41-generic, x86_64: installed // 6.8.0-44-generic",
+            "kernel-driver-missing",
+        ),
+        ("{rocm 6.1} // amdgpu/6.7.0, 6.8.0-44-generic, x86_64: installed // 6.8.0-44-generic", None),
+        ("dpkg: error processing package amdgpu-dkms (--configure):", "kernel-driver-missing"),
+        (f"{hsa('2.2')} // I don't have a kfd device in /dev.", "kernel-driver-missing"),
+        # The place outranks what follows from it.
+        ("Can it work inside WSL2? // ROCk module is NOT loaded, possibly no GPU devices", "device-not-passed"),
+        ("I run it in a virtual machine. // ROCk module is NOT loaded, possibly no GPU devices", "device-not-passed"),
+        # Absence, where the text shows it.
+        ("A GTX 1050. // [CODE]$ ls /etc/OpenCL/vendors // mesa.icd // {zero}[/CODE]", "icd-missing"),
+        ("{zero} // $ cat /etc/OpenCL/vendors/amdocl64.icd // libamdocl64.so // Name: gfx1030", "icd-library-missing"),
+        ("{zero} // $ lsmod | grep pan // panthor 122880 6 // I installed libmali.", "kernel-driver-missing"),
+        # Facts in prose.
+        ("clinfo finds no GPU. It works when I run it with sudo.", "permission-denied"),
+        ("clinfo segfaults on ROCm 6.3. Going back to 6.2 fixes it.", "driver-bug"),
+        # Other systems, and the job's own needs.
+        ("The code execution cannot proceed because OpenCL.dll was not found.", "icd-library-missing"),
+        ("The procedure entry point clSVMAlloc could not be located in OpenCL.dll", "wrong-loader"),
+        ('dlopen failed: library "libOpenCL.so" not found', "icd-library-missing"),
+        ("error: use of type 'double' requires cl_khr_fp64 support", "feature-missing"),
+        ("clEnqueueNDRangeKernel failed: MEM_OBJECT_ALLOCATION_FAILURE", "out-of-memory"),
+        ("clCreateContext failed: INVALID_DEVICE // | 0% 40C P8 | 200MiB | 0% E. Process |", "device-busy"),
+        ("* Device #1: Unstable OpenCL driver detected! // No devices found/left.", "application-refuses"),
+        # Another person's machine.
+        ("ann commented on May 2 // {zero} // bob commented on May 3 // {kfd} Permission denied", None),
+        ("ann commented on May 2 // {zero} // ann commented on May 3 // {kfd} Permission denied", "permission-denied"),
+        ("Hello. // {rocm 6.1} //  // Same here, and I get // {kfd} Permission denied", None),
+        ("{zero} //  // On my other machine: // ``` // {kfd} Permission denied // ```", None),
+    ],
+)
+def test_the_first_cause(text, cause):
+    result = triage(text)
+    assert ([each.id for each in result.causes[:1]] or [None]) == [cause] and result.verdict != "pass"
+
+
+def test_the_release_that_was_moved_to_counts():
+    result = triage("My RX 580 is not detected by ROCm 6.1. I went back to ROCm 5.7, and clinfo still lists no GPU.")
+    assert "ROCm 5.7 does not offer" in result.causes[0].message
+
+
+@pytest.mark.parametrize(
+    ("between", "verdict"),
+    [("EDIT: solved. Now:", "pass"), ("$ sudo usermod -aG render kim", "pass"), ("Elsewhere:", "fail")],
+)
+def test_a_later_run_shows_the_cure(between, verdict):
+    result = triage(f"{{kfd}} Permission denied // {{rocm 6.1}} //  // {between} // $ clinfo -l // {{amd list}}")
+    assert result.verdict == verdict and ("failure-cured" in [each.rule for each in result.findings]) == bool(result)
+
+
+def test_words_alone_show_no_cure():
+    assert triage("{kfd} Permission denied // EDIT: solved.").causes[0].id == "permission-denied"
+
+
+def test_a_fault_of_one_card_is_not_cleared_by_its_twin_but_by_a_later_boot():
+    skipped, added = "kfd kfd: skipped device 1002:67df, PCI rejects atomics", "kfd kfd: added device 1002:67df"
+    assert triage(f"{{rocm 4.3}} // $ dmesg // {skipped} // {added}").causes[0].id == "pcie-atomics"
+    assert triage(f"{{rocm 4.3}} // $ dmesg // {skipped} // $ dmesg // {added}").causes == []
+
+
+@pytest.mark.parametrize(
+    ("text", "advised", "not_advised"),
+    [
+        (f"Debian 12. // {AMD}Bonaire XTX // {{rocm 6.1}}", "from Mesa 23.1, and this system has 22.3", "RUSTICL_EN"),
+        (f"Fedora 42. // {AMD}Bonaire // Kernel driver in use: radeon // {{rocm 6.1}}", "mesa-libOpenCL", "cik_"),
+        (f"{AMD}RV770 [Radeon HD 4850] // {{rocm 6.1}}", "PoCL", "RUSTICL_ENABLE"),
+        (f"{AMD}Cypress // {{rocm 6.1}}", "experimental", "radeonsi"),
+        ("{navi} // {rusticl} // ii mesa-opencl-icd:amd64 22.3.6-1+deb12u1 amd64", "Update Mesa", "=radeonsi"),
+        ("My Tesla M2090 is not found with NVIDIA driver 590.48.01 // {zero}", "390", "580"),
+        ("xe 0000:03:00.0: [drm] GT0: Engine reset: engine_class=ccs", "shorter", "i915"),
+        ("Debian 13. // {navi} // {zero} // $ ls /etc/OpenCL/vendors // $", "rocm-opencl-icd", "runtime"),
+        ("Debian 13. // {tiger lake} // {zero} // $ ls /etc/OpenCL/vendors // $", "compute-runtime/releases", "Debian"),
+        ("Debian 12, an Arc B580. // {zero} // $ ls /etc/OpenCL/vendors // $", "compute-runtime/releases", "Debian"),
+        ("Arch Linux. // {tiger lake} // {zero} // $ ls /etc/OpenCL/vendors // $", "intel-compute-runtime", "icd"),
+        ("Ubuntu 24.04, driver 550, a GTX 1650. // {zero} // $ ls /etc/OpenCL/vendors // $", "compute-550", "Debian"),
+        ("Debian 13. // {zero} // GuC firmware i915/dg2_guc_70.bin: fetch failed", "firmware-intel-gr", "linux-firm"),
+        ("Windows 11: OpenCL.dll was not found.", "display driver", "ocl-icd"),
+    ],
+)
+def test_the_advice_works_there(text, advised, not_advised):
+    fixes = " ".join(cause.fix for cause in triage(text).causes)
+    assert advised in fixes and not_advised not in fixes
+
+
+@pytest.mark.parametrize(
+    ("where", "first", "never"),
+    [("", "clparse doctor", "adb"), ("On Windows 11.", "clparse doctor", "lspci"), ("My Android app.", "adb", "sudo")],
+)
+def test_the_commands_to_run_next_suit_the_system(where, first, never):
+    steps = triage(f"{where} // clGetPlatformIDs failed: PLATFORM_NOT_FOUND_KHR").next
+    assert steps[0].startswith(first) and never not in " ".join(steps)
+
+
+@pytest.mark.parametrize(
+    "listing",
+    [
+        "Platform #0 name: NVIDIA CUDA, version: OpenCL 3.0 //     Device #0 (1) name:     NVIDIA GeForce GTX 1650",
+        "| Device ID      | 0     | // | Device Name    | NVIDIA GeForce GTX 1650    |",
+        "Enumerated 1 platforms. // Device[0]: // \tType:  GPU // \tName:  NVIDIA GeForce GTX 1650",
+        '"BackendDevices": [ "DeviceID": "01", "Type": "GPU", "Name": "NVIDIA GeForce GTX 1650", "Version": "3"',
+    ],
+)
+def test_another_programs_listing_shows_a_device_that_works(listing):
+    result = triage(listing)
+    assert result.verdict == "pass" and "GTX 1650" in result.render()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "$ clinfo -l // {amd list} // My OpenCL program segfaults at once.",
+        "My RX 7900 XTX under ROCm 6.2 gives an error when I build rocBLAS.",
+        "[render] OpenCL is unavailable, using the CPU",
+    ],
+)
+def test_trouble_without_proof_is_neither_passed_nor_refused(text):
+    result = triage(text)
+    assert (result.verdict, result.causes) == ("inconclusive", []) and result.next
+
+
+def test_the_reply_names_the_device_and_verbose_shows_what_was_read():
+    assert re.search(r"Device: NVIDIA H100.*driver\s+580\.178\.04", run("check", FIXTURES / H100).stdout)
+    result = triage("I have an RX 580 on Debian 12. // {rocm 6.1}")
+    assert "GPU: RX 580 [amd-gfx803] (line 1, told)" in result.render(verbose=True)
+    assert "amd-gfx803" not in result.render()
+
+
+def test_a_fault_deep_in_a_long_kernel_log_is_found_at_its_line():
+    noise = [f"[{number / 100:12.6f}] usb 1-4: new device number {number}" for number in range(20_000)]
+    noise[12_345] = "[  123.450000] NVRM: GPU 0000:01:00.0: GPU has fallen off the bus."
+    (cause,) = clparse.triage("\n".join([*noise, text_of(H100)])).causes
+    assert (cause.id, cause.evidence[0].line) == ("gpu-fault", 12_346)
+
+
+@pytest.mark.parametrize("case", cases().values(), ids=cases())
+def test_each_case_can_be_reached_and_worded(case):
+    code = "".join(path.read_text() for path in Path(chain.__file__).parent.parent.rglob("*.py"))
+    assert case.prints or f'"{case.name}"' in code or re.fullmatch(r"(rocm|intel|nvidia)-(never|dropped)", case.name)
+    for signature in case.prints:
+        printed = re.sub(r"\{\w+\}", "ab12", signature).replace("…", " and so on ")
+        (found,) = find(signature, Post([(1, f"[    1.000000] {printed}")]))
+        assert set(re.findall(r"\{(\w+)\}", case.message + case.fix)) <= {*found.values, *ADVICE, "gpu"}
+
+
+def test_the_table_of_support_covers_every_family_of_amd_and_intel():
+    runtimes = {"AMD": "rocm", "Intel": "intel"}
+    gpus = [Gpu(family.vendor, family.id, family=family) for family in families() if family.vendor in runtimes]
+    assert [gpu.name for gpu in gpus if not support_of(runtimes[gpu.vendor], gpu)] == []
