@@ -77,6 +77,14 @@ def hsa(release):
         # Facts in prose.
         ("clinfo finds no GPU. It works when I run it with sudo.", "permission-denied"),
         ("clinfo segfaults on ROCm 6.3. Going back to 6.2 fixes it.", "driver-bug"),
+        ("rocminfo fails unless I use sudo.", "permission-denied"),
+        ("rocminfo hangs with kernel 6.14. It works on 6.13.", "driver-bug"),
+        ("amdgpu-dkms fails to build on kernel 6.11.", "kernel-driver-missing"),
+        ("My /etc/OpenCL/vendors is empty. // {zero}", "icd-missing"),
+        ("Is your /etc/OpenCL/vendors empty? // {zero}", None),
+        ("Only pocl.icd is in /etc/OpenCL/vendors. My Arc A380 is not listed by clinfo.", "icd-missing"),
+        ("I set CUDA_VISIBLE_DEVICES=-1 for TensorFlow. // {zero}", "device-hidden"),
+        ("Core Ultra 7 258V, Ubuntu 24.04, and intel-opencl-icd. // {zero}", "gpu-unsupported"),
         # Other systems, and the job's own needs.
         ("The code execution cannot proceed because OpenCL.dll was not found.", "icd-library-missing"),
         ("The procedure entry point clSVMAlloc could not be located in OpenCL.dll", "wrong-loader"),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from clparse.causes.advice import mesa_release
+from clparse.causes.advice import mesa_release, package
 from clparse.causes.chain.faults import Fault, Subject
 from clparse.causes.chain.variables import compared_runs
 from clparse.causes.support import Support, support_of
@@ -108,6 +108,10 @@ def _intel(subject: Subject) -> Iterator[Fault]:
         yield from _out_of_range(
             subject, support._replace(last="24.31") if is_intels_own and support.last else support, release
         )
+    # Where the post names the package and not its release, that is most likely the distribution's.
+    packaged = Fact(package(system, "intel").release, system.distribution.row)
+    if support and not release and packaged.value.is_before(support.first):
+        yield from (fault.as_a_guess() for fault in _out_of_range(subject, support, packaged))
     for failed, worked in compared_runs(system):
         if "OverrideGpuAddressSpace=48" in worked.row.heading and "OverrideGpuAddressSpace" not in failed.row.heading:
             yield subject.fault("intel-needs-address-space", failed.row, worked.row)

@@ -4,18 +4,13 @@ import re
 
 from clparse.causes.extract.live import NO_SUCH_FILE
 from clparse.causes.post import Post
-from clparse.causes.system import System, Trust
+from clparse.causes.system import System
 
 _NODE = r"/dev/(?:kfd|dxg|mali0|nvidia[\w-]*|dri(?:/renderD\d+|/by-path(?:/\S+-render)?)?)"
 _ERRORS = (
     rf"Permission denied|(?i:{NO_SUCH_FILE})|Operation not permitted|Cannot allocate memory|Invalid argument"
     r"|Bad address"
     r"|Resource temporarily unavailable|Input/output error"
-)
-_NO_KFD = (
-    r"(?i)(?:\bno|(?:n't|not) (?:have|see|find) an?y?) .?kfd.? (?:folder|device|node|file|entry|directory)"
-    r"|(?:n't|not) (?:have|see|find) (?:a |the )?.?/dev/kfd|\bnothing\b[^.]{0,40}grep (?:-i )?kfd"
-    r"|grep (?:-i )?kfd.? (?:\w+ ){1,2}(?:nothing|empty|no output)"
 )
 _COMMON_GROUPS = {
     "adm",
@@ -54,14 +49,6 @@ def opened_nodes(post: Post, system: System) -> None:
         is_a_probe = re.search(r"renderD(?!128)|nvidia(?!-uvm$|ctl)|by-path", name)
         if error != NO_SUCH_FILE or not is_a_probe:
             system.nodes[name].error.learn(error, row)
-    for row, found in post.printed(
-        r"(?i)\b(?:no|missing) .?(/dev/(?:kfd|dri))\b|(/dev/(?:kfd|dri)).? (?:is missing|does(?:n't| not) exist)",
-        "/dev/",
-    ):
-        system.nodes[found[1] or found[2]].error.learn(NO_SUCH_FILE, row, Trust.TOLD)
-    for row in post.rows_with("kfd"):
-        if row.is_prose and re.search(_NO_KFD, row.text):
-            system.nodes["/dev/kfd"].error.learn(NO_SUCH_FILE, row, Trust.TOLD)
 
 
 def groups(post: Post, system: System) -> None:

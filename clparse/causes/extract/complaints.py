@@ -15,7 +15,7 @@ _GPU = (
 )
 _ABSENT = (
     rf"(?i){_NOT} (?:\w+ ){{0,2}}?(?:detect|recogni[sz]|see\b|seen|find|found|list|show|appear|visible|available|pick"
-    r"|initiali[sz]|(?:in|among) \S*(?:clinfo|rocminfo|the list)|get the gpu)"
+    r"|registered|initiali[sz]|(?:in|among) \S*(?:clinfo|rocminfo|the list)|get the gpu)"
     rf"|\b(?:no|zero|0) (?:[\w/-]+ ){{0,3}}?(?:gpus?|devices?|platforms?|agents?)\b(?! (?:is|are) (?:needed|required))"
     r"|\bno open ?cl\b|\bnot one gpu"
     rf"|{_GPU} (?:\w+ ){{0,2}}?(?:missing|gone|disappear|vanish|unavailable|grey|gray)|\blost (?:the|my) gpu"

@@ -7,6 +7,7 @@ from clparse.causes.extract.complaints import read_complaints
 from clparse.causes.extract.hardware import WITHOUT_ATOMICS
 from clparse.causes.extract.sentences import Sentence, sentences_of
 from clparse.causes.extract.software import learn_distribution, learn_kernel, learn_release
+from clparse.causes.extract.told_setup import read_told_setup
 from clparse.causes.mentions import is_stated
 from clparse.causes.post import Post
 from clparse.causes.system import Gpu, Release, Runtime, Statement, System, Trust
@@ -59,6 +60,7 @@ _STATEMENTS = {
         r"|\b(?:sudo \S*(?:clinfo|rocminfo).?|(?:with|as) (?:sudo|root),?(?: it| everything| \w+info)?) "
         r"(?:works|does work|(?:does )?(?:lists?|shows?|finds?|sees?|detects?) (?:the|my|it|both|all)\b(?! same))"
         r"|\bonly (?:works? )?(?:as|for|with) (?:root|sudo)\b|\b(?:needs?|requires?|have to use) (?:sudo|root)\b"
+        r"|\b(?:unless|only)\b(?: [\w']+){1,8}? (?:as root|with sudo|use sudo|sudo it)\b"
     ),
     Statement.WORKS_WITH_LIBRARY_PATH: (
         r"(?:LD_LIBRARY_PATH|ld\.so\.conf|(?:full|absolute) path).{0,120}?\b"
@@ -73,6 +75,8 @@ _STATEMENTS = {
         rf"|\b(?:work(?:s|ed)|was working|ran)(?: \w+){{0,3}}? (?:with|on|in|under) "
         r"(?:rocm|kernel|driver|mesa|linux)[ -]?v?\d"
         rf"|\b(?:rocm|kernel|driver|mesa)[ -]?v?\d[\w.-]* (?:works|worked|was (?:fine|ok|working))|\bis a regression\b"
+        r"|\b(?:works|worked|(?:was|is) (?:fine|ok))(?: \w+)? (?:with|on|in|under) v?[1-7]\.\d{1,2}\b"
+        r"|\b(?:with|on|in|under) (?:\w+ )?v?[1-7]\.[\d.]+,?(?: \w+){1,2} (?:works|worked|(?:was|is) (?:fine|ok))"
     ),
     Statement.AFTER_SUSPEND: (
         r"\b(?:after|on|upon|once)(?: \w+){0,3}? (?:suspend|resum|sleep\b|hibernat|wak(?:e|ing))"
@@ -100,7 +104,14 @@ _STATEMENTS = {
 def prose(post: Post, system: System) -> None:
     """Read what the sentences of a post tell of failures, and of the machine."""
     if sentences := sentences_of(post, system):
-        for read in (read_complaints, _read_gpus, _read_releases, _read_surroundings, _read_statements):
+        for read in (
+            read_complaints,
+            _read_gpus,
+            _read_releases,
+            _read_surroundings,
+            read_told_setup,
+            _read_statements,
+        ):
             read(sentences, system)
 
 

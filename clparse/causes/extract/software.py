@@ -40,7 +40,10 @@ _RUNTIME_PACKAGES: dict[str, Runtime] = {
 }
 # By vendor: a pattern for the names of its runtime's parts, and words in lower case of which each match holds one.
 _SIGNS_OF_A_RUNTIME = {
-    "AMD": (r"(?i)rocm|\bROC[kr]\b|\bhsa[_ ]|amdocl|/dev/kfd|kfd kfd", ("roc", "hsa", "amdocl", "kfd")),
+    "AMD": (
+        r"(?i)rocm|amdgpu-dkms|\bROC[kr]\b|\bhsa[_ ]|amdocl|/dev/kfd|kfd kfd",
+        ("roc", "hsa", "amdocl", "kfd", "amdgpu-dkms"),
+    ),
     "Intel": (
         r"(?i)intel\.icd|igdrcl|intel-opencl|compute[- ]runtime|(?-i:\bNEO)|openvino|Intel's runtime",
         ("intel", "igdrcl", "runtime", "neo", "openvino"),
@@ -58,7 +61,7 @@ _PACKAGE = (
     r"(?: \(?| \| package \| |-)(?:\d:)?(?P<version>\d+\.\d[^\s)]*)"
 )
 _VENDORS_FOLDER = r"(?:/etc|\S*(?:CONDA_PREFIX|envs/|conda)\S*/etc|/run/opengl-driver/etc)/OpenCL(?:/vendors)?"
-_VARIABLES = (
+VARIABLES = (
     r"\w+_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|OCL_ICD_VENDORS|OPENCL_VENDOR_PATH|RUSTICL_ENABLE|ROC_ENABLE_PRE_VEGA"
     r"|NVIDIA_DRIVER_CAPABILITIES"
 )
@@ -292,12 +295,12 @@ def variables(post: Post, system: System) -> None:
     for row in post.rows_with("_devices", "_ordinal", "_vendor", "_enable", "_capabilities"):
         is_searched_for = re.search(r"\b(?:[ef]?grep|rg|sed|echo)\s", row.heading) and row.kind is Kind.COMMAND
         if is_searched_for or (
-            row.kind is Kind.OUTPUT and not re.match(rf"(?:declare -x |ENV |- )?(?:{_VARIABLES})=", row.text)
+            row.kind is Kind.OUTPUT and not re.match(rf"(?:declare -x |ENV |- )?(?:{VARIABLES})=", row.text)
         ):
             continue
-        for found in re.finditer(rf"\b({_VARIABLES})=(\S*)", row.text):
+        for found in re.finditer(rf"\b({VARIABLES})=(\S*)", row.text):
             system.variables[found[1]].learn(found[2].strip("\"'`;"), row)
-        for found in re.finditer(rf"\b({_VARIABLES})\b", row.heading if row.heading.startswith("unset ") else ""):
+        for found in re.finditer(rf"\b({VARIABLES})\b", row.heading if row.heading.startswith("unset ") else ""):
             system.variables.pop(found[1], None)
 
 

@@ -1,0 +1,58 @@
+"""Reads what people tell in their own words of things that a command would have shown."""
+
+import re
+from collections.abc import Sequence
+
+from clparse.causes.catalogue import cases
+from clparse.causes.extract.live import NO_SUCH_FILE
+from clparse.causes.extract.sentences import Sentence
+from clparse.causes.extract.software import VARIABLES
+from clparse.causes.signatures import Match
+from clparse.causes.system import System, Trust
+
+_FOLDER = r"(?:/etc/OpenCL(?:/vendors)?/?|vendors (?:folder|directory))"
+_NO_DRIVERS = (
+    rf"(?i)(?:\bno|(?:n't|not) have(?: an?y?)?|nothing in) .?{_FOLDER}"
+    rf"|{_FOLDER}.? (?:\w+ ){{0,2}}?(?:empty|missing|(?:does ?n.?t|not) exist)"
+)
+_ONLY_FILES = rf"(?i)\b(?:only|just)\b(?=.*\.icd)(?=.*{_FOLDER})|{_FOLDER}.*\b(?:only|just)\b(?=.*\.icd)"
+_NO_KFD = (
+    r"(?i)(?:\bno|(?:n't|not) (?:have|see|find) an?y?) .?kfd.? (?:folder|device|node|file|entry|directory)"
+    r"|(?:n't|not) (?:have|see|find) (?:a |the )?.?/dev/kfd|\bnothing\b[^.]{0,40}grep (?:-i )?kfd"
+    r"|grep (?:-i )?kfd.? (?:\w+ ){1,2}(?:nothing|empty|no output)"
+)
+_NO_NODE = (
+    r"(?i)\b(?:no|missing) .?(/dev/(?:kfd|dri))\b|(/dev/(?:kfd|dri)).? (?:is missing|does ?n.?t exist|does not exist)"
+)
+_MODULE = r"(?:(?:amdgpu|rock|rocm|nvidia)[ -]dkms|dkms(?: module| package| driver)?)"
+_BUILD_FAILS = (
+    rf"(?i){_MODULE}.? (?:\w+ ){{0,2}}?(?:fail(?:s|ed)? to|(?:does|did|wo|will) ?n.?t|cannot) (?:build|compile|install)"
+    rf"|{_MODULE}.? (?:build|compil\w+|install\w*) (?:\w+ )?(?:fail|error)"
+    rf"|(?:fail\w* to|unable to|can.?t|cannot) (?:build|compile) (?:the )?{_MODULE}"
+)
+_NOT_LOADED = r"(?i)\b(?:ROCk|amdgpu) (?:kernel )?(?:module|driver) (?:is ?n.?t|is not|not|does not|doesn't) load"
+_ON_NOUVEAU = r"(?i)\b(?:uses?|using|on|with|runs?|running) (?:the )?(?:open[ -]source )?nouveau\b"
+
+
+def read_told_setup(sentences: Sequence[Sentence], system: System) -> None:
+    """Read of registered drivers, nodes, variables and kernel modules, each trusted less than a tool's output."""
+    for sentence in sentences:
+        text, row = sentence
+        if any(sentence.stated(_NO_DRIVERS)) or any(sentence.stated(_ONLY_FILES)):
+            system.icd_folder.learn("/etc/OpenCL/vendors", row, Trust.TOLD)
+            for name in re.findall(r"[\w.-]+\.icd\b", text) if re.search(_ONLY_FILES, text) else []:
+                system.icd_files[name].learn("", row, Trust.TOLD)
+        if any(sentence.stated(_NO_KFD)):
+            system.nodes["/dev/kfd"].error.learn(NO_SUCH_FILE, row, Trust.TOLD)
+        for found, _ in sentence.stated(_NO_NODE):
+            system.nodes[found[1] or found[2]].error.learn(NO_SUCH_FILE, row, Trust.TOLD)
+        for found, _ in sentence.stated(
+            rf"\bI(?:'ve| have)? (?:set|export|exported|have|use) .?({VARIABLES})=([\w,/.-]*)"
+        ):
+            system.variables[found[1]].learn(found[2].rstrip(".,"), row, Trust.TOLD)
+        if any(trust is Trust.TOLD for _, trust in sentence.stated(_ON_NOUVEAU)):
+            system.modules["nouveau"].learn(True, row, Trust.TOLD)
+        if any(sentence.stated(_NOT_LOADED)):
+            system.modules["amdgpu"].learn(False, row, Trust.TOLD)
+        if any(sentence.stated(_BUILD_FAILS)) and system.runtimes.keys() | {gpu.vendor for gpu in system.gpus}:
+            system.messages.append(Match(cases()["dkms-said-to-fail"], [row], {}, ""))
