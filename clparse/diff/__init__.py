@@ -13,7 +13,7 @@ from clparse.diff.platforms import platform_findings
 from clparse.diff.presence import Presence
 from clparse.diff.rules import finding
 from clparse.diff.setups import setup_changes
-from clparse.diff.slots import Slot
+from clparse.diff.traits import Candidate
 from clparse.model.facts import Known, PlatformFacts, ReportFacts
 from clparse.model.findings import Finding, Pairing
 
@@ -31,10 +31,10 @@ class Comparison:
         self._agents = match_agents(old, new)
         self._name_counts = Counter(each.name for each in old.devices) | Counter(each.name for each in new.devices)
 
-    def label(self, slot: Slot) -> str:
+    def label(self, candidate: Candidate) -> str:
         """Return a device's name for a finding. Twins get the number that `show` gives them and `--pair` takes."""
-        name = slot.device.name
-        return f"{name} #{slot.device.ordinal}" if self._name_counts[name] > 1 else name
+        name = candidate.device.name
+        return f"{name} #{candidate.device.ordinal}" if self._name_counts[name] > 1 else name
 
     def pair_label(self, pair: Pair) -> str:
         """Return a pair's name for a finding: the new device's, if it has one."""
@@ -46,14 +46,19 @@ class Comparison:
         for pair in (*self.matching.pairs, *self._agents.pairs):
             of_pair = (*_pairing_remarks(pair), *compare_devices(pair.old.device, pair.new.device, tolerances))
             found += [replace(each, device=self.pair_label(pair)) for each in of_pair]
-        for slot in self._agents.only_old if self.new.agents else ():
+        for candidate in self._agents.only_old if self.new.agents else ():
             message, location = "the new log does not show this agent", self.new.locate()
-            found.append(finding("device-unconfirmed", "unknown", message, device=slot.device.name, location=location))
-        for slot in self.matching.only_new:
-            of_kernels = own_kernel_findings(None, slot.device, tolerances)
-            found += [replace(each, device=self.label(slot)) for each in of_kernels if each.kind == "unknown"]
+            found.append(
+                finding("device-unconfirmed", "unknown", message, device=candidate.device.name, location=location)
+            )
+        for candidate in self.matching.only_new:
+            of_kernels = own_kernel_findings(None, candidate.device, tolerances)
+            found += [replace(each, device=self.label(candidate)) for each in of_kernels if each.kind == "unknown"]
         presence = Presence(self.old, self.new, self.matching, self.out_of_sight)
-        found += [replace(each, device=self.label(slot) if slot else None) for slot, each in presence.findings()]
+        found += [
+            replace(each, device=self.label(candidate) if candidate else None)
+            for candidate, each in presence.findings()
+        ]
         # NVIDIA's and Intel's platforms repeat their devices' extensions.
         said = {(part.item, str(part.old)) for each in found for part in (each, *each.details) if part.item}
         of_platforms = platform_findings(

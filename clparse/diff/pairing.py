@@ -6,7 +6,7 @@ from enum import StrEnum
 from itertools import islice
 from typing import NamedTuple
 
-from clparse.diff.slots import Slot, agree, could_be_one_card, differ, same_units
+from clparse.diff.traits import Candidate, agree, could_be_one_card, differ, same_units
 from clparse.model.errors import ClparseError
 from clparse.model.facts import AtLeast, Known, ReportFacts
 from clparse.model.hardware.identity import runtime
@@ -33,8 +33,8 @@ class Basis(StrEnum):
 class Pair(NamedTuple):
     """An old device and the new one that it is compared with."""
 
-    old: Slot
-    new: Slot
+    old: Candidate
+    new: Candidate
     by: Basis
 
 
@@ -42,25 +42,25 @@ class Matching(NamedTuple):
     """The pairs, and the devices of each side that have no partner."""
 
     pairs: list[Pair]
-    only_old: list[Slot]
-    only_new: list[Slot]
+    only_old: list[Candidate]
+    only_new: list[Candidate]
 
 
 class _Step(NamedTuple):
     by: Basis
-    key: Callable[[Slot], Hashable]  # a false key takes no part
-    accepts: Callable[[Slot, Slot], bool] = could_be_one_card
+    key: Callable[[Candidate], Hashable]  # a false key takes no part
+    accepts: Callable[[Candidate, Candidate], bool] = could_be_one_card
 
 
-def _address_step(by: Basis, kind: str, accepts: Callable[[Slot, Slot], bool] = could_be_one_card) -> _Step:
-    return _Step(by, lambda slot: slot.addresses.get(kind), accepts)
+def _address_step(by: Basis, kind: str, accepts: Callable[[Candidate, Candidate], bool] = could_be_one_card) -> _Step:
+    return _Step(by, lambda candidate: candidate.addresses.get(kind), accepts)
 
 
-def _is_equal_card(old: Slot, new: Slot) -> bool:
+def _is_equal_card(old: Candidate, new: Candidate) -> bool:
     return could_be_one_card(old, new) and same_units(old, new)
 
 
-def _are_renamed(old: Slot, new: Slot) -> bool:
+def _are_renamed(old: Candidate, new: Candidate) -> bool:
     """Return True if only the name differs, as where someone has hidden it."""
     return bool(old.units) and (old.type, old.vendor, old.units, old.pci_id) == (
         new.type,
@@ -70,52 +70,67 @@ def _are_renamed(old: Slot, new: Slot) -> bool:
     )
 
 
-def _look_alike(old: Slot, new: Slot) -> bool:
+def _look_alike(old: Candidate, new: Candidate) -> bool:
     if not (old.name and new.name and could_be_one_card(old, new)) or differ(old.chip.target, new.chip.target):
         return False
     return old.runtime == new.runtime if old.type == "CPU" else bool(old.units and new.units)
 
 
-def _one_is_nameless(old: Slot, new: Slot) -> bool:
+def _one_is_nameless(old: Candidate, new: Candidate) -> bool:
     return not (old.name and new.name) and could_be_one_card(old, new)
 
 
 _PCI_QUERIES = ("CL_DEVICE_PCI_BUS_INFO_KHR", "CL_DEVICE_TOPOLOGY_AMD", "CL_DEVICE", "CUDA")
 _SURE_STEPS = (
-    _Step(Basis.UUID, lambda slot: slot.addresses.get("UUID") and (slot.addresses["UUID"], slot.name), lambda *_: True),
+    _Step(
+        Basis.UUID,
+        lambda candidate: candidate.addresses.get("UUID") and (candidate.addresses["UUID"], candidate.name),
+        lambda *_: True,
+    ),
     _address_step(Basis.UUID, "UUID", lambda old, new: could_be_one_card(old, new) or _are_renamed(old, new)),
     # Buses get renumbered, so an address pairs cards of different sizes only after equal ones have paired by name.
     *(_address_step(Basis.PCI_ADDRESS, kind, _is_equal_card) for kind in _PCI_QUERIES),
-    _Step(Basis.NAME, lambda slot: slot.name and slot.values),
+    _Step(Basis.NAME, lambda candidate: candidate.name and candidate.values),
     # What a fragment shows picks its own out of several devices with its name.
-    _Step(Basis.NAME, lambda slot: slot.name, agree),
+    _Step(Basis.NAME, lambda candidate: candidate.name, agree),
     _Step(
-        Basis.NAME, lambda slot: slot.name and (slot.name, slot.units, slot.device.number("CL_DEVICE_GLOBAL_MEM_SIZE"))
+        Basis.NAME,
+        lambda candidate: (
+            candidate.name and (candidate.name, candidate.units, candidate.device.number("CL_DEVICE_GLOBAL_MEM_SIZE"))
+        ),
     ),
-    _Step(Basis.NAME, lambda slot: slot.name and (slot.name, slot.units)),
+    _Step(Basis.NAME, lambda candidate: candidate.name and (candidate.name, candidate.units)),
     *(_address_step(Basis.PCI_ADDRESS, kind) for kind in _PCI_QUERIES),
-    _Step(Basis.NAME, lambda slot: slot.name),
-    _Step(Basis.CHIP, lambda slot: slot.chip.target or slot.chip.codename),
+    _Step(Basis.NAME, lambda candidate: candidate.name),
+    _Step(Basis.CHIP, lambda candidate: candidate.chip.target or candidate.chip.codename),
 )
 _NAMELESS_STEPS = (
-    _Step(Basis.VALUES, lambda slot: slot.values),
-    _Step(Basis.POSITION, lambda slot: slot.runtime and slot.device.position + 1, _one_is_nameless),
+    _Step(Basis.VALUES, lambda candidate: candidate.values),
+    _Step(Basis.POSITION, lambda candidate: candidate.runtime and candidate.device.position + 1, _one_is_nameless),
 )
 _TRAITS_STEPS = (
     # PoCL can offer one CPU twice: as a threaded device and as a basic one.
-    _Step(Basis.TRAITS, lambda slot: slot.type == "CPU" and (slot.type, slot.name.startswith("basic ")), _look_alike),
-    _Step(Basis.TRAITS, lambda slot: slot.type and (slot.type, slot.type != "CPU" and slot.vendor), _look_alike),
+    _Step(
+        Basis.TRAITS,
+        lambda candidate: candidate.type == "CPU" and (candidate.type, candidate.name.startswith("basic ")),
+        _look_alike,
+    ),
+    _Step(
+        Basis.TRAITS,
+        lambda candidate: candidate.type and (candidate.type, candidate.type != "CPU" and candidate.vendor),
+        _look_alike,
+    ),
 )
 
 
 class _Matcher:
-    def __init__(self, old: list[Slot], new: list[Slot]) -> None:
+    def __init__(self, old: list[Candidate], new: list[Candidate]) -> None:
         self._sides = old, new
         # Those not yet paired, in order.
         self.old, self.new = dict.fromkeys(old), dict.fromkeys(new)
         self.pairs: list[Pair] = []
 
-    def take(self, old: Slot, new: Slot, by: Basis) -> None:
+    def take(self, old: Candidate, new: Candidate, by: Basis) -> None:
         del self.old[old], self.new[new]
         self.pairs.append(Pair(old, new, by))
 
@@ -123,15 +138,15 @@ class _Matcher:
         """Pair the devices that share a step's key, in order, which is all that tells twins apart."""
         if not (self.old and self.new):
             return
-        waiting: dict[Hashable, deque[Slot]] = {}
-        for slot in self.new:
-            if key := step.key(slot):
-                waiting.setdefault((key, same_runtime and slot.runtime), deque()).append(slot)
-        for slot in list(self.old):
-            queue = waiting.get((step.key(slot), same_runtime and slot.runtime), deque())
-            if partner := next((other for other in islice(queue, _LOOK_AHEAD) if step.accepts(slot, other)), None):
+        waiting: dict[Hashable, deque[Candidate]] = {}
+        for candidate in self.new:
+            if key := step.key(candidate):
+                waiting.setdefault((key, same_runtime and candidate.runtime), deque()).append(candidate)
+        for candidate in list(self.old):
+            queue = waiting.get((step.key(candidate), same_runtime and candidate.runtime), deque())
+            if partner := next((other for other in islice(queue, _LOOK_AHEAD) if step.accepts(candidate, other)), None):
                 queue.remove(partner)
-                self.take(slot, partner, step.by)
+                self.take(candidate, partner, step.by)
 
     def finish(self, *reports: ReportFacts) -> Matching:
         lists = [report.device_list() for report in reports]
@@ -154,8 +169,8 @@ class _Matcher:
                 if side.unshown_on(each) != Known(0) and not side.devices_on(each)
             }
             pairs = [pair for pair in pairs if not self._is_a_guess(pair, has_unshown, unlisted)]
-        paired = {slot for pair in pairs for slot in pair[:2]}
-        return Matching(pairs, *([slot for slot in side if slot not in paired] for side in self._sides))
+        paired = {candidate for pair in pairs for candidate in pair[:2]}
+        return Matching(pairs, *([candidate for candidate in side if candidate not in paired] for side in self._sides))
 
     def _is_a_guess(self, pair: Pair, has_unshown: bool, unlisted: set[str]) -> bool:
         """Return True if a pair from logs with gaps may simply be two different devices.
@@ -173,15 +188,15 @@ class _Matcher:
         if len(old) == len(new) and old.index(first) == new.index(second) and not has_unshown:
             return False
         return any(
-            other is not partner and _is_rival(slot, other) and (other in free or agree(slot, other))
-            for slot, partner, others, free in ((first, second, new, self.new), (second, first, old, self.old))
+            other is not partner and _is_rival(candidate, other) and (other in free or agree(candidate, other))
+            for candidate, partner, others, free in ((first, second, new, self.new), (second, first, old, self.old))
             for other in others
         )
 
     def _pair_the_only_candidates(self) -> None:
         """Pair a nameless fragment with the one device that it could be, or two greps in order."""
         old, new = list(self.old), list(self.new)
-        if len(old) == len(new) and not self.pairs and not any(slot.name for slot in (*old, *new)):
+        if len(old) == len(new) and not self.pairs and not any(candidate.name for candidate in (*old, *new)):
             for first, second in zip(old, new, strict=True):
                 if could_be_one_card(first, second):
                     self.take(first, second, Basis.POSITION)
@@ -193,7 +208,7 @@ class _Matcher:
 
 def match(old: ReportFacts, new: ReportFacts, by_hand: Mapping[int, int]) -> Matching:
     """Pair the devices of two reports. `by_hand` has the user's own pairs, by number."""
-    matcher = _Matcher(*([Slot(device) for device in report.devices] for report in (old, new)))
+    matcher = _Matcher(*([Candidate(device) for device in report.devices] for report in (old, new)))
     for first, second in by_hand.items():
         option = f"--pair {first}={second}"
         chosen = (
@@ -206,17 +221,17 @@ def match(old: ReportFacts, new: ReportFacts, by_hand: Mapping[int, int]) -> Mat
 
 def match_agents(old: ReportFacts, new: ReportFacts) -> Matching:
     """Pair rocminfo's agents. None is paired with a device, since each runtime has limits of its own."""
-    return _Matcher(*([Slot(agent) for agent in report.agents] for report in (old, new))).finish(old, new)
+    return _Matcher(*([Candidate(agent) for agent in report.agents] for report in (old, new))).finish(old, new)
 
 
-def match_slots(old: list[Slot], new: list[Slot], *reports: ReportFacts) -> Matching:
+def match_candidates(old: list[Candidate], new: list[Candidate], *reports: ReportFacts) -> Matching:
     """Pair devices whose traits the caller has worked out."""
     return _Matcher(old, new).finish(*reports)
 
 
-def _numbered(number: int, report: ReportFacts, free: dict[Slot, None], whose: str) -> Slot:
-    if slot := next((slot for slot in free if slot.device.ordinal == number), None):
-        return slot
+def _numbered(number: int, report: ReportFacts, free: dict[Candidate, None], whose: str) -> Candidate:
+    if candidate := next((candidate for candidate in free if candidate.device.ordinal == number), None):
+        return candidate
     total = len(report.devices) + len(report.ignored)
     problem = "is paired twice" if 1 <= number <= total else f"is not among its {counted(total, 'device')}"
     raise ClparseError(
@@ -224,5 +239,7 @@ def _numbered(number: int, report: ReportFacts, free: dict[Slot, None], whose: s
     )
 
 
-def _is_rival(slot: Slot, other: Slot) -> bool:
-    return not (differ(slot.name, other.name) or differ(slot.runtime, other.runtime)) and could_be_one_card(slot, other)
+def _is_rival(candidate: Candidate, other: Candidate) -> bool:
+    return not (differ(candidate.name, other.name) or differ(candidate.runtime, other.runtime)) and could_be_one_card(
+        candidate, other
+    )

@@ -8,7 +8,7 @@ from clparse.diff.grouping import drop_mirrors
 from clparse.diff.judge import Tolerances
 from clparse.diff.pairing import Pair
 from clparse.diff.rules import finding
-from clparse.diff.slots import Slot, differ
+from clparse.diff.traits import Candidate, differ
 from clparse.model.facts import AtLeast, Extent, Known, PlatformFacts, ReportFacts
 from clparse.model.findings import Finding, Kind
 from clparse.model.hardware.identity import runtime
@@ -38,14 +38,14 @@ def platform_findings(
     old: ReportFacts,
     new: ReportFacts,
     pairs: list[Pair],
-    gone: list[Slot],
+    gone: list[Candidate],
     out_of_sight: Container[PlatformFacts],
     tolerances: Tolerances,
 ) -> Iterator[Finding]:
     """Yield the platforms that came or went, and the changed properties of those that stayed."""
     before, after = _Platforms(old), _Platforms(new)
     hosts = {pair.old.device.platform: pair.new.device.platform for pair in reversed(pairs)}
-    emptied = {slot.device.platform for slot in gone}
+    emptied = {candidate.device.platform for candidate in gone}
     for platform in (each for each in old.platforms if each not in out_of_sight):
         if partner := _partner(platform, hosts.get(platform), before, after):
             yield from _changes(platform, partner, old.is_empty(platform), tolerances)

@@ -7,7 +7,7 @@ from math import inf
 from clparse.diff.cuts import may_be_one_name
 from clparse.diff.pairing import Matching
 from clparse.diff.rules import finding
-from clparse.diff.slots import Slot, could_be_one_card
+from clparse.diff.traits import Candidate, could_be_one_card
 from clparse.model.facts import AtLeast, Known, PlatformFacts, ReportFacts
 from clparse.model.findings import Finding
 from clparse.model.hardware.identity import runtime
@@ -19,45 +19,51 @@ _OF_ANOTHER_LOADER = {
 }
 
 
-def sees(report: ReportFacts, slot: Slot) -> bool:
+def sees(report: ReportFacts, candidate: Candidate) -> bool:
     """Return True if the report's tool would show such a device. NVIDIA's tools see only NVIDIA's driver."""
-    return not report.scope or (slot.vendor == report.scope and report.scope.lower() in (slot.runtime or "nvidia"))
+    return not report.scope or (
+        candidate.vendor == report.scope and report.scope.lower() in (candidate.runtime or "nvidia")
+    )
 
 
 class _Search:
     """Looks for one side's unpaired devices on the other side."""
 
-    def __init__(self, own: ReportFacts, unpaired: list[Slot], other: ReportFacts, strangers: list[Slot]) -> None:
+    def __init__(
+        self, own: ReportFacts, unpaired: list[Candidate], other: ReportFacts, strangers: list[Candidate]
+    ) -> None:
         self._own, self._other, self._strangers = own, other, strangers
         self._inhabited = {runtime(device.platform) for device in own.devices}
         self._runtimes = Counter(map(runtime, own.platforms)), Counter(map(runtime, other.platforms))
         names = Counter(device.name for device in own.devices)
-        self.real = {slot for slot in unpaired if self._is_real(slot, names[slot.device.name] == 1)}
+        self.real = {candidate for candidate in unpaired if self._is_real(candidate, names[candidate.device.name] == 1)}
 
-    def _is_real(self, slot: Slot, is_only_of_its_name: bool) -> bool:
+    def _is_real(self, candidate: Candidate, is_only_of_its_name: bool) -> bool:
         """Return False for what may be a stray line, or a name that a grep repeats."""
-        own, platform = self._own, slot.device.platform
+        own, platform = self._own, candidate.device.platform
         is_counted = platform in own.platforms and own.unshown_on(platform) == Known(0)
-        return is_counted or not self._other.devices or bool(slot.name and is_only_of_its_name)
+        return is_counted or not self._other.devices or bool(candidate.name and is_only_of_its_name)
 
-    def hiding_places(self, slot: Slot) -> float:
+    def hiding_places(self, candidate: Candidate) -> float:
         """Count the devices that the other side has, or may have, that could be this one."""
         other, platforms = self._other, self._other.platform_list()
-        before, after = (counts[slot.runtime] for counts in self._runtimes)
-        shows_its_runtime = slot.runtime and after >= before
+        before, after = (counts[candidate.runtime] for counts in self._runtimes)
+        shows_its_runtime = candidate.runtime and after >= before
         if isinstance(platforms, AtLeast) or not (isinstance(platforms, Known) or shows_its_runtime):
             return inf
         # It may have moved, but hardly to a platform that has devices of its own.
         homes = [
             each
             for each in other.platforms
-            if not (slot.runtime and each.name) or runtime(each) == slot.runtime or runtime(each) not in self._inhabited
+            if not (candidate.runtime and each.name)
+            or runtime(each) == candidate.runtime
+            or runtime(each) not in self._inhabited
         ]
         unshown = sum(fact.value if isinstance(fact, Known) else inf for fact in map(other.unshown_on, homes))
-        return unshown + sum(_may_be_the_same(slot, each) for each in self._strangers)
+        return unshown + sum(_may_be_the_same(candidate, each) for each in self._strangers)
 
-    def is_absent(self, slot: Slot) -> bool:
-        return slot in self.real and sees(self._other, slot) and not self.hiding_places(slot)
+    def is_absent(self, candidate: Candidate) -> bool:
+        return candidate in self.real and sees(self._other, candidate) and not self.hiding_places(candidate)
 
 
 class Presence:
@@ -69,76 +75,90 @@ class Presence:
         self._old, self._new, self._matching, self._out_of_sight = old, new, matching, out_of_sight
         self._in_new = _Search(old, matching.only_old, new, matching.only_new)
         self._in_old = _Search(new, matching.only_new, old, matching.only_old)
-        self._missing = [slot for slot in matching.only_old if sees(new, slot) and slot.device.mentioned]
+        self._missing = [
+            candidate for candidate in matching.only_old if sees(new, candidate) and candidate.device.mentioned
+        ]
         self._duplicates = _duplicates(self._missing, [pair.old for pair in matching.pairs], old, new)
-        in_sight = (slot for slot in self._missing if slot.device.platform not in out_of_sight)
-        self.gone = [slot for slot in in_sight if self._in_new.is_absent(slot) and slot not in self._duplicates]
+        in_sight = (candidate for candidate in self._missing if candidate.device.platform not in out_of_sight)
+        self.gone = [
+            candidate
+            for candidate in in_sight
+            if self._in_new.is_absent(candidate) and candidate not in self._duplicates
+        ]
 
-    def findings(self) -> Iterator[tuple[Slot | None, Finding]]:
+    def findings(self) -> Iterator[tuple[Candidate | None, Finding]]:
         """Yield each unpaired device with its finding. A finding on a count alone has no device."""
         gone = set(self.gone)
-        unsure: dict[str, list[Slot]] = {}
-        for slot in self._missing:
-            place = {"old_location": slot.device.locate("CL_DEVICE_NAME"), "location": self._new.locate()}
-            if slot in self._duplicates:
-                yield slot, finding("duplicate-removed", "change", "is no longer listed twice", **place)
-            elif slot in gone:
-                yield slot, finding("device-removed", "regression", f"device is gone{_from(slot)}", **place)
-            elif reason := self._out_of_sight.get(slot.device.platform):
+        unsure: dict[str, list[Candidate]] = {}
+        for candidate in self._missing:
+            place = {"old_location": candidate.device.locate("CL_DEVICE_NAME"), "location": self._new.locate()}
+            if candidate in self._duplicates:
+                yield candidate, finding("duplicate-removed", "change", "is no longer listed twice", **place)
+            elif candidate in gone:
+                yield candidate, finding("device-removed", "regression", f"device is gone{_from(candidate)}", **place)
+            elif reason := self._out_of_sight.get(candidate.device.platform):
                 message = f"cannot be compared: {reason}"
-                yield slot, finding("device-unconfirmed", "unknown", message, **place, **_OF_ANOTHER_LOADER)
+                yield candidate, finding("device-unconfirmed", "unknown", message, **place, **_OF_ANOTHER_LOADER)
             else:
-                unsure.setdefault(slot.runtime, []).extend([slot] if slot in self._in_new.real else [])
+                unsure.setdefault(candidate.runtime, []).extend([candidate] if candidate in self._in_new.real else [])
                 yield (
-                    slot,
+                    candidate,
                     finding("device-unconfirmed", "unknown", "cannot tell whether this device is still there", **place),
                 )
-        for slots in filter(None, unsure.values()):
-            yield from self._outnumbered(slots)
+        for candidates in filter(None, unsure.values()):
+            yield from self._outnumbered(candidates)
         yield from self._arrivals()
 
-    def _outnumbered(self, slots: list[Slot]) -> Iterator[tuple[None, Finding]]:
+    def _outnumbered(self, candidates: list[Candidate]) -> Iterator[tuple[None, Finding]]:
         """Yield a loss where the count shows that some devices are gone, and not which."""
-        lost = len(slots) - max(map(self._in_new.hiding_places, slots))
-        if lost > 0 and slots[0].runtime and not self._matching.only_new:
-            message = f"at least {lost} of {counted(len(slots), 'device')} gone{_from(slots[0])}, by the count"
+        lost = len(candidates) - max(map(self._in_new.hiding_places, candidates))
+        if lost > 0 and candidates[0].runtime and not self._matching.only_new:
+            message = (
+                f"at least {lost} of {counted(len(candidates), 'device')} gone{_from(candidates[0])}, by the count"
+            )
             yield None, finding("device-removed", "regression", message, location=self._new.locate())
 
-    def _arrivals(self) -> Iterator[tuple[Slot, Finding]]:
+    def _arrivals(self) -> Iterator[tuple[Candidate, Finding]]:
         arrived = self._matching.only_new
         duplicates = _duplicates(arrived, [pair.new for pair in self._matching.pairs], self._new, self._old)
-        for slot in arrived:
-            location = slot.device.locate("CL_DEVICE_NAME")
-            if slot in duplicates:
-                yield slot, finding("duplicate-added", "change", "is now listed twice", location=location)
-            elif self._in_old.is_absent(slot):
-                yield slot, finding("device-added", "improvement", "new device", location=location)
-            elif slot.name or not self._old.devices:
+        for candidate in arrived:
+            location = candidate.device.locate("CL_DEVICE_NAME")
+            if candidate in duplicates:
+                yield candidate, finding("duplicate-added", "change", "is now listed twice", location=location)
+            elif self._in_old.is_absent(candidate):
+                yield candidate, finding("device-added", "improvement", "new device", location=location)
+            elif candidate.name or not self._old.devices:
                 yield (
-                    slot,
+                    candidate,
                     finding("device-added", "change", "device that the old log does not show", location=location),
                 )
 
 
-def _may_be_the_same(first: Slot, second: Slot) -> bool:
+def _may_be_the_same(first: Candidate, second: Candidate) -> bool:
     """Return True if damage to a log may be all that kept two devices from being paired."""
     is_unsure = first.is_vague or second.is_vague or first.name == second.name
     is_cut = may_be_one_name("CL_DEVICE_NAME", first.device, second.device)
     return is_cut or (is_unsure and could_be_one_card(first, second))
 
 
-def _from(slot: Slot) -> str:
-    return f" from {slot.device.platform.name}" if slot.runtime else ""
+def _from(candidate: Candidate) -> str:
+    return f" from {candidate.device.platform.name}" if candidate.runtime else ""
 
 
-def _duplicates(unpaired: list[Slot], paired: list[Slot], own: ReportFacts, other: ReportFacts) -> set[Slot]:
+def _duplicates(
+    unpaired: list[Candidate], paired: list[Candidate], own: ReportFacts, other: ReportFacts
+) -> set[Candidate]:
     """Return the devices that are listed again, on a copy of their platform that the other side lacks."""
     if own.may_repeat_names or not isinstance(other.platform_list(), Known):
         return set()
     copies = Counter(map(runtime, own.platforms)) - Counter(map(runtime, other.platforms))
-    cards = {_card(slot) for slot in paired}
-    return {slot for slot in unpaired if slot.name and copies[slot.runtime] and _card(slot) in cards}
+    cards = {_card(candidate) for candidate in paired}
+    return {
+        candidate
+        for candidate in unpaired
+        if candidate.name and copies[candidate.runtime] and _card(candidate) in cards
+    }
 
 
-def _card(slot: Slot) -> tuple[object, ...]:
-    return slot.runtime, slot.name, *slot.addresses.items()
+def _card(candidate: Candidate) -> tuple[object, ...]:
+    return candidate.runtime, candidate.name, *candidate.addresses.items()

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from clparse.diff.judge import Tolerances
-from clparse.diff.slots import Slot
+from clparse.diff.traits import Candidate
 from clparse.fleet.files import short_names
 from clparse.matrix.cells import OF_THE_PLATFORM, PRESENT, Cells, Key, device_cells
 from clparse.model.facts import DeviceFacts, Known, ReportFacts
@@ -76,16 +76,16 @@ def comparable_cells(report: ReportFacts, device: DeviceFacts, cells: Cells) -> 
     return comparable
 
 
-def replacements(arrived: Iterable[Slot], gone: Iterable[Slot]) -> dict[Slot, Slot]:
+def replacements(arrived: Iterable[Candidate], gone: Iterable[Candidate]) -> dict[Candidate, Candidate]:
     """Map each device that came to one that went, of its own type if there is one."""
     free, newcomers = list(gone), list(arrived)
-    taken: dict[Slot, Slot] = {}
+    taken: dict[Candidate, Candidate] = {}
     for must_match_type in (True, False):
-        for slot in newcomers:
-            fitting = (other for other in free if other.type == slot.type or not must_match_type)
-            if slot not in taken and (other := next(fitting, None)):
+        for candidate in newcomers:
+            fitting = (other for other in free if other.type == candidate.type or not must_match_type)
+            if candidate not in taken and (other := next(fitting, None)):
                 free.remove(other)
-                taken[slot] = other
+                taken[candidate] = other
     return taken
 
 

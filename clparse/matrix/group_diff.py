@@ -6,9 +6,9 @@ from enum import IntEnum, auto
 from functools import cached_property
 from math import prod
 
-from clparse.diff.pairing import match_slots
+from clparse.diff.pairing import match_candidates
 from clparse.diff.presence import Presence
-from clparse.diff.slots import Slot
+from clparse.diff.traits import Candidate
 from clparse.matrix import phrases
 from clparse.matrix.cells import FAILED, OPENCL, Cells, Key, property_of, value_at
 from clparse.matrix.columns import replacements
@@ -61,19 +61,19 @@ class GroupDiff:
 
     def __init__(self, own: NodeGroup, usual: NodeGroup) -> None:
         self._own, self._usual = own, usual
-        matching = match_slots(usual.slots, own.slots, usual.report, own.report)
+        matching = match_candidates(usual.candidates, own.candidates, usual.report, own.report)
         self.partners = {pair.new: pair.old for pair in matching.pairs}
         moves = Presence(usual.report, own.report, matching, out_of_sight={}).findings()
         # A device is added as a mere change where the other log is too short to show whether it has it.
         sure = [
-            slot
-            for slot, found in moves
+            candidate
+            for candidate, found in moves
             if found.kind != "unknown" and (found.rule, found.kind) != ("device-added", "change")
         ]
-        self.gone = [slot for slot in matching.only_old if slot in sure]
-        self.extra = [slot for slot in matching.only_new if slot in sure]
+        self.gone = [candidate for candidate in matching.only_old if candidate in sure]
+        self.extra = [candidate for candidate in matching.only_new if candidate in sure]
         self.replacements = replacements(self.extra, self.gone)
-        self._unsure = [slot for slot in (*matching.only_old, *matching.only_new) if slot not in sure]
+        self._unsure = [candidate for candidate in (*matching.only_old, *matching.only_new) if candidate not in sure]
         self._counts_fewer = None in sure
 
     @property
@@ -84,11 +84,11 @@ class GroupDiff:
     @cached_property
     def differences(self) -> list[str]:
         """A phrase for each difference, the most important first."""
-        slots_by_phrase: dict[str, list[Slot]] = {}
-        for (slot, partner), rows in self._differing_rows.items():
-            own, usual = self._own.cells[slot], self._usual.cells[partner]
+        slots_by_phrase: dict[str, list[Candidate]] = {}
+        for (candidate, partner), rows in self._differing_rows.items():
+            own, usual = self._own.cells[candidate], self._usual.cells[partner]
             keys = sorted(rows, key=lambda key: phrases.sort_key(key, value_at(own, key)))
-            if slot in self.replacements:
+            if candidate in self.replacements:
                 # "has X in place of Y" gives the name. Of another device, what it can do says most.
                 keys = [key for key in keys if key[0] != "CL_DEVICE_NAME"]
                 keys.sort(key=lambda key: not phrases.is_capability(key))
@@ -96,7 +96,7 @@ class GroupDiff:
                 # An extension's name says more than the capability's.
                 if rows.isdisjoint(phrases.EXTENSION_ROWS.get(key[0], ())):
                     phrase = phrases.difference(key, value_at(own, key), value_at(usual, key))
-                    slots_by_phrase.setdefault(phrase, []).append(slot)
+                    slots_by_phrase.setdefault(phrase, []).append(candidate)
         return [*self._other_devices(), *self._with_devices(slots_by_phrase)]
 
     @cached_property
@@ -104,39 +104,39 @@ class GroupDiff:
         """A phrase for each thing that cannot be compared."""
         if not self._own.is_whole:
             return doubts_of(self._own)
-        slots_by_phrase: dict[str, list[Slot]] = {}
-        for slot, partner in self.partners.items():
-            for phrase in _unanswered(self._own.compared[slot], self._usual.compared[partner]):
-                slots_by_phrase.setdefault(phrase, []).append(slot)
-        unsure = [f"may or may not share {slot.device.name}" for slot in self._unsure]
+        slots_by_phrase: dict[str, list[Candidate]] = {}
+        for candidate, partner in self.partners.items():
+            for phrase in _unanswered(self._own.compared[candidate], self._usual.compared[partner]):
+                slots_by_phrase.setdefault(phrase, []).append(candidate)
+        unsure = [f"may or may not share {candidate.device.name}" for candidate in self._unsure]
         return [*unsure, *self._with_devices(slots_by_phrase)]
 
     @property
     def harm(self) -> tuple[Harm, float]:
         """The worst that is wrong with the group, and how much it has left of the value concerned, from 0 to 1."""
-        if self.gone and not self._own.slots:
+        if self.gone and not self._own.candidates:
             return Harm.NO_DEVICE, 0
         if len(self.gone) > len(self.extra) or self._counts_fewer:
-            return Harm.FEWER_DEVICES, len(self._own.slots) / len(self._usual.slots)
+            return Harm.FEWER_DEVICES, len(self._own.candidates) / len(self._usual.candidates)
         harms = [
-            _harm_of(key, value_at(self._own.compared[slot], key), value_at(self._usual.compared[partner], key))
-            for (slot, partner), rows in self._differing_rows.items()
+            _harm_of(key, value_at(self._own.compared[candidate], key), value_at(self._usual.compared[partner], key))
+            for (candidate, partner), rows in self._differing_rows.items()
             for key in rows
         ]
         return min([*harms, (Harm.OTHER_DEVICE if self.replacements else Harm.NOTHING_LESS, 1)])
 
     @cached_property
-    def _differing_rows(self) -> dict[tuple[Slot, Slot], set[Key]]:
+    def _differing_rows(self) -> dict[tuple[Candidate, Candidate], set[Key]]:
         """The rows that differ, for each pair of devices that has any."""
         pairs = (self.partners | self.replacements).items()
         rows = {pair: set(_rows(self._own.compared[pair[0]], self._usual.compared[pair[1]])) for pair in pairs}
         return {pair: keys for pair, keys in rows.items() if keys}
 
-    def _with_devices(self, slots_by_phrase: dict[str, list[Slot]]) -> Iterator[str]:
+    def _with_devices(self, slots_by_phrase: dict[str, list[Candidate]]) -> Iterator[str]:
         """Add to each phrase the devices that it is true of, unless that is all of them."""
-        names = Counter(slot.device.name for slot in self._own.slots)
-        for phrase, slots in slots_by_phrase.items():
-            devices = dict.fromkeys(slot.device for slot in slots)
+        names = Counter(candidate.device.name for candidate in self._own.candidates)
+        for phrase, candidates in slots_by_phrase.items():
+            devices = dict.fromkeys(candidate.device for candidate in candidates)
             labels = [f"{each.name} #{each.ordinal}" if names[each.name] > 1 else each.name for each in devices]
             yield phrase if len(labels) == names.total() else f"{phrase} on {', '.join(labels)}"
 
@@ -145,11 +145,11 @@ class GroupDiff:
         odd = self.gone or self.extra
         if self.gone and self.extra:
             yield f"has {phrases.device_names(self.extra)} in place of {phrases.device_names(self.gone)}"
-        elif self.gone and not self._own.slots and not self._unsure:
+        elif self.gone and not self._own.candidates and not self._unsure:
             yield "has no device" if self._own.has_platform else "has no OpenCL platform"
-        elif self.extra and not self._usual.slots:
+        elif self.extra and not self._usual.candidates:
             yield f"has {phrases.device_names(self.extra)}"
-        elif odd and (self._unsure or len({slot.type for slot in odd}) > 1):
+        elif odd and (self._unsure or len({candidate.type for candidate in odd}) > 1):
             yield f"{'lacks' if self.gone else 'also has'} {phrases.device_names(odd)}"
         elif odd:
             yield f"has {phrases.count_in_words(odd)} {'fewer' if self.gone else 'more'}"

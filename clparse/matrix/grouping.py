@@ -82,7 +82,7 @@ def _reference_order(group: NodeGroup) -> tuple[object, ...]:
     devices = group.compared.values()
     gaps = sum((name, "") not in cells for cells in devices for name in VITAL)
     failures = sum(list(cells.values()).count(FAILED) for cells in devices)
-    return not group.is_whole, -len(group.nodes), not group.slots, gaps, failures, min(group.nodes)
+    return not group.is_whole, -len(group.nodes), not group.candidates, gaps, failures, min(group.nodes)
 
 
 def _logs(reports: Mapping[int, ReportFacts]) -> list[_Log]:
@@ -155,7 +155,7 @@ def _join(group: NodeGroup, candidates: list[NodeGroup]) -> bool:
 
 def _may_be_alike(group: NodeGroup, other: NodeGroup) -> bool:
     """Return whether each device has one in the other group that it does not contradict. It is cheaper than pairing."""
-    return len(group.slots) == len(other.slots) and all(
+    return len(group.candidates) == len(other.candidates) and all(
         any(not any(contradictions(own, theirs)) for theirs in other.compared.values())
         for own in group.compared.values()
     )

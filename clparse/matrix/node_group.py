@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cached_property
 from typing import Any
 
-from clparse.diff.slots import Slot
+from clparse.diff.traits import Candidate
 from clparse.matrix.cells import FAILED, Cells, Key, Span
 from clparse.model.facts import Extent, ReportFacts
 
@@ -16,22 +16,22 @@ class NodeGroup:
         self.report, self.is_whole = report, report.extent is Extent.WHOLE
         self.nodes: list[int] = []  # their indexes in the fleet
         self.has_platform = False  # on any of them
-        self.slots = [Slot(device) for device in report.devices]
-        for slot in self.slots:
+        self.candidates = [Candidate(device) for device in report.devices]
+        for candidate in self.candidates:
             # Addresses tell one machine's GPUs apart, and mean nothing between machines.
-            slot.addresses = {}
-        self.compared = dict(zip(self.slots, compared, strict=True))
+            candidate.addresses = {}
+        self.compared = dict(zip(self.candidates, compared, strict=True))
         # For each device, the nodes' own cells, with the number of nodes that have them.
-        self._readings: dict[Slot, list[tuple[Cells, int]]] = {slot: [] for slot in self.slots}
+        self._readings: dict[Candidate, list[tuple[Cells, int]]] = {candidate: [] for candidate in self.candidates}
 
     def add(self, nodes: list[int], report: ReportFacts, cells: list[Cells]) -> None:
         """Add the nodes of one report, whose devices are in the same order as this group's."""
         self.nodes += nodes
         self.has_platform |= bool(report.platforms)
-        for slot, own in zip(self.slots, cells, strict=True):
-            self._readings[slot].append((own, len(nodes)))
+        for candidate, own in zip(self.candidates, cells, strict=True):
+            self._readings[candidate].append((own, len(nodes)))
 
-    def absorb(self, other: "NodeGroup", partners: dict[Slot, Slot]) -> None:
+    def absorb(self, other: "NodeGroup", partners: dict[Candidate, Candidate]) -> None:
         """Add the nodes of another group. `partners` maps its devices to this group's."""
         self.nodes += other.nodes
         self.has_platform |= other.has_platform
@@ -40,15 +40,15 @@ class NodeGroup:
             self._readings[ours] += other._readings[theirs]
 
     @cached_property
-    def cells(self) -> dict[Slot, Cells]:
+    def cells(self) -> dict[Candidate, Cells]:
         """Each device's cells, with a `Span` where the nodes vary."""
-        return {slot: _merged([cells for cells, _ in readings]) for slot, readings in self._readings.items()}
+        return {candidate: _merged([cells for cells, _ in readings]) for candidate, readings in self._readings.items()}
 
-    def shown_by(self, slot: Slot) -> dict[Key, int]:
+    def shown_by(self, candidate: Candidate) -> dict[Key, int]:
         """Count the nodes that state each value, for the values that not all of them state."""
-        every_key = self.cells[slot].keys()
+        every_key = self.cells[candidate].keys()
         lacking: Counter[Key] = Counter()
-        for cells, count in self._readings[slot]:
+        for cells, count in self._readings[candidate]:
             if len(cells) < len(every_key):
                 lacking.update(dict.fromkeys(every_key - cells.keys(), count))
         return {key: len(self.nodes) - count for key, count in lacking.items()}

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from clparse.diff.slots import Slot
+from clparse.diff.traits import Candidate
 from clparse.matrix.cells import BUILDS, HEADLINES, OPENCL, Key, Span, property_of
 from clparse.model.hardware.capabilities import CAPABILITIES
 from clparse.model.properties import EXTENSIONS, Property
@@ -51,15 +51,17 @@ def times(count: int, name: str) -> str:
     return f"{count} x {name}" if count > 1 else name
 
 
-def device_names(slots: Sequence[Slot]) -> str:
+def device_names(candidates: Sequence[Candidate]) -> str:
     """List devices by name."""
-    return ", ".join(times(count, name) for name, count in Counter(slot.device.name for slot in slots).items())
+    return ", ".join(
+        times(count, name) for name, count in Counter(candidate.device.name for candidate in candidates).items()
+    )
 
 
-def count_in_words(slots: Sequence[Slot]) -> str:
+def count_in_words(candidates: Sequence[Candidate]) -> str:
     """Count devices of one type, as "two GPUs"."""
-    noun = slots[0].type or "device"
-    return f"{_NUMBER_WORDS.get(len(slots), len(slots))} {noun if len(slots) == 1 else f'{noun}s'}"
+    noun = candidates[0].type or "device"
+    return f"{_NUMBER_WORDS.get(len(candidates), len(candidates))} {noun if len(candidates) == 1 else f'{noun}s'}"
 
 
 def not_comparable(names: Sequence[str], why: str) -> str:

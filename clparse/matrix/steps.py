@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from clparse.diff.slots import Slot
+from clparse.diff.traits import Candidate
 from clparse.matrix.cells import BUILDS, OPENCL, PRESENT, VALIDATION, Key
 from clparse.matrix.columns import ABSENT, Column, Comparison, Side, column_of, replacements, sides_of
 from clparse.model.facts import DeviceFacts, ReportFacts
@@ -52,7 +52,7 @@ def before_and_after(old: ReportFacts, new: ReportFacts, result: Result) -> Comp
 def step_columns(sides: list[Side], steps: Sequence[Step]) -> Comparison:
     """Follow each device through the logs. It is absent from one only where a finding says so."""
     columns: dict[tuple[int, int], Column] = {}  # by position and side
-    last_seen: dict[int, Slot] = {}  # by position
+    last_seen: dict[int, Candidate] = {}  # by position
     previous: dict[int, int] = {}  # the positions of the previous log's devices, by their numbers
 
     def add_gap(position: int, step: Step, is_gone: bool) -> None:
@@ -67,38 +67,50 @@ def step_columns(sides: list[Side], steps: Sequence[Step]) -> Comparison:
             is_gone = bool(_move(step.findings, last_seen[position].device, "regression"))
             if is_gone or position in previous.values():
                 add_gap(position, step, is_gone)
-        for slot, position in positions.items():
-            if position not in previous.values() and _move(step.findings, slot.device, "improvement"):
+        for candidate, position in positions.items():
+            if position not in previous.values() and _move(step.findings, candidate.device, "improvement"):
                 add_gap(position, steps[index - 1], is_gone=True)
             findings = {
-                side: _findings_by_row(result, earlier.device, slot.device)
+                side: _findings_by_row(result, earlier.device, candidate.device)
                 for side, result in step.results.items()
                 if (earlier := columns.get((position, side)))
             }
-            column = column_of(step.report, slot.device, step.side, position)
+            column = column_of(step.report, candidate.device, step.side, position)
             columns[position, step.side] = replace(column, findings=findings)
-            last_seen[position] = slot
-        previous = {slot.device.ordinal: position for slot, position in positions.items()}
+            last_seen[position] = candidate
+        previous = {candidate.device.ordinal: position for candidate, position in positions.items()}
     return Comparison(sides, list(columns.values()), is_sequence=True)
 
 
-def _positions(step: Step, previous: dict[int, int], last_seen: dict[int, Slot]) -> dict[Slot, int]:
+def _positions(step: Step, previous: dict[int, int], last_seen: dict[int, Candidate]) -> dict[Candidate, int]:
     """Give each device its partner's position, or its own of some logs ago, or that of one that went, or a new one."""
-    slots = [Slot(device) for device in step.report.devices]
+    candidates = [Candidate(device) for device in step.report.devices]
     pairs = step.results[max(step.results)].pairs if step.results else []
     partners = {pair.new_number: previous[pair.old_number] for pair in pairs if pair.old_number in previous}
-    positions = {slot: partners[slot.device.ordinal] for slot in slots if slot.device.ordinal in partners}
-    unused = {slot: position for position, slot in last_seen.items() if position not in previous.values()}
-    for slot in slots:
-        same = (other for other in unused if slot.name and (other.name, other.runtime) == (slot.name, slot.runtime))
-        if slot not in positions and (earlier := next(same, None)):
-            positions[slot] = unused.pop(earlier)
+    positions = {
+        candidate: partners[candidate.device.ordinal]
+        for candidate in candidates
+        if candidate.device.ordinal in partners
+    }
+    unused = {candidate: position for position, candidate in last_seen.items() if position not in previous.values()}
+    for candidate in candidates:
+        same = (
+            other
+            for other in unused
+            if candidate.name and (other.name, other.runtime) == (candidate.name, candidate.runtime)
+        )
+        if candidate not in positions and (earlier := next(same, None)):
+            positions[candidate] = unused.pop(earlier)
     vacated = {last_seen[position]: position for position in previous.values() if position not in positions.values()}
-    gone = [slot for slot in vacated if _move(step.findings, slot.device, "regression")]
-    arrived = [slot for slot in slots if slot not in positions and _move(step.findings, slot.device, "improvement")]
-    positions |= {slot: vacated[other] for slot, other in replacements(arrived, gone).items()}
-    unplaced = [slot for slot in slots if slot not in positions]
-    return positions | {slot: position for position, slot in enumerate(unplaced, len(last_seen))}
+    gone = [candidate for candidate in vacated if _move(step.findings, candidate.device, "regression")]
+    arrived = [
+        candidate
+        for candidate in candidates
+        if candidate not in positions and _move(step.findings, candidate.device, "improvement")
+    ]
+    positions |= {candidate: vacated[other] for candidate, other in replacements(arrived, gone).items()}
+    unplaced = [candidate for candidate in candidates if candidate not in positions]
+    return positions | {candidate: position for position, candidate in enumerate(unplaced, len(last_seen))}
 
 
 def _move(findings: Sequence[Finding], device: DeviceFacts, kind: str) -> Finding | None:

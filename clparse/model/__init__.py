@@ -37,7 +37,7 @@ class LostNode:
 
 @dataclass(frozen=True, kw_only=True)
 class Remark:
-    """A line that is no property: an unknown label, a build log or driver chatter."""
+    """A line that is no property: an unknown label, a build log or a message from the driver."""
 
     line: int | None = None
     text: str
@@ -130,17 +130,17 @@ class Queries:
         return replace(self, properties={name: value for name, value in self.properties.items() if name not in names})
 
     def number(self, name: str) -> int | None:
-        """The number, or None where it is unknown or only assumed."""
+        """Return a number, or None where it is unknown or only assumed."""
         value = self._sure(name)
         return value if isinstance(value, int) else None
 
     def text(self, name: str) -> str:
-        """The text, or an empty string where it is unknown or only assumed."""
+        """Return a text, or an empty string where it is unknown or only assumed."""
         value = self._sure(name)
         return value if isinstance(value, str) else ""
 
     def has(self, name: str, item: str) -> bool | None:
-        """Whether a list holds an item, at any version and in any case, or a bitfield a flag; None if unknown."""
+        """Return whether a list holds an item, at any version and in any case, or a bitfield a flag, or None."""
         if (value := self._sure(name)) is not None:
             return holds(describe(name), value, item)
         part = (self.at_least or {}).get(name)

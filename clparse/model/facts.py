@@ -174,7 +174,7 @@ class ReportFacts:
         # The ICD loader's name and version, or nothing.
         name, version = report.loader.get("CL_ICDL_NAME"), report.loader.get("CL_ICDL_VERSION")
         self.loader = f"{name} {version}" if name and version else ""
-        # The one maker whose devices the tool can see, or nothing for all.
+        # The one vendor whose devices the tool can see, or nothing for all.
         self.scope = self._tool.sees
         # Another program's listing, which may leave devices out and yields to any log of clinfo's kind.
         self.is_listing = bool(self._tool.lists)

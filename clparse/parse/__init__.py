@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from clparse.model import Report
 from clparse.model.facts import ReportFacts
 from clparse.parse.assemble import assemble, assemble_crashed_rerun
 from clparse.parse.dialects import dialects_signed_in
-from clparse.parse.draft import Draft
+from clparse.parse.draft import INTERLEAVED, Draft
+from clparse.parse.interleaving import interleaved
 from clparse.parse.logs import Log, find_logs
 from clparse.parse.paste import pages
 from clparse.parse.paste.page import Page
@@ -17,7 +19,10 @@ from clparse.parse.vocabulary import vocabulary
 
 def find_reports(text: str, name: str) -> list[Report]:
     """Return every log in a text, in the order that they start. Listings come last, so that they renumber no log."""
-    reports = [report for report in map(settle, _drafts(text, name)) if report]
+    settled = [(draft, report) for draft in _drafts(text, name) if (report := settle(draft))]
+    drafts, reports = [draft for draft, _ in settled], [report for _, report in settled]
+    for index in list(interleaved(drafts, reports)):
+        reports[index] = settle(replace(drafts[index], doubt=INTERLEAVED)) or reports[index]
     return sorted(reports, key=lambda report: (ReportFacts(report).is_listing, report.source.first_line or 0))
 
 

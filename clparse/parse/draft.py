@@ -28,6 +28,7 @@ TRAILED = Doubt("other text trails the log's lines, and may be part of this valu
 ODD = Doubt("it does not look like a driver's value, and the log is not as its tool printed it")
 DISAGREES = Doubt("the log says this twice, and the two differ")
 DISORDERED = Doubt("the lines are not in their tool's order, so this one may be another's")
+INTERLEAVED = Doubt("the lines of two runs are mixed, and no tag tells them apart")
 SIDE_BY_SIDE = Doubt("two logs, or two parts of one, stand side by side")
 GARBLED = Doubt("many lines of the log are garbled")
 FILTERED = Doubt("the log is filtered, so lines of this value may be missing or another's")

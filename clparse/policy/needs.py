@@ -80,7 +80,7 @@ class Upgrade:
     def _labels_in_use(self) -> set[str]:
         """Of the devices that met it before."""
         comparison = self._comparison
-        unpaired = (slot for slot in comparison.matching.only_old if self._before[slot.device].met)
+        unpaired = (candidate for candidate in comparison.matching.only_old if self._before[candidate.device].met)
         return {*map(comparison.pair_label, self._used), *map(comparison.label, unpaired)}
 
 

@@ -11,8 +11,8 @@ from clparse.model.properties import describe
 _TRAITS = ("CL_DEVICE_NAME", "CL_DEVICE_TYPE", "CL_DEVICE_MAX_COMPUTE_UNITS")
 
 
-class Slot:
-    """A device, with the traits that pairing goes by."""
+class Candidate:
+    """A device that is to be paired, with the traits that pairing goes by."""
 
     def __init__(self, device: DeviceFacts) -> None:
         self.device = device
@@ -38,7 +38,7 @@ def differ(first: object, second: object) -> bool:
     return bool(first and second and first != second)
 
 
-def agree(old: Slot, new: Slot) -> bool:
+def agree(old: Candidate, new: Candidate) -> bool:
     """Return True if no value that both devices show differs."""
     others = new.device.known
     for name, value in old.device.known.items():
@@ -50,12 +50,12 @@ def agree(old: Slot, new: Slot) -> bool:
     return True
 
 
-def same_units(old: Slot, new: Slot) -> bool:
+def same_units(old: Candidate, new: Candidate) -> bool:
     """Return True if the counts of compute units do not contradict each other."""
     return not differ(old.units, new.units) or are_same_units(old.device, new.device)
 
 
-def could_be_one_card(old: Slot, new: Slot) -> bool:
+def could_be_one_card(old: Candidate, new: Candidate) -> bool:
     """Return True unless the traits show two different pieces of hardware."""
     if differ(old.type, new.type) or differ(old.pci_id, new.pci_id) or differ(old.chip.codename, new.chip.codename):
         return False
@@ -66,14 +66,17 @@ def could_be_one_card(old: Slot, new: Slot) -> bool:
         # A runtime offers whichever CPU the host has, and CI runners come with several models.
         if not differ(old.runtime, new.runtime):
             return True
-        models = [re.sub(r"^basic ", "", slot.name) for slot in (old, new)]
+        models = [re.sub(r"^basic ", "", candidate.name) for candidate in (old, new)]
         return not all(re.search(r"\d", model) for model in models) or models[0] in models[1] or models[1] in models[0]
     if differ(old.vendor, new.vendor):
         return False
     if not (old.name and new.name):
         return same_units(old, new) or not differ(old.board, new.board)
     sold_as = [
-        re.findall(r"\b[a-z]{0,2}\d{3,4}[a-z]{0,2}\b", re.sub(r"\[.*|^nv\w+", "", slot.name)) for slot in (old, new)
+        re.findall(r"\b[a-z]{0,2}\d{3,4}[a-z]{0,2}\b", re.sub(r"\[.*|^nv\w+", "", candidate.name))
+        for candidate in (old, new)
     ]
-    both_nvidia_models = old.vendor == "NVIDIA" and not any(re.fullmatch(r"nv\w+", slot.name) for slot in (old, new))
+    both_nvidia_models = old.vendor == "NVIDIA" and not any(
+        re.fullmatch(r"nv\w+", candidate.name) for candidate in (old, new)
+    )
     return same_units(old, new) and not differ(*sold_as) and not both_nvidia_models
