@@ -94,6 +94,7 @@ class Device(NamedTuple):
     name: str
     vendor: str
     is_gpu: bool
+    line: int | None = None
     platform: str = ""
     is_from_a_stand_in: bool = False  # Mesa or AMD's legacy runtime lists it, which says nothing of the vendor's own
 
@@ -140,7 +141,7 @@ class Gpu:
         vendor = vendor or next((each for each in vendors_in(description) if each in VENDORS), "")
         family = family_of(vendor, description)
         name = re.sub(r"^(?:Advanced Micro Devices, Inc\. \[AMD(?:/ATI)?\]|\w+ Corporation) ", "", description)
-        name = re.sub(r" \((?:rev|prog-if) .*", "", name)[:100]
+        name = re.sub(r" \((?:rev |prog-if |\w+, LLVM).*", "", name)[:100]
         return cls(family.vendor if family else vendor, name, row, trust, pci_id_in(description), family)
 
     @property

@@ -22,6 +22,7 @@ _PROHIBITED = {"why": "In this mode no program can use the card.", "advice": "As
 
 
 def setup_faults(report: ReportFacts) -> Iterator[Finding]:
+    """Yield the faults of a report as a whole: no platform, empty or repeated ones, and a run that did not finish."""
     if report.platform_list() == Known([]):
         yield diagnosis("no-platforms", "no OpenCL platform was found", location=report.locate())
     yield from _empty_platforms(report)
@@ -40,25 +41,25 @@ def _empty_platforms(report: ReportFacts) -> Iterator[Finding]:
 
 
 def _duplicate_platforms(report: ReportFacts) -> Iterator[Finding]:
-    """Equal names are not enough: Intel gives an Arc card and the CPU's graphics a platform each."""
+    """Yield each platform that repeats with the same devices. Intel gives two GPUs two platforms of one name."""
     copies: dict[str, list[PlatformFacts]] = {}
     for platform in () if report.may_repeat_names else report.platforms:
         devices = report.devices_on(platform)
         if platform.name and devices and all(device.text("CL_DEVICE_NAME") for device in devices):
-            cards = [(device.name, addresses(device), device.text("CL_DRIVER_VERSION")) for device in devices]
-            copies.setdefault(repr((platform.name, cards)), []).append(platform)
-    told = _NAMED_TWICE if report.variables.get("OCL_ICD_FILENAMES") else {}
+            listed = [(device.name, addresses(device), device.text("CL_DRIVER_VERSION")) for device in devices]
+            copies.setdefault(repr((platform.name, listed)), []).append(platform)
+    wording = _NAMED_TWICE if report.variables.get("OCL_ICD_FILENAMES") else {}
     for first, *others in copies.values():
         if others:
             message = f"platform {first.name} is listed {len(others) + 1} times, with the same devices"
-            yield diagnosis("duplicate-icd", message, location=others[0].locate("CL_PLATFORM_NAME"), **told)
+            yield diagnosis("duplicate-icd", message, location=others[0].locate("CL_PLATFORM_NAME"), **wording)
 
 
 def _unfinished_run(report: ReportFacts) -> Iterator[Finding]:
     aborted = report.aborted
-    said = [] if report.extent is Extent.WHOLE else list(filter(None, (aborted, *report.messages)))
-    if clash := _first_match(_LLVM_TWICE, [remark.text for remark in said]):
-        remark = next(each for each in said if each.text == clash)
+    printed = [] if report.extent is Extent.WHOLE else list(filter(None, (aborted, *report.messages)))
+    if clash := _first_match(_LLVM_TWICE, [remark.text for remark in printed]):
+        remark = next(each for each in printed if each.text == clash)
         yield diagnosis("llvm-options-twice", clash, location=report.locate(remark))
     elif aborted:
         found_none = report.device_list() == Known([]) and not report.ignored
@@ -73,6 +74,7 @@ def _unfinished_run(report: ReportFacts) -> Iterator[Finding]:
 
 
 def device_faults(report: ReportFacts, device: DeviceFacts) -> Iterator[Finding]:
+    """Yield what keeps a device from being used, and each check that it fails."""
     if builds_kernels(device) is False and device.known.get("CL_DEVICE_COMPILER_AVAILABLE") is not False:
         yield _build_failure(report, device)
     if device.known.get("CL_DEVICE_AVAILABLE") is False:
@@ -96,15 +98,15 @@ def _is_prohibited(device: DeviceFacts) -> bool:
 def _build_failure(report: ReportFacts, device: DeviceFacts) -> Finding:
     error = build_error(device)
     # stderr lands beside the device or, when merged late, anywhere.
-    said = [error, *(remark.text for remark in (*device.remarks, *report.messages))]
+    printed = [error, *(remark.text for remark in (*device.remarks, *report.messages))]
     cause = {}
-    if missing_file := is_mesa(device) and _first_match(_MISSING_LIBCLC, said):
+    if missing_file := is_mesa(device) and _first_match(_MISSING_LIBCLC, printed):
         error = missing_file
     elif "invalid source" in error:
         cause = {
             "why": "Mesa's Clover has no OpenCL C compiler for this GPU, as with nouveau: it lists the card but "
             "runs nothing.",
-            "advice": "Install the GPU maker's own driver, or a Mesa with rusticl for this GPU.",
+            "advice": "Install the GPU vendor's own driver, or a Mesa with rusticl for this GPU.",
         }
     elif "create context" in error:
         cause = {

@@ -27,11 +27,13 @@ def cards_listed(gpu: Gpu) -> int:
 
 def failures_of(gpu: Gpu, system: System) -> list[Run]:
     """Return the runs that should have listed the GPU and did not."""
+    # Where Mesa or a legacy runtime lists the GPU, the vendor's own is missed only if somebody says so.
+    is_own_runtime_wanted = gpu.vendor in system.runtimes and any(run.trust is Trust.TOLD for run in system.failures)
 
     def concerns_it(run: Run) -> bool:
         if run.vendor not in ("", gpu.vendor):
             return False
-        if gpu.own_offers or (gpu.offers and gpu.vendor not in system.runtimes):
+        if gpu.own_offers or (gpu.offers and not is_own_runtime_wanted):
             return run.trust is Trust.PRINTED and not run.vendor
         # rocminfo may warn, and then list the GPU all the same.
         return not (

@@ -44,7 +44,8 @@ def device_of(device: DeviceFacts) -> Device:
     is_gpu = device_type(device) == "GPU" or not (device_type(device) or names_no_gpu(device.name))
     platform, driver = device.platform.name, device.text("CL_DRIVER_VERSION")
     is_legacy = platform.startswith("AMD Accelerated") and re.fullmatch(r"[\d.]+(?: \((?:VM|PAL).*)?", driver)
-    return Device(device.name, vendor(device), is_gpu, platform, platform in ("Clover", "rusticl") or bool(is_legacy))
+    is_a_stand_in = platform in ("Clover", "rusticl") or bool(is_legacy)
+    return Device(device.name, vendor(device), is_gpu, device.locate("CL_DEVICE_NAME").line, platform, is_a_stand_in)
 
 
 def _first_words(report: ReportFacts) -> str:

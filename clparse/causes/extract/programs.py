@@ -46,7 +46,7 @@ def device_lists(post: Post, system: System) -> None:
     for row, _ in post.printed(r"FINALLY: opencl (?:PREFERENCE=\w+ )?is AVAILABLE", "finally: opencl"):
         system.runs.append(Run(Outcome.LISTED, row, summary="darktable"))
     offers = [
-        (Gpu.described(device.name, run.row, vendor=device.vendor), run, device)
+        (Gpu.described(device.name, post.row_at(device.line, device.name), vendor=device.vendor), run, device)
         for run in system.runs
         for device in run.devices
         if device.is_gpu
@@ -58,7 +58,7 @@ def device_lists(post: Post, system: System) -> None:
 
 
 def _add_device(name: str, program: str, row: Row, system: System) -> None:
-    device = Device(name, Gpu.described(name, row).vendor, not names_no_gpu(name))
+    device = Device(name, Gpu.described(name, row).vendor, not names_no_gpu(name), row.number)
     system.runs.append(Run(Outcome.LISTED, row, summary=program, devices=[device]))
 
 

@@ -47,7 +47,7 @@ def read_told_setup(sentences: Sequence[Sentence], system: System) -> None:
         for found, _ in sentence.stated(_NO_NODE):
             system.nodes[found[1] or found[2]].error.learn(NO_SUCH_FILE, row, Trust.TOLD)
         for found, _ in sentence.stated(
-            rf"\bI(?:'ve| have)? (?:set|export|exported|have|use) .?({VARIABLES})=([\w,/.-]*)"
+            rf"\bI(?:'ve| have)? (?:set|export|exported|have|use) \W?({VARIABLES})=([\w,/.-]*)"
         ):
             system.variables[found[1]].learn(found[2].rstrip(".,"), row, Trust.TOLD)
         if any(trust is Trust.TOLD for _, trust in sentence.stated(_ON_NOUVEAU)):

@@ -27,10 +27,12 @@ class CallError(Exception):
 
 
 def list_platforms(call: Callable[..., int]) -> list[int]:
+    """Return the handles that a clGetPlatformIDs gives."""
     return _handles("clGetPlatformIDs", call, _PLATFORM_NOT_FOUND)
 
 
 def list_devices(call: Callable[..., int], platform: int) -> list[int]:
+    """Return the handles that a clGetDeviceIDs gives for a platform."""
     return _handles("clGetDeviceIDs", call, _DEVICE_NOT_FOUND, c_void_p(platform), c_uint64(_ALL_DEVICES))
 
 
