@@ -115,6 +115,9 @@ def figures():
     streamed = cost("clparse", "parse", "--format", "jsonl", *fleet(10_000), rounds=1)
     yield "peak memory, 10,000 files", f"{streamed.megabytes:.0f} MB"
     if POCL_ICD.exists():
+        for command in (("show", "--live", "-p", "CL_DEVICE_MAX_COMPUTE_UNITS"), ("doctor",)):
+            quick = cost("clparse", *command, OCL_ICD_VENDORS=str(POCL_ICD))
+            yield f"{command[0]} on PoCL, wall time", f"{quick.wall:.1f} s"
         # Live mode gives every run empty caches of its own.
         default = cost("clparse", "live", OCL_ICD_VENDORS=str(POCL_ICD))
         yield "validation on PoCL, wall time", f"{default.wall:.1f} s"

@@ -35,7 +35,9 @@ def check_findings(name: str, before: Validation | None, after: Validation) -> I
     if after.limit:
         yield stopped_by_a_limit(name, after)
     elif before and not before.limit:
-        yield from _CheckComparison(name, *_on_common_cases(before, after)).findings()
+        # A device may have none of the chosen built-ins, which says nothing of the rest of the check.
+        if (before.selected, after.selected) not in (([], None), (None, [])):
+            yield from _CheckComparison(name, *_on_common_cases(before, after)).findings()
     elif after.has_failed:
         message = f"validation {name}: {after.status} ({after.detail}); the old report has no result of it"
         yield finding("value-changed", "change", message, item=name, new=after.status)
@@ -49,7 +51,7 @@ def stopped_by_a_limit(name: str, outcome: Validation) -> Finding:
 
 def _on_common_cases(before: Validation, after: Validation) -> tuple[Validation, Validation]:
     """Allow for a side that ran only some built-ins: of the others it says nothing."""
-    if after.selected is not None and before.status != "unsupported":
+    if after.selected and (before.status == "pass" or before.failures):
         chosen = set(after.selected)
         failures = {case: text for case, text in (before.failures or {}).items() if case in chosen}
         status = after.status if failures and after.failures else "fail" if failures else "pass"

@@ -84,7 +84,7 @@ class Harness:
     """A context and a queue on one device. A method that calls the driver has a macro in `reproducer/steps.c.j2`."""
 
     # Shared, since each request gets a new harness.
-    _last_built: ClassVar[dict[tuple[int, str, tuple[str, ...]], cl.Program]] = {}
+    _last_built: ClassVar[dict[tuple[int, str, str, tuple[str, ...]], cl.Program]] = {}
 
     def __init__(self, context: cl.Context, device: DeviceFacts, allocation_cap: int) -> None:
         self.context, self.device, self.allocation_cap = context, device, allocation_cap
@@ -112,7 +112,8 @@ class Harness:
 
     def kept_program(self, source: str, options: Sequence[str] = ()) -> cl.Program:
         """Build a program from source, unless it is the one that this method built last."""
-        key = self.context.int_ptr, source, tuple(options)
+        # Headers are looked for from the working folder.
+        key = self.context.int_ptr, os.getcwd(), source, tuple(options)
         if key not in self._last_built:
             self._last_built.clear()
             self._last_built[key] = self.program(source, options)

@@ -20,7 +20,10 @@ def is_selected(wanted: Sequence[str], number: int, name: str) -> bool:
 def with_devices(baseline: Report, platforms: Sequence[str], devices: Sequence[str]) -> Report:
     """Return a baseline as a run with these options would have made it. If it lacks devices, only names choose."""
     if ReportFacts(baseline).extent is not Extent.WHOLE:
-        platforms, devices = (() if any(map(str.isdigit, wanted)) else wanted for wanted in (platforms, devices))
+        if any(map(str.isdigit, platforms)):
+            platforms = ()
+        if any(map(str.isdigit, devices)):
+            devices = ()
     numbers = count(1)
     chosen = [
         replace(each, devices=[one for one in each.devices if is_selected(devices, next(numbers), one.name)])

@@ -136,6 +136,12 @@ SIN, EDGE, COS = defect("sin(float)"), defect("sin(float)", "edge"), defect("cos
         (sweep(COS), sweep(selected=["sin(float)"]), []),
         (sweep(COS), sweep(SIN, selected=["sin(float)"]), [("regression", "error")]),
         (sweep(SIN), sweep(selected=["sin(float)"]), [("improvement", "note")]),
+        (
+            clparse.Validation(status="crash", advertised=True),
+            sweep(SIN, selected=["sin(float)"]),
+            [("change", "note")],
+        ),
+        (sweep(), clparse.Validation(status="unsupported", advertised=False, selected=[]), []),
         (sweep(selected=["sin(float)"]), sweep(COS), [("change", "note")]),
         (sweep(selected=["sin(float)"]), sweep(SIN), [("regression", "error")]),
     ],

@@ -55,7 +55,9 @@ class Expectation(NamedTuple):
         if not wrong.any():
             return None
         position = int(np.argmax(wrong))
-        slack = self.ulps * self._ulp() if self.ulps is not None else 0 if self.within is None else self.within
+        slack = 0 if self.within is None else self.within
+        if self.ulps is not None:
+            slack = self.ulps * self._ulp()
         want, slack = (np.broadcast_to(each, wrong.shape).flat[position] for each in (self.want, slack))
         return Wrong(position, want, float(slack))
 

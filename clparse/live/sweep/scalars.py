@@ -42,7 +42,7 @@ def exponent_of(value: Value) -> int:
 
 @dataclass(frozen=True, eq=False)
 class Integer:
-    """An integer type. `encode` turns a value into its bit pattern, and `decode` turns it back."""
+    """An integer type."""
 
     name: str
     bits: int
@@ -50,31 +50,37 @@ class Integer:
 
     @cached_property
     def least(self) -> int:
+        """The smallest value."""
         return -(1 << self.bits - 1) if self.signed else 0
 
     @cached_property
     def most(self) -> int:
+        """The largest value."""
         return self.least + (1 << self.bits) - 1
 
     @property
     def dtype(self) -> str:
+        """The name of numpy's type."""
         return f"{'int' if self.signed else 'uint'}{self.bits}"
 
     def encode(self, value: Value) -> int:
+        """Return a value's bit pattern. One that is out of range wraps."""
         return int(value) % (1 << self.bits)
 
     def decode(self, pattern: int) -> int:
+        """Return a bit pattern's value."""
         return pattern - (1 << self.bits) if pattern > self.most else pattern
 
     rank = decode
 
     def show(self, pattern: int) -> str:
+        """Return a bit pattern's value as text."""
         return str(self.decode(pattern))
 
 
 @dataclass(frozen=True, eq=False)
 class Real:
-    """A floating-point type. `encode` rounds a value to its bit pattern, and `decode` gives the exact value."""
+    """A floating-point type."""
 
     name: str
     bits: int
@@ -82,30 +88,37 @@ class Real:
 
     @cached_property
     def sign_bit(self) -> int:
+        """The mask of the sign, which is also the bit pattern of -0."""
         return 1 << self.bits - 1
 
     @cached_property
     def infinity(self) -> int:
+        """The bit pattern of +infinity."""
         return self.sign_bit - (1 << self.fraction_bits)
 
     @cached_property
     def max_exponent(self) -> int:
+        """The largest binary exponent, which is also the bias."""
         return (1 << self.bits - self.fraction_bits - 2) - 1
 
     @cached_property
     def smallest_normal(self) -> Fraction:
+        """The smallest positive value that is not denormal."""
         return power_of_two(1 - self.max_exponent)
 
     @cached_property
     def most(self) -> Value:
+        """The largest finite value."""
         return self.decode(self.infinity - 1)
 
     @property
     def epsilon(self) -> Fraction:
+        """The distance from 1 to the next value."""
         return power_of_two(-self.fraction_bits)
 
     @property
     def dtype(self) -> str:
+        """The name of numpy's type."""
         return f"float{self.bits}"
 
     def _binade(self, value: Value) -> int:
@@ -116,6 +129,7 @@ class Real:
         return power_of_two(min(self._binade(value), self.max_exponent) - self.fraction_bits)
 
     def encode(self, value: Value, rounding: str = "rte") -> int:
+        """Round a value in one of the `ROUNDINGS`, and return its bit pattern."""
         if is_nan(value):
             return self.infinity | 1 << self.fraction_bits - 1
         is_negative: bool = value < 0
@@ -129,6 +143,7 @@ class Real:
         return sign | min(magnitude, self.infinity if may_overflow else self.infinity - 1)
 
     def decode(self, pattern: int) -> Value:
+        """Return a bit pattern's exact value."""
         sign, magnitude = -1 if pattern & self.sign_bit else 1, pattern % self.sign_bit
         if magnitude >= self.infinity:
             return sign * math.inf if magnitude == self.infinity else math.nan

@@ -50,8 +50,7 @@ def launch_run(harness: Harness, compilation: Compilation, run: Run) -> list[Out
 def _built(harness: Harness, compilation: Compilation) -> Iterator[cl.Program]:
     """Build a file and stay in its folder: some drivers compile at the first launch, and look for headers then."""
     with contextlib.chdir(compilation.folder):
-        # The digest tells apart equal sources whose headers differ.
-        yield harness.kept_program(f"{compilation.text}// {compilation.digest}\n", [compilation.options])
+        yield harness.kept_program(compilation.text, [compilation.options])
 
 
 def _use(harness: Harness, kernel: cl.Kernel) -> KernelUse:
