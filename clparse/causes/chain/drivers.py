@@ -30,7 +30,8 @@ def registration_faults(subject: Subject) -> Iterator[Fault]:
     if system.within["wsl"] and gpu.vendor == "NVIDIA":
         return
     names = " ".join(f"{name} {library.value}" for name, library in system.icd_files.items())
-    is_served = re.search(_SERVED_BY[gpu.vendor] if gpu.vendor else r"\S", names, re.IGNORECASE)
+    serving = _SERVED_BY.get(gpu.vendor, _SERVED_BY[""])
+    is_served = re.search(serving if gpu.vendor else r"\S", names, re.IGNORECASE)
     looks_elsewhere = system.distribution.value == "NixOS" or system.os.value == "Android"
     is_nvidia_container = gpu.vendor == "NVIDIA" and system.within["container"]
     if folder and not is_served:
@@ -49,7 +50,7 @@ def registration_faults(subject: Subject) -> Iterator[Fault]:
         return
     # NVIDIA's package for Ubuntu has neither "opencl" nor "icd" in its name, and comes with the driver.
     escapes_search = gpu.vendor == "NVIDIA" and not system.distribution.value.startswith(("Debian", "Arch"))
-    has_package = re.search(_SERVED_BY[gpu.vendor], " ".join(system.packages), re.IGNORECASE)
+    has_package = re.search(serving, " ".join(system.packages), re.IGNORECASE)
     if system.package_search and not has_package and not (escapes_search and gpu.started):
         rows = (each.row for each in system.packages.values())
         yield subject.fault("no-driver-package", system.package_search.row, *rows)

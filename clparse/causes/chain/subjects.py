@@ -1,5 +1,7 @@
 """Decides which GPUs a post can be about, and which of those are missed."""
 
+from collections import Counter
+
 from clparse.causes.chain.faults import Subject
 from clparse.causes.system import VENDORS, Gpu, Run, System, Trust
 
@@ -22,7 +24,7 @@ def cards_listed(gpu: Gpu) -> int:
     """Return the most cards of this model that one whole run of rocminfo or clinfo lists."""
     runs = [run for run, _ in gpu.offers if run.is_whole]
     blocks = [row.block for row in gpu.agents if "|" not in row.heading]
-    return max([*map(runs.count, runs), *map(blocks.count, blocks)], default=0)
+    return max(Counter([*runs, *blocks]).values(), default=0)
 
 
 def failures_of(gpu: Gpu, system: System) -> list[Run]:

@@ -10,6 +10,7 @@ from clparse.model.hardware.families import PCI_VENDORS
 _SLOT = r"(?:[0-9a-f]{4}:)?(?P<slot>[0-9a-f]{2}:[0-9a-f]{2}\.\d)"
 _PCI_ID = rf"(?P<id>(?:{'|'.join(PCI_VENDORS)}):[0-9a-f]{{4}})"
 _GPU_CLASS = r"(?:(?:VGA compatible|3D|Display) controller|Processing accelerators(?=.{0,12}Advanced Micro))"
+_MOST_RUNS = 10
 _EMULATED = r"VMware|Red Hat|InnoTek|VirtualBox|Cirrus|Hyper-V|Device 1234|SVGA3D|virgl"
 _MODULES = "amdgpu|amdkfd|amdkcl|radeon|nvidia|nvidia_uvm|nouveau|i915|xe|panfrost|panthor"
 # From AMD's list of hosts without PCIe atomics: its own before Zen, and Intel's before Haswell.
@@ -141,7 +142,7 @@ def rocminfo(post: Post, system: System) -> None:
         system.uses_rocm = True
     # A whole run that lists only CPUs has found no GPU.
     starts = [row for row in post.rows_with("hsa agents") if row.text == "HSA Agents"]
-    for start in starts:
+    for start in starts[-_MOST_RUNS:]:
         end = next((row.number for row in post.rows_with("*** done ***") if row.number > start.number), 0)
         inside = [row for row in post.rows_with("gfx", "device type: gpu", "...") if start.number < row.number < end]
         if end and not inside:
