@@ -28,7 +28,8 @@ def read_report(report: ReportFacts, post: Post, system: System) -> None:
     unshown = [report.unshown_on(platform) for platform in report.platforms]
     if report.found_nothing:
         run.outcome = Outcome.NO_DEVICE if report.platforms else Outcome.NO_PLATFORM
-    if report.found_nothing or report.devices or any(isinstance(count, Known) and count.value for count in unshown):
+    has_unshown = bool(report.ignored) or any(isinstance(count, Known) and count.value for count in unshown)
+    if report.found_nothing or report.devices or has_unshown:
         system.runs.append(run)
     if report.aborted and not report.found_nothing and (is_crash(report.aborted.text) or not report.devices):
         ending = post.row_at(report.aborted.line, report.aborted.text)
