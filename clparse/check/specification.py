@@ -4,11 +4,11 @@ Where the conformance suite enforces less than the text asks, the suite's figure
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
-from clparse.check.requirements import parse_requirement
+from clparse.check.requirements import Answer, parse_requirement
 from clparse.check.rules import diagnosis
 from clparse.model.facts import DeviceFacts
 from clparse.model.findings import Finding
@@ -32,14 +32,15 @@ def departures(device: DeviceFacts) -> Iterator[Finding]:
         return
     number = "{}.{}".format(*version)
     claim = f"OpenCL {number} (embedded)" if profile == "embedded" else f"OpenCL {number}"
-    yield from _below_minima(device, number, profile, claim)
-    yield from _unmet_rules(device, number, profile, claim)
+
+    @cache  # many rows share a condition
+    def test(requirement: str) -> Answer:
+        return _requirement(requirement).test(device) if requirement else Answer(holds=True)
+
+    yield from _below_minima(device, test, number, profile, claim)
+    yield from _unmet_rules(test, number, profile, claim)
     for name, message in _contradictions(device, version):
         yield diagnosis("spec-inconsistent", message, property=name)
-
-
-def _applies(condition: str, device: DeviceFacts) -> bool:
-    return not condition or bool(_requirement(condition).test(device).holds)
 
 
 @cache
@@ -53,13 +54,22 @@ def _minima() -> list[Row]:
     return read_table(_FOLDER / "minima.table", columns, key=["property", "since"])
 
 
-def _below_minima(device: DeviceFacts, version: str, profile: str, claim: str) -> Iterator[Finding]:
-    for name, row in {row["property"]: row for row in _minima() if row["since"] <= version}.items():
-        value, minimum, prop = device.number(name), parse_size(row[profile]) or 0, PROPERTIES[name]
+@cache
+def _minima_for(version: str, profile: str) -> dict[str, tuple[int, str]]:
+    """Return each property's minimum, with the condition under which it applies."""
+    rows = [row for row in _minima() if row["since"] <= version]
+    return {row["property"]: (parse_size(row[profile]) or 0, row["when"]) for row in rows}
+
+
+def _below_minima(
+    device: DeviceFacts, test: Callable[[str], Answer], version: str, profile: str, claim: str
+) -> Iterator[Finding]:
+    for name, (minimum, condition) in _minima_for(version, profile).items():
+        value, prop = device.number(name), PROPERTIES[name]
         if name == "CL_DEVICE_MAX_MEM_ALLOC_SIZE" and profile == "full":
             # A quarter of the memory, up to 1 GiB. Drivers round it down, to a whole MiB at most.
             minimum = max(minimum, min(1 << 30, (device.number("CL_DEVICE_GLOBAL_MEM_SIZE") or 0) >> 22 << 20))
-        if value is not None and value < minimum and _applies(row["when"], device) and name not in placeholders(device):
+        if value is not None and value < minimum and test(condition).holds and name not in placeholders(device):
             message = f"{prop.title} is {format_value(prop, value)}; {claim} requires {format_value(prop, minimum)}"
             yield diagnosis("spec-minimum", message, property=name, new=value)
 
@@ -78,17 +88,24 @@ def rules() -> list[Row]:
     return read_table(_FOLDER / "specification.table", columns, key=["need", "versions", "when"])
 
 
-def _unmet_rules(device: DeviceFacts, version: str, profile: str, claim: str) -> Iterator[Finding]:
-    for row in rules():
+@cache
+def _rules_for(version: str, profile: str) -> list[Row]:
+    def covers_the_version(row: Row) -> bool:
         first, _, last = row["versions"].partition("-")
-        if first <= version <= (last or version) and row["profile"] in ("", profile) and _applies(row["when"], device):
-            answer = _requirement(row["need"]).test(device)
-            if answer.holds is False:
-                item = re.fullmatch(r"(cl\w+|__opencl\w+)|\w+\.(\w+)", row["need"])
-                message = f"{answer.observed}; {claim} requires {row['what']}"
-                yield diagnosis(
-                    _RULE_IDS[row["kind"]], message, property=answer.name, item=item and item[item.lastindex or 0]
-                )
+        return first <= version <= (last or version)
+
+    return [row for row in rules() if covers_the_version(row) and row["profile"] in ("", profile)]
+
+
+def _unmet_rules(test: Callable[[str], Answer], version: str, profile: str, claim: str) -> Iterator[Finding]:
+    for row in _rules_for(version, profile):
+        # Most needs are met, which spares their conditions.
+        if (answer := test(row["need"])).holds is False and test(row["when"]).holds:
+            item = re.fullmatch(r"(cl\w+|__opencl\w+)|\w+\.(\w+)", row["need"])
+            message = f"{answer.observed}; {claim} requires {row['what']}"
+            yield diagnosis(
+                _RULE_IDS[row["kind"]], message, property=answer.name, item=item and item[item.lastindex or 0]
+            )
 
 
 def _contradictions(device: DeviceFacts, version: tuple[int, int]) -> Iterator[tuple[str, str]]:

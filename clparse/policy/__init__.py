@@ -4,16 +4,18 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from clparse.check.needs import Profile, bare_requirements
 from clparse.diff.judge import Tolerances
-from clparse.live.user_kernels import KernelFile
 from clparse.model import Report
 from clparse.model.errors import ClparseError
 from clparse.model.facts import ReportFacts
 from clparse.model.findings import SEVERITIES, Finding, Kind, Rule, Severity
 from clparse.policy.waivers import Waiver, matches_name, stale_waivers, waiver_for
+
+if TYPE_CHECKING:
+    from clparse.live.user_kernels import KernelFile  # it loads msgspec, which a diff of two logs does not need
 
 Bar = Literal["error", "warning", "note", "never"]
 Gate = Literal["all", "needs"]
@@ -32,7 +34,7 @@ class Policy:
     ignored_devices: Sequence[str] = ()
     profiles: Sequence[Profile] = ()
     waivers: Sequence[Waiver] = ()
-    kernels: Sequence[KernelFile] = ()
+    kernels: Sequence["KernelFile"] = ()
 
     def overridden(
         self,

@@ -24,7 +24,7 @@ _LABEL = re.compile("|".join((*_FIRST_LABELS, *_LATER_LABELS)))
 _FIRST_LABEL = re.compile("|".join(_FIRST_LABELS))
 # What stands before a label and is the log's own: a platform's or a device's number in `clinfo --raw`, JSON's brace.
 _RAW_INDEX = r"(?:\[\w*/(?:\*|-?\d+)\]|(?<!\S)\d{1,2}:\d{0,2}(?=\s))\s*+"
-_LOG_LINE = re.compile(rf"[ \t{{]*+(?:{_RAW_INDEX})?({_LABEL.pattern})")
+_LOG_LINE = rf"[ \t{{]*+(?:{_RAW_INDEX})?({_LABEL.pattern})"
 _LONGEST_PREFIX = 2000
 
 # What follows the value on a log's first line: a short text with a name or a number, and some punctuation.
@@ -67,7 +67,7 @@ class Sample(NamedTuple):
 
 def leading_label(line: str) -> str:
     """Return the well-known label that starts a line, or "" if there is none."""
-    found = _LOG_LINE.match(line)
+    found = re.match(_LOG_LINE, line)
     return found[1] if found else ""
 
 

@@ -1,6 +1,7 @@
 """Recognises the lines that tell of a failure: a launcher's, ssh's, a shell's or the program's own.
 
-A launcher is what ran the program on many machines: pdsh, clush, parallel, srun, mpirun.
+A launcher is what ran the program on many machines: pdsh, clush, parallel, srun, mpirun. Patterns are left as
+strings, for `re` to compile when one is first used: one machine's log needs none.
 """
 
 import re
@@ -16,48 +17,43 @@ LONGEST_REASON = 200
 _LONGEST = 400
 _RANKS = r"(?P<ranks>\d+(?:[-,]\d+)*)"
 _MPI = r"(?:mpirun|mpiexec|prterun|orterun)"
-_COMPLAINTS = [
-    re.compile(pattern)
-    for pattern in (
-        rf"(?:pdsh@[\w.-]+|clush): (?P<names>{NAMES})(?: \(\d+\))?: (?P<reason>.+)",
-        rf'pdsh@[\w.-]+: (?P<reason>gethostbyname\("(?P<names>{NAMES})"\) failed)',
-        rf"pdsh@[\w.-]+: (?P<reason>process on host (?P<names>{NAMES}) killed.*)",
-        rf"(?P<reason>Keyboard interrupt) \((?P<names>{NAMES}) did not complete\)\.",
-        r"parallel: Warning: (?P<reason>(?:Removing|ssh to) (?P<names>[\w@.-]+?)(?:\.| only allows for 0 .*))",
-        r"(?P<reason>(?P<ssh>ssh): (?:connect to host|Could not resolve hostname) "
-        r"(?P<names>[\w.:-]+?)(?: port \d+)?: .+)",
-        r"(?P<reason>(?P<ssh>Connection) to (?P<names>[\w.:-]+) closed by remote host)\.",
-        rf"srun: error: (?P<names>{NAMES}): tasks? {_RANKS}: (?P<reason>.+)",
-        rf"srun: error: (?P<reason>(?:Node failure on|Task launch for \S+ failed on node) (?P<names>{NAMES}).*)",
-        rf"{_MPI} noticed that process rank {_RANKS} .*?on node (?P<names>\S+) (?P<reason>exited.*)",
-        rf"(?P<reason>{_MPI} (?:noticed|detected|was unable) .+)",
-        rf"\[\d+\] [\d:]+ \[FAILURE\] (?P<names>{NAMES}) (?P<reason>.+)",  # pssh
-        r"=? *(?P<reason>BAD TERMINATION OF .+|Minion did not return.*)",  # MPICH and Salt
-    )
-]
-_OF_A_LAUNCHER = re.compile(
+_COMPLAINTS = (
+    rf"(?:pdsh@[\w.-]+|clush): (?P<names>{NAMES})(?: \(\d+\))?: (?P<reason>.+)",
+    rf'pdsh@[\w.-]+: (?P<reason>gethostbyname\("(?P<names>{NAMES})"\) failed)',
+    rf"pdsh@[\w.-]+: (?P<reason>process on host (?P<names>{NAMES}) killed.*)",
+    rf"(?P<reason>Keyboard interrupt) \((?P<names>{NAMES}) did not complete\)\.",
+    r"parallel: Warning: (?P<reason>(?:Removing|ssh to) (?P<names>[\w@.-]+?)(?:\.| only allows for 0 .*))",
+    r"(?P<reason>(?P<ssh>ssh): (?:connect to host|Could not resolve hostname) "
+    r"(?P<names>[\w.:-]+?)(?: port \d+)?: .+)",
+    r"(?P<reason>(?P<ssh>Connection) to (?P<names>[\w.:-]+) closed by remote host)\.",
+    rf"srun: error: (?P<names>{NAMES}): tasks? {_RANKS}: (?P<reason>.+)",
+    rf"srun: error: (?P<reason>(?:Node failure on|Task launch for \S+ failed on node) (?P<names>{NAMES}).*)",
+    rf"{_MPI} noticed that process rank {_RANKS} .*?on node (?P<names>\S+) (?P<reason>exited.*)",
+    rf"(?P<reason>{_MPI} (?:noticed|detected|was unable) .+)",
+    rf"\[\d+\] [\d:]+ \[FAILURE\] (?P<names>{NAMES}) (?P<reason>.+)",  # pssh
+    r"=? *(?P<reason>BAD TERMINATION OF .+|Minion did not return.*)",  # MPICH and Salt
+)
+_OF_A_LAUNCHER = (
     r"pdsh@[\w.-]+: |clush: |parallel: |srun: |\[(?:DEPRECATION )?(?:WARNING|ERROR)\]: |Warning: Caught keyb"
 )
-_NO_CONNECTION = re.compile(
+_NO_CONNECTION = (
     r"\bssh: |(?:ssh|kex)_exchange_id|Permission denied(?: \((?:publickey|gssapi|password)|, please)"
     r"|Host key verification|^Connection (?:closed by|reset by|timed out during)|Failed to connect to the host"
     r"|pam_slurm|^Access denied|System is booting up|account is currently not|^sudo: .*(?:password|terminal|tty)"
 )
-_NO_PROGRAM = re.compile(
+_NO_PROGRAM = (
     rf"{PROGRAM}\W*: (?:(?i:command not found|not found|no such file|permission denied)|executable file not found"
     rf"|error while loading shared|exec format error)|command not found: {PROGRAM}"
 )
-_NO_OTHER_PROGRAM = re.compile(
+_NO_OTHER_PROGRAM = (
     r"^Connection to \S+ closed by|^\S+: .*(?:not found\.?$|command not found|error while loading shared)"
 )
-_OPENCL_FAILURE = re.compile(
-    r"^CUDA error|^Result = FAIL|\bcl[A-Z]\w+ ?\(-\d|/dev/(?:kfd|dri|nvidia).*(?:denied|No such)"
-)
+_OPENCL_FAILURE = r"^CUDA error|^Result = FAIL|\bcl[A-Z]\w+ ?\(-\d|/dev/(?:kfd|dri|nvidia).*(?:denied|No such)"
 _ENDED_BADLY = (
     r"(?:exit(?:ed|code)(?!\D{0,20}0\b)|killed|died|crashed|failed(?!=0)|terminated|aborted|timed out|unreachable"
     r"|lost|segfault|OOMKilled|Evicted|CrashLoopBackOff)"
 )
-_FAILURE_WORDS = re.compile(
+_FAILURE_WORDS = (
     rf"(?i)\b(?:{_ENDED_BADLY}|[a-z]*errors?|fatal|failure|panic|denied|refused|not found|no such|cannot"
     r"|could not|unable|timeout|[a-z]*exception|traceback)\b"
 )
@@ -75,7 +71,7 @@ class Complaint(NamedTuple):
 def complaint_in(line: str) -> Complaint | None:
     """Return the complaint that a line is, if it is one."""
     for pattern in _COMPLAINTS:
-        if found := pattern.fullmatch(line.rstrip()):
+        if found := re.fullmatch(pattern, line.rstrip()):
             parts = found.groupdict()
             return Complaint(parts.get("names", ""), parts.get("ranks", ""), found["reason"], bool(parts.get("ssh")))
     return None
@@ -83,12 +79,12 @@ def complaint_in(line: str) -> Complaint | None:
 
 def is_of_a_launcher(line: str) -> bool:
     """Return True if a launcher printed the line, and not a node."""
-    return bool(_OF_A_LAUNCHER.match(line))
+    return bool(re.match(_OF_A_LAUNCHER, line))
 
 
 def never_started(line: str) -> bool:
     """Return True if ssh, or a node's shell, says why the program did not run."""
-    return bool(_NO_CONNECTION.search(line[:_LONGEST]) or _NO_PROGRAM.search(line[:_LONGEST]))
+    return bool(re.search(_NO_CONNECTION, line[:_LONGEST]) or re.search(_NO_PROGRAM, line[:_LONGEST]))
 
 
 def is_shell_error(line: str) -> bool:
@@ -98,7 +94,9 @@ def is_shell_error(line: str) -> bool:
 
 def is_program_failure(line: str) -> bool:
     """Return True if the program could not be run, crashed, or found OpenCL broken."""
-    return is_crash(line) or bool(_NO_PROGRAM.search(line[:_LONGEST]) or _OPENCL_FAILURE.search(line[:_LONGEST]))
+    return is_crash(line) or bool(
+        re.search(_NO_PROGRAM, line[:_LONGEST]) or re.search(_OPENCL_FAILURE, line[:_LONGEST])
+    )
 
 
 @lru_cache(maxsize=1024)  # every log ends in the same few lines
@@ -109,12 +107,12 @@ def is_failed_run(line: str) -> bool:
 
 def is_failure(line: str) -> bool:
     """Return True if the run failed, or another command could not be run."""
-    return is_failed_run(line) or bool(_NO_OTHER_PROGRAM.search(line[:_LONGEST]))
+    return is_failed_run(line) or bool(re.search(_NO_OTHER_PROGRAM, line[:_LONGEST]))
 
 
 def sounds_like_a_failure(line: str) -> bool:
     """Return True if the line has a word such as "error" or "killed", whichever program it is about."""
-    return is_failure(line) or bool(_FAILURE_WORDS.search(line[:_LONGEST]))
+    return is_failure(line) or bool(re.search(_FAILURE_WORDS, line[:_LONGEST]))
 
 
 def blames(line: str, end_of_name: int) -> bool:

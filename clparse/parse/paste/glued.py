@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from clparse.parse.lines import may_be_prose
-from clparse.parse.paste.page import Line
+from clparse.parse.paste.page import Line, memoized
 
 _SIGNALS = ("Segmentation fault", "Aborted", "Killed", "Illegal instruction", "Bus error", "Floating point exception")
 _REPORT = rf"(?:\S{{1,80}}: line \d+: +\d+ )?(?:{'|'.join(_SIGNALS)})(?:: \d+|\s*\(core dumped\).*|\s+\S*clinfo.*)?\s*$"
@@ -15,12 +15,11 @@ def split_glued_crashes(lines: list[Line], starts_with_label: Callable[[str], bo
 
     A program that dies loses the end of its buffer, so its output stops anywhere, and with no newline.
     """
-    text = "\n".join([line for _, line in lines])
-    if not any(signal in text for signal in _SIGNALS):
+    if not any(map(_names_a_signal, [line for _, line in lines])):
         return lines
     split: list[Line] = []
     for number, line in lines:
-        crash = re.search(_REPORT, line) if any(signal in line for signal in _SIGNALS) else None
+        crash = re.search(_REPORT, line) if _names_a_signal(line) else None
         before = line[: crash.start()] if crash else ""
         if crash and (
             starts_with_label(before) or (before[:1].isspace() and before.strip() and not may_be_prose(before))
@@ -29,3 +28,8 @@ def split_glued_crashes(lines: list[Line], starts_with_label: Callable[[str], bo
         else:
             split.append((number, line))
     return split
+
+
+@memoized
+def _names_a_signal(line: str) -> bool:
+    return any(map(line.__contains__, _SIGNALS))
