@@ -2,12 +2,14 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 _SHORT = 5000  # lines
 _SAMPLES = 10  # of one shape, at each end
 _MOST_KEPT = 20_000
-_CHUNK = 1 << 20
+_MOST_SAMPLED = 100_000  # lines held at once, which bounds the memory
+_CHUNK = 1 << 16
 _WITHOUT_NUMBERS = str.maketrans("", "", "0123456789abcdef ")
 _STACK = (
     r"gpu|opencl|\bcl[a-z_]|icd|rocm|hsa|amd|radeon|kfd|nv|cuda|intel|i915|\bxe\b|mali|mesa|pocl|dkms|llvm|linux"
@@ -24,12 +26,15 @@ def shortened(text: str) -> dict[int, str]:
     if text.count("\n") < _SHORT:
         return dict(enumerate(text.split("\n"), 1))
     kept = _samples(text)
-    if len(kept) > _SHORT:
-        telling = [number for number, line in kept.items() if re.search(_STACK, line[:300].lower())]
-        if len(telling) > _MOST_KEPT // 3:
-            telling = telling[: _MOST_KEPT // 6] + telling[-_MOST_KEPT // 6 :]
-        kept = {near: kept[near] for number in telling for near in (number - 1, number, number + 1) if near in kept}
-    return kept
+    return _telling(kept) if len(kept) > _SHORT else kept
+
+
+def _telling(lines: dict[int, str]) -> dict[int, str]:
+    """Return the lines that name a part of the stack or a failure, with their neighbours."""
+    telling = [number for number, line in lines.items() if re.search(_STACK, line[:300].lower())]
+    if len(telling) > _MOST_KEPT // 3:
+        telling = telling[: _MOST_KEPT // 6] + telling[-_MOST_KEPT // 6 :]
+    return {near: lines[near] for number in telling for near in (number - 1, number, number + 1) if near in lines}
 
 
 def _samples(text: str) -> dict[int, str]:
@@ -43,8 +48,13 @@ def _samples(text: str) -> dict[int, str]:
         kept[number], counts[shape] = line, counts.get(shape, 0) + 1
         if counts[shape] == _SAMPLES:
             latest[shape] = deque(maxlen=_SAMPLES)
-    kept.update(line for lines in latest.values() for line in lines)
-    return dict(sorted(kept.items()))
+        if len(kept) > _MOST_SAMPLED:
+            kept, counts, latest = _telling(_merged(kept, latest.values())), {}, {}
+    return _merged(kept, latest.values())
+
+
+def _merged(lines: dict[int, str], others: Iterable[Iterable[tuple[int, str]]]) -> dict[int, str]:
+    return dict(sorted(chain(lines.items(), *others)))
 
 
 def _lines_and_shapes(text: str) -> Iterator[tuple[str, int]]:

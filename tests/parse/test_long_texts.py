@@ -42,3 +42,30 @@ def test_other_text_takes_no_memory_by_the_line():
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert report.complete and report.source.first_line == 300_001 and peak < 10 * len(text)
+
+
+FILLERS = {
+    "short lines": ("", "ok\n", "{}"),
+    "a web page": ("<html><body>\n", "<p>a line</p>\n", "<pre>\n{}</pre>\n"),
+    "JSON lines": ("", '{"level": "info"}\n', "{}"),
+    "a mail": ("Content-Transfer-Encoding: quoted-printable\n\n", "a=3Db, and so forth=\n\nok\n", "{}"),
+}
+
+
+@pytest.mark.parametrize("kind", FILLERS)
+def test_a_long_text_needs_a_few_times_its_size_and_keeps_its_line_numbers(kind):
+    head, filler, form = FILLERS[kind]
+    (plain,) = clparse.loads(text_of(POCL))
+
+    def peak_after(count):
+        text = head + filler * count + form.format(text_of(POCL))
+        tracemalloc.start()
+        (report,) = clparse.loads(text)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert report.devices[0].properties == plain.devices[0].properties
+        assert report.source.first_line == text.count("\n", 0, text.index("Number of platforms")) + 1
+        return peak
+
+    peak_after(4500)  # loads what is loaded once
+    assert peak_after(10_000) - peak_after(5000) < 10 * 5000 * len(filler)

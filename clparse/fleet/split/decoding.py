@@ -3,7 +3,7 @@
 import csv
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import islice
 
 from clparse.fleet.split.detection import TAG_AT_THE_END, has_headings, leading_label, samples_in
@@ -20,7 +20,7 @@ _MOST_SAMPLES = 50
 _MOST_FIELDS = 40
 
 
-def decoded_lines(text: str) -> list[Line]:
+def decoded_lines(text: str) -> Iterable[Line]:
     """Return the lines that a text encodes, with their numbers in it. Return none if it is plain text."""
     if is_a_page(text):
         from clparse.parse.paste.html import html_lines  # html.parser is slow to load

@@ -6,7 +6,7 @@ Patterns that a clean log never needs are left as strings, for `re` to compile w
 from collections.abc import Callable, Iterator
 
 from clparse.parse.paste.characters import clean_characters
-from clparse.parse.paste.excerpts import excerpt
+from clparse.parse.paste.excerpts import excerpt, joined
 from clparse.parse.paste.gaps import find_gaps
 from clparse.parse.paste.glued import split_glued_crashes
 from clparse.parse.paste.markup import QUOTED_PRINTABLE, decode_email, split_fences, strip_markup
@@ -32,7 +32,7 @@ def pages(text: str, starts_with_label: Callable[[str], bool], matters: Callable
             bare = strip_suffixes(host, starts_with_label)
             sections = split_sections(split_glued_crashes(unsplice(bare), starts_with_label))
             unwrapped = (unwrap(section, starts_with_label) for section in sections)
-            page = Page([Section(strip_markup(joined), width) for joined, width in unwrapped], as_saved)
+            page = Page([Section(strip_markup(mended), width) for mended, width in unwrapped], as_saved)
             page.gaps = find_gaps(page, starts_with_label)
             yield page
 
@@ -47,5 +47,9 @@ def _lines(text: str, matters: Callable[[str], bool]) -> list[Line]:
     if is_a_page(text):
         from clparse.parse.paste.html import html_lines
 
-        return html_lines(text)
-    return decode_email(excerpt(text, bool)) if QUOTED_PRINTABLE in text else excerpt(text, matters)
+        decoded, numbers = joined(html_lines(text))
+    elif QUOTED_PRINTABLE in text:
+        decoded, numbers = joined(decode_email(text))
+    else:
+        return excerpt(text, matters)
+    return [(numbers[number - 1], line) for number, line in excerpt(decoded[:-1], matters)]

@@ -1,7 +1,9 @@
 """Keeps the parts of a long text that may matter, so that the rest of a CI log is never split into lines."""
 
 import re
-from collections.abc import Callable
+from array import array
+from collections.abc import Callable, Iterable, Sequence
+from io import StringIO
 
 from clparse.parse.lines import ELISION
 from clparse.parse.paste.page import Line
@@ -17,16 +19,28 @@ def excerpt(text: str, matters: Callable[[str], bool]) -> list[Line]:
     """Return the numbered lines of each block that matters, of its neighbours and of the text's two ends."""
     if text.count("\n") < _FEW * _LINES:
         return list(enumerate(text.split("\n"), 1))
-    blocks = re.findall(_BLOCK, text + "\n")
+    text += "\n"
+    blocks = [found.span() for found in re.finditer(_BLOCK, text)]
     kept = {0, len(blocks) - 2, len(blocks) - 1}
-    for index, block in enumerate(blocks):
+    for index, (start, end) in enumerate(blocks):
         # A part of the next block, for what a wrap has split.
-        if matters(block + "".join(blocks[index + 1 : index + 2])[:200]):
+        if matters(text[start : end + 200]):
             kept |= {index - 1, index, index + 1}
     lines: list[Line] = []
-    for index, block in enumerate(blocks):
+    distinct: dict[str, str] = {}  # many logs mostly have the same lines, which are then stored once
+    for index, (start, end) in enumerate(blocks):
         if index in kept:
-            lines += enumerate(block[:-1].split("\n"), index * _LINES + 1)
+            own = text[start : end - 1].split("\n")
+            lines += enumerate(map(distinct.setdefault, own, own), index * _LINES + 1)
         elif index - 1 in kept:
             lines.append((index * _LINES + 1, ELISION))
     return lines
+
+
+def joined(lines: Iterable[Line]) -> tuple[str, Sequence[int]]:
+    """Return lines as one text that ends in a newline, with their numbers. A list takes many times the memory."""
+    text, numbers = StringIO(), array("I")
+    for number, line in lines:
+        text.write(f"{line}\n")
+        numbers.append(number)
+    return text.getvalue(), numbers

@@ -1,6 +1,7 @@
 """Turns a saved web page into lines that keep their numbers in the HTML file."""
 
 import re
+from collections.abc import Iterator
 from html.parser import HTMLParser
 
 from clparse.parse.paste.page import Line
@@ -16,19 +17,28 @@ _BLOCKS = {
 }
 _CELLS = {"td", "th", "dd"}
 _HIDDEN = {"script", "style", "template", "title"}
+_PIECE = 10_000  # characters
+_PIECE_END = re.compile(r"[<\n]|\Z")
 
 
-def html_lines(text: str) -> list[Line]:
-    """Return the lines that a browser would show."""
+def html_lines(text: str) -> Iterator[Line]:
+    """Yield the lines that a browser would show."""
     text = re.sub(f"{_TAG}|{_CODE}", _as_text, text)
     # In a sentence, one that is never closed is a word, and would hide all that follows.
-    for tag in _HIDDEN - set(map(str.lower, re.findall(r"</(\w+)", text))):
+    for tag in _HIDDEN - {found[1].lower() for found in re.finditer(r"</(\w+)", text)}:
         text = re.sub(rf"(?i)(?<=\w )<(?={tag}>)", "&lt;", text)
-    reader = _TextReader()
-    reader.feed(re.sub(_NOT_A_TAG, "&lt;", text).replace("<![", "&lt;!["))
+    text = re.sub(_NOT_A_TAG, "&lt;", text).replace("<![", "&lt;![")
+    # Fed in pieces, so that a long page's lines are never all in memory.
+    reader, start, size = _TextReader(), 0, _PIECE
+    while start < len(text) and (end := _PIECE_END.search(text, start + size)):
+        reader.feed(text[start : end.start()])
+        # The parser goes over an unfinished script or comment again with each piece, so there the pieces grow.
+        start, size = end.start(), _PIECE if reader.lines else 2 * size
+        yield from reader.lines
+        reader.lines.clear()
     reader.close()
     reader.end_line()
-    return reader.lines
+    yield from reader.lines
 
 
 def _as_text(code: re.Match[str]) -> str:

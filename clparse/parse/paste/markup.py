@@ -56,17 +56,17 @@ def looks_like_html(text: str) -> bool:
     return ("<" in text or "&" in text) and any(re.search(f"(?im){sign}", f"\n{text}") for sign in _HTML_SIGNS)
 
 
-def decode_email(lines: list[Line]) -> list[Line]:
-    """Decode quoted-printable text, below the header that announces it."""
-    decoded: list[tuple[int, list[str]]] = []
-    start = next(index for index, (_, text) in enumerate(lines) if QUOTED_PRINTABLE in text)
-    for number, text in lines[start:]:
-        if decoded and decoded[-1][1][-1].endswith("="):
-            decoded[-1][1].append(text)
-        else:
-            decoded.append((number, [text]))
-    body = ((number, a2b_qp("\n".join(pieces).encode(errors="replace"))) for number, pieces in decoded)
-    return [*lines[:start], *((number, clean_characters(data.decode(errors="replace"))) for number, data in body)]
+def decode_email(text: str) -> Iterator[Line]:
+    """Yield a mail's lines, with the quoted-printable text decoded from the header that announces it."""
+    start, number = text.rfind("\n", 0, text.index(QUOTED_PRINTABLE)) + 1, 1
+    for line in re.compile(r".*\n").finditer(text, 0, start):
+        yield number, line[0][:-1]
+        number += 1
+    # A line that ends in "=" goes on in the next.
+    for line in re.compile(r"(?:.*=\n(?!\Z))*+.*\n").finditer(f"{text}\n", start):
+        decoded = clean_characters(a2b_qp(line[0][:-1].encode(errors="replace")).decode(errors="replace"))
+        yield from ((number, piece) for piece in decoded.split("\n"))
+        number += line[0].count("\n")
 
 
 def strip_markup(lines: list[Line]) -> list[Line]:

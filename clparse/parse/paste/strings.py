@@ -140,7 +140,7 @@ def _as_shown(source: str) -> list[Line]:
         return list(enumerate(source.split("\n"), 1))
     from clparse.parse.paste.html import html_lines
 
-    return html_lines(source)
+    return list(html_lines(source))
 
 
 def _unescaped(literal: str) -> str:
