@@ -14,6 +14,7 @@ from clparse.check.rules import RULES
 from clparse.fleet.node_findings import node_faults
 from clparse.fleet.nodes import Node, is_fleet, map_nodes
 from clparse.fleet.picking import pick
+from clparse.fleet.progress import Show, show_nothing, with_progress
 from clparse.fleet.results import FleetResult, join_results, result_for, summarise_verdicts
 from clparse.model import Report, Source
 from clparse.model.facts import ReportFacts
@@ -34,7 +35,8 @@ def check(given: Input | Live, policy: Policy, caller: Caller, *, log: str | Non
     nodes = read(given, caller, is_a_gate=True, shows_a_fault=lambda node: read_without_a_log(node.log_file))
     nodes = pick(nodes, log, caller.option("log"))
     if is_fleet(nodes):
-        return Outcome.of_fleet("check", check_fleet(nodes, policy), policy)
+        with caller.progress() as show:
+            return Outcome.of_fleet("check", check_fleet(nodes, policy, show), policy)
     chosen, reading = read_post(nodes[0].log_file, policy.view)
     mention_passed_over(nodes[0], chosen, caller.option("log", "N"), caller)
     reports = [policy.view(report) for report in chosen]
@@ -78,7 +80,7 @@ def check_reports(reports: Sequence[ReportFacts], policy: Policy, reading: Readi
     return replace(result, causes=triage.causes, next=triage.next_steps(findings))
 
 
-def check_fleet(nodes: Sequence[Node], policy: Policy) -> FleetResult:
+def check_fleet(nodes: Sequence[Node], policy: Policy, show: Show = show_nothing) -> FleetResult:
     """Diagnose each node by its own lines, and join the results."""
 
     def key(node: Node) -> tuple[object, ...]:
@@ -86,7 +88,8 @@ def check_fleet(nodes: Sequence[Node], policy: Policy) -> FleetResult:
 
     results: dict[str, Result] = {}
     sources: list[Source] = []
-    for node, (result, reports) in map_nodes(nodes, lambda node: _check_node(node, policy), key):
+    in_turn = with_progress(nodes, "checking node", show)
+    for node, (result, reports) in map_nodes(in_turn, lambda node: _check_node(node, policy), key):
         results[node.name] = result_for(result, node)
         if faults := node_faults(node, reports):
             results[node.name] = join_results([decide(faults, policy, policy.check_fail_on, RULES), results[node.name]])

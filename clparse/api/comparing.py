@@ -9,6 +9,7 @@ from clparse.diff.rules import RULES, finding
 from clparse.fleet.node_findings import why_not_compared
 from clparse.fleet.nodes import map_nodes
 from clparse.fleet.pairs import NodePair
+from clparse.fleet.progress import Show, show_nothing, with_progress
 from clparse.fleet.results import FleetResult, join_results, result_for, summarise_verdicts
 from clparse.model import Source
 from clparse.model.facts import ReportFacts
@@ -48,12 +49,15 @@ class _Compared(NamedTuple):
     driver_change: str
 
 
-def diff_fleet(pairs: Sequence[NodePair], policy: Policy, by_hand: Mapping[int, int] | None = None) -> FleetResult:
+def diff_fleet(
+    pairs: Sequence[NodePair], policy: Policy, by_hand: Mapping[int, int] | None = None, show: Show = show_nothing
+) -> FleetResult:
     """Compare each node with its earlier self or its baseline, and join the results."""
     results: dict[str, Result] = {}
     sources: dict[Source, None] = {}
     drivers: dict[str, list[str]] = {}
-    for pair, compared in map_nodes(pairs, lambda each: _compare(each, policy, by_hand), NodePair.key):
+    in_turn = with_progress(pairs, "comparing node", show)
+    for pair, compared in map_nodes(in_turn, lambda each: _compare(each, policy, by_hand), NodePair.key):
         name, old, new = pair
         if old and new and compared:
             results[name] = result_for(compared.result, new, old)

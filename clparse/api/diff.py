@@ -28,7 +28,8 @@ def diff(
         return diff_with_this_machine(Sides(old, None, old_log, None, caller).baseline(), new, policy, caller, pairs)
     sides = Sides(old, new, old_log, new_log, caller)
     if node_pairs := sides.node_pairs():
-        return Outcome.of_fleet("diff", diff_fleet(node_pairs, policy, pairs), policy)
+        with caller.progress() as show:
+            return Outcome.of_fleet("diff", diff_fleet(node_pairs, policy, pairs, show), policy)
     before, after, page = sides.two_reports()
     if before.environment or after.environment:
         from clparse.api.diff_live import diff_snapshots

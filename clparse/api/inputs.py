@@ -47,7 +47,8 @@ def read(
         return _nodes_by_origin(given.reports)
     if isinstance(given, Text):
         return with_unique_names(nodes_in(given.text, given.name))
-    nodes, problems = read_nodes(given.paths, shows_a_fault or (lambda _: False), is_a_gate)
+    with caller.progress() as show:
+        nodes, problems = read_nodes(given.paths, show, shows_a_fault or (lambda _: False), is_a_gate)
     if is_fleet(nodes) and not shows_a_fault:
         problems = problems or all_lost(nodes)
     report_bad_input(problems, caller, can_go_on=bool(nodes))

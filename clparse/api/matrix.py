@@ -6,6 +6,7 @@ from clparse.api.inputs import Files, Reports, named_nodes, report_bad_input
 from clparse.api.results import Renders, fields_of
 from clparse.fleet.files import read_fleet
 from clparse.fleet.nodes import Node
+from clparse.fleet.progress import MANY_NODES
 from clparse.policy import Policy
 
 
@@ -36,5 +37,8 @@ def matrix(
         with caller.progress() as show:
             nodes, problems = read_fleet(given.paths, show, is_a_gate=is_a_gate)
         report_bad_input(problems, caller, can_go_on=not problems or any(each.host or not each.lost for each in nodes))
-    built = model.build_matrix(nodes, policy, history=history, everything=everything, unreadable=problems)
+    with caller.progress() as show:
+        if len(nodes) >= MANY_NODES:
+            show(f"comparing {len(nodes):,} nodes")
+        built = model.build_matrix(nodes, policy, history=history, everything=everything, unreadable=problems)
     return Matrix(**fields_of(built)), nodes

@@ -14,11 +14,13 @@ from clparse.parse.text_files import read_text
 def parse(path: str, caller: Caller) -> tuple[str, list[Node]]:
     """Return a file's text and its nodes, lost ones included. A folder has no text of its own."""
     if os.path.isdir(path):
-        nodes, problems = read_nodes([path])
+        with caller.progress() as show:
+            nodes, problems = read_nodes([path], show)
         report_bad_input(problems, caller, can_go_on=bool(nodes))
         return "", nodes
     text = read_text(path)
-    nodes = nodes_in(text, display_name(path))
+    with caller.progress() as show:
+        nodes = nodes_in(text, display_name(path), show)
     if not (is_fleet(nodes) or nodes[0].output.reports):
         raise no_log_error(nodes)
     return text, nodes

@@ -1,6 +1,6 @@
 """`show`: summarises each device, or lists its properties."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from operator import itemgetter
@@ -14,6 +14,7 @@ from clparse.fleet.grouping import finding_key, group_by_host, grouped_findings
 from clparse.fleet.node_findings import is_about_a_node, node_faults
 from clparse.fleet.nodes import Node, is_fleet, map_nodes, reports_of
 from clparse.fleet.picking import pick
+from clparse.fleet.progress import with_progress
 from clparse.model.errors import ClparseError
 from clparse.model.facts import AtLeast, ReportFacts
 from clparse.model.findings import Finding
@@ -53,7 +54,9 @@ def show(
     else:
         nodes = pick(read(given, caller), log, caller.option("log"))
         if is_fleet(nodes):
-            return _show_fleet(nodes, describe)._replace(names=names)
+            with caller.progress() as show_progress:
+                in_turn = with_progress(nodes, "summarising node", show_progress)
+                return _show_fleet(in_turn, describe)._replace(names=names)
         reports = choose_each(reports_of(nodes), nodes[0].file, nodes[0].log)
         mention_passed_over(nodes[0], reports, caller.option("log", "N"), caller)
     facts = [ReportFacts(report) for report in reports]
@@ -68,7 +71,7 @@ def _why_devices_are_missing(reports: Sequence[ReportFacts], devices: Sequence[D
     return reasons if devices else [*reasons, "there is no device"]
 
 
-def _show_fleet(nodes: Sequence[Node], describe: Callable[[Sequence[ReportFacts]], list[DeviceSummary]]) -> Overview:
+def _show_fleet(nodes: Iterable[Node], describe: Callable[[Sequence[ReportFacts]], list[DeviceSummary]]) -> Overview:
     """Summarise every node's devices and faults, and say once what is equal on many."""
 
     def summarise_node(node: Node) -> tuple[list[ReportFacts], list[DeviceSummary], list[Finding]]:

@@ -4,8 +4,10 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING, NamedTuple, NoReturn, TextIO
 
 import typer
@@ -163,15 +165,27 @@ class CommandLine(Caller):
 
     @contextmanager
     def progress(self) -> Iterator[Callable[[str], None]]:
-        """Show a status line on stderr, if that is a terminal."""
+        """Show a status line on stderr, if that is a terminal. It appears with the first text."""
         if not sys.stderr.isatty():
             yield lambda _: None
             return
-        from rich.console import Console
-        from rich.text import Text
+        lock, stack = Lock(), ExitStack()
 
-        with Console(stderr=True).status("") as status:
-            yield lambda text: status.update(Text(printable(text)))
+        @cache
+        def status_line() -> Callable[[str], None]:
+            # rich is slow to load, and a short run shows nothing.
+            from rich.console import Console
+            from rich.text import Text
+
+            status = stack.enter_context(Console(stderr=True).status(""))
+            return lambda text: status.update(Text(printable(text)))
+
+        def show(text: str) -> None:
+            with lock:  # live mode calls it from several threads
+                status_line()(text)
+
+        with stack:
+            yield show
 
     def option(self, name: str, value: str = "") -> str:
         return f"--{name.replace('_', '-')} {value}".rstrip()

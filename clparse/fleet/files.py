@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from clparse.fleet.nodes import Fleet, Node, is_fleet, no_log_error
+from clparse.fleet.progress import Show, show_nothing, with_progress
 from clparse.fleet.reading import nodes_in
 from clparse.fleet.split.failures import is_failure
 from clparse.model.errors import ClparseError
@@ -46,19 +47,22 @@ def _companions(file: str) -> list[str]:
 
 
 def read_nodes(
-    paths: Sequence[str], shows_a_fault: Callable[[Node], object] = lambda _: False, is_a_gate: bool = False
+    paths: Sequence[str],
+    show: Show = show_nothing,
+    shows_a_fault: Callable[[Node], object] = lambda _: False,
+    is_a_gate: bool = False,
 ) -> Fleet:
     """Read one input. A single file is a fleet only if it names hosts; several files, or a folder, always are."""
     if len(paths) == 1 and not os.path.isdir(paths[0]):
-        nodes = nodes_in(read_text(paths[0]), display_name(paths[0]))
+        nodes = nodes_in(read_text(paths[0]), display_name(paths[0]), show)
         return Fleet(with_unique_names(nodes) if is_fleet(nodes) else nodes, [])
-    nodes, unreadable = read_fleet(paths, shows_a_fault=shows_a_fault, is_a_gate=is_a_gate)
+    nodes, unreadable = read_fleet(paths, show, shows_a_fault, is_a_gate)
     return Fleet([replace(node, host=node.host or node.name) for node in nodes], unreadable)
 
 
 def read_fleet(
     paths: Sequence[str],
-    show: Callable[[str], None] = lambda _: None,
+    show: Show = show_nothing,
     shows_a_fault: Callable[[Node], object] = lambda _: False,
     is_a_gate: bool = False,
 ) -> Fleet:
@@ -74,10 +78,9 @@ def read_fleet(
     files, named = [file for file in given if file not in of_other_files], set(paths)
     found: list[Node] = []
     unreadable = []
-    for number, (file, stem) in enumerate(zip(files, short_names(files), strict=True), 1):
-        show(f"reading {number} of {len(files)}")
+    for file, stem in zip(with_progress(files, "reading file", show), short_names(files), strict=True):
         try:
-            nodes = nodes_in(read_text(file), display_name(file))
+            nodes = nodes_in(read_text(file), display_name(file), show)
             if not (nodes[0].host or nodes[0].output.reports):
                 texts = [nodes[0].output.text, *map(read_text, companions[file][:1])]
                 node = replace(nodes[0], lost=_why_lost("\n".join(texts)))

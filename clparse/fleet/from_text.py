@@ -1,11 +1,12 @@
 """Makes nodes of a text that many machines printed: parses each one's lines, and decides how its last run ended."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from clparse.causes.doctor_output import find_doctor_runs
 from clparse.fleet.nodes import Node, Output
+from clparse.fleet.progress import Show, with_progress
 from clparse.fleet.split.decoding import decoded_lines
 from clparse.fleet.split.failures import LAST_LINES, LONGEST_REASON, is_failed_run, never_started
 from clparse.fleet.split.node_texts import NodeText, SplitText, from_ansibles_tree, split
@@ -16,6 +17,7 @@ from clparse.model.facts import Extent, ReportFacts
 from clparse.parse import find_reports
 from clparse.parse.files import logs_in
 from clparse.parse.lines import FENCE, is_crash, is_driver_message, is_first_person, is_prompt
+from clparse.parse.paste.excerpts import joined
 
 # For a node that is not surely lost, and of which nothing is known.
 _UNSEEN = Output("", [Report(source=Source(name="", dialect="unknown", first_line=1), complete=False, platforms=[])])
@@ -30,26 +32,27 @@ class _FailedRun(NamedTuple):
     never_started: bool
 
 
-def nodes_of_a_fleet(text: str, name: str) -> list[Node]:
+def nodes_of_a_fleet(text: str, name: str, show: Show) -> list[Node]:
     """Return the nodes of a text whose characters are clean, or none if it is not a fleet's."""
     if parts := from_ansibles_tree(text, name):
-        return _nodes(parts, text, name)
-    lines = decoded_lines(text)
-    plain = "\n".join([line for _, line in lines]).removesuffix("\n") + "\n" if lines else text
-    nodes = _nodes(parts, plain, name) if (parts := split(plain, name)) else []
-    numbers = [number for number, _ in lines]
-    return [_renumbered(node, numbers) for node in nodes] if lines else nodes
+        return _nodes(parts, text, name, show)
+    decoded, numbers = joined(decoded_lines(text))
+    # The empty "line" after a final newline adds none.
+    plain = decoded[:-1].removesuffix("\n") + "\n" if numbers else text
+    nodes = _nodes(parts, plain, name, show) if (parts := split(plain, name)) else []
+    return [_renumbered(node, numbers) for node in nodes] if numbers else nodes
 
 
-def _renumbered(node: Node, numbers: list[int]) -> Node:
+def _renumbered(node: Node, numbers: Sequence[int]) -> Node:
     """Return a node of a decoded text with the file's line numbers."""
     own = numbers if node.numbers is None else [numbers[number - 1] for number in node.numbers]
     return replace(node, numbers=own, named_at=node.named_at and numbers[node.named_at - 1])
 
 
-def _nodes(parts: SplitText, text: str, name: str) -> list[Node]:
+def _nodes(parts: SplitText, text: str, name: str, show: Show) -> list[Node]:
     # The nodes under one heading, such as gpu[01-24], have one text.
-    outputs = {own: Output(own, _reports(own)) for own in {each.text for each in parts.nodes}}
+    texts = with_progress({each.text for each in parts.nodes}, "reading node", show)
+    outputs = {own: Output(own, _reports(own)) for own in texts}
     most_logs = max((len(output.reports) for output in outputs.values()), default=0)
     nodes = [_node(each, name, outputs[each.text], most_logs, parts.is_filtered) for each in parts.nodes]
     if untagged := find_reports(parts.rest, name):

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from clparse.fleet.nodes import Node, Output, reports_of
+from clparse.fleet.progress import LONG_TEXT, Show, show_nothing
 from clparse.fleet.split.detection import may_be_a_fleet
 from clparse.model import Report
 from clparse.parse.files import is_snapshot, logs_in
@@ -10,15 +11,17 @@ from clparse.parse.paste.characters import clean_characters
 from clparse.parse.paste.markup import unfenced
 
 
-def nodes_in(text: str, name: str) -> list[Node]:
+def nodes_in(text: str, name: str, show: Show = show_nothing) -> list[Node]:
     """Return the hosts that a text names, then one node for whatever is no host's. There is always at least one."""
+    if len(text) >= LONG_TEXT:
+        show(f"reading {name}")
     text = text.removeprefix("\ufeff")
     if is_snapshot(text):
         return _stored_nodes(text, name)
     if may_be_a_fleet(clean := clean_characters(text)):
         from clparse.fleet.from_text import nodes_of_a_fleet  # most texts are one machine's
 
-        if nodes := nodes_of_a_fleet(clean, name):
+        if nodes := nodes_of_a_fleet(clean, name, show):
             return nodes
     return [Node(name=name, file=name, output=Output(text, logs_in(text, name)))]
 
