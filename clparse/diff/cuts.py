@@ -9,11 +9,10 @@ from itertools import pairwise
 from clparse.diff.differences import Difference
 from clparse.model.facts import Facts
 from clparse.model.properties import EXTENSIONS, Property, Value, describe
-from clparse.model.properties.extensions import is_known
+from clparse.model.properties.extensions import LONGEST_IN_A_WINDOW, is_known
 from clparse.model.properties.values import members
+from clparse.parse.forms import is_one_off
 
-# The longest list that fits in any window beside its label.
-_LONGEST_IN_A_WINDOW = 250
 _DOUBLES = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE"
 
 
@@ -39,9 +38,11 @@ def is_left_by_a_cut(difference: Difference, cut: Facts, whole: Facts) -> bool:
 
 
 def _is_respelt(item: str, prop: Property, first: Facts, second: Facts) -> bool:
-    """Return True if only one side has a member, and the other has it with other punctuation."""
-    lists = [members(prop, side.known.get(prop.name, [])) for side in (first, second)]
-    return not all(item in each for each in lists) and all(_letters(item) in map(_letters, each) for each in lists)
+    """Return True if only one side has a member, and only the other has it with other punctuation or a letter off."""
+    one, other = ({*members(prop, side.known.get(prop.name, []))} for side in (first, second))
+    spellings = other - one if item in one else one - other
+    is_on_one_side = (item in one) != (item in other)
+    return is_on_one_side and any(_letters(item) == _letters(each) or is_one_off(item, each) for each in spellings)
 
 
 def _letters(text: str) -> str:
@@ -64,18 +65,30 @@ def _extensions_past_the_cut(prop: Property, cut: Facts, whole: Facts) -> set[st
     stub = {shown[-1]} if starts_a_name and (may_be_cut or not is_known(shown[-1])) else set()
     if not (stub or may_be_cut):
         return set()
-    is_short = len(cut.extension_order) <= _LONGEST_IN_A_WINDOW
     if full:
         tail = _tail_after([name for name in shown if name not in stub], full)
     else:
         # A live report keeps no order.
+        is_short = len(cut.extension_order) <= LONGEST_IN_A_WINDOW
         tail = missing if stub or (is_short and {*shown} <= others) else set()
     if stub:
         return stub | tail
     # Drivers do drop their last extension, and a cut rarely takes just that.
-    is_likely = len(tail) > 1 or (is_short and cut.is_reformatted)
+    is_likely = len(tail) > 1 or _has_a_cut_text(cut, whole)
     lost_doubles = "cl_khr_fp64" in tail and cut.number(_DOUBLES) == 0 and whole.number(_DOUBLES)
     return tail if is_likely and not lost_doubles else set()
+
+
+def _has_a_cut_text(cut: Facts, whole: Facts) -> bool:
+    """Return True if a text on one of the longest lines stops early too."""
+    texts = ((cut.text(name), whole.text(name)) for name in cut.may_be_cut)
+    return any(short and short != full and full.startswith(short) for short, full in texts)
+
+
+def extensions_past_a_cut(old: Facts, new: Facts) -> set[str]:
+    """Return the extensions that one side seems to lack only because its list stops early."""
+    prop = describe(EXTENSIONS)
+    return _extensions_past_the_cut(prop, old, new) | _extensions_past_the_cut(prop, new, old)
 
 
 def lost_before_a_cut(old: Facts, new: Facts) -> list[Difference]:

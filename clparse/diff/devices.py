@@ -9,10 +9,11 @@ from clparse.diff.differences import differences
 from clparse.diff.grouping import group_by_capability
 from clparse.diff.judge import Tolerances, judge
 from clparse.diff.rules import finding
-from clparse.model.facts import Because, DeviceFacts, Facts, Unknown
+from clparse.model.facts import AtLeast, Because, DeviceFacts, Facts, Unknown
 from clparse.model.findings import Finding
 from clparse.model.hardware.capabilities import CAPABILITIES, build_error, builds_kernels
 from clparse.model.properties import KERNEL_MULTIPLE, describe
+from clparse.model.properties.values import members
 
 
 def compare_devices(old: DeviceFacts, new: DeviceFacts, tolerances: Tolerances) -> list[Finding]:
@@ -71,6 +72,15 @@ def _unconfirmed(old: DeviceFacts, new: DeviceFacts) -> Iterator[Finding]:
         if isinstance(fact, Unknown) and fact.because is Because.UNANSWERED and not is_told_elsewhere:
             message = f"{prop.title} cannot be confirmed: {fact.reason}"
             yield finding("value-unknown", "unknown", message, property=name, old=old.known.get(name))
+        elif isinstance(fact, AtLeast) and name not in lacking and _shows_fewer(old, new, name):
+            message = f"{prop.title} cannot be confirmed: {fact.reason}"
+            yield finding("log-incomplete", "unknown", message, property=name)
+
+
+def _shows_fewer(old: DeviceFacts, new: DeviceFacts, name: str) -> bool:
+    """Return True if the part that the new log shows of a list lacks a member that the old one shows."""
+    prop, had = describe(name), old.known.get(name, old.partial.get(name, []))
+    return prop.better != "mirror" and not {*members(prop, had)} <= {*members(prop, new.partial[name])}
 
 
 def lacks(names: list[str]) -> Finding:

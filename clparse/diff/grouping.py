@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from clparse.diff.cuts import extensions_past_a_cut
 from clparse.diff.rules import RULES
 from clparse.model.facts import DeviceFacts
 from clparse.model.findings import Finding
@@ -18,6 +19,8 @@ def group_by_capability(findings: list[Finding], old: DeviceFacts, new: DeviceFa
             continue
         opposite = "regression" if has else "improvement"
         own = [finding for finding in findings if finding.kind != opposite and _belongs(finding, capability)]
+        if not own and extensions_past_a_cut(old, new) & {*capability.leads}:
+            continue
         findings = [finding for finding in findings if not any(finding is taken for taken in own)]
         grouped.append(_capability_finding(capability, own, gained=has))
     if (doubles(old), doubles(new)) == ("khr", "amd"):

@@ -94,7 +94,9 @@ class Facts:
     def is_damaged(self, name: str) -> bool:
         """Return True if a value is not known, and the same log undamaged might have it."""
         fact = self.fact(name)
-        return isinstance(fact, AtLeast) or (isinstance(fact, Unknown) and fact.because is Because.DAMAGE)
+        if isinstance(fact, AtLeast):
+            return not self._is_whole
+        return isinstance(fact, Unknown) and fact.because is Because.DAMAGE
 
     @property
     def mentioned(self) -> list[str]:

@@ -8,9 +8,10 @@ from typing import Any
 from clparse.model import Remark, Source
 from clparse.model.properties import ALIASES, KERNEL_MULTIPLE, PROPERTIES, Property, Value
 from clparse.model.properties.constants import from_bits, versioned_names
+from clparse.parse import forms
 from clparse.parse.dialects import FOLDER, Label, load_dialect
 from clparse.parse.dialects.shapes import extension_list
-from clparse.parse.draft import HIDDEN, UNREADABLE, WRAPPED, Block, Doubt, Draft, Loss
+from clparse.parse.draft import HIDDEN, MERGED, ODD, UNREADABLE, WRAPPED, Block, Doubt, Draft, Loss
 from clparse.parse.json_text import JsonObject, JsonReport, json_reports, list_at, members_of, value_at
 from clparse.parse.lines import Omitted, markers_in
 from clparse.parse.paste.page import GapKind, Page
@@ -37,6 +38,11 @@ class _Reader:
     def __init__(self, page: Page, report: JsonReport) -> None:
         self._page, self._report = page, report
         self._is_as_printed = _AS_PRINTED in page.lines[report.rows[0]]
+        text = page.text[page.starts[report.rows.start] : page.starts[report.rows.stop]]
+        self._has_lost_underscores = forms.has_lost_underscores(text)
+        # clinfo prints one line. A JSON tool may make it many, and changes no value.
+        is_broken = report.cut or (self._is_as_printed and len(report.rows) > 1)
+        self._is_exact = page.is_as_saved(report.rows) and not (is_broken or self._has_lost_underscores)
 
     def draft(self, name: str) -> Draft | None:
         """Return None for other JSON that starts alike."""
@@ -57,6 +63,7 @@ class _Reader:
             dialect=_DIALECT,
             source=Source(name=name, dialect=_DIALECT.name, first_line=first_line, last_line=last_line),
             platforms=platforms,
+            is_exact=self._is_exact,
             platform_count=len(platforms) if are_counted else None,
             loader=self._block(root.get("icd_loader"), Block()).values,
             losses=[Loss(GapKind.ELIDED, page.end_of(report.rows[-1]), last_line)] if report.cut else [],
@@ -70,12 +77,11 @@ class _Reader:
             elif self._report.is_whole(given):
                 block.labels.append(_labels()[name])
                 block.start, block.end = block.start or self._page.starts[row], self._page.starts[row]
-                if not self._may_have_lost_keys(name, given):
-                    self._read(name, given, row, block)
+                self._read(name, given, row, block)
         return block
 
     def _may_have_lost_keys(self, name: str, given: Any) -> bool:
-        """Return True where this form of the report cannot show the value, which is then left out."""
+        """Return True where a JSON tool may have kept only one of a list's versions."""
         if self._is_as_printed or name not in _WITH_REPEATED_KEYS:
             return False
         keys = [member.key for member in members_of(given)]
@@ -85,19 +91,35 @@ class _Reader:
         line, text = self._page.numbers[row], _text(given) if isinstance(given, str) else None
         if text is not None and _is_an_error(name, text):
             block.fail(name, text, line)
-        elif text and (doubt := self._doubt_about(given, row)):
+        elif doubt := self._doubt_about(given, row):
             block.doubt(name, doubt, line)
-        elif (value := _value(PROPERTIES[name], given, text)) is not None:
+        elif (value := _value(PROPERTIES[name], given, text)) is None:
+            block.doubt(name, UNREADABLE, line)
+        elif self._is_odd(PROPERTIES[name], value):
+            block.doubt(name, ODD, line)
+        else:
             block.read(name, value, line)
             if PROPERTIES[name].kind == "extensions":
                 block.extension_order = text or ""
-        else:
-            block.doubt(name, UNREADABLE, line)
+            if self._may_have_lost_keys(name, given):
+                block.doubt(name, MERGED, line)
 
-    def _doubt_about(self, text: str, row: int) -> Doubt | None:
+    def _doubt_about(self, given: Any, row: int) -> Doubt | None:
+        """Return the doubt about a string, or an object's keys, with a placeholder or a line break in it."""
+        text = given if isinstance(given, str) else " ".join(member.key for member in members_of(given))
         if any(marker.omitted is Omitted.A_WORD for marker in markers_in(text)):
             return HIDDEN
         return WRAPPED if "\n" in text.strip() and not self._page.wrap_widths[row] else None
+
+    def _is_odd(self, prop: Property, value: Value) -> bool:
+        """Return True for a value that shows traces of whatever carried the log."""
+        if prop.kind == "text" and isinstance(value, str):
+            if self._is_exact:
+                return prop.name != "CL_DEVICE_NAME" and forms.is_rewritten(value)  # a name may be anything
+            return not forms.is_plain_value(prop.name, value)
+        if self._has_lost_underscores and "_KERNELS" in prop.name:
+            return True
+        return not self._is_exact and forms.has_odd_members(prop.name, value)
 
 
 @cache

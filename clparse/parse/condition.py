@@ -5,7 +5,7 @@ One that is exact is believed whole. Any other has been through something, and `
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import pairwise
+from itertools import count, pairwise, takewhile
 
 from clparse.parse import forms, lines
 from clparse.parse.entry import Entry
@@ -36,8 +36,12 @@ class Condition:
         self.stray_rows = set(self._stray_rows())
         self.tails = Tails(self.valued, self.rows, page)
         self.is_in_columns = sum([entry.wide for entry in self.valued]) >= 0.75 * len(self.valued)
+        text = page.text[page.starts[self.rows.start] : page.starts[self.nearby_rows.stop]]
+        self.has_lost_underscores = forms.has_lost_underscores(text)
         self.is_exact = self._keeps_its_lines() and not (
-            self.tails.are_seen or any(self._is_altered(entry) for entry in self.valued if entry.label.shape.tail)
+            self.tails.are_seen
+            or self.has_lost_underscores
+            or any(self._is_altered(entry) for entry in self.valued if entry.label.shape.tail)
         )
 
     def _keeps_its_lines(self) -> bool:
@@ -71,11 +75,13 @@ class Condition:
             if not is_a_new_label and lines.kind_of(line) is lines.LineKind.OTHER:
                 yield row
 
-    def rest_below(self, entry: Entry) -> str:
-        """Return the stray line right below an entry that ends its own line, or "": it may be the value's rest."""
-        page, row = self.page, entry.last_row + 1
-        is_below = row in self.stray_rows and entry.end == page.end_of(entry.last_row)
-        return page.lines[row] if is_below and not self.vocabulary.starts_with_label(page.lines[row]) else ""
+    def strays_below(self, entry: Entry) -> list[str]:
+        """Return the stray lines right below an entry that ends its own line: they may hold the value's rest."""
+        page, is_labelled = self.page, self.vocabulary.starts_with_label
+        if entry.end != page.end_of(entry.last_row):
+            return []
+        rows = takewhile(self.stray_rows.__contains__, count(entry.last_row + 1))
+        return list(takewhile(lambda line: not is_labelled(line), (page.lines[row] for row in rows)))
 
     @cached_property
     def has_lost_values(self) -> bool:

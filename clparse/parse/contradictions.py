@@ -1,9 +1,11 @@
 """Checks a platform's or a device's values against what its log repeats. A contradiction is unknown."""
 
 from clparse.model.properties import PROPERTIES
+from clparse.model.properties.extensions import LONGEST_IN_A_WINDOW
 from clparse.model.properties.values import members
-from clparse.parse.draft import CLIPPED, DISAGREES, OPEN, Block, Draft
-from clparse.parse.long_values import WIDEST_WINDOW
+from clparse.parse.draft import CLIPPED, DISAGREES, FILTERED, OPEN, Block, Draft
+
+_FLOAT_FLAGS = {"CL_DEVICE_HALF_FP_CONFIG", "CL_DEVICE_SINGLE_FP_CONFIG", "CL_DEVICE_DOUBLE_FP_CONFIG"}
 
 
 def doubt_contradictions(block: Block, is_exact: bool) -> None:
@@ -11,8 +13,20 @@ def doubt_contradictions(block: Block, is_exact: bool) -> None:
     name = "CL_DEVICE_EXTENSIONS" if block.is_device else "CL_PLATFORM_EXTENSIONS"
     if isinstance(listed := block.values.get(name), list):
         _compare_with_versioned(block, name, set(listed), is_exact)
-        if name in block.may_be_cut and len(" ".join(listed)) < WIDEST_WINDOW and _lacks_its_doubles(block, listed):
+        may_be_cropped = name in block.may_be_cut and len(" ".join(listed)) <= LONGEST_IN_A_WINDOW
+        if may_be_cropped and _lacks_its_doubles(block, listed):
             block.doubts.setdefault(name, CLIPPED)
+    for name in block.spread & _FLOAT_FLAGS:
+        if _lacks_a_rounding_mode(block, name):
+            block.doubts.setdefault(name, FILTERED)
+
+
+def _lacks_a_rounding_mode(block: Block, name: str) -> bool:
+    """Return True if a type's flags, listed only where set, have no rounding mode. Every type rounds somehow."""
+    flags = block.values.get(name)
+    is_a_list = any(name in label.properties and label.is_spread for label in block.labels)
+    is_set = [flag for flag, value in flags.items() if value] if is_a_list and isinstance(flags, dict) else []
+    return bool(is_set) and not any(flag.startswith("CL_FP_ROUND_TO_") for flag in is_set)
 
 
 def _compare_with_versioned(block: Block, name: str, listed: set[str], is_exact: bool) -> None:

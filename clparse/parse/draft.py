@@ -36,6 +36,7 @@ MISSHAPEN = Doubt("not every part of the value is shown")
 CONTRADICTED = Doubt("two lines disagree", is_damage=False)
 HIDDEN = Doubt("the text is redacted", is_damage=False)
 SHORTENED = Doubt("the tool shortened this list", is_damage=False)
+MERGED = Doubt("a JSON tool kept only one of the versions that clinfo prints", is_damage=False, is_partial=True)
 UNREADABLE = Doubt("its value is not understood", is_damage=False)
 
 

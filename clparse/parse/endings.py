@@ -5,7 +5,6 @@ from itertools import takewhile, zip_longest
 from string import hexdigits
 
 from clparse.model.properties import PROPERTIES
-from clparse.model.properties.values import members
 from clparse.parse import draft, forms, lines
 from clparse.parse.condition import Condition
 from clparse.parse.dialects.shapes import extension_list
@@ -13,6 +12,7 @@ from clparse.parse.draft import Doubt
 from clparse.parse.entry import Entry
 from clparse.parse.long_values import cropped_entries, longest_entries
 from clparse.parse.paste.page import GapKind, Page
+from clparse.parse.paste.suffixes import THOUSANDS
 from clparse.parse.paste.wrapping import NARROWEST, TERMINAL_WIDTHS, may_be_a_rest
 from clparse.parse.reader import ANNOTATION, EXTENSION_NAMES, interrupts
 from clparse.parse.vocabulary import vocabulary
@@ -61,12 +61,16 @@ def _carried(entry: Entry, page: Page, condition: Condition) -> Doubt | None:
         return draft.DISAGREES
     if entry.end <= entry.value_start and shape.empty is not None and condition.has_lost_values:
         return draft.ODD
-    if (rest := condition.rest_below(entry)) and _goes_on_in(rest, entry, printed):
+    if not entry.clean and printed[-1:].isdigit() and re.match(THOUSANDS, page.text[entry.end : entry.end + 5]):
+        return draft.ODD
+    if (strays := condition.strays_below(entry)) and _goes_on_in(strays, entry, printed):
         return draft.WRAPPED
+    if condition.has_lost_underscores and "_KERNELS" in entry.label.properties[0]:
+        return draft.ODD
     if shape.tail == "text" and not entry.doubt:
         return _odd_text(entry)
-    if shape.open_ended and not (
-        forms.is_balanced(printed) and all(map(forms.is_extension_name, _extension_names(entry)))
+    if shape.open_ended and (
+        forms.has_odd_members(entry.label.properties[0], entry.parts[0]) or not forms.is_balanced(printed)
     ):
         return draft.ODD
     return None
@@ -79,16 +83,16 @@ def _odd_text(entry: Entry) -> Doubt | None:
         forms.is_platform_with_a_tail(text) or forms.is_start_of_a_platform(text) for text in texts
     ):
         return draft.ODD
-    return None if all(map(forms.is_plain_text, texts)) else draft.ODD
+    name = entry.label.properties[-1]
+    return None if all(forms.is_plain_value(name, text) for text in texts) else draft.ODD
 
 
-def _extension_names(entry: Entry) -> list[str]:
-    prop, value = PROPERTIES[entry.label.properties[0]], entry.parts[0]
-    return members(prop, value) if value and re.search("_EXTENSIONS|_C_FEATURES", prop.name) else []
-
-
-def _goes_on_in(stray: str, entry: Entry, printed: str) -> bool:
-    """Return True if the stray line below a value may be the rest of it."""
+def _goes_on_in(strays: list[str], entry: Entry, printed: str) -> bool:
+    """Return True if the stray lines below a value may hold the rest of it."""
+    # What splits a text into messages puts a heading of its own above the rest.
+    if printed[-1:].isdigit() and any(map(str.isdigit, strays)):
+        return True
+    stray = strays[0]
     if re.search(_ASIDE, stray):
         return False
     if entry.label.shape.is_closed:
@@ -189,7 +193,9 @@ def _may_go_on_below(entry: Entry, following: Entry | None, page: Page) -> bool:
     if entry.label.is_spread and page.starts[entry.row] != entry.start and below and not page.blanks_after[row]:
         return True
     if not (row > entry.row or is_tall or fills_line):
-        return bool(below and are_members[0]) and not page.blanks_after[row]
+        # What splits a text into messages puts a heading of its own above the rest.
+        headings = below[: are_members.index(True)] if any(are_members) else below
+        return any(are_members) and not page.blanks_after[row] and all(map(_may_be_a_heading, headings))
     if any(are_members) or (entry.label.is_spread and any(re.search(r"0x\w+ \(\d|^\W*cl_", line) for line in below)):
         return True
     if page.blanks_after[row] > page.blanks_after[row - 1]:
@@ -197,3 +203,7 @@ def _may_go_on_below(entry: Entry, following: Entry | None, page: Page) -> bool:
     if row + 1 == len(page.lines) or lines.is_crash(page.lines[row + 1]):
         return True
     return bool(page.gaps_in(entry.end + 1, page.end_of(row + 1)))
+
+
+def _may_be_a_heading(line: str) -> bool:
+    return lines.kind_of(line) is lines.LineKind.OTHER and not (lines.may_be_prose(line) or re.search(_ASIDE, line))

@@ -2,8 +2,9 @@
 
 import re
 
+from clparse.model.properties import PROPERTIES, Value
 from clparse.model.properties.extensions import is_part_of_a_name
-from clparse.model.properties.values import SIZE_UNITS
+from clparse.model.properties.values import SIZE_UNITS, members
 from clparse.parse.lines import is_prose
 from clparse.parse.paste.page import memoized
 
@@ -23,14 +24,20 @@ _PLATFORM_NAMES = (
     *("AMD Accelerated Parallel Processing", "ARM Platform", "Clover", "Intel(R) OpenCL Graphics", "NVIDIA CUDA"),
     *("Intel(R) OpenCL HD Graphics", "Oclgrind", "Portable Computing Language", "rusticl"),
 )
+_SHORTEST_WORD = 8
 _ROUNDED = re.compile(r"(\d+)\s\(\s?(\d+(?:\.\d+)?)\s?([KMGT])i?B\)")
 _PACKED = re.compile(r"0x([0-9a-f]+)\s\((\d+)\.(\d+)\.(\d+)\)")
 
 
 @memoized
-def is_plain_text(text: str) -> bool:
+def _is_plain_text(text: str) -> bool:
     """Return True if a name or a version has only the characters that drivers use, and closes its brackets."""
     return is_balanced(text) and bool(_PLAIN_TEXT.fullmatch(text)) and not (_LEFT_OVER.search(text) or is_prose(text))
+
+
+def is_plain_value(name: str, text: str) -> bool:
+    """Return True if a property's text is plain. Only a device's name ever has a sign such as the trade mark's."""
+    return _is_plain_text(text) and (text.isascii() or name in ("CL_DEVICE_NAME", "CL_DEVICE_BOARD_NAME_AMD"))
 
 
 def is_balanced(text: str) -> bool:
@@ -65,6 +72,17 @@ def is_extension_name(word: str) -> bool:
     return bool(_EXTENSION.fullmatch(word)) and not is_part_of_a_name(word)
 
 
+def has_odd_members(name: str, value: Value | None) -> bool:
+    """Return True for a list of extensions or features with a member that has not the form of one."""
+    is_of_names = re.search("_EXTENSIONS|_C_FEATURES", name)
+    return bool(value and is_of_names and not all(map(is_extension_name, members(PROPERTIES[name], value))))
+
+
+def has_lost_underscores(text: str) -> bool:
+    """Return True if extensions' names show that underscores were taken for emphasis. Kernels' names cannot show it."""
+    return "clkhr" in text
+
+
 @memoized
 def agrees_with_itself(printed: str) -> bool:
     """Return False if a number differs from its repeat in brackets, as in `4294967296 (8GiB)` or `0x400 (1.0.0)`."""
@@ -75,3 +93,11 @@ def agrees_with_itself(printed: str) -> bool:
         int(packed, 16) == (int(major) << 22) + (int(minor) << 12) + int(patch)
         for packed, major, minor, patch in _PACKED.findall(printed)
     )
+
+
+def is_one_off(text: str, whole: str) -> bool:
+    """Return True if a text is a label or a name with one character less or more inside it."""
+    if abs(len(text) - len(whole)) != 1 or len(whole) < _SHORTEST_WORD:
+        return False
+    shorter, longer = sorted((text, whole), key=len)
+    return any(shorter == longer[:at] + longer[at + 1 :] for at in range(1, len(shorter)))

@@ -1,21 +1,25 @@
 """Finds the values that a crop may have shortened: a crop cuts the longest lines, and leaves none longer."""
 
-from clparse.model.properties.extensions import is_part_of_a_name
+import re
+
+from clparse.model.properties.extensions import LONGEST_IN_A_WINDOW, is_part_of_a_name
 from clparse.parse.condition import Condition
 from clparse.parse.entry import Entry
 
-WIDEST_WINDOW = 300
+_WIDEST_WINDOW = 300
 # Where spaces were collapsed after a crop, values that ended at one column differ in length as their labels do.
 _LONGEST_LABEL = 32
 # No window is so narrow that it cuts a value shorter than this.
 _SHORTEST_CUT = 8
+_MARKS_OF_A_CROP = tuple(">$~\\\u00bb\u2192")
 
 
 def longest_entries(condition: Condition) -> list[Entry]:
     """Return the entries whose lines no other line outruns, so that nothing rules out a crop there."""
     if not condition.is_exact:
-        return _longest_values(condition, _LONGEST_LABEL)
-    if condition.width > WIDEST_WINDOW:
+        longest = _longest_values(condition, _LONGEST_LABEL)
+        return [] if any(_outruns_any_crop(entry, condition) for entry in longest) else longest
+    if condition.width > _WIDEST_WINDOW:
         return []
     lines = {entry: condition.page.originals[entry.row] for entry in _open_to_a_cut(condition)}
     # A terminal counts a tab's columns, and `cut` one character.
@@ -25,8 +29,18 @@ def longest_entries(condition: Condition) -> list[Entry]:
         for entry, line in lines.items()
         if len(line.expandtabs()) >= columns - 1 or len(line) >= condition.width - 1
     ]
-    # Alone at its width, only a list of extensions is long enough to make a crop likely.
-    return widest if len(widest) > 1 else [entry for entry in widest if entry.label.shape.tail == "extensions"]
+    # Alone at its width, a line is likely to be cropped only if it lists extensions, or ends in a pager's mark.
+    return [
+        entry
+        for entry in widest
+        if len(widest) > 1 or entry.label.shape.tail == "extensions" or lines[entry].endswith(_MARKS_OF_A_CROP)
+    ]
+
+
+def _outruns_any_crop(entry: Entry, condition: Condition) -> bool:
+    """Return True for a value that no window holds, on a line that no collector has had, with its limit in bytes."""
+    is_alone = entry.anchored and entry.clean and condition.page.is_only_pasted(entry.row)
+    return is_alone and entry.end - entry.value_start > LONGEST_IN_A_WINDOW
 
 
 def cropped_entries(condition: Condition) -> list[Entry]:
@@ -35,7 +49,7 @@ def cropped_entries(condition: Condition) -> list[Entry]:
         return []
     printed = {entry: condition.page.text[entry.value_start : entry.end] for entry in _longest_values(condition, 2)}
     lists = [text for entry, text in printed.items() if entry.label.shape.tail == "extensions"]
-    if not lists or len(lists[0]) >= WIDEST_WINDOW:
+    if not lists or len(lists[0]) >= _WIDEST_WINDOW:
         return []
     ends_in_a_name = any(is_part_of_a_name(text.split()[-1]) for text in lists)
     return list(printed) if ends_in_a_name or len({text[-_SHORTEST_CUT:] for text in printed.values()}) > 2 else []
@@ -54,9 +68,9 @@ def _open_to_a_cut(condition: Condition) -> list[Entry]:
         for entry in condition.valued
         if entry.end - entry.value_start >= _SHORTEST_CUT
         and not entry.label.is_spread
-        and (not entry.label.shape.is_closed or _is_a_bare_number(entry, condition))
+        and (not entry.label.shape.is_closed or _is_only_digits(entry, condition))
     ]
 
 
-def _is_a_bare_number(entry: Entry, condition: Condition) -> bool:
-    return condition.page.text[entry.value_start : entry.end].isdigit()
+def _is_only_digits(entry: Entry, condition: Condition) -> bool:
+    return bool(re.fullmatch(r"\d+(?:[x ]\d+)*", condition.page.text[entry.value_start : entry.end]))

@@ -7,10 +7,10 @@ from operator import gt, le, lt
 
 from clparse.parse.condition import Condition
 from clparse.parse.draft import DISORDERED, GARBLED, SIDE_BY_SIDE, Doubt
+from clparse.parse.forms import is_one_off
 
 _PLATFORM_NUMBER = re.compile(r"Platform #(\d{1,4}):")
 _SHORT_FRAGMENT = 10
-_SHORTEST_LABEL = 8
 _MOST_LINES = 50
 
 
@@ -60,12 +60,4 @@ def _has_lost_characters(condition: Condition) -> bool:
     unread = [condition.page.lines[row] for row in condition.unread_rows[:_MOST_LINES]]
     heads = [line.partition("\t")[0].lower().rstrip(":") for line in unread if "\t" in line]
     labels = condition.entries[0].label.dialect.by_text
-    return len(heads) > 1 and sum(any(_is_one_off(head, label) for label in labels) for head in heads) > 1
-
-
-def _is_one_off(text: str, label: str) -> bool:
-    """Return True if a text is a label with one character less or more inside it."""
-    if abs(len(text) - len(label)) != 1 or len(label) < _SHORTEST_LABEL:
-        return False
-    shorter, longer = sorted((text, label), key=len)
-    return any(shorter == longer[:at] + longer[at + 1 :] for at in range(1, len(shorter)))
+    return len(heads) > 1 and sum(any(is_one_off(head, label) for label in labels) for head in heads) > 1

@@ -5,6 +5,7 @@ The rule throughout: damage may cost an answer, and must never change one.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from itertools import pairwise, zip_longest
 from typing import Any
 
@@ -13,7 +14,7 @@ from clparse.model.properties import PROPERTIES, Value
 from clparse.parse.contradictions import doubt_contradictions, doubt_unrepeated_names
 from clparse.parse.dialects import Dialect, Label
 from clparse.parse.dialects.quirks import QUIRKS
-from clparse.parse.draft import FILTERED, MISSHAPEN, OPEN, Block, Doubt, Draft
+from clparse.parse.draft import FILTERED, MERGED, MISSHAPEN, OPEN, Block, Doubt, Draft
 from clparse.parse.paste.page import GapKind
 
 _NAMES = ("CL_DEVICE_NAME", "CL_PLATFORM_NAME")
@@ -125,9 +126,17 @@ class _Settlement:
         count = self._draft.platform_count
         if count == len(self._described) or not self._described:
             return []
-        is_short = len(self._described) < (count or 0)
+        is_short = len(self._described) < (count or 0) or self._is_filtered_unevenly
         goes_on = bool(self._devices) or self._goes_on_after(self._described[-1])
         return self._suspects(self._described, is_short, goes_on)
+
+    @cached_property
+    def _is_filtered_unevenly(self) -> bool:
+        """Whether a filter left other lines of one block than of the next, so that it may have joined two."""
+        platforms = [each for each in self._draft.platforms if each.labels]
+        return self._is_filtered and any(
+            len({_always_printed(each, self._dialect) for each in blocks}) > 1 for blocks in (platforms, self._devices)
+        )
 
     def _spliced_devices(self) -> Iterator[Block]:
         platforms, count = self._draft.platforms, self._draft.platform_count
@@ -246,6 +255,12 @@ def _missing_labels(block: Block, dialect: Dialect) -> list[Label]:
     ]
 
 
+def _always_printed(block: Block, dialect: Dialect) -> frozenset[str]:
+    """Return the properties that a block shows, of those that its tool prints for every block."""
+    always = {label.properties[0] for label in dialect.mandatory_in[block.is_device] if label.printed == "always"}
+    return frozenset(name for label in block.labels for name in label.properties if name in always)
+
+
 def _is_lower_bound(name: str, value: Value | None, doubt: Doubt) -> bool:
     """Return True for the first digits of a limit, or for the members of a list that were read whole."""
     prop = PROPERTIES[name]
@@ -253,4 +268,4 @@ def _is_lower_bound(name: str, value: Value | None, doubt: Doubt) -> bool:
         return False
     if prop.kind == "number":
         return prop.of != "version"
-    return prop.kind == "extensions" or (prop.kind == "versioned" and doubt is OPEN)
+    return prop.kind == "extensions" or (prop.kind == "versioned" and doubt in (OPEN, MERGED))

@@ -73,10 +73,12 @@ class Tails:
 
     @cached_property
     def _names_have_tails(self) -> bool:
-        """Whether a well-known platform's name goes on, or all names end in one odd form of word."""
+        """Whether a well-known platform's name goes on, a name closes a bracket too many, or all end in an odd word."""
         names = [(entry.label.properties[0], str(entry.parts[0])) for entry in self._valued if entry.is_a_name]
         platforms = [name for prop, name in names if prop == "CL_PLATFORM_NAME"]
         if not self._plain_rows and any(map(forms.is_platform_with_a_tail, platforms)):
+            return True
+        if not self._plain_rows and any(name.count("]") > name.count("[") for _, name in names):
             return True
         ends = {_without_digits(name.rpartition(" ")[2]) for _, name in names}
         are_alike = all(end.count("0") > 3 for end in ends) or (len(ends) == 1 and not min(ends).isalpha())

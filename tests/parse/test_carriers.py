@@ -17,6 +17,7 @@ import clparse
 ROUNDS = int(os.environ.get("CLPARSE_ROUNDS", 4))
 MULTI_AMD, CUDA, OLD_POCL = "multi-platform/amd.txt", "nvidia-h100/devicequery.txt", "pocl-3.1/clinfo-2.1.txt"
 LOGS = [H100, MULTI_AMD, CUDA, OLD_POCL, "pocl-3.1/raw.txt"]
+H100_JSON, CLOVER = "nvidia-h100/clinfo.json", "clover-22.3.6/amd.txt"
 EXTENSIONS = "CL_DEVICE_EXTENSIONS"
 
 
@@ -137,11 +138,60 @@ def test_lines_out_of_order_give_no_device_anothers_value(reorder):
 
 
 @pytest.mark.parametrize("options", [{"indent": 2}, {"indent": 2, "sort_keys": True}, {"separators": (",", ":")}])
-def test_a_json_tool_that_merges_repeated_keys_loses_no_version(options):
-    log = "nvidia-h100/clinfo.json"
-    again = report(json.dumps(json.loads(text_of(log)), **options))
-    assert again.complete and "CL_DEVICE_OPENCL_C_ALL_VERSIONS" not in again.devices[0].properties
-    assert clparse.compare(clean(log), again).verdict == clparse.compare(again, clean(log)).verdict == "pass"
+def test_a_json_tool_that_merges_repeated_keys_leaves_the_other_versions_unknown(options):
+    def merged(text):
+        return report(json.dumps(json.loads(text), **options))
+
+    name, whole = "CL_DEVICE_OPENCL_C_ALL_VERSIONS", merged(text_of(H100_JSON))
+    assert whole.complete and whole.devices[0].at_least[name] == ["OpenCL C 3.0.0"]
+    assert clparse.compare(whole, whole).verdict == clparse.compare(whole, clean(H100_JSON)).verdict == "pass"
+    lost = re.sub(r', "OpenCL C" : \{[^}]*3\.0\.0" \}', "", text_of(H100_JSON))
+    assert clparse.compare(whole, report(lost)).verdict == "fail"
+    for old, new in ((clean(H100_JSON), whole), (clean(H100_JSON), merged(lost)), (whole, merged(lost))):
+        assert [(each.property, each.inconclusive) for each in clparse.compare(old, new).findings] == [(name, True)]
+
+
+def in_messages(text, size):
+    return "".join(f"kai 10:12 AM\n{text[at : at + size].strip()}\n" for at in range(0, len(text), size))
+
+
+REWRITERS = {
+    "masked": lambda text: text.replace("_images", "_***"),
+    "emphasis": lambda text: re.sub(r"_([a-z0-9]+)_", r"\1", text),
+    "links": lambda text: re.sub(r"\b\d+\.\d+\.\d+\b", r"\g<0><http://\g<0>>", text),
+    "signs": lambda text: collapsed(text.replace("Corporation", "Corporation\xae")).replace("{", "> {", 1),
+    "thousands": lambda text: re.sub(r"(?<=\s)\d{4,9}(?=\s)", lambda number: f"{int(number[0]):,}", text),
+    "split name": lambda text: in_messages(text, text.index("_c_images" if "_c_images" in text else "_khr_icd") + 4),
+}
+
+
+@pytest.mark.parametrize("rewrite", REWRITERS)
+@pytest.mark.parametrize("log", [H100_JSON, H100_AMD, POCL])
+def test_a_carrier_that_rewrites_values_gives_no_wrong_one(log, rewrite):
+    found = reports_of(REWRITERS[rewrite](text_of(log)))
+    assert found and wrong_values(found, [clean(log)]) + false_findings(found, clean(log)) == []
+
+
+def test_a_number_that_is_split_between_two_messages_is_unknown():
+    text = re.sub(r"(Max compute units +1)(32)", r"\1\nkai 10:12 AM\n\2", text_of(H100))
+    assert wrong_values(reports_of(text), [clean(H100)]) == []
+
+
+def test_a_pagers_mark_is_no_part_of_the_only_long_line():
+    text = re.sub(r"(?m)^(.{110}).+", r"\1>", text_of("pocl-3.1/simleb.txt"))
+    assert ">" in text and wrong_values(reports_of(text), [clean("pocl-3.1/simleb.txt")]) == []
+
+
+def test_a_list_of_float_flags_without_a_rounding_mode_has_lost_lines():
+    log = "pocl-3.1/simleb-all.txt"
+    found = reports_of("".join(dict.fromkeys(text_of(log).splitlines(keepends=True))))
+    assert "CL_DEVICE_DOUBLE_FP_CONFIG" in found[0].devices[0].ambiguous and false_findings(found, clean(log)) == []
+
+
+def test_a_filter_that_treats_platforms_unlike_gives_none_anothers_value():
+    lines = text_of(MULTI_AMD).splitlines(keepends=True)
+    text = "".join([lines[2], lines[8], *(line for line in lines[20:] if re.search("Name|compute|fp64", line))])
+    assert all(not each.text("CL_PLATFORM_VERSION") for each in report(text).platforms)
 
 
 # A real loss still fails
@@ -155,25 +205,41 @@ def with_extensions(change, log=H100_AMD):
     )
 
 
-@pytest.mark.parametrize("paste", [str, collapsed, lambda text: each_line(lambda _, line: f"> {line}", text)])
-@pytest.mark.parametrize("change", [lambda names: names[1:], lambda names: names[:-1], lambda names: names[::2]])
-def test_a_real_loss_fails_in_any_ordinary_paste(change, paste):
-    assert clparse.compare(clean(H100_AMD), report(paste(with_extensions(change)))).verdict == "fail"
+def quoted(text):
+    return each_line(lambda _, line: f"> {line}", text)
 
 
-def test_a_lost_tail_fails_in_an_exact_log_and_is_unknown_in_any_other():
+def collected(text):
+    return each_line(lambda _, line: f"Mar  4 10:11:12 gpu01 clinfo: {line}", text)
+
+
+@pytest.mark.parametrize("paste", [str, collapsed, quoted, collected])
+@pytest.mark.parametrize("change", [lambda names: names[1:], lambda names: names[:-1], lambda names: names[1::2]])
+@pytest.mark.parametrize("log", [H100_AMD, CLOVER])
+def test_a_real_loss_fails_in_any_ordinary_paste(log, change, paste):
+    assert clparse.compare(clean(log), report(paste(with_extensions(change, log)))).verdict == "fail"
+
+
+def test_a_long_lists_lost_tail_is_unknown_only_after_a_collector():
     shorter = with_extensions(lambda names: names[:-3])
-    assert clparse.compare(clean(H100_AMD), report(shorter)).verdict == "fail"
-    assert clparse.compare(clean(H100_AMD), report(collapsed(shorter))).verdict == "inconclusive"
+    verdicts = [clparse.compare(clean(H100_AMD), report(each(shorter))).verdict for each in (str, collapsed, quoted)]
+    assert verdicts == ["fail"] * 3
+    assert clparse.compare(clean(H100_AMD), report(collected(shorter))).verdict == "inconclusive"
+
+
+def test_a_crop_loses_no_capability():
+    text = re.sub(r" cl_khr_fp16.*", "", text_of(CLOVER))
+    assert false_findings([report(text)], clean(CLOVER)) == []
+    assert not any(each.capability for each in clparse.compare(report(text), clean(CLOVER)).findings)
 
 
 def test_a_loss_before_a_cut_still_counts():
-    result = clparse.compare(clean(H100_AMD), report(collapsed(with_extensions(lambda names: names[1:-3]))))
+    result = clparse.compare(clean(H100_AMD), report(collected(with_extensions(lambda names: names[1:-3]))))
     assert [each.item for each in result.findings if each.kind == "regression"] == ["cl_khr_global_int32_base_atomics"]
 
 
 def test_a_snapshot_keeps_the_evidence_of_a_cut():
-    sides = clean(H100_AMD), report(collapsed(with_extensions(lambda names: names[:-3])))
+    sides = clean(H100_AMD), report(collected(with_extensions(lambda names: names[:-3])))
     assert {*rules(clparse.compare(*(report(clparse.dumps([side])) for side in sides)))} == {"log-incomplete"}
 
 

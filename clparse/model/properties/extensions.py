@@ -8,6 +8,9 @@ from typing import NamedTuple
 from clparse.model.properties import PROPERTIES
 from clparse.model.tables import Check, like, one_of, read_table
 
+# The most characters of a list that fit beside its label in the widest window. A longer one was not cropped to one.
+LONGEST_IN_A_WINDOW = 250
+
 
 class Extension(NamedTuple):
     """One row of `extensions.table`."""

@@ -7,7 +7,7 @@ from clparse.parse.lines import Filter, LineKind, Omitted, filters_in, kind_of, 
 from clparse.parse.paste.page import Gap, GapKind, Page, memoized
 
 _GAP_KINDS = {Omitted.LINES: GapKind.ELIDED, Omitted.PART_OF_ITS_LINE: GapKind.CLIPPED, Omitted.A_WORD: GapKind.HIDDEN}
-_CROP_WIDTHS = range(55, 301)
+_NARROWEST_CROP = 55
 _USUAL_WIDTHS = (80, 100, 120, 132, 160, 200)
 
 
@@ -39,7 +39,7 @@ def _clipped_rows(page: Page, section: range, starts_with_label: Callable[[str],
     if section and not page.wrap_widths[section.start]:
         longest_first = sorted(originals[section.start : section.stop], key=len, reverse=True)
         widths.add(crop_width(longest_first, starts_with_label))
-    if not (widths := {width for width in widths if width in _CROP_WIDTHS}):
+    if not (widths := {width for width in widths if width >= _NARROWEST_CROP}):
         return rows
     # A crop leaves no longer line in the log.
     labelled = [row for row in section if starts_with_label(originals[row])] or [section.start]

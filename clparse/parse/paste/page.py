@@ -87,6 +87,12 @@ class Page:
         numbers, originals = self.numbers[rows.start : rows.stop], self.originals[rows.start : rows.stop]
         return self._saved_lines.issuperset(zip(numbers, originals, strict=True))
 
+    def is_only_pasted(self, row: int) -> bool:
+        """Return True if a row differs from its saved line in spaces and quoting alone."""
+        index = bisect_left(self._as_saved, (self.numbers[row], ""))
+        saved = self._as_saved[index][1] if index < len(self._as_saved) else ""
+        return saved.lstrip("> \t").split() == self.lines[row].split()
+
     def section_at(self, row: int) -> range:
         """Return the rows of the section that holds a row."""
         return self.sections[bisect_right(self._section_starts, row) - 1]

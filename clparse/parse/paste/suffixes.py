@@ -17,6 +17,8 @@ _NUMBER_HINTS = ("umber of", "#PLATFORMS", "#DEVICES", "units", "UNITS", "roup s
 # Tables and emphasis are for `markup` to undo.
 _MARKUP = "|`* \t"
 _FEWEST_LINES = 4
+# The rest of a number that a spreadsheet has written in groups of digits.
+THOUSANDS = r"(?:[,.' ]\d{3})+(?!\d)"
 
 
 def strip_suffixes(lines: list[Line], starts_with_label: Callable[[str], bool]) -> list[Line]:
@@ -39,7 +41,8 @@ def strip_suffixes(lines: list[Line], starts_with_label: Callable[[str], bool]) 
 @memoized
 def _after_a_number(line: str) -> str:
     found = any(map(line.__contains__, _NUMBER_HINTS)) and re.search(_AFTER_A_NUMBER, line[:500].rstrip())
-    return found[1] if found and found[1].strip(_MARKUP) else ""
+    is_a_suffix = found and found[1].strip(_MARKUP) and not re.fullmatch(THOUSANDS, found[1])
+    return found[1] if found and is_a_suffix else ""
 
 
 def _shape_of(suffix: str) -> str:
