@@ -23,6 +23,8 @@ _OPENING = r'\{\s?"?(?:platforms"?\s?:\s?\[|devices"\s?:\s?\[\s?(?:\{\s?"o|\]))'
 _AS_PRINTED = '{ "platforms" : [ { "'
 # In these, clinfo repeats a key for each version, and a JSON tool keeps only one of them.
 _WITH_REPEATED_KEYS = ("CL_DEVICE_OPENCL_C_ALL_VERSIONS", "CL_DEVICE_ILS_WITH_VERSION")
+# A name may be anything, so only these can show that a carrier rewrote texts.
+_PLAIN_VALUE = r'_(?:VERSION|VENDOR)"\s?:\s?"([^"]*)"'
 # Some tools hold every number as a double.
 _LARGEST_EXACT = 1 << 53
 
@@ -42,7 +44,8 @@ class _Reader:
         self._has_lost_underscores = forms.has_lost_underscores(text)
         # clinfo prints one line. A JSON tool may make it many, and changes no value.
         is_broken = report.cut or (self._is_as_printed and len(report.rows) > 1)
-        self._is_exact = page.is_as_saved(report.rows) and not (is_broken or self._has_lost_underscores)
+        is_rewritten = self._has_lost_underscores or any(map(forms.is_rewritten, re.findall(_PLAIN_VALUE, text)))
+        self._is_exact = page.is_as_saved(report.rows) and not (is_broken or is_rewritten)
 
     def draft(self, name: str) -> Draft | None:
         """Return None for other JSON that starts alike."""
@@ -113,13 +116,11 @@ class _Reader:
 
     def _is_odd(self, prop: Property, value: Value) -> bool:
         """Return True for a value that shows traces of whatever carried the log."""
-        if prop.kind == "text" and isinstance(value, str):
-            if self._is_exact:
-                return prop.name != "CL_DEVICE_NAME" and forms.is_rewritten(value)  # a name may be anything
-            return not forms.is_plain_value(prop.name, value)
-        if self._has_lost_underscores and "_KERNELS" in prop.name:
-            return True
-        return not self._is_exact and forms.has_odd_members(prop.name, value)
+        if self._is_exact:
+            return False
+        if prop.kind == "text":
+            return not forms.is_plain_value(prop.name, str(value))
+        return forms.has_odd_members(prop.name, value) or (self._has_lost_underscores and "_KERNELS" in prop.name)
 
 
 @cache

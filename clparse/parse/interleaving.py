@@ -30,9 +30,9 @@ def _breaks_off_at(earlier: Report, later: Report) -> bool:
 
 
 def _touch(earlier: Report, later: Report) -> bool:
-    """Return True if at most two blank lines stand between two logs of one dialect."""
+    """Return True if at most two blank lines stand between two logs of one dialect. A diff's two sides overlap."""
     first, second = earlier.source, later.source
-    return first.dialect == second.dialect and (second.first_line or 0) <= (first.last_line or 0) + 3
+    return first.dialect == second.dialect and 0 <= (second.first_line or 0) - (first.last_line or 0) <= 3
 
 
 def _shows_more_than_one_run(draft: Draft) -> bool:
