@@ -56,9 +56,7 @@ def diff_with_this_machine(
 
 def _options_like(baseline: Report, options: Options, caller: Caller) -> Options:
     """Add the checks and rates that the baseline has, and leave out checks if it has none to compare."""
-    checks = {
-        name for device in baseline.devices for name in device.validation or () if not name.startswith(OWN_KERNEL)
-    }
+    checks = _checks_of(baseline)
     has_rates = any(device.benchmark for device in baseline.devices)
     asks_for_checks = options.thorough or any(not prefix.startswith(OWN_KERNEL) for prefix in options.only)
     if asks_for_checks and not checks:
@@ -71,3 +69,13 @@ def _options_like(baseline: Report, options: Options, caller: Caller) -> Options
         also=checks,
         bench=options.bench or has_rates,
     )
+
+
+def _checks_of(baseline: Report) -> dict[str, list[str]]:
+    """Return clparse's checks in a baseline, each with the cases that `--only` limited it to on every device."""
+    outcomes = [each for device in baseline.devices for each in (device.validation or {}).items()]
+    checks: dict[str, list[str]] = {}
+    for name, outcome in outcomes:
+        checks.setdefault(name, []).extend(outcome.selected or ())
+    whole = {name: list[str]() for name, outcome in outcomes if outcome.selected is None}
+    return {name: cases for name, cases in (checks | whole).items() if not name.startswith(OWN_KERNEL)}

@@ -1,6 +1,7 @@
 """Explains rules, causes, checks, errors, extensions, properties and profiles, from the data that clparse runs on."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from clparse.check.rules import RULES as CHECK_RULES
 from clparse.diff.rules import RULES as DIFF_RULES
 from clparse.live.checks.catalogue import CHECKS, SWEEP
 from clparse.live.checks.demands import demand_of_check
+from clparse.live.selection import sweeps_of
 from clparse.model.errors import ClparseError, unknown_name
 from clparse.model.findings import Rule
 from clparse.model.glossary import error_codes, purposes
@@ -64,8 +66,10 @@ def explain(name: str) -> list[Explanation]:
         found.append(Explanation(f"{error['name']} (error {error['code']})", {"Means": error["means"]}))
     if name.lower() in purposes() or is_known(name):
         found.append(_explain_extension(extension(name)))
+    if not found and (sweeps := sweeps_of(name)):
+        found.append(_explain_built_in(name, sweeps))
     if not found:
-        what = "rule, cause, check, error, extension, property or profile"
+        what = "rule, cause, check, built-in, error, extension, property or profile"
         raise ClparseError(unknown_name(what, name, explained_names()))
     return found
 
@@ -104,6 +108,14 @@ def _explain_check(name: str) -> Explanation:
         "Alone": f"{alone} `--only` also takes one built-in, by its name." if check.function == SWEEP else alone,
     }
     return Explanation(f"{name} (check)", rows)
+
+
+def _explain_built_in(name: str, sweeps: list[str]) -> Explanation:
+    rows = {
+        "Tested by": f"{', '.join(sweeps)}, with --thorough.",
+        "Alone": f"`clparse live --only {shlex.quote(name)}`; `--reproducers FOLDER` writes each defect out in C.",
+    }
+    return Explanation(f"{name} (built-in)", rows)
 
 
 def _sentence(subject: str) -> str:

@@ -168,7 +168,7 @@ _RULES = [
         "A feature is wrong only at an edge, such as NaN, infinity or the sign of a zero.",
         "The specification fixes the result, but few programs meet it, and conformant drivers get it wrong too.",
         "If your kernels meet such values, test for them before the call.",
-        "https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_C.html#edge-case-behavior",
+        "https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_C.html",
     ),
     Rule(
         "validation-not-demanded",

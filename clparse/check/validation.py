@@ -62,7 +62,7 @@ def _user_kernel_finding(name: str, outcome: Validation) -> Finding:
     found = replace(
         diagnosis("validation-failed", f"{name}: {outcome.status}: {outcome.detail}", item=name),
         why="One of your own kernels does not build, fit or run on this device. The fault may be its own.",
-        advice="Try it on another driver, or `clparse diff` against a snapshot in which it passed.",
+        advice="Run it on another driver, or `clparse diff` against a snapshot in which it passed.",
         source=None,
     )
     return at_its_errors(found, outcome)
@@ -99,15 +99,10 @@ def _way_round(defect: Defect) -> str:
         return _WAYS_ROUND[defect.feature]
     if defect.grade == "edge":
         return "If your kernels meet such values, test for them before the call."
-    if defect.cases and not any(map(_is_scalar, defect.cases)):
+    if defect.is_only_in_vectors:
         return "Call the scalar form on each lane, since only vector forms are known to fail."
     if defect.kind == "timeout":
         return "If the machine was busy, try again with a larger --timeout."
     if defect.kind == "result":
         return "Do not use this feature on this driver: it gives wrong results with no error."
     return "Rewrite the code that uses this feature, or use another driver."
-
-
-def _is_scalar(case: str) -> bool:
-    """Return True if no argument of an overload, such as `ldexp(half4, int)`, has a width."""
-    return not any(map(str.isdigit, case.partition("(")[2]))

@@ -22,4 +22,4 @@ def crash_summary(stderr: str) -> str:
     line = re.sub(r"^\S*python[\d.]*: |(?<=') \(\d+\)(?= panicked)", "", next(found, ""))
     # An assertion names its function in full, which for a template is longer than all the rest.
     line = re.sub(r"^(?:\S*/)?(\S+:\d+): .*: (?=Assertion )", r"\1: ", line)
-    return "".join(filter(str.isprintable, stable(line)))[:_MOST_CHARACTERS]
+    return "".join(filter(str.isprintable, stable(line)))[:_MOST_CHARACTERS].rstrip(".")  # more text may follow it

@@ -1,7 +1,7 @@
 """What a live run is asked to do."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from clparse.live.user_kernels import KernelFile
@@ -22,7 +22,8 @@ class Options:
     platforms: Sequence[str] = ()  # numbers from 1, or parts of names
     devices: Sequence[str] = ()
     only: Sequence[str] = ()  # checks by the start of their ids, or built-in functions
-    also: Collection[str] = ()  # thorough checks to run all the same, since a baseline has them
+    # A baseline's checks, which run even if they are thorough. Each has the cases that it was limited to, if it was.
+    also: Mapping[str, Sequence[str]] = field(default_factory=dict)
     kernels: Sequence[KernelFile] = ()
     reproducers: Path | None = None
     allocation_cap: int = 256 << 20

@@ -11,6 +11,8 @@ from clparse.model.errors import ClparseError, unknown_name
 from clparse.model.facts import Extent, ReportFacts
 from clparse.model.programs import OWN_KERNEL
 
+_SWEEPS = [name for name, check in CHECKS.items() if check.function == SWEEP]
+
 
 def is_selected(wanted: Sequence[str], number: int, name: str) -> bool:
     """Return True if nothing in particular is wanted, or this is: by its number from 1, or a part of its name."""
@@ -40,28 +42,34 @@ def chosen_checks(options: Options, user_kernels: Collection[str]) -> dict[str, 
     chooses nothing.
     """
     usual = [name for name, check in CHECKS.items() if options.thorough or not check.thorough or name in options.also]
-    whole = set() if options.only else set(usual)
-    limited: dict[str, list[str]] = {}
+    is_like_baseline = not (options.only or options.thorough)
+    limited = {name: list(cases) for name, cases in options.also.items() if cases and is_like_baseline}
+    whole = set() if options.only else set(usual) - set(limited)
     for wanted in options.only:
         if wanted.startswith(OWN_KERNEL) and not user_kernels:
             raise ClparseError(f"--only {wanted}: no kernel is named, by --kernel or in a policy file")
         matches = ([name for name in names if name.startswith(wanted)] for names in (usual, CHECKS, user_kernels))
         if named := next(filter(None, matches), None):
             whole.update(named)
-        else:
-            for name in _sweeps_of(wanted, user_kernels):
+        elif sweeps := sweeps_of(wanted):
+            for name in sweeps:
                 limited.setdefault(name, []).append(wanted)
+        else:
+            raise _unknown(wanted, user_kernels)
     if not options.validate:
         return {}
     return {name: [] if name in whole else limited[name] for name in CHECKS if name in whole or name in limited}
 
 
-def _sweeps_of(built_in: str, user_kernels: Collection[str]) -> list[str]:
-    """Return the checks that test a function or an overload, or raise if none does."""
-    from clparse.live.sweep.plan import built_in_names, has_built_in  # its table and mpmath are slow to load
+def sweeps_of(built_in: str) -> list[str]:
+    """Return the checks that test a function or an overload."""
+    from clparse.live.sweep.plan import has_built_in  # its table and mpmath are slow to load
 
-    sweeps = [name for name, check in CHECKS.items() if check.function == SWEEP]
-    if found := [name for name in sweeps if has_built_in(name, built_in)]:
-        return found
-    known = [*CHECKS, *user_kernels, *sorted(built_in_names(sweeps, overloads="(" in built_in))]
-    raise ClparseError(unknown_name("check or built-in", built_in, known))
+    return [name for name in _SWEEPS if has_built_in(name, built_in)]
+
+
+def _unknown(wanted: str, user_kernels: Collection[str]) -> ClparseError:
+    from clparse.live.sweep.plan import built_in_names
+
+    known = [*CHECKS, *user_kernels, *sorted(built_in_names(_SWEEPS, overloads="(" in wanted))]
+    return ClparseError(unknown_name("check or built-in", wanted, known))

@@ -47,6 +47,11 @@ class Defect:
             subject = self.crash_summary or _FIRST_OF_GROUP.get(self.feature, self.feature)
         return f"{self.grade} {self.kind}: {subject}"
 
+    @property
+    def is_only_in_vectors(self) -> bool:
+        """Whether it is a built-in's, and each failing overload has a vector argument, as `ldexp(half4, int)` does."""
+        return bool(self.cases) and all(re.search(r"\(.*\d", case) for case in self.cases)
+
 
 def worst_first(defect: Defect) -> tuple[int, int, float]:
     """Return a sort key. Sizes are rounded, so that of two that are alike the one that was tested first leads."""

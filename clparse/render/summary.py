@@ -174,7 +174,7 @@ def _check_results(device: DeviceFacts, feature: str = "") -> str:
     results = {name: each for name, each in device.validation.items() if name.startswith(feature) and not each.program}
     tried = {name: outcome for name, outcome in results.items() if outcome.status != "unsupported"}
     if not tried:
-        return "none builds" if results and feature else ""
+        return "none runs" if results and feature else ""
     failing = [name for name, outcome in tried.items() if outcome.status != "pass"]
     mild = [name for name in failing if tried[name].has_failed and not tried[name].broken]
     text = f"{len(tried) - len(failing)} of {len(tried)} pass"

@@ -68,6 +68,23 @@ def test_one_built_in_runs_alone_leads_with_its_worst_case_and_gets_one_reproduc
     ]
 
 
+def test_a_diff_runs_only_the_built_ins_that_its_baseline_has(pocl):
+    run("live", *only("sin(float4)"), "-o", "old.json", env=pocl)
+    assert run_json("diff", "old.json", "--live", "--format", "json", env=pocl)["findings"] == []
+
+
+def test_a_wrong_timer_gives_the_same_bytes_twice(rusticl):
+    first, second = (run("live", *only("profiling"), env=rusticl) for _ in range(2))
+    assert first.stdout == second.stdout and "far less time" in first.stdout
+
+
+@pytest.mark.parametrize(("case", "blames_a_lane"), [("sin(double4)", True), ("sin(double)", False)])
+def test_only_a_wrong_vector_is_put_to_another_lane(case, blames_a_lane):
+    result = clparse.diagnose(with_checks({"fp64-builtins-math": sweep(defect(case))}))
+    (found,) = [each for each in result.findings if each.rule == "validation-failed"]
+    assert ("another lane" in found.why) == ("each lane" in found.advice) == blames_a_lane
+
+
 def test_a_misspelt_built_in_gets_the_nearest_name():
     done = run("live", *only("sin(flaot4)"))
     assert done.returncode == 2 and "'sin(float4)'" in done.stderr
@@ -224,6 +241,7 @@ def test_explain_lists_the_checks_and_says_what_demands_each():
     listed = run("explain").stdout.split()
     assert set(CHECKS) <= set(listed)
     assert "Work-Item Functions" in " ".join(run("explain", "global-offset").stdout.split())
+    assert "fp32-builtins-math" in run("explain", "sin").stdout
 
 
 def test_each_row_of_the_catalogue_names_a_function():

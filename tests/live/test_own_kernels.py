@@ -253,6 +253,20 @@ def test_a_format_that_the_device_lacks_is_named(pocl):
     assert outcome.detail.endswith("the device has no 2D images of CL_RG CL_FLOAT")
 
 
+@pytest.mark.parametrize(
+    ("args", "words"),
+    [
+        (["float4[24]", "image float4[6x4]", "sampler"], "argument 1 is declared as image2d_t"),
+        (["image float4[6x4]", "image float4[6x4x2]", "sampler"], "argument 2 is declared as image2d_t"),
+        (["image float4[6x4]", "image float4[6x4]", "long 0"], "argument 3 is declared as sampler_t"),
+    ],
+)
+def test_a_run_that_mixes_up_its_arguments_is_no_crash_and_no_pass(args, words, pocl):
+    run_on_images(*args)
+    (outcome,) = live(pocl | {"POCL_EXTRA_BUILD_FLAGS": "-DGAIN=1"}, *OWN)[1].devices[0].validation.values()
+    assert outcome.status == "fail" and words in outcome.detail
+
+
 def test_normalized_pixels_may_be_rounded_either_way():
     assert not differs("image normalized uchar4[32x32]", lambda values: values + 1)
     assert differs("image normalized uchar4[32x32]", lambda values: values + 16)

@@ -199,7 +199,7 @@ def test_time_running_out_leaves_vectors_untested_and_is_no_pass_for_nothing():
 @pytest.mark.parametrize(
     ("stderr", "said"),
     [
-        ("python3: /src/Type.h:389: T* f(a::b) const: Assertion `n' failed.\nbye", "Type.h:389: Assertion `n' failed."),
+        ("python3: /src/Type.h:389: T* f(a::b) const: Assertion `n' failed.\nbye", "Type.h:389: Assertion `n' failed"),
         ("thread 'a' (712) panicked at k.rs:1:2:\nno room\nnote: run", "thread 'a' panicked at k.rs:1:2: no room"),
         ("LLVM ERROR: bad 0x55d0c0ffee10 in /tmp/x1/a.cl\n #0 main", "LLVM ERROR: bad (address) in (temporary file)"),
         ("starting\nfree(): invalid pointer\n\n", "free(): invalid pointer"),

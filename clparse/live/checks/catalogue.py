@@ -78,7 +78,8 @@ def _api(section: str) -> str:
     return f'OpenCL API, "{section}"'
 
 
-_ULPS = _language("Relative Error as ULPs")
+_ULP_SECTION = "Relative Error as ULPs"
+_ULPS = _language(_ULP_SECTION)
 _QUEUES = "CL_DEVICE_QUEUE_ON_HOST_PROPERTIES"
 _IMAGE_FUNCTIONS = _language("Image Read and Write Functions")
 _VECTOR_DATA = _language("Vector Data Load and Store Functions")
@@ -94,13 +95,13 @@ def _floating_point(precision: Precision, supported: Condition) -> dict[str, Che
         "math": Check("floats.math", f"eight common math functions of {real}", _ULPS, "math_brute_force",
                       supported, "try", kernel="math"),
         "denormals": Check("floats.denormals", f"products with denormal {real} values",
-                           _language("INF, NaN, and Denormalized Numbers"), "math_brute_force",
+                           _language("INF, NaN and Denormalized Numbers"), "math_brute_force",
                            all_of(supported, flag(precision.config, "CL_FP_DENORM")), "optional", kernel="denormals"),
         # CL_FP_FMA says only that it is done in hardware.
         "fma": Check("floats.fused_multiply_add", f"that fma of {real} rounds only once", _language("Math Functions"),
                      "math_brute_force", supported, "try", kernel="fma"),
         "inf-nan": Check("floats.special_values", f"arithmetic with infinities and NaNs of {real}",
-                         _language("INF, NaN, and Denormalized Numbers"), "math_brute_force",
+                         _language("INF, NaN and Denormalized Numbers"), "math_brute_force",
                          all_of(supported, flag(precision.config, "CL_FP_INF_NAN")), "optional",
                          kernel="special_values", grade="edge"),
     }
@@ -127,7 +128,8 @@ def _sweep(precision: Precision | None, supported: Condition = always) -> dict[s
             f"{name}-common": (f"the common, geometric and relational built-ins of {real}",
                                _language("Built-in Functions"), "commonfns, geometrics and relationals"),
             f"{name}-conversion": (f"conversions to and from {real}", conversions, "conversions"),
-            f"{name}-math": (f"the math built-ins of {real}", _ULPS, "math_brute_force"),
+            f"{name}-math": (f"the math built-ins of {real}", f'{_language("Math Functions")} and "{_ULP_SECTION}"',
+                             "math_brute_force"),
         }
     return {name: Check(SWEEP, *texts, all_of(advertised_standards, supported)) for name, texts in rows.items()}
 
@@ -140,13 +142,14 @@ _DEFAULT = {
     "int32": Check("integers.int32", "32-bit integer arithmetic", _language("Operators"), "integer_ops"),
     "int64": Check("integers.int64", "64-bit integer arithmetic", _language("Operators"), "integer_ops", has_int64),
     "vectors": Check("integers.vectors", "swizzles, select and conversions of vectors", _language("Vector Components"),
-                     "basic", kernel="vectors"),
+                     "basic, select and conversions", kernel="vectors"),
     "vload-vstore": Check("language.vload_vstore", "vload and vstore at unaligned addresses", _VECTOR_DATA, "basic",
                           kernel="vload_vstore"),
     "struct-arguments": Check("language.struct_arguments", "that a struct which is passed by value is copied",
                               'C99, "Function calls"', "", kernel="struct_arguments"),
     "byte-stores": Check("integers.byte_stores", "that storing a byte leaves its neighbours alone",
-                         _language("Built-in Scalar Data Types"), "basic", has_byte_stores, kernel="byte_stores"),
+                         "cl_khr_byte_addressable_store, which is core from OpenCL 1.1", "", has_byte_stores,
+                         kernel="byte_stores"),
     **_floating_point(FP32, always),
     **_floating_point(FP64, has_fp64),
     "fp64-black-scholes": _workload("black_scholes", "option prices"),
@@ -195,7 +198,7 @@ _THOROUGH = {
                         _language("Async Copies From Global to Local Memory, Local to Global Memory, and Prefetch"),
                         "basic", has_local_memory),
     "sampler-argument": Check("images.sampler_argument", "a sampler as a kernel's argument", _api("Sampler Objects"),
-                              "api", has_images),
+                              "basic", has_images),
     "image-write-3d": Check("images.image_write_3d", "writing a 3D image", "cl_khr_3d_image_writes", "images",
                             all_of(has_images, lists("cl_khr_3d_image_writes"))),
     "svm-fine": Check("memory.svm_fine", "fine-grained shared virtual memory", _api("Shared Virtual Memory"), "SVM",
@@ -213,7 +216,7 @@ _THOROUGH = {
     "linker": Check("programs.linker", "compiling two sources apart, and linking them",
                     _api("Separate Compilation and Linking of Programs"), "compiler", has_linker),
     "program-binary": Check("programs.binary", "loading a program's own binary", _api("Creating Program Objects"),
-                            "compiler"),
+                            "api"),
     "blank-source": Check("programs.blank_source", "building a source that has no code",
                           "C99 wants at least one declaration in a source, so a compiler may refuse", "",
                           grade="not-demanded"),
@@ -232,13 +235,13 @@ _THOROUGH = {
     "buffer-map": Check("buffers.mapping", "mapping buffers, with each way of allocating them",
                         _api("Mapping Buffer Objects"), "buffers"),
     "buffer-copy": Check("buffers.copying", "copying ranges and rectangles, and sub-buffers",
-                         _api("Reading, Writing and Copying Buffer Objects"), "buffers", since(1, 1)),
+                         _api("Reading, Writing and Copying Buffer Objects"), "buffers and basic", since(1, 1)),
     "buffer-fill": Check("buffers.filling", "filling part of a buffer, with patterns of each size",
                          _api("Filling Buffer Objects"), "buffers", since(1, 2)),
     "events": Check("queues.events", "user events, and waiting for events across two queues", _api("Event Objects"),
                     "events", since(1, 1)),
     "out-of-order-queue": Check("queues.out_of_order", "wait lists and a barrier in an out-of-order queue",
-                                _api("Out-of-Order Execution of Kernels and Memory Object Commands"), "events",
+                                _api("Out-of-order Execution of Kernels and Memory Object Commands"), "events",
                                 all_of(since(1, 2), flag(_QUEUES, "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE"))),
     "c11-atomics": Check("groups.c11_atomics", "the atomics of OpenCL C 2.0, in the scopes and orders that are listed",
                          _language("Atomic Functions"), "c11_atomics", has_c11_atomics),

@@ -22,15 +22,13 @@ _COMMON_FUNCTIONS = 'OpenCL C, "Common Functions"'
 _TOLERATED = "tolerates it"
 _NOT_TESTED = "has no known test of it"
 _ZEROS_OF_PI = Demand(_EDGE_CASES, "tests it since May 2026")
+_HUGE_LANE = Demand("", "tests it, but misses errors that a huge value in another lane causes")
 
 # Where a feature and a grade say more than the row of their check. An empty `by` is the row's.
 _KNOWN: dict[tuple[str, Grade], Demand] = {
     ("mad_sat", "ordinary"): Demand("", "tests mad_sat, but misses its boundaries"),
     ("printf", "ordinary"): Demand("", "tests printf, but not of a vector after other arguments"),
-    **{
-        (function, "ordinary"): Demand("", "tests it, but misses errors that a huge value in another lane causes")
-        for function in ("sin", "cos", "tan", "sincos")
-    },
+    **{(function, "ordinary"): _HUGE_LANE for function in ("sin", "cos", "tan", "sincos")},
     **{(function, "edge"): _ZEROS_OF_PI for function in ("sinpi", "cospi", "tanpi", "atanpi")},
     ("sign", "edge"): Demand(_COMMON_FUNCTIONS, _TOLERATED),
     ("step", "edge"): Demand(_COMMON_FUNCTIONS, _TOLERATED),
@@ -44,7 +42,9 @@ _KNOWN: dict[tuple[str, Grade], Demand] = {
     ("duplicate definitions", "not-demanded"): Demand(
         "two definitions of a function are undefined behaviour in C99, which a linker need not report", _NOT_TESTED
     ),
-    ("arguments of a waiting launch", "ordinary"): Demand('OpenCL API, "Setting Kernel Arguments"', _NOT_TESTED),
+    ("arguments of a waiting launch", "ordinary"): Demand(
+        'OpenCL API, "Setting Kernel Arguments"', "tests it in api, but not for a launch that waits for an event"
+    ),
     ("relaxed accuracy", "ordinary"): Demand(
         'OpenCL C, "Relative Error as ULPs", for unsafe math optimizations', "tests it, in math_brute_force"
     ),
@@ -66,10 +66,14 @@ def with_demand(name: str, defect: Defect) -> Defect:
     demand = demand_of_check(check)
     # The notes are about wrong results. The suite would see a crash in any function that it calls.
     is_noted = defect.kind == "result" or defect.grade == "not-demanded"
-    if is_noted and (known := _KNOWN.get((defect.feature, defect.grade))):
+    known = _KNOWN.get((defect.feature, defect.grade)) if is_noted else None
+    # No other lane explains a wrong scalar.
+    if known and (known is not _HUGE_LANE or defect.is_only_in_vectors):
         demand = Demand(known.by or demand.by, known.cts)
     elif defect.grade == "not-demanded" and check.grade != "not-demanded":
         demand = Demand("the device does not advertise the feature", "does not test it on such a device")
+    elif defect.feature.startswith("native_"):
+        demand = Demand(demand.by, _NOT_TESTED)
     elif defect.grade == "edge" and check.function == SWEEP:
         demand = Demand(f"{_EDGE_CASES}, or the function's definition", f"{demand.cts}, but perhaps not this edge")
     return replace(defect, demanded_by=demand.by, cts=demand.cts)

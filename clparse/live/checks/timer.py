@@ -30,5 +30,6 @@ def timer_share(harness: Harness) -> Array:
 def profiling(harness: Harness) -> Iterator[Step]:
     """Compare the clocks. The host's includes waiting, so the device's may give far less, but only a little more."""
     share = timer_share(harness)
-    what = f"the device's timer gives {share[0]:.2g} of the time on the host's clock"
+    # The share differs from run to run, and a snapshot must not.
+    what = f"the device's timer gives {'more' if share[0] > 1 else 'far less'} time than the host's clock"
     yield Described(what, share, np.array(0.7), within=0.6)

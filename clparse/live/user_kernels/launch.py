@@ -2,12 +2,14 @@
 
 import contextlib
 import math
+import re
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pyopencl as cl
 
+from clparse.live.checks.features import since
 from clparse.live.harness import Array, Harness, image_format
 from clparse.live.protocol import BuiltFile
 from clparse.live.user_kernels import Compilation, Run
@@ -17,6 +19,10 @@ from clparse.model.errors import unknown_name
 from clparse.model.hardware.capabilities import has_images
 from clparse.model.programs import KernelUse, Output
 from clparse.model.properties.values import format_size
+
+_has_argument_info = since(1, 2)
+# What a driver calls an image, a sampler or a pointer. Any other name may be a typedef of one of them.
+_HANDLE = re.compile(r"image\dd\w*_t|sampler_t|.*\*")
 
 
 class UnsuitableRun(Exception):
@@ -49,8 +55,9 @@ def launch_run(harness: Harness, compilation: Compilation, run: Run) -> list[Out
 @contextlib.contextmanager
 def _built(harness: Harness, compilation: Compilation) -> Iterator[cl.Program]:
     """Build a file and stay in its folder: some drivers compile at the first launch, and look for headers then."""
+    argument_info = ["-cl-kernel-arg-info"] if _has_argument_info(harness.device) else []
     with contextlib.chdir(compilation.folder):
-        yield harness.kept_program(compilation.text, [compilation.options])
+        yield harness.kept_program(compilation.text, [*argument_info, compilation.options])
 
 
 def _use(harness: Harness, kernel: cl.Kernel) -> KernelUse:
@@ -97,11 +104,34 @@ def _kernel_for(harness: Harness, program: cl.Program, run: Run) -> cl.Kernel:
     kernel = harness.kernel(program, run.kernel)
     if kernel.num_args != len(run.arguments):
         raise UnsuitableRun(f"the kernel takes {kernel.num_args} arguments")
+    if mismatch := next(_mismatches(harness, kernel, run), None):
+        raise UnsuitableRun(mismatch)
     # PoCL aborts on such a launch.
     in_arguments = sum(each.bytes for each in run.arguments if isinstance(each, Argument) and each.kind == "local")
     if excess := next(_local_excess(harness, kernel, in_arguments), None):
         raise UnsuitableRun(f"it {excess}")
     return kernel
+
+
+def _mismatches(harness: Harness, kernel: cl.Kernel, run: Run) -> Iterator[str]:
+    """Say where a run mixes up images, samplers and pointers. Drivers take one for another, and crash or run on."""
+    if not _has_argument_info(harness.device):
+        return
+    for index, argument in enumerate(run.arguments):
+        try:
+            declared = str(kernel.get_arg_info(index, cl.kernel_arg_info.TYPE_NAME)).strip()
+        except cl.Error:
+            return  # the driver kept no names, which is no fault of the run
+        given = _opaque_type(argument)
+        if _HANDLE.fullmatch(declared) and given != (None if declared.endswith("*") else declared):
+            yield f"argument {index + 1} is declared as {declared}, and the run gives {argument}"
+
+
+def _opaque_type(argument: Argument | Sampler) -> str | None:
+    """Return the type of an image or a sampler in OpenCL C."""
+    if isinstance(argument, Sampler):
+        return "sampler_t"
+    return f"image{len(argument.shape)}d_t" if argument.kind == "image" else None
 
 
 def _memory_arguments(run: Run) -> dict[int, Argument]:
