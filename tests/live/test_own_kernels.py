@@ -109,7 +109,7 @@ def test_a_kernel_that_needs_more_is_named_unless_every_kernel_does(baseline, fa
         ("my kernels/saxpy.cl", "size_t", "sise_t", 3, "its source changed"),
         ("my kernels/saxpy.cl", "size_t", "/* now */ size_t", 0, "its source changed"),
         ("clparse.toml", "TILE=512", "TILE=8192", 3, "its options ('-DTILE=512' -> '-DTILE=8192') changed"),
-        ("clparse.toml", "float 3", "float 4", 0, "does not have this run"),
+        ("clparse.toml", "float 3", "float 4", 3, "does not have this run"),
         ("clparse.toml", ', "float 3"', "", 3, "the kernel takes 3 arguments"),
     ],
 )
