@@ -11,7 +11,7 @@ from clparse.live.user_kernels.sources import compilation_of
 from clparse.live.worker_process import DriverFault, WorkerProcess
 from clparse.model import Status, Validation
 from clparse.model.errors import ClparseError
-from clparse.model.programs import BUILD, LIMITS, CompilerError, Output, Program
+from clparse.model.programs import BUILD, LIMITS, CompilerError, Output, Program, digest_of_options
 from clparse.model.properties.values import format_size
 
 _MOST_IN_DETAIL = 3
@@ -43,6 +43,7 @@ class UserKernelCheck:
             file=shown_path(self._file.path),
             source=self._compilation.digest,
             options=self._file.all_options,
+            options_digest=digest_of_options(self._file.all_options),
             unfollowed=self._compilation.unfollowed,
         )
         if not device.properties.get("CL_DEVICE_COMPILER_AVAILABLE"):
