@@ -22,8 +22,8 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t s
         abort();
     if (fault_is("failed-query") && name == CL_DEVICE_MAX_CLOCK_FREQUENCY)
         return CL_INVALID_VALUE;
-    if (fault_is("chatter"))
-        dprintf(STDOUT_FILENO, "{\"chatter\": %u}\n", name);
+    if (fault_is("noise"))
+        dprintf(STDOUT_FILENO, "{\"noise\": %u}\n", name);
     cl_int status = real.clGetDeviceInfo(device, name, size, value, written);
     if ((fault_is("lie") || fault_is("high-ceiling")) && name == CL_DEVICE_MAX_WORK_GROUP_SIZE && value)
         *(size_t *)value *= 2;

@@ -82,7 +82,7 @@ def _compare(pair: NodePair, policy: Policy, by_hand: Mapping[int, int] | None) 
         return None
     old, new = map(policy.view, sides)
     if not pair.is_one_machine:
-        # Of course another machine has other cards.
+        # Of course another machine has other GPUs.
         policy = replace(policy, severities={**policy.severities, "CL_DEVICE_UUID_KHR": "ignore"})
     result = compare_reports(old, new, policy, by_hand, pair.new.log_file)
     return _Compared(result, old.source, new.source, _driver_change(old, new))

@@ -84,12 +84,12 @@ class Assessment:
         answers = {each.answer.holds for each in self.outcomes if not each.need.optional}
         self.met = next((answer for answer in (False, None) if answer in answers), True)
         # The needs for which the application leaves the device unused until it is told otherwise, or may do so.
-        self.holdups = [each for each in self.outcomes if each.need.override and not each.answer.holds]
+        self.needing_override = [each for each in self.outcomes if each.need.override and not each.answer.holds]
 
     @property
     def is_ready(self) -> bool:
         """Whether the applications will use the device as they come."""
-        return bool(self.met) and not self.holdups
+        return bool(self.met) and not self.needing_override
 
 
 def is_met(reports: Sequence[ReportFacts], assessments: Sequence[Assessment]) -> bool | None:
@@ -118,8 +118,8 @@ def requirement_findings(reports: Sequence[ReportFacts], profiles: Sequence[Prof
             yield diagnosis("requirement-met", f"meets {wanted}: {shown}" if shown else f"meets {wanted}", **place)
         for outcome in assessment.outcomes:
             is_open = met is None and outcome.answer.holds is None and not outcome.need.optional
-            if met and outcome in assessment.holdups:
-                yield _holdup(assessment.device, outcome)
+            if met and outcome in assessment.needing_override:
+                yield _override_finding(assessment.device, outcome)
             elif is_open or (met is not None and outcome.answer.holds is False):
                 yield _shortfall(assessment.device, outcome)
     if not deciding:
@@ -132,22 +132,24 @@ def requirement_findings(reports: Sequence[ReportFacts], profiles: Sequence[Prof
             yield diagnosis("requirement-unmet", f"there is no device to meet {wanted}", location=location)
 
 
-def new_holdups(before: Iterable[Assessment], after: Collection[Assessment]) -> list[Finding]:
+def new_overrides(before: Iterable[Assessment], after: Collection[Assessment]) -> list[Finding]:
     """Return what the user must do now and did not have to before, unless a device is ready as it is."""
     if any(each.is_ready for each in after):
         return []
     usable = [each for each in before if each.met]
-    # What held up every usable device before is something that the user has done already.
-    steps = [{outcome.need.override for outcome in each.holdups} for each in usable]
+    # An override that every usable device needed before is one that the user has set already.
+    steps = [{outcome.need.override for outcome in each.needing_override} for each in usable]
     done = set.intersection(*steps) if steps else set()
     usable_now = [each for each in after if each.met]
-    left = [[outcome for outcome in each.holdups if outcome.need.override not in done] for each in usable_now]
+    left = [[outcome for outcome in each.needing_override if outcome.need.override not in done] for each in usable_now]
     if not all(left):
         return []
-    return [_holdup(each.device, outcome) for each, own in zip(usable_now, left, strict=True) for outcome in own]
+    return [
+        _override_finding(each.device, outcome) for each, own in zip(usable_now, left, strict=True) for outcome in own
+    ]
 
 
-def _holdup(device: DeviceFacts, outcome: Outcome) -> Finding:
+def _override_finding(device: DeviceFacts, outcome: Outcome) -> Finding:
     """Return the finding for a device that the application uses only when told to. It withholds a pass."""
     found = _shortfall(device, outcome)
     if outcome.answer.holds is None:

@@ -87,11 +87,11 @@ def _advice(name: str, defect: Defect) -> str:
     wanted = shlex.quote(defect.cases[0] if defect.cases else name)
     command = f"`clparse live --only {wanted} --reproducers FOLDER` writes it out in C"
     if defect.grade == "not-demanded":
-        return _way_round(defect)
-    return f"{_way_round(defect)} {command}, for the driver's vendor."
+        return _workaround(defect)
+    return f"{_workaround(defect)} {command}, for the driver's vendor."
 
 
-def _way_round(defect: Defect) -> str:
+def _workaround(defect: Defect) -> str:
     """Say what a user of this driver can do until it is mended."""
     is_known = defect.feature in _WAYS_ROUND and (defect.kind == "result" or not defect.cases)
     # The note on conversions is about NaN, which is no ordinary input.

@@ -28,13 +28,13 @@ class Direction(NamedTuple):
 def convention(difference: Difference, old: Facts, new: Facts) -> Direction | None:
     """Return a difference's direction if a driver's convention explains it, and otherwise None."""
     if difference.prop.kind == "extensions":
-        return _name_outlived(difference.item or "", new, difference.prop.name) if difference.old else None
+        return _now_core_or_renamed(difference.item or "", new, difference.prop.name) if difference.old else None
     if isinstance(old, DeviceFacts) and isinstance(new, DeviceFacts):
         return next(filter(None, (rule(difference, old, new) for rule in _OF_DEVICES)), None)
     return None
 
 
-def _name_outlived(name: str, new: Facts, listed_in: str) -> Direction | None:
+def _now_core_or_renamed(name: str, new: Facts, listed_in: str) -> Direction | None:
     """Excuse an extension that is gone, where its function is now core or has its final name."""
     final = name.removesuffix("_preview")
     if final != name and new.has(listed_in, final):
@@ -77,7 +77,7 @@ def _local_memory_of_a_cpu(difference: Difference, old: DeviceFacts, new: Device
     return Direction(0, "a CPU has no local memory of its own") if is_relabelled and device_type(new) == "CPU" else None
 
 
-def _alignment_of_nothing(difference: Difference, *_: DeviceFacts) -> Direction | None:
+def _zero_alignment(difference: Difference, *_: DeviceFacts) -> Direction | None:
     """Excuse an alignment to or from 0. If the feature itself came or went, its extension says so."""
     is_moot = difference.prop.better == "lower" and not difference.item and not (difference.old and difference.new)
     return Direction(0, "0 stands for no answer, or for a feature that is absent") if is_moot else None
@@ -135,7 +135,7 @@ _OF_DEVICES: tuple[Callable[[Difference, DeviceFacts, DeviceFacts], Direction | 
     _placeholder,
     _units,
     _local_memory_of_a_cpu,
-    _alignment_of_nothing,
+    _zero_alignment,
     _single_precision_flag,
     _retired_flag,
     _language_version,

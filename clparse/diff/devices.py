@@ -64,7 +64,7 @@ def _unconfirmed(old: DeviceFacts, new: DeviceFacts) -> Iterator[Finding]:
         name for name in (*old.known, *old.partial) if name not in new.known and describe(name).better != "ignore"
     ]
     if lacking := [name for name in unknown if new.is_damaged(name)]:
-        yield lacks(lacking)
+        yield missing_from_the_log(lacking)
     absent = [capability.topic for capability in CAPABILITIES if unknown and capability.supported(new) is False]
     for name in unknown:
         fact, prop = new.fact(name), describe(name)
@@ -83,7 +83,7 @@ def _shows_fewer(old: DeviceFacts, new: DeviceFacts, name: str) -> bool:
     return prop.better != "mirror" and not {*members(prop, had)} <= {*members(prop, new.partial[name])}
 
 
-def lacks(names: list[str]) -> Finding:
+def missing_from_the_log(names: list[str]) -> Finding:
     """Return the finding for properties that a cut log does not show."""
     titles = [describe(name).title for name in sorted(names, key=lambda name: describe(name).severity != "error")]
     more = f" and {len(titles) - 3} more" if len(titles) > 3 else ""

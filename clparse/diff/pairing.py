@@ -6,13 +6,13 @@ from enum import StrEnum
 from itertools import islice
 from typing import NamedTuple
 
-from clparse.diff.traits import Candidate, agree, could_be_one_card, differ, same_units
+from clparse.diff.traits import Candidate, agree, could_be_one_device, differ, same_units
 from clparse.model.errors import ClparseError
 from clparse.model.facts import AtLeast, Known, ReportFacts
 from clparse.model.hardware.identity import runtime
 from clparse.model.properties.values import counted
 
-# Candidates tried under one key, which keeps the cost linear where hundreds of different cards share a name.
+# Candidates tried under one key, which keeps the cost linear where hundreds of different GPUs share a name.
 _LOOK_AHEAD = 32
 
 
@@ -49,15 +49,15 @@ class Matching(NamedTuple):
 class _Step(NamedTuple):
     by: Basis
     key: Callable[[Candidate], Hashable]  # a false key takes no part
-    accepts: Callable[[Candidate, Candidate], bool] = could_be_one_card
+    accepts: Callable[[Candidate, Candidate], bool] = could_be_one_device
 
 
-def _address_step(by: Basis, kind: str, accepts: Callable[[Candidate, Candidate], bool] = could_be_one_card) -> _Step:
+def _address_step(by: Basis, kind: str, accepts: Callable[[Candidate, Candidate], bool] = could_be_one_device) -> _Step:
     return _Step(by, lambda candidate: candidate.addresses.get(kind), accepts)
 
 
-def _is_equal_card(old: Candidate, new: Candidate) -> bool:
-    return could_be_one_card(old, new) and same_units(old, new)
+def _is_equal_device(old: Candidate, new: Candidate) -> bool:
+    return could_be_one_device(old, new) and same_units(old, new)
 
 
 def _are_renamed(old: Candidate, new: Candidate) -> bool:
@@ -71,13 +71,13 @@ def _are_renamed(old: Candidate, new: Candidate) -> bool:
 
 
 def _look_alike(old: Candidate, new: Candidate) -> bool:
-    if not (old.name and new.name and could_be_one_card(old, new)) or differ(old.chip.target, new.chip.target):
+    if not (old.name and new.name and could_be_one_device(old, new)) or differ(old.chip.target, new.chip.target):
         return False
     return old.runtime == new.runtime if old.type == "CPU" else bool(old.units and new.units)
 
 
 def _one_is_nameless(old: Candidate, new: Candidate) -> bool:
-    return not (old.name and new.name) and could_be_one_card(old, new)
+    return not (old.name and new.name) and could_be_one_device(old, new)
 
 
 _PCI_QUERIES = ("CL_DEVICE_PCI_BUS_INFO_KHR", "CL_DEVICE_TOPOLOGY_AMD", "CL_DEVICE", "CUDA")
@@ -87,9 +87,9 @@ _SURE_STEPS = (
         lambda candidate: candidate.addresses.get("UUID") and (candidate.addresses["UUID"], candidate.name),
         lambda *_: True,
     ),
-    _address_step(Basis.UUID, "UUID", lambda old, new: could_be_one_card(old, new) or _are_renamed(old, new)),
-    # Buses get renumbered, so an address pairs cards of different sizes only after equal ones have paired by name.
-    *(_address_step(Basis.PCI_ADDRESS, kind, _is_equal_card) for kind in _PCI_QUERIES),
+    _address_step(Basis.UUID, "UUID", lambda old, new: could_be_one_device(old, new) or _are_renamed(old, new)),
+    # Buses get renumbered, so an address pairs GPUs of different sizes only after equal ones have paired by name.
+    *(_address_step(Basis.PCI_ADDRESS, kind, _is_equal_device) for kind in _PCI_QUERIES),
     _Step(Basis.NAME, lambda candidate: candidate.name and candidate.values),
     # What a fragment shows picks its own out of several devices with its name.
     _Step(Basis.NAME, lambda candidate: candidate.name, agree),
@@ -153,7 +153,7 @@ class _Matcher:
         # A look-alike's real partner may be one that a log counts and does not show.
         has_unshown = any(isinstance(each, AtLeast) for each in lists)
         last_resort = () if has_unshown else _TRAITS_STEPS
-        # A card that two runtimes expose must pair within each before it may pair across them.
+        # A GPU that two runtimes expose must pair within each before it may pair across them.
         for step in (*_SURE_STEPS, *_NAMELESS_STEPS, *last_resort):
             self._run(step, same_runtime=True)
         for step in (*_SURE_STEPS, *last_resort):
@@ -180,7 +180,7 @@ class _Matcher:
         (first, second, by), (old, new) = pair, self._sides
         if by is Basis.HAND or agree(first, second):
             return False
-        # One card can be under two runtimes at once.
+        # One GPU can be under two runtimes at once.
         if differ(first.runtime, second.runtime) and (has_unshown or unlisted & {first.runtime, second.runtime}):
             return True
         if by in (Basis.UUID, Basis.PCI_ADDRESS):
@@ -198,7 +198,7 @@ class _Matcher:
         old, new = list(self.old), list(self.new)
         if len(old) == len(new) and not self.pairs and not any(candidate.name for candidate in (*old, *new)):
             for first, second in zip(old, new, strict=True):
-                if could_be_one_card(first, second):
+                if could_be_one_device(first, second):
                     self.take(first, second, Basis.POSITION)
         elif min(len(old), len(new)) == 1:
             possible = [(first, second) for first in old for second in new if _one_is_nameless(first, second)]
@@ -240,6 +240,6 @@ def _numbered(number: int, report: ReportFacts, free: dict[Candidate, None], who
 
 
 def _is_rival(candidate: Candidate, other: Candidate) -> bool:
-    return not (differ(candidate.name, other.name) or differ(candidate.runtime, other.runtime)) and could_be_one_card(
+    return not (differ(candidate.name, other.name) or differ(candidate.runtime, other.runtime)) and could_be_one_device(
         candidate, other
     )

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator
 from dataclasses import replace
 
-from clparse.diff.devices import changed_values, lacks
+from clparse.diff.devices import changed_values, missing_from_the_log
 from clparse.diff.grouping import drop_mirrors
 from clparse.diff.judge import Tolerances
 from clparse.diff.pairing import Pair
@@ -87,4 +87,4 @@ def _changes(old: PlatformFacts, new: PlatformFacts, was_empty: bool, tolerances
             found = replace(found, kind="change", severity="note", why=None)
         yield replace(found, message=f"{found.message} ({old.name})" if old.name else found.message)
     if lacking := [name for name in _BASICS if name in old.known and new.is_damaged(name)]:
-        yield replace(lacks(lacking), location=new.locate())
+        yield replace(missing_from_the_log(lacking), location=new.locate())

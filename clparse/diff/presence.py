@@ -7,7 +7,7 @@ from math import inf
 from clparse.diff.cuts import may_be_one_name
 from clparse.diff.pairing import Matching
 from clparse.diff.rules import finding
-from clparse.diff.traits import Candidate, could_be_one_card
+from clparse.diff.traits import Candidate, could_be_one_device
 from clparse.model.facts import AtLeast, Known, PlatformFacts, ReportFacts
 from clparse.model.findings import Finding
 from clparse.model.hardware.identity import runtime
@@ -19,7 +19,7 @@ _OF_ANOTHER_LOADER = {
 }
 
 
-def sees(report: ReportFacts, candidate: Candidate) -> bool:
+def would_show(report: ReportFacts, candidate: Candidate) -> bool:
     """Return True if the report's tool would show such a device. NVIDIA's tools see only NVIDIA's driver."""
     return not report.scope or (
         candidate.vendor == report.scope and report.scope.lower() in (candidate.runtime or "nvidia")
@@ -30,10 +30,10 @@ class _Search:
     """Looks for one side's unpaired devices on the other side."""
 
     def __init__(
-        self, own: ReportFacts, unpaired: list[Candidate], other: ReportFacts, strangers: list[Candidate]
+        self, own: ReportFacts, unpaired: list[Candidate], other: ReportFacts, other_unpaired: list[Candidate]
     ) -> None:
-        self._own, self._other, self._strangers = own, other, strangers
-        self._inhabited = {runtime(device.platform) for device in own.devices}
+        self._own, self._other, self._other_unpaired = own, other, other_unpaired
+        self._runtimes_with_devices = {runtime(device.platform) for device in own.devices}
         self._runtimes = Counter(map(runtime, own.platforms)), Counter(map(runtime, other.platforms))
         names = Counter(device.name for device in own.devices)
         self.real = {candidate for candidate in unpaired if self._is_real(candidate, names[candidate.device.name] == 1)}
@@ -44,7 +44,7 @@ class _Search:
         is_counted = platform in own.platforms and own.unshown_on(platform) == Known(0)
         return is_counted or not self._other.devices or bool(candidate.name and is_only_of_its_name)
 
-    def hiding_places(self, candidate: Candidate) -> float:
+    def possible_matches(self, candidate: Candidate) -> float:
         """Count the devices that the other side has, or may have, that could be this one."""
         other, platforms = self._other, self._other.platform_list()
         before, after = (counts[candidate.runtime] for counts in self._runtimes)
@@ -52,18 +52,20 @@ class _Search:
         if isinstance(platforms, AtLeast) or not (isinstance(platforms, Known) or shows_its_runtime):
             return inf
         # It may have moved, but hardly to a platform that has devices of its own.
-        homes = [
+        possible_platforms = [
             each
             for each in other.platforms
             if not (candidate.runtime and each.name)
             or runtime(each) == candidate.runtime
-            or runtime(each) not in self._inhabited
+            or runtime(each) not in self._runtimes_with_devices
         ]
-        unshown = sum(fact.value if isinstance(fact, Known) else inf for fact in map(other.unshown_on, homes))
-        return unshown + sum(_may_be_the_same(candidate, each) for each in self._strangers)
+        unshown = sum(
+            fact.value if isinstance(fact, Known) else inf for fact in map(other.unshown_on, possible_platforms)
+        )
+        return unshown + sum(_may_be_the_same(candidate, each) for each in self._other_unpaired)
 
     def is_absent(self, candidate: Candidate) -> bool:
-        return candidate in self.real and sees(self._other, candidate) and not self.hiding_places(candidate)
+        return candidate in self.real and would_show(self._other, candidate) and not self.possible_matches(candidate)
 
 
 class Presence:
@@ -76,7 +78,7 @@ class Presence:
         self._in_new = _Search(old, matching.only_old, new, matching.only_new)
         self._in_old = _Search(new, matching.only_new, old, matching.only_old)
         self._missing = [
-            candidate for candidate in matching.only_old if sees(new, candidate) and candidate.device.mentioned
+            candidate for candidate in matching.only_old if would_show(new, candidate) and candidate.device.mentioned
         ]
         self._duplicates = _duplicates(self._missing, [pair.old for pair in matching.pairs], old, new)
         in_sight = (candidate for candidate in self._missing if candidate.device.platform not in out_of_sight)
@@ -106,12 +108,12 @@ class Presence:
                     finding("device-unconfirmed", "unknown", "cannot tell whether this device is still there", **place),
                 )
         for candidates in filter(None, unsure.values()):
-            yield from self._outnumbered(candidates)
+            yield from self._lost_by_count(candidates)
         yield from self._arrivals()
 
-    def _outnumbered(self, candidates: list[Candidate]) -> Iterator[tuple[None, Finding]]:
+    def _lost_by_count(self, candidates: list[Candidate]) -> Iterator[tuple[None, Finding]]:
         """Yield a loss where the count shows that some devices are gone, and not which."""
-        lost = len(candidates) - max(map(self._in_new.hiding_places, candidates))
+        lost = len(candidates) - max(map(self._in_new.possible_matches, candidates))
         if lost > 0 and candidates[0].runtime and not self._matching.only_new:
             message = (
                 f"at least {lost} of {counted(len(candidates), 'device')} gone{_from(candidates[0])}, by the count"
@@ -138,7 +140,7 @@ def _may_be_the_same(first: Candidate, second: Candidate) -> bool:
     """Return True if damage to a log may be all that kept two devices from being paired."""
     is_unsure = first.is_vague or second.is_vague or first.name == second.name
     is_cut = may_be_one_name("CL_DEVICE_NAME", first.device, second.device)
-    return is_cut or (is_unsure and could_be_one_card(first, second))
+    return is_cut or (is_unsure and could_be_one_device(first, second))
 
 
 def _from(candidate: Candidate) -> str:
@@ -152,13 +154,13 @@ def _duplicates(
     if own.may_repeat_names or not isinstance(other.platform_list(), Known):
         return set()
     copies = Counter(map(runtime, own.platforms)) - Counter(map(runtime, other.platforms))
-    cards = {_card(candidate) for candidate in paired}
+    identities = {_identity(candidate) for candidate in paired}
     return {
         candidate
         for candidate in unpaired
-        if candidate.name and copies[candidate.runtime] and _card(candidate) in cards
+        if candidate.name and copies[candidate.runtime] and _identity(candidate) in identities
     }
 
 
-def _card(candidate: Candidate) -> tuple[object, ...]:
+def _identity(candidate: Candidate) -> tuple[object, ...]:
     return candidate.runtime, candidate.name, *candidate.addresses.items()

@@ -6,7 +6,9 @@ from clparse.model.findings import Finding, Kind, Rule
 from clparse.model.hardware.capabilities import CAPABILITIES
 from clparse.model.properties import TOPICS
 
-_BISECT = "Compare the two runs' driver packages and OpenCL variables. Roll back, or waive it if you do not need it."
+_ROLL_BACK_OR_WAIVE = (
+    "Compare the two runs' driver packages and OpenCL variables. Roll back, or waive it if you do not need it."
+)
 
 _RULES = [
     Rule(
@@ -67,7 +69,7 @@ _RULES = [
             "error" if capability.topic in ("fp64", "fp16", "images") else "warning",
             f"The device lost {capability.title}. Its extensions, flags and limits are listed beneath.",
             TOPICS[capability.topic].matters,
-            _BISECT,
+            _ROLL_BACK_OR_WAIVE,
             priority={"fp64": 35, "images": 30}.get(capability.topic, 0),
         )
         for capability in CAPABILITIES
@@ -90,7 +92,7 @@ _RULES = [
         "warning",
         "An extension is no longer listed.",
         "Programs that ask for it will refuse the device or take a slower path.",
-        _BISECT,
+        _ROLL_BACK_OR_WAIVE,
         priority=10,
     ),
     Rule("extension-added", "note", "An extension is newly listed.", "Programs may start to use it."),
@@ -99,7 +101,7 @@ _RULES = [
         "warning",
         "A flag, an OpenCL C feature or a member of a list is gone, or a yes became a no.",
         "Programs that rely on it may fail.",
-        _BISECT,
+        _ROLL_BACK_OR_WAIVE,
     ),
     Rule("feature-added", "note", "A flag, a feature or a member of a list is new.", "Programs may start to use it."),
     Rule(
@@ -107,7 +109,7 @@ _RULES = [
         "warning",
         "A limit fell by more than the tolerance. The severity depends on the property.",
         "Work that reached the old limit no longer fits.",
-        _BISECT,
+        _ROLL_BACK_OR_WAIVE,
     ),
     Rule(
         "size-unconfirmed",
@@ -123,7 +125,7 @@ _RULES = [
         "warning",
         "The device asks something else of programs: a stricter alignment, a queue property, another byte order.",
         "A call that was valid is now refused, or its data is misread.",
-        _BISECT,
+        _ROLL_BACK_OR_WAIVE,
     ),
     Rule(
         "demand-lowered",
@@ -136,7 +138,7 @@ _RULES = [
         "error",
         "The version of OpenCL, OpenCL C or an extension fell, or OpenCL C 2.0 is no longer accepted.",
         TOPICS["version"].matters,
-        _BISECT,
+        _ROLL_BACK_OR_WAIVE,
         priority=20,
     ),
     Rule(
@@ -230,7 +232,7 @@ _RULES = [
         "warning",
         "The device no longer has some image formats, for some kinds of image or access.",
         "A program that makes such an image gets an error.",
-        _BISECT,
+        _ROLL_BACK_OR_WAIVE,
     ),
     Rule(
         "setup-changed",
@@ -313,7 +315,7 @@ _RULES = [
         "error",
         "A device met an application's profile or a requirement, and no longer does.",
         "The application will not use this device.",
-        _BISECT,
+        _ROLL_BACK_OR_WAIVE,
         always_gated=True,
         priority=40,
     ),

@@ -55,7 +55,7 @@ def same_units(old: Candidate, new: Candidate) -> bool:
     return not differ(old.units, new.units) or are_same_units(old.device, new.device)
 
 
-def could_be_one_card(old: Candidate, new: Candidate) -> bool:
+def could_be_one_device(old: Candidate, new: Candidate) -> bool:
     """Return True unless the traits show two different pieces of hardware."""
     if differ(old.type, new.type) or differ(old.pci_id, new.pci_id) or differ(old.chip.codename, new.chip.codename):
         return False

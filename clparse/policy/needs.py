@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from clparse.check.needs import Assessment, Outcome, Profile, is_met, new_holdups
+from clparse.check.needs import Assessment, Outcome, Profile, is_met, new_overrides
 from clparse.check.rules import diagnosis
 from clparse.diff import Comparison
 from clparse.diff.rules import finding
@@ -42,7 +42,7 @@ class Upgrade:
         ]
         yield from (replace(each, severity="warning" if self._met_now else "error") for each in refusals)
         if is_the_gate or self._used:
-            yield from new_holdups(self._before.values(), self._after.values())
+            yield from new_overrides(self._before.values(), self._after.values())
         is_unsure = is_the_gate and any(self._after[pair.new.device].met is None for pair in self._used)
         if not is_unsure and (self._met_now or refusals):
             return

@@ -242,9 +242,9 @@ def test_one_crashing_driver_does_not_hide_the_others(faulty, rusticl):
     assert "faulty.icd" in report.aborted.text
 
 
-def test_chatter_never_reaches_the_json(faulty):
-    printed = run("live", "--no-validate", env=faulty("chatter")).stdout
-    assert json.loads(printed)["reports"][0]["complete"] and "chatter" not in printed
+def test_what_a_driver_prints_never_reaches_the_json(faulty):
+    printed = run("live", "--no-validate", env=faulty("noise")).stdout
+    assert json.loads(printed)["reports"][0]["complete"] and "noise" not in printed
 
 
 def eventually(condition):
