@@ -25,7 +25,10 @@ def differences(old: Facts, new: Facts) -> list[Difference]:
         return []
     from deepdiff import DeepDiff  # slow to load, and most runs of a gate find nothing changed
 
-    before, after = ({name: _as_data(describe(name), side[name]) for name in names} for side in (had, has))
+    before, after = {}, {}
+    for name in names:
+        prop = describe(name)
+        before[name], after[name] = _without_shared(_as_data(prop, had[name]), _as_data(prop, has[name]))
     # By default DeepDiff skips keys such as __opencl_c_int64, which it takes for private.
     changes = DeepDiff(before, after, view="tree", threshold_to_diff_deeper=0, ignore_private_variables=False)
     # Keys that DeepDiff finds added or removed are flags that only one tool prints, which settle nothing.
@@ -55,6 +58,15 @@ def _as_data(prop: Property, value: Value) -> object:
         return {member.lower() for member in members(prop, value)}
     text = str(value).lower()
     return text.removeprefix("0000:") if prop.kind == "pci" else text
+
+
+def _without_shared(old: object, new: object) -> tuple[object, object]:
+    """Return two values without the members that both have, on which DeepDiff would spend most of its time."""
+    if isinstance(old, set) and isinstance(new, set):
+        return old - new, new - old
+    if isinstance(old, dict) and isinstance(new, dict):
+        return dict(old.items() - new.items()), dict(new.items() - old.items())
+    return old, new
 
 
 def _changed_value(change: Any, had: dict[str, Value], has: dict[str, Value]) -> Difference:

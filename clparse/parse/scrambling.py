@@ -6,8 +6,10 @@ from itertools import pairwise, starmap
 from operator import gt, le, lt
 
 from clparse.parse.condition import Condition
+from clparse.parse.dialects import Dialect
 from clparse.parse.draft import DISORDERED, GARBLED, SIDE_BY_SIDE, Doubt
 from clparse.parse.forms import is_one_off
+from clparse.parse.paste.page import memoized
 
 _PLATFORM_NUMBER = re.compile(r"Platform #(\d{1,4}):")
 _SHORT_FRAGMENT = 10
@@ -59,5 +61,10 @@ def _has_lost_characters(condition: Condition) -> bool:
     """Return True if several labels are one character off, as on a serial line. A number would not show it."""
     unread = [condition.page.lines[row] for row in condition.unread_rows[:_MOST_LINES]]
     heads = [line.partition("\t")[0].lower().rstrip(":") for line in unread if "\t" in line]
-    labels = condition.entries[0].label.dialect.by_text
-    return len(heads) > 1 and sum(any(is_one_off(head, label) for label in labels) for head in heads) > 1
+    dialect = condition.entries[0].label.dialect
+    return len(heads) > 1 and sum(_is_nearly_a_label(head, dialect) for head in heads) > 1
+
+
+@memoized
+def _is_nearly_a_label(head: str, dialect: Dialect) -> bool:
+    return any(is_one_off(head, label) for label in dialect.by_text)
