@@ -12,7 +12,7 @@ def rule_reference():
         "# Rules",
         "",
         "What `clparse explain` says of each rule. Rule ids are stable. A severity is the default for a regression or",
-        "a diagnosis, which a [policy](ci.md#policy) can change. `python tests/generated.py` writes this page.",
+        "a diagnosis, which a [policy](policy.md) can change. `python tests/generated.py` writes this page.",
     ]
     for command, rules in RULES_BY_COMMAND.items():
         lines += ["", f"## {command}"]

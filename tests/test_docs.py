@@ -6,13 +6,17 @@ import re
 import subprocess
 import sys
 from datetime import date, timedelta
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 import yaml
+from markdown_it import MarkdownIt
 from support import FIXTURES, POCL, ROOT, write
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+import clparse
+
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(page, language):
@@ -38,21 +42,62 @@ def test_console_example(example):
     assert doctest.OutputChecker().check_output(shown, re.sub(r"\n\n+", "\n\n", printed), doctest.ELLIPSIS), printed
 
 
-def test_python_examples():
-    os.symlink(FIXTURES, "fixtures")
-    source = "\n".join(blocks(ROOT / "docs/api.md", "pycon"))
-    outcome = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(source, {}, "api.md", None, 0))
+def run_python_examples(page):
+    source = "\n".join(blocks(page, "pycon"))
+    outcome = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(source, {}, page.name, None, 0))
     assert outcome.attempted and not outcome.failed
+
+
+def test_the_api_examples():
+    os.symlink(FIXTURES, "fixtures")
+    run_python_examples(ROOT / "docs/api.md")
+
+
+def test_the_pandas_example():
+    pytest.importorskip("pandas")
+    os.symlink(FIXTURES, "fixtures")
+    assert shell(blocks(ROOT / "docs/values.md", "sh")[0]).returncode == 0
+    run_python_examples(ROOT / "docs/values.md")
+
+
+def test_the_pytest_example(pocl):
+    write("test_driver.py", blocks(ROOT / "docs/values.md", "python")[0])
+    assert shell(blocks(ROOT / "docs/ci.md", "sh")[0], **pocl).returncode == 0
+    assert "2 passed" in shell("pytest test_driver.py", **pocl).stdout
+    lowered = shell("pytest test_driver.py", **pocl, POCL_MAX_WORK_GROUP_SIZE="256").stdout
+    assert "2 failed" in lowered and "4096 -> 256" in lowered
+
+
+def test_every_public_name_is_documented():
+    page = (ROOT / "docs/api.md").read_text()
+    assert [name for name in clparse.__all__ if not re.search(rf"`{name}\b", page)] == []
+
+
+def anchors(page):
+    """The anchors that GitHub gives a page's headings."""
+    tokens = MarkdownIt().parse(page.read_text())
+    headings = [text.content for start, text in pairwise(tokens) if start.type == "heading_open"]
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    broken = []
+    for link in re.findall(r"\]\((?!https?:)([^)]+)", page.read_text()):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(link)
+    assert broken == []
+
+
+def test_the_readme_leads_to_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
 
 
 def test_the_documented_policy_and_profile_load():
-    write("clparse.toml", blocks(ROOT / "docs/ci.md", "toml")[1])
+    write("clparse.toml", blocks(ROOT / "docs/policy.md", "toml")[0])
     write("renderer.toml", blocks(ROOT / "docs/check.md", "toml")[0])
     assert shell(f"clparse check {FIXTURES / 'nvidia-h100/clinfo.txt'} --profile renderer.toml").returncode == 0
 
