@@ -145,7 +145,9 @@ class Post:
     def printed(self, pattern: str, *words: str) -> Iterator[tuple[Row, re.Match[str]]]:
         """Yield each match in what programs printed. Only rows that hold one of the lower-case `words` are tried."""
         for row in self.rows_with(*words):
-            for found in re.finditer(pattern, row.text) if row.kind is Kind.OUTPUT else []:
+            if row.kind is not Kind.OUTPUT:
+                continue
+            for found in re.finditer(pattern, row.text):
                 if is_printed(row.text[: found.start()], row.text[found.end() :]):
                     yield row, found
 

@@ -82,7 +82,11 @@ class Assessment:
             needs = [*profile.needs, _WORKING_COMPILER] if profile.name else profile.needs
             self.outcomes += [Outcome(profile, need, need.test(device)) for need in needs]
         answers = {each.answer.holds for each in self.outcomes if not each.need.optional}
-        self.met = next((answer for answer in (False, None) if answer in answers), True)
+        self.met: bool | None = True
+        if False in answers:
+            self.met = False
+        elif None in answers:
+            self.met = None
         # The needs for which the application leaves the device unused until it is told otherwise, or may do so.
         self.needing_override = [each for each in self.outcomes if each.need.override and not each.answer.holds]
 

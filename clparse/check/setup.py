@@ -42,8 +42,10 @@ def _empty_platforms(report: ReportFacts) -> Iterator[Finding]:
 
 def _duplicate_platforms(report: ReportFacts) -> Iterator[Finding]:
     """Yield each platform that repeats with the same devices. Intel gives two GPUs two platforms of one name."""
+    if report.may_repeat_names:
+        return
     copies: dict[str, list[PlatformFacts]] = {}
-    for platform in () if report.may_repeat_names else report.platforms:
+    for platform in report.platforms:
         devices = report.devices_on(platform)
         if platform.name and devices and all(device.text("CL_DEVICE_NAME") for device in devices):
             listed = [(device.name, addresses(device), device.text("CL_DRIVER_VERSION")) for device in devices]

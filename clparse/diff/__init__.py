@@ -46,11 +46,12 @@ class Comparison:
         for pair in (*self.matching.pairs, *self._agents.pairs):
             of_pair = (*_pairing_remarks(pair), *compare_devices(pair.old.device, pair.new.device, tolerances))
             found += [replace(each, device=self.pair_label(pair)) for each in of_pair]
-        for candidate in self._agents.only_old if self.new.agents else ():
+        if self.new.agents:
             message, location = "the new log does not show this agent", self.new.locate()
-            found.append(
+            found += [
                 finding("device-unconfirmed", "unknown", message, device=candidate.device.name, location=location)
-            )
+                for candidate in self._agents.only_old
+            ]
         for candidate in self.matching.only_new:
             of_kernels = own_kernel_findings(None, candidate.device, tolerances)
             found += [replace(each, device=self.label(candidate)) for each in of_kernels if each.kind == "unknown"]

@@ -38,8 +38,9 @@ class Tolerances:
 def judge(difference: Difference, old: Facts, new: Facts, tolerances: Tolerances) -> Finding:
     """Return the finding for one difference: a regression, an improvement, a change or an unknown."""
     prop, item = difference.prop, difference.item
-    plain = Direction(_direction(difference, tolerances))
-    sign, remark, own_rule = convention(difference, old, new) or _set_by_the_host(difference, plain, old, new) or plain
+    usual = Direction(_direction(difference, tolerances))
+    exception = convention(difference, old, new) or _set_by_the_host(difference, usual, old, new)
+    sign, remark, own_rule = exception or usual
     kinds: dict[int | None, Kind] = {-1: "regression", 0: "change", 1: "improvement", None: "unknown"}
     rule = RULES[own_rule or _rule_id(prop, sign)]
     if item and isinstance(difference.new, bool):
@@ -61,16 +62,16 @@ def judge(difference: Difference, old: Facts, new: Facts, tolerances: Tolerances
     )
 
 
-def _set_by_the_host(difference: Difference, plain: Direction, old: Facts, new: Facts) -> Direction | None:
+def _set_by_the_host(difference: Difference, usual: Direction, old: Facts, new: Facts) -> Direction | None:
     """Return the direction of a CPU device's size that moved, where the host may be why. No host makes a size 0."""
-    if not (plain.sign and difference.prop.follows == "host" and difference.old and difference.new):
+    if not (usual.sign and difference.prop.follows == "host" and difference.old and difference.new):
         return None
     if not (isinstance(old, DeviceFacts) and isinstance(new, DeviceFacts) and runs_on_the_host(old, new)):
         return None
     match is_same_driver(old, new):
         case True:
             return Direction(0, SAME_DRIVER)
-        case None if plain.sign < 0:
+        case None if usual.sign < 0:
             return Direction(None, "it follows the host, and a log lacks the driver's version", "size-unconfirmed")
     return None
 
@@ -87,7 +88,9 @@ def _direction(difference: Difference, tolerances: Tolerances) -> int:
             return -1 if -1 in signs else 1
         case "higher" if isinstance(old, int) and isinstance(new, int):
             is_within = abs(new - old) * 100 < old * tolerances.of(prop)
-            return 0 if is_within else _sign(new, old) if item in _WORSE_WHEN_SET else _sign(old, new)
+            if is_within:
+                return 0
+            return _sign(new, old) if item in _WORSE_WHEN_SET else _sign(old, new)
         case "lower":
             return _sign(new, old)
         case "nonzero":

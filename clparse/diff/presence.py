@@ -102,11 +102,11 @@ class Presence:
                 message = f"cannot be compared: {reason}"
                 yield candidate, finding("device-unconfirmed", "unknown", message, **place, **_OF_ANOTHER_LOADER)
             else:
-                unsure.setdefault(candidate.runtime, []).extend([candidate] if candidate in self._in_new.real else [])
-                yield (
-                    candidate,
-                    finding("device-unconfirmed", "unknown", "cannot tell whether this device is still there", **place),
-                )
+                of_its_runtime = unsure.setdefault(candidate.runtime, [])
+                if candidate in self._in_new.real:
+                    of_its_runtime.append(candidate)
+                message = "cannot tell whether this device is still there"
+                yield candidate, finding("device-unconfirmed", "unknown", message, **place)
         for candidates in filter(None, unsure.values()):
             yield from self._lost_by_count(candidates)
         yield from self._arrivals()

@@ -34,8 +34,9 @@ def outcome(view: Outcome) -> str:
     if view.result.verdict == "inconclusive":
         ElementTree.SubElement(verdict, "error", message=f"inconclusive: {view.tally}")
     for section in view.sections:
-        for found in section.findings if view.verbose or not section.minor else ():
-            _case(suite, found)
+        if view.verbose or not section.minor:
+            for found in section.findings:
+                _case(suite, found)
     # GitLab shows only one of several cases with the same name.
     seen: Counter[tuple[str, str]] = Counter()
     for case in suite:

@@ -24,8 +24,9 @@ def outcome(view: Outcome) -> Screen:
         _chain(screen, view)
         _answer(screen, view)
     else:
-        for line in view.machine.summary if view.machine else ():
-            screen.add(line, 2)
+        if view.machine:
+            for line in view.machine.summary:
+                screen.add(line, 2)
         _answer(screen, view)
         if view.context and (view.result.causes or view.result.next):
             screen.add()

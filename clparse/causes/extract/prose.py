@@ -135,7 +135,9 @@ def _named_gpus(within: Sequence[Sentence], clue: Clue) -> Iterator[Gpu]:
     for sentence in within:
         found = list(families_in(sentence.text, clue)) if re.search(r"\d|[A-Z]", sentence.text) else []
         # A list of many is of the targets that some program is built for.
-        for family, word in found if len({family for family, _ in found}) < 4 else []:
+        if len({family for family, _ in found}) >= 4:
+            continue
+        for family, word in found:
             if trust := sentence.trust_in(word):
                 name = f"the graphics of the {word[0]}" if clue == "cpus" else word[0]
                 yield Gpu(family.vendor, name, sentence.row, Trust.IMPLIED if clue == "cpus" else trust, family=family)
@@ -196,7 +198,9 @@ def _read_surroundings(sentences: Sequence[Sentence], system: System) -> None:
 
 def _read_statements(sentences: Sequence[Sentence], system: System) -> None:
     """Read the circumstances that point at a cause, such as "it works as root"."""
-    for sentence in sentences if system.failures or system.messages or system.nodes else []:
+    if not (system.failures or system.messages or system.nodes):
+        return
+    for sentence in sentences:
         for statement, pattern in _STATEMENTS.items():
             if found := re.search(pattern, sentence.text, re.IGNORECASE):
                 before, after = sentence.text[: found.start()], sentence.text[found.end() :]

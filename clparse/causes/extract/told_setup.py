@@ -40,8 +40,9 @@ def read_told_setup(sentences: Sequence[Sentence], system: System) -> None:
         text, row = sentence
         if any(sentence.stated(_NO_DRIVERS)) or any(sentence.stated(_ONLY_FILES)):
             system.icd_folder.learn("/etc/OpenCL/vendors", row, Trust.TOLD)
-            for name in re.findall(r"[\w.-]+\.icd\b", text) if re.search(_ONLY_FILES, text) else []:
-                system.icd_files[name].learn("", row, Trust.TOLD)
+            if re.search(_ONLY_FILES, text):
+                for name in re.findall(r"[\w.-]+\.icd\b", text):
+                    system.icd_files[name].learn("", row, Trust.TOLD)
         if any(sentence.stated(_NO_KFD)):
             system.nodes["/dev/kfd"].error.learn(NO_SUCH_FILE, row, Trust.TOLD)
         for found, _ in sentence.stated(_NO_NODE):

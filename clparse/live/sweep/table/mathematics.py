@@ -92,7 +92,11 @@ def _frexp(x: Value) -> tuple[Value, int]:
 
 
 def _gamma_sign(x: Value) -> tuple[None, int | None]:
-    return None, 1 if x > 0 else None if x % 1 == 0 else -1 if math.floor(x) % 2 else 1
+    if x > 0:
+        return None, 1
+    if x % 1 == 0:  # a pole
+        return None, None
+    return None, -1 if math.floor(x) % 2 else 1
 
 
 def _mad_limit(at: Setting, x: Value, y: Value, z: Value) -> Limit | None:
