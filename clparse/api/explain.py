@@ -123,7 +123,7 @@ def _sentence(subject: str) -> str:
 
 
 def _explain_cause(name: str) -> Explanation:
-    """Each way in which it shows, with its fix. Capitals stand for what a post would supply."""
+    """Explain each way in which a cause shows, with its fix. Capitals stand for what a post would supply."""
     fixes = {case.fix: case.message for case in reversed(cause_files()[name].case.values())}
     texts = (f"{message[0].upper()}{message[1:]}. {fix}" for fix, message in reversed(fixes.items()))
     cases = {

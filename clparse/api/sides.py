@@ -13,7 +13,7 @@ from clparse.parse.order import order_of
 
 
 class Sides:
-    """The old and the new side of a diff. Without `new`, both are in `old`: a thread."""
+    """The old and the new side of a diff. Without `new`, both logs are in `old`, as in a forum thread."""
 
     def __init__(self, old: Input, new: Input | None, old_log: str | None, new_log: str | None, caller: Caller) -> None:
         self._is_a_thread, self._old_log, self._new_log, self._caller = new is None, old_log, new_log, caller

@@ -120,6 +120,7 @@ def _in_words(value: object) -> str:
 
 
 def _origin(row: Row, trust: Trust = Trust.PRINTED) -> str:
+    """Return where a fact came from, such as " (line 12, told)", or an empty string."""
     parts = [f"line {row.number}"] if row.number else []
     if trust is not Trust.PRINTED:
         parts.append("told" if trust is Trust.TOLD else "implied")

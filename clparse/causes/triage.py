@@ -116,7 +116,7 @@ class Triage:
         return diagnosis("setup-in-doubt", message, location=self._at(row), why=None)
 
     def _with_its_cause(self, found: Finding) -> Finding:
-        """A symptom's own advice is a guess, which the post may contradict."""
+        """Reword a symptom's reason and advice by what the post shows. Its own are a guess."""
         if self.causes:
             cause = self.causes[0]
             return replace(found, why=f"The cause: {cause.message}.", advice=cause.fix, source=cause.source)

@@ -32,7 +32,7 @@ class Need(NamedTuple):
 
 
 class Profile(NamedTuple):
-    """Bare requirements make a profile without a name."""
+    """What an application needs of a device. Bare requirements make a profile without a name."""
 
     name: str
     needs: list[Need]
@@ -137,7 +137,11 @@ def requirement_findings(reports: Sequence[ReportFacts], profiles: Sequence[Prof
 
 
 def new_overrides(before: Iterable[Assessment], after: Collection[Assessment]) -> list[Finding]:
-    """Return what the user must do now and did not have to before, unless a device is ready as it is."""
+    """Return a finding for each override that the user must now set and did not have to before.
+
+    An override is a setting that makes an application use a device that it would skip. There are no findings if some
+    device needs no new one.
+    """
     if any(each.is_ready for each in after):
         return []
     usable = [each for each in before if each.met]
@@ -154,7 +158,7 @@ def new_overrides(before: Iterable[Assessment], after: Collection[Assessment]) -
 
 
 def _override_finding(device: DeviceFacts, outcome: Outcome) -> Finding:
-    """Return the finding for a device that the application uses only when told to. It withholds a pass."""
+    """Return the finding for a device that the application uses only with an override. It is inconclusive."""
     found = _shortfall(device, outcome)
     if outcome.answer.holds is None:
         return found

@@ -25,7 +25,7 @@ _VERSION_TEXTS = ("CL_DRIVER_VERSION", "CUDA_DRIVER_VERSION", "CUDA_RUNTIME_VERS
 
 
 class Clause(NamedTuple):
-    """What is so, in words. Clauses with one lead can share it."""
+    """A fact about a device, in words. Clauses that start with the same `lead` can be joined under it."""
 
     lead: str
     tail: str = ""

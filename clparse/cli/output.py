@@ -157,9 +157,11 @@ class CommandLine(Caller):
         self.has_bad_input = False
 
     def warn(self, message: str) -> None:
+        """Print a remark on stderr."""
         warn(message)
 
     def bad_input(self, message: str) -> None:
+        """Print why a file cannot be read, and remember it for the exit status."""
         self.has_bad_input = True
         warn(message)
 
@@ -188,6 +190,7 @@ class CommandLine(Caller):
             yield show
 
     def option(self, name: str, value: str = "") -> str:
+        """Spell an option as the command line takes it."""
         return f"--{name.replace('_', '-')} {value}".rstrip()
 
     def exit(self, verdict: Verdict = "pass") -> NoReturn:

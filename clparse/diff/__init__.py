@@ -95,7 +95,7 @@ class Comparison:
 
 
 def aborted_run(new: ReportFacts) -> Iterator[Finding]:
-    """Yield the finding that the new log's run crashed or failed. Finding no device is not that."""
+    """Yield a finding if the new log's run crashed or failed, unless it merely found no device."""
     if new.aborted and not new.found_nothing:
         message = f"the new run stopped: {new.aborted.text}"
         yield finding("run-aborted", "unknown", message, location=new.locate(new.aborted))

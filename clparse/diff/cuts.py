@@ -1,8 +1,4 @@
-"""Uses one side of a diff as evidence that the other was cut, or carries a tail.
-
-A log cannot confirm the end of its longest lines, which `Facts.may_be_cut` names. A difference there that is exactly
-what a cut would leave is unknown.
-"""
+"""Uses one side of a diff as evidence that a value of the other was cut short, or has stray text after it."""
 
 from itertools import pairwise
 

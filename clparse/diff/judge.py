@@ -77,10 +77,12 @@ def _set_by_the_host(difference: Difference, usual: Direction, old: Facts, new: 
 
 
 def _sign(old: Any, new: Any) -> int:
+    """Return 1 if `new` is greater, -1 if it is less, and 0 if they are equal or either is None."""
     return 0 if old is None or new is None else int(new > old) - int(new < old)
 
 
 def _direction(difference: Difference, tolerances: Tolerances) -> int:
+    """Return -1 for worse, 1 for better or 0 for neither, by the property's `better` column."""
     prop, item, old, new = difference
     match prop.better:
         case "higher" if isinstance(old, list) and isinstance(new, list):
@@ -108,6 +110,7 @@ def _direction(difference: Difference, tolerances: Tolerances) -> int:
 
 
 def _rule_id(prop: Property, sign: int | None) -> str:
+    """Return the rule that a difference falls under, by its property's kind and its direction."""
     if not sign:
         return "value-unknown" if sign is None else "value-changed"
     if prop.better in ("version", "revisions"):

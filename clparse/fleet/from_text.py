@@ -68,7 +68,7 @@ def _nodes(parts: SplitText, text: str, name: str, show: Show) -> list[Node]:
 
 
 def _are_of_one_run(parts: SplitText, untagged: list[Report]) -> bool:
-    """Return True if no command and no person's words part some node's failure from the nearest log without a tag."""
+    """Return True if no command or prose stands between some node's failure and the nearest untagged log."""
     edges = [line or 0 for each in untagged for line in (each.source.first_line, each.source.last_line)]
     rest = parts.rest.split("\n")
     for node in parts.nodes[:_ENOUGH_NODES]:

@@ -43,7 +43,7 @@ def contradictions(own: Cells, usual: Cells) -> Iterator[Key]:
 
 
 def doubts_of(group: NodeGroup) -> list[str]:
-    """Say what keeps even a group's own nodes from being called alike."""
+    """Return the reasons why a group's own nodes cannot be called alike."""
     if group.report.is_listing:
         return [f"has only a listing from {group.report.source.dialect}"]
     if not group.is_whole:
@@ -53,11 +53,7 @@ def doubts_of(group: NodeGroup) -> list[str]:
 
 
 class GroupDiff:
-    """One group against the `usual` one.
-
-    `partners` maps the group's devices to the same ones in the usual group, and `replacements` to other ones that they
-    stand in place of. `gone` and `extra` are the devices that surely only one side has.
-    """
+    """The differences between one group of nodes and the `usual` one."""
 
     def __init__(self, own: NodeGroup, usual: NodeGroup) -> None:
         self._own, self._usual = own, usual

@@ -114,7 +114,7 @@ def _how_much_is_shown(report: ReportFacts) -> Hashable:
 
 
 def _usual_values(logs: list[_Log], tolerances: Tolerances) -> dict[Key, dict[Hashable, int]]:
-    """For each size and clock, map a value to the more common one within whose tolerance it lies."""
+    """Map each size and clock to the more common value within whose tolerance it lies."""
     shares = {(name, ""): percent / 100 for name in PROPERTIES if (percent := tolerances.of(property_of(name)))}
     counts: dict[Key, Counter[int]] = defaultdict(Counter)
     for log in logs:

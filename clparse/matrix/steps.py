@@ -83,7 +83,11 @@ def step_columns(sides: list[Side], steps: Sequence[Step]) -> Comparison:
 
 
 def _positions(step: Step, previous: dict[int, int], last_seen: dict[int, Candidate]) -> dict[Candidate, int]:
-    """Give each device its partner's position, or its own of some logs ago, or that of one that went, or a new one."""
+    """Give each device a position in the table.
+
+    In order of preference, that is its partner's, the one that it had in an earlier log, that of a device that is gone,
+    or a new one.
+    """
     candidates = [Candidate(device) for device in step.report.devices]
     pairs = step.results[max(step.results)].pairs if step.results else []
     partners = {pair.new_number: previous[pair.old_number] for pair in pairs if pair.old_number in previous}

@@ -257,7 +257,10 @@ class ReportFacts:
 
     @cached_property
     def _may_stand_past_an_elision(self) -> bool:
-        """Stored snapshots may have a device below an earlier platform's name. Any note says that there is a gap."""
+        """Return True if a gap may hide a platform's name, so that a device stands under an earlier platform.
+
+        Stored snapshots may have that. Any note on the report says that there is a gap.
+        """
         platforms = self._report.platforms
         has_short_count = any(each.device_count != len(each.devices) for each in platforms)
         return bool(self._report.notes) and len(platforms) > 1 and has_short_count
@@ -282,14 +285,14 @@ class ReportFacts:
 
     @property
     def found_nothing(self) -> bool:
-        """Even where the log is cut, every platform that it has is surely empty."""
+        """Whether the run surely found no device: no platform is missing from the log, and each is empty."""
         platforms = self.platform_list()
         is_all = not isinstance(platforms, AtLeast) and not self.ignored
         return is_all and (platforms == Known([]) or bool(self.platforms)) and all(map(self.is_empty, self.platforms))
 
     @property
     def may_repeat_names(self) -> bool:
-        """The tool prints each name several times, so a filtered log can show one platform or device as two."""
+        """Whether one platform or device may show as two, as in a filtered log of a tool that repeats names."""
         return self.is_listing or ("platforms" in self._tool.counts and self._report.platform_count is None)
 
     def stopped_at_its_kernel(self) -> DeviceFacts | None:

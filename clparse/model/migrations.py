@@ -31,7 +31,10 @@ def migrate(report: Report) -> Report:
 
 
 def _loader_of_0_1(report: Report) -> Link:
-    """Release 0.1 stored no links. It ran under pyopencl's loader, and counted platforms only if all drivers loaded."""
+    """Make the loader's link for a snapshot of release 0.1, which stored no links.
+
+    That release ran under pyopencl's loader, and counted platforms only if all drivers loaded.
+    """
     link = Link(step="loader", subject="pyopencl", status="ok", text="pyopencl's own loader was used")
     if report.platform_count is not None or not report.aborted:
         return link
@@ -40,7 +43,7 @@ def _loader_of_0_1(report: Report) -> Link:
 
 
 def _with_failure(link: Link) -> Link:
-    """Release 0.2 said only in words that a library crashed or hung."""
+    """Fill in a link's `failure`. Release 0.2 said only in words that a library crashed or hung."""
     if link.failure or link.step not in ("loader", "driver"):
         return link
     line = link.text.partition("\n")[0]

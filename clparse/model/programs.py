@@ -50,9 +50,9 @@ class Output:
 
 @dataclass(frozen=True, kw_only=True)
 class Program:
-    """`source` is a digest of the file and of what it includes. `empty` is what a kernel that does nothing uses.
+    """What was recorded of one kernel file.
 
-    `unfollowed` is the operand of an `#include` whose file is not known, so that the digest may miss an edit.
+    `source` is a digest of the file and of what it includes. `empty` is what a kernel that does nothing uses.
     """
 
     file: str

@@ -52,7 +52,10 @@ def doubt_endings(entries: list[Entry], page: Page, condition: Condition) -> Non
 
 
 def _carried(entry: Entry, page: Page, condition: Condition) -> Doubt | None:
-    """Return the doubt about a value that shows traces of whatever carried the log. None of it is kept."""
+    """Return why a value in a log that is not exact cannot be trusted, or None.
+
+    It may have stray text after it, disagree with itself, be missing, go on in the next line, or have an odd form.
+    """
     shape, printed = entry.label.shape, page.text[entry.value_start : entry.end]
     if condition.tails.may_be_in(entry):
         return draft.TRAILED

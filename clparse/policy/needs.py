@@ -1,4 +1,4 @@
-"""Whether what met a profile before an upgrade still does."""
+"""Tests whether the devices that met a profile before an upgrade still do."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -78,7 +78,7 @@ class Upgrade:
 
     @cached_property
     def _labels_in_use(self) -> set[str]:
-        """Of the devices that met it before."""
+        """The names, as findings give them, of the devices that met the profiles before."""
         comparison = self._comparison
         unpaired = (candidate for candidate in comparison.matching.only_old if self._before[candidate.device].met)
         return {*map(comparison.pair_label, self._used), *map(comparison.label, unpaired)}

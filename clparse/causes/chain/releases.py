@@ -76,7 +76,10 @@ def _rocm(subject: Subject) -> Iterator[Fault]:
 
 
 def _gfx8(subject: Subject, support: Support) -> Iterator[Fault]:
-    """ROCm 4.5 put gfx8 behind a variable, which 6.0 took away. Debian 13's build sets it."""
+    """Yield the fault for a gfx8 GPU that this ROCm does not enable.
+
+    ROCm 4.5 put gfx8 behind a variable, which 6.0 took away. Debian 13's build sets it.
+    """
     system, gpu, rocm = subject.system, subject.gpu, subject.system.releases["rocm"]
     is_enabled = (
         system.variables["ROC_ENABLE_PRE_VEGA"].value in ("1", "true") or system.distribution.value == "Debian 13"

@@ -1,4 +1,4 @@
-"""Gives each failure that stands outside the nodes' own lines to the node that it is about."""
+"""Assigns each failure message that has no node's tag to the node that it is about."""
 
 import re
 from collections.abc import Iterator, Sequence

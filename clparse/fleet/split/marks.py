@@ -40,7 +40,7 @@ def with_marks(lines: list[str], numbers: "array[int]", marks: list[Mark]) -> tu
 
 
 def _marks_that_hold(marks: list[Mark], is_at_the_start: bool) -> list[Mark]:
-    """Return the last command of those before a line, unless a prompt ended it, and an elision after that."""
+    """Return the marks in force at a line: the last command, unless a prompt ended it, and any elision after it."""
     last = next((mark for mark in reversed(marks) if not mark.is_elision), None)
     commands = [last] if last and last.text else []
     if marks and marks[-1].is_elision and (commands or not is_at_the_start):

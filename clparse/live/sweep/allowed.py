@@ -45,7 +45,10 @@ class Judge:
         self.edges = [self._read_edge(edge) for edge in _each_sign(self._row.edges)]
 
     def __call__(self, patterns: tuple[int, ...]) -> Verdict:
-        """`patterns` has each argument in turn, or all of its lanes for a row that works across them."""
+        """Return the verdict for one set of inputs.
+
+        `patterns` has each argument in turn, or all of its lanes for a row that works across them.
+        """
         if patterns not in self._known:
             self._known[patterns] = self._work_out(patterns)
         return self._known[patterns]

@@ -52,6 +52,7 @@ def _without_spaces(name: str) -> str:
 
 
 def _grouped(cases: Sequence[Case], target: Target) -> Iterator[list[Case]]:
+    """Split the cases into batches of limited size, each with one vector width and one set of build options."""
     ordered = sorted(cases, key=lambda case: build_options(case, target))
     for (width, _), group in groupby(ordered, lambda case: (case.width, build_options(case, target))):
         alike, size = list(group), min(_MOST_CASES, _MOST_LANES // width)

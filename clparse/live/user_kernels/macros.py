@@ -51,6 +51,6 @@ class Macros:
         return used
 
     def _spellings(self, name: str) -> list[str]:
-        """Any word of an unquoted name may be a macro, as in INCLUDE_PATH/common.h."""
+        """Return the names that an unquoted include may expand to. Any word may be a macro: INCLUDE_PATH/common.h."""
         parts = [[each.body for each in self._definitions.get(part, ())] or [part] for part in _WORD.split(name)]
         return list(map("".join, islice(product(*parts), _MOST_SPELLINGS)))

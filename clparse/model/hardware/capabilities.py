@@ -85,7 +85,10 @@ def _positive(device: DeviceFacts, name: str) -> bool | None:
 
 
 class Capability(NamedTuple):
-    """`topic` is its name in the property table. `words` pick out its extensions and OpenCL C features."""
+    """A whole feature of a device, such as double precision.
+
+    `topic` is its name in the property table. `words` pick out its extensions and OpenCL C features.
+    """
 
     topic: str
     title: str

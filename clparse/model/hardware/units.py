@@ -1,4 +1,4 @@
-"""Two drivers can count one GPU's compute units in different ways."""
+"""Recognises two drivers that count one GPU's compute units in different ways."""
 
 from clparse.model.facts import DeviceFacts
 from clparse.model.hardware.identity import amd_chip, device_type, is_mesa_intel, units_in_a_sub_slice, vendor

@@ -76,17 +76,17 @@ class Property(NamedTuple):
 
     @property
     def tolerant(self) -> bool:
-        """Sizes and clocks wobble between runs of one driver."""
+        """Whether a tolerance applies, as it does to sizes and clocks, which vary between runs of one driver."""
         return self.kind == "number" and self.of in ("bytes", "MHz")
 
     @property
     def is_set(self) -> bool:
-        """The value is a collection whose members come and go one by one."""
+        """Whether the value is a collection whose members come and go one by one."""
         return self.kind in _SETS
 
     @property
     def is_numbers(self) -> bool:
-        """A set of numbers, which can run to thousands."""
+        """Whether the value is a set of numbers, which can run to thousands."""
         return self.kind in ("sizes", "integers")
 
 
