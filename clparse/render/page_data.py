@@ -87,10 +87,9 @@ def _value_ids(key: Key, columns: Sequence[Column]) -> dict[Hashable, int]:
 
 def _cell(cell: Cell, value_id: int, compared_id: int, has_tolerance: bool) -> list[object]:
     value = cell.value
+    style = "" if compared_id > 0 else "faint"
     if isinstance(value, bool):
         style = "yes" if value else "no"
-    else:
-        style = "" if compared_id > 0 else "faint"
     bounds = range_of(value) if has_tolerance and _is_number(value) else ()
     return [printable(cell.text), style, printable(cell.note), value_id, compared_id, *bounds]
 
