@@ -112,7 +112,9 @@ def test_a_hidden_feature_may_stop_working(was, now, kind):
 
 
 def test_a_standard_that_the_compiler_stops_accepting_is_named():
-    old, new = (validated("cl-std", status="pass", advertised=True, detail=each) for each in ("CL1.2, CL2.0", "CL1.2"))
+    old, new = (
+        validated("cl-std", status="pass", advertised=True, standards=each) for each in (["CL1.2", "CL2.0"], ["CL1.2"])
+    )
     assert [(found.item, found.new) for found in clparse.compare(old, new).findings] == [("cl-std", ["CL1.2"])]
 
 

@@ -230,7 +230,7 @@ def test_parsing_leaves_nothing_for_the_cycle_collector():
 @pytest.mark.parametrize("stem", [dialect.stem for dialect in dialects() if dialect.precedence or dialect.signs])
 def test_where_a_grammar_takes_one_field_it_takes_any_number(stem):
     """So the first of a stretch can stand for all."""
-    rng = random.Random(stem)
+    rng, repeats = random.Random(stem), 0
     for _ in range(40):
         parser = grammar(stem).parse_interactive()
         while len(parser.parser_state.value_stack) < 12 and (accepted := sorted(parser.accepts() - {"$END"})):
@@ -239,8 +239,10 @@ def test_where_a_grammar_takes_one_field_it_takes_any_number(stem):
                 before = parser.accepts()
                 parser.feed_token(token)
                 assert parser.accepts() == before
+                repeats += 1
             if rng.random() < 0.1:
                 break
+    assert repeats or stem in ("list", "listing")  # those name devices, and have no field
 
 
 def test_reports_of_the_same_text_share_no_value_that_can_be_changed():
