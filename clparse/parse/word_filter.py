@@ -9,8 +9,6 @@ from clparse.parse.paste.page import fold
 _COMMANDS = ("clinfo", "devicequery")  # below which any label counts
 _MEMBERS = (" cl_", " cles_", "__opencl_c_")  # of lists that can run on for pages
 _JSON = ('"cl_', '"platforms"', "platforms: [")
-# Any line of an indented report, plain or inside a string. A line that opens its own object is some other record.
-_INDENTED_KEY = r'(?m)^[^{\n]*": |\\": '
 # Escapes and emphasis, which `paste` would undo.
 _MARKS = {"\\n": " ", "\\t": " ", "\\": "", "**": "", "`": "", "[b]": "", "[/b]": "", "| ": " "}
 _LETTERS = re.compile("[a-z]+")
@@ -30,8 +28,6 @@ class WordFilter:
 
     def may_hold_a_log(self, text: str) -> bool:
         """Return False only if the text has no label that could start a log, and no line of a long list."""
-        if '": ' in text and re.search(_INDENTED_KEY, text):
-            return True
         for mark, meaning in _MARKS.items():
             text = text.replace(mark, meaning) if mark[0] in text and mark[-1] in text else text
         pieces = text.split()

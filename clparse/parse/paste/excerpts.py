@@ -13,6 +13,8 @@ _LINES = 500
 _BLOCK = rf"(?:[^\n]*+\n){{{_LINES}}}|(?s:.+)"
 # Below this many blocks, reading everything is as cheap as choosing.
 _FEW = 8
+# A report in JSON can run for pages with no label. A line that opens its own object is some other record.
+_INDENTED_KEY = r'(?m)^[^{\n]*": |\\": '
 
 
 def excerpt(text: str, matters: Callable[[str], bool]) -> list[Line]:
@@ -22,9 +24,11 @@ def excerpt(text: str, matters: Callable[[str], bool]) -> list[Line]:
     text += "\n"
     blocks = [found.span() for found in re.finditer(_BLOCK, text)]
     kept = {0, len(blocks) - 2, len(blocks) - 1}
+    has_a_json_report = '"CL_' in text
     for index, (start, end) in enumerate(blocks):
         # A part of the next block, for what a wrap has split.
-        if matters(text[start : end + 200]):
+        block = text[start : end + 200]
+        if matters(block) or (has_a_json_report and '": ' in block and re.search(_INDENTED_KEY, block)):
             kept |= {index - 1, index, index + 1}
     lines: list[Line] = []
     distinct: dict[str, str] = {}  # many logs mostly have the same lines, which are then stored once
