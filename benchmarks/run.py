@@ -1,133 +1,81 @@
-"""Measures the figures in docs/performance.md. Needs an ordinary (not editable) install with the `dev` extra."""
+"""Measures the figures in docs/performance.md. Needs clparse with its `dev` extra, beside this Python."""
 
-import json
+import argparse
 import os
 import subprocess
 import sys
-import time
+from collections.abc import Iterator
+from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
+from inputs import FIXTURES, H100, LONG_TEXTS, log_of_another_model, pdsh_output
+
 PROGRAMS = Path(sys.executable).parent
-POCL_ICD = Path("/etc/OpenCL/vendors/pocl.icd")
-LOG = (FIXTURES / "nvidia-h100/clinfo.txt").read_text()
-BUILD_LINE = "2026-03-01T10:20:30.1234567Z [ 42%] Building CXX object src/a.dir/b.cpp.o\n"
-KERNEL_LINE = "[    2.604119] usb 1-4: new high-speed USB device number 3 using xhci_hcd\n"
+OLD, NEW = FIXTURES / "pocl-3.1", FIXTURES / "pocl-5.0"
+MIB = 1 << 20
 
 
 class Cost(NamedTuple):
-    cpu: float
-    wall: float
-    megabytes: float
+    seconds: float
+    mebibytes: float
 
 
-def cost(program, *arguments, rounds=5, expected_exit=0, **variables):
-    """The least of several runs, which is the steadiest figure on a shared machine."""
+def cost(program: str, *arguments: object, rounds: int = 1) -> Cost:
+    """Return a command's CPU time and peak memory. The least of several runs is steadiest on a shared machine."""
+    # `deep` loads numpy, whose idle threads would count as its work.
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     samples = []
     for _ in range(rounds):
-        started = time.perf_counter()
-        child = subprocess.Popen(
-            [PROGRAMS / program, *arguments], stdout=subprocess.DEVNULL, env=os.environ | variables
-        )
+        command = [PROGRAMS / program, *map(str, arguments)]
+        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment)
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode != expected_exit:
+        if child.returncode not in (0, 1, 3):  # the verdicts
             sys.exit(f"{program} {arguments[0]} exited with {child.returncode}")
-        samples.append((usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1024))
+        samples.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
     return Cost(*map(min, zip(*samples, strict=True)))
 
 
-def cpu_in_turns(*commands, rounds=15):
-    """Commands take turns, so that a busy spell of the machine cannot fall on one side of a ratio alone."""
-    samples = [[cost(*command, rounds=1).cpu for command in commands] for _ in range(rounds)]
-    return [min(times) for times in zip(*samples, strict=True)]
+def commands() -> Iterator[tuple[str, int, list[object]]]:
+    """Yield a title, the number of runs and the arguments of each command to time."""
+    yield "`diff` of two logs", 15, ["diff", OLD / "clinfo.txt", NEW / "clinfo.txt"]
+    yield "`check` of one log", 15, ["check", H100]
+    fleet = pdsh_output(1000)
+    for command in ("parse", "show", "check", "matrix"):
+        yield f"`{command}` of 1,000 nodes", 2, [command, fleet]
+    yield "`diff` of 1,000 nodes with one baseline", 2, ["diff", H100, fleet]
+    models = pdsh_output(200, log_of_another_model)
+    yield "`matrix --format html` of 200 different GPUs", 2, ["matrix", "--format", "html", models]
 
 
-def write(name, text):
-    Path(name).write_text(text)
-    return name
+def print_times() -> None:
+    """Print each command's time, in seconds and in runs of `deep diff`."""
+    unit = cost("deep", "diff", OLD / "clinfo.json", NEW / "clinfo.json", rounds=15).seconds
+    print(f"| `deep diff` | {unit:.2f} s | 1 |")
+    for title, rounds, arguments in commands():
+        seconds = cost("clparse", *arguments, rounds=rounds).seconds
+        print(f"| {title} | {seconds:.2g} s | {seconds / unit:.2g} |", flush=True)
 
 
-def with_clock(number):
-    return (FIXTURES / "pocl-3.1/clinfo.txt").read_text().replace("2596MHz", f"{1000 + number}MHz")
-
-
-def after(line, mebibytes=20):
-    """Written in pieces, since a child's peak memory is at least its parent's."""
-    with open("long.txt", "w") as file:
-        file.writelines(line * ((1 << 20) // len(line)) for _ in range(mebibytes))
-        file.write(with_clock(0))
-    return file.name
-
-
-def fleet(count):
-    folder = Path(f"fleet{count}")
-    folder.mkdir(exist_ok=True)
-    return [write(f"{folder}/node{number}.txt", LOG) for number in range(count)]
-
-
-def snapshot(count, name):
-    """One platform with `count` devices that nothing but their names tells apart."""
-    document = json.loads((FIXTURES / "nvidia-h100/amd.txt.expected.json").read_text())
-    platform = document["reports"][0]["platforms"][0]
-    (device,) = platform["devices"]
-    platform["device_count"] = count
-    platform["devices"] = [
-        device | {"properties": device["properties"] | {"CL_DEVICE_NAME": f"NVIDIA X{number}"}}
-        for number in range(count)[:: 1 if name == "old" else -1]
-    ]
-    return write(f"{name}{count}.json", json.dumps(document))
-
-
-def diff_of_devices(count):
-    return cost("clparse", "diff", snapshot(count, "old"), snapshot(count, "new"))
-
-
-def figures():
-    old, new = FIXTURES / "pocl-3.1", FIXTURES / "pocl-5.0"
-    # No two logs are alike, so that none is read for another.
-    unlike = [write(f"{number}.txt", with_clock(number)) for number in range(1000)]
-    deep, diff, parse = cpu_in_turns(
-        ["deep", "diff", old / "clinfo.json", new / "clinfo.json"],
-        ["clparse", "diff", old / "clinfo.txt", new / "clinfo.txt"],
-        ["clparse", "parse", *unlike],
-    )
-    yield "diff / deep diff", f"{diff / deep:.2f} ({diff:.3f} s / {deep:.3f} s)"
-    yield "logs parsed in one deep diff", f"{1000 * deep / parse:.0f}"
-
-    unit = cost("clparse", "parse", write("page.txt", "\n".join(map(with_clock, range(100))))).cpu
-    yield "log after 20 MiB of build log / 100 logs", f"{cost('clparse', 'parse', after(BUILD_LINE)).cpu / unit:.1f}"
-    short_lines = cost("clparse", "parse", after("ok\n"))
-    yield "log after 20 MiB of short lines / 100 logs", f"{short_lines.cpu / unit:.1f}"
-    yield "peak memory, 20 MiB of short lines", f"{short_lines.megabytes:.0f} MB"
-    yield "check, a megabyte of kernel log", f"{cost('clparse', 'check', after(KERNEL_LINE, mebibytes=1)).cpu:.2f} s"
-
-    hundred, thousand = (cost("clparse", "parse", *fleet(count)).cpu for count in (100, 1000))
-    yield "1,000 files / 100 files", f"{thousand / hundred:.1f}"
-    short, long = (cost("clparse", "parse", write("page.txt", LOG * count)).cpu for count in (100, 1000))
-    yield "1,000 logs in a file / 100", f"{long / short:.1f}"
-    yield "diff of 1,000 devices / 100", f"{diff_of_devices(1000).cpu / diff_of_devices(100).cpu:.1f}"
-    yield "diff of 256 devices with 256", f"{diff_of_devices(256).cpu:.2f} s"
-    yield "matrix / parse, 1,000 logs", f"{cost('clparse', 'matrix', 'fleet1000').cpu / thousand:.2f}"
-
-    streamed = cost("clparse", "parse", "--format", "jsonl", *fleet(10_000), rounds=1)
-    yield "peak memory, 10,000 files", f"{streamed.megabytes:.0f} MB"
-    if POCL_ICD.exists():
-        for command in (("show", "--live", "-p", "CL_DEVICE_MAX_COMPUTE_UNITS"), ("doctor",)):
-            quick = cost("clparse", *command, OCL_ICD_VENDORS=str(POCL_ICD))
-            yield f"{command[0]} on PoCL, wall time", f"{quick.wall:.1f} s"
-        # Live mode gives every run empty caches of its own.
-        default = cost("clparse", "live", OCL_ICD_VENDORS=str(POCL_ICD))
-        yield "validation on PoCL, wall time", f"{default.wall:.1f} s"
-        # PoCL 3.1 has defects that the thorough checks find.
-        thorough = cost("clparse", "live", "--thorough", rounds=1, expected_exit=1, OCL_ICD_VENDORS=str(POCL_ICD))
-        yield "thorough validation on PoCL, wall time", f"{thorough.wall:.0f} s"
+def print_memory(mebibytes: int, shapes: list[str]) -> None:
+    """Print what `check` needs for long texts, beyond the memory that it needs for one log."""
+    least = cost("clparse", "check", H100).mebibytes
+    print(f"one log takes {least:.0f} MiB")
+    for shape in shapes:
+        seconds, peak = cost("clparse", "check", LONG_TEXTS[shape](mebibytes * MIB))
+        print(f"| {shape} | {seconds:.1f} s | {peak:.0f} MiB | {(peak - least) / mebibytes:.1f} |", flush=True)
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as scratch:
-        os.chdir(scratch)
-        for title, figure in figures():
-            print(f"{title:45}{figure}", flush=True)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("table", choices=["time", "memory"])
+    parser.add_argument("--size", type=int, default=20, help="of each long text, in MiB")
+    parser.add_argument("--shape", action="append", choices=list(LONG_TEXTS), help="default: all")
+    options = parser.parse_args()
+    with TemporaryDirectory() as scratch, chdir(scratch):
+        if options.table == "time":
+            print_times()
+        else:
+            print_memory(options.size, options.shape or list(LONG_TEXTS))
