@@ -3,8 +3,12 @@
 from collections.abc import Iterator, Mapping
 
 from clparse.diff.rules import finding
+from clparse.model import Link
 from clparse.model.facts import ReportFacts
 from clparse.model.findings import Finding
+
+# These name the link, or are recorded only where it fails.
+_NOT_STATE = ("slot", "role", "vendor", "id", "origin", "installed")
 
 
 def setup_changes(old: ReportFacts, new: ReportFacts) -> Iterator[Finding]:
@@ -34,9 +38,13 @@ def _loading_failure(report: ReportFacts) -> str | None:
 
 
 def _by_subject(report: ReportFacts, step: str) -> dict[str, str]:
-    """Return one line for each link: a GPU's last, which has its module, or a driver's first."""
-    lines = {link.subject: link.text.split("\n") for link in report.links if link.step == step and link.subject}
-    return {subject: each[-1 if step == "GPU" else 0].removeprefix(f"{subject}: ") for subject, each in lines.items()}
+    """Return the state of each link of a step: its kind, and the values that tell one state from another."""
+    return {link.subject: _state(link) for link in report.links if link.step == step and link.subject}
+
+
+def _state(link: Link) -> str:
+    values = sorted((name, value) for name, value in (link.values or {}).items() if name not in _NOT_STATE)
+    return ", ".join([link.kind or link.status, *(f"{name} {value}" for name, value in values)])
 
 
 def _changes(what: str, old: Mapping[str, str], new: Mapping[str, str], nothing: str) -> Iterator[Finding]:
