@@ -89,6 +89,13 @@ def _install_loader(system: System, _: Gpu) -> str:
     return f"Install {package(system, 'loader').name}, and the GPU's OpenCL driver."
 
 
+def _cpu_driver(system: System, _: Gpu) -> str:
+    """Return what computes on the CPU. Only Linux has PoCL as a package."""
+    if system.os.value == "Windows":
+        return "Intel's CPU Runtime for OpenCL"
+    return package(system, "pocl").name if system.os.value in ("", "Linux") else "PoCL"
+
+
 def _install_firmware(system: System, gpu: Gpu) -> str:
     name = package(system, "intel-firmware" if gpu.vendor == "Intel" else "amd-firmware").name
     return f"Install or update {name}, rebuild the initramfs and reboot."
@@ -108,5 +115,5 @@ ADVICE: dict[str, Callable[[System, Gpu], str]] = {
     "install_firmware": _install_firmware,
     "replace_driver": _replace_driver,
     "loader_link_package": lambda system, _: package(system, "loader-link").name,
-    "pocl_package": lambda system, _: package(system, "pocl").name,
+    "cpu_driver": _cpu_driver,
 }

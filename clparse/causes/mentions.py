@@ -35,6 +35,9 @@ _FAILS_THERE = (
     r"|support"
     r"|start|install|load)\w*(?:\s\S+){0,3}\s?$"
 )
+# In "no OpenCL on Windows", the denial ends at what is lacking.
+_IS_LACKING = rf"(?i)(?:{_DENIAL})\s(?:\w+\s){{0,2}}(?:open ?cl|gpus?|devices?|platforms?)\b(?:\s\S+){{0,3}}\s?$"
+_QUOTED = r'"[^"]{8,}"|\u201c[^\u201d]*\u201d'
 _WORKED_BEFORE = r"(?i)\b(?:works?|worked|working|fine|runs|ran|good|ok:?|from|old|previous)(?:\s[^\s,;]+){0,3}\s?$"
 _WORKED_AFTER = r"(?i)\S*,?(?: \S+){0,2}? (?:(?:was|is|were) (?:working|fine|ok)|work(?:s|ed)|ran|used to)\b"
 _ANOTHER_MACHINE = (
@@ -65,14 +68,26 @@ def is_printed(before: str, after: str) -> bool:
     quote = re.search(_OPEN_QUOTE, before)
     if re.search(_PEOPLES_WORDS, before) or (quote and re.search(_TWO_WORDS, before[: quote.start()])):
         if not (report := re.search(_REPORTS, before)):
-            return False
+            return bool(quote and _quotes_a_program(before[: quote.start()], after))
         lead = before[: quote.start() if quote else report.end()]
         return not re.search(r"(?i)\bif\b", lead) and not re.search(_DOUBTED, re.split(_CLAUSE_START, lead)[-1])
     return not (quote and ":" not in before and re.search(_WORDS_FOLLOW_A_QUOTE, after[:300]))
 
 
+def _quotes_a_program(lead: str, after: str) -> bool:
+    """Return True if a quotation's clause tells what a program did, whatever its verb: `Windows pops up "..."`."""
+    clause = re.split(r"[,;]| (?:and|but|then) ", lead)[-1]
+    is_of_a_person = re.search(r"(?i)\b(?:I|we|they|about|for|like|such as|mentions?|means)\b", clause)
+    has_a_verb = re.search(r"\w (?:\w+(?:s|ed)|\w+ (?:up|out))(?: \w+)? $", clause)
+    is_discussed = re.search(_WORDS_FOLLOW_A_QUOTE, after[:300]) and re.search(r"\b(?:means|is|are)\b", after[:300])
+    is_doubted = re.search(_DOUBTED, clause) or re.search(_SUPPOSED, lead, re.IGNORECASE)
+    return bool(has_a_verb) and not (is_of_a_person or is_discussed or is_doubted)
+
+
 def is_stated(before: str, after: str) -> bool:
     """Return True if a sentence tells a thing of the writer's machine, and does not suppose or deny it."""
+    # The "no" and the "you" of a quoted message are a program's words.
+    before = re.sub(_QUOTED, "it", before)
     if re.search(_ANOTHER_MACHINE, before) or re.match(rf"(?: \S+){{0,3}} {_ANOTHER_MACHINE[4:]}", after):
         return False
     if re.search(rf"(?i)(?:{_DENIAL})(?: \w+){{1,2}} [\"`][^\"`]*$", before):
@@ -81,11 +96,15 @@ def is_stated(before: str, after: str) -> bool:
     is_asked_of_another = after.endswith("?") and re.search(r"(?i)\b(?:you|your|anyone|anybody|buy)\b", before + after)
     if not is_owned and (is_asked_of_another or re.search(_SUPPOSED, before, re.IGNORECASE)):
         return False
-    return bool(re.search(_FAILS_THERE, before)) or not re.search(_DENIED_JUST_BEFORE, before)
+    return _fails_there(before) or not re.search(_DENIED_JUST_BEFORE, before)
+
+
+def _fails_there(before: str) -> bool:
+    return bool(re.search(_FAILS_THERE, before) or re.search(_IS_LACKING, before))
 
 
 def is_where_it_worked(before: str, after: str) -> bool:
     """Return True if a sentence names a thing as one with which all was well, or that was moved away from."""
-    if re.search(_FAILS_THERE, before):
+    if _fails_there(before):
         return False
     return bool(re.search(_WORKED_BEFORE, re.split(r"\bto\b", before)[-1]) or re.match(_WORKED_AFTER, after))

@@ -29,6 +29,8 @@ _TITLE_OF_OUTPUT = (
 )
 # These programs take no word as an argument.
 _ABOUT_A_PROGRAM = r"(?:\S*(?:clinfo|rocminfo|-smi|clpeak)|darktable|hashcat|lspci|lsmod|dmesg) [a-z']{2,} \S"
+# As a list of packages has it.
+_WITH_ITS_VERSION = r"\S+ (?:\d:)?\d+\.\d\S*$"
 # Above a block, these make it an example of what may be printed, or a command that is yet to be run.
 _EXAMPLE = (
     r"(?i)\b(?:if\b.{0,60}\b(?:see|get|shows?|says?|prints?|contains?|find|looks?)"
@@ -51,6 +53,8 @@ _AUTHOR = (
     r"#\d+ \((\w+)\)$|\W{0,4}([\w.-]+)\W{0,2} (?:commented|replied|opened this issue)\b[^.]{0,40}$"
     r"|(?:Post |Reply )?by ([\w.-]+) \u00bb|(?:Reply from|Comment by|Posted by) @?([\w.-]+)"
 )
+# This also heads a quotation within a message, so it parts authors only in a text that starts with it.
+_WRITER = r"(?:On .{6,40}, )?\W{0,3}([\w.-]+)(?: [A-Z]\w+)?(?: <\S+>)?\W{0,2} (?:wrote|writes):$"
 _ME_TOO = (
     r"(?i)\W*(?:same (?:\w+ )?here|me too|\+1\b|I(?:'m| am)? (?:also )?(?:have|having|get|getting|see|seeing) the same)"
 )
@@ -188,7 +192,7 @@ class _Reader:
         self._above = NO_ROW  # the command or the sentence that heads the block
         self._is_example = self._is_advice = self._in_block = self._has_output = False
         self._reporter: str | None = None
-        self._is_another_author = False
+        self._is_another_author = self._has_writers = False
         self._count = 0
 
     def rows(self, lines: Iterable[Line]) -> Iterator[Row]:
@@ -206,7 +210,7 @@ class _Reader:
 
     def _follow_author(self, number: int, text: str) -> None:
         """Track whose message this is. The reporter is the author whose name stands at the top."""
-        if len(text) < 100 and (named := re.match(_AUTHOR, text)):
+        if len(text) < 100 and (named := self._author_in(text)):
             author = named[named.lastindex or 0]
             if self._reporter is None and self._count < 8:
                 self._reporter = author
@@ -214,6 +218,13 @@ class _Reader:
             self._above, self._is_example, self._is_advice = Row(number, "", block=number), False, False
         elif self._count > 3 and not self._in_block and re.match(_ME_TOO, text):
             self._is_another_author = True
+
+    def _author_in(self, text: str) -> re.Match[str] | None:
+        writer = re.match(_WRITER, text) if text.endswith(":") and (self._has_writers or not self._count) else None
+        if writer and not re.fullmatch(PROGRAMS, writer[1]):
+            self._has_writers = True
+            return writer
+        return re.match(_AUTHOR, text)
 
     def _row(self, number: int, text: str) -> Row:
         head = text[:_LONGEST_HEAD].strip("`* ")
@@ -227,7 +238,7 @@ class _Reader:
             return self._command(number, text, cited[1])
         titled = re.match(_TITLE_OF_OUTPUT, head)
         command = titled[1] if titled else head
-        if starts_with_command(command) and not _is_a_sentence(command):
+        if starts_with_command(command) and not (_is_a_sentence(command) or re.match(_WITH_ITS_VERSION, command)):
             return self._command(number, text, command)
         # Programs print sentences too, but not of "I", and those that follow a command at once are its own.
         is_mine = is_sentence and is_first_person(head)

@@ -24,6 +24,8 @@ _STACK = (
     r"|compute[- ]runtime|nvidia-smi|openvino|sycl"
 )
 _TROUBLE = r"(?i)error|fail|n't\b|\bnot\b|cannot|unable|problem|issue|broken|missing|wrong|stuck"
+# An application's own words, as a person quotes them.
+_STOPS_AT_THE_GPU = r"""(?i)["\u201c](?=[^"]*\bgpu)[^"]*\b(?:unsupported|unable|fail|error|no\b|not\b|cannot)"""
 
 
 class Reading(NamedTuple):
@@ -49,7 +51,11 @@ class Reading(NamedTuple):
         has_subject = (
             system.gpus or system.messages or system.dkms or any(system.releases.values())
         ) and self._is_about_the_stack()
-        return bool(system.icd_files or system.dkms or (has_subject and re.search(_TROUBLE, self.post.lowered)))
+        is_complained_of = system.gpus and any(
+            re.search(_STOPS_AT_THE_GPU, row.text) for row in self.post.rows_with("gpu") if row.is_prose
+        )
+        has_trouble = has_subject and re.search(_TROUBLE, self.post.lowered)
+        return bool(system.icd_files or system.dkms or has_trouble or is_complained_of)
 
     def _is_about_the_stack(self) -> bool:
         is_about_a_gpu = any(re.search(r"(?i)\bgpus?\b", run.row.text) for run in self.system.runs)

@@ -217,3 +217,58 @@ def test_the_table_of_support_covers_every_family_of_amd_and_intel():
     runtimes = {"AMD": "rocm", "Intel": "intel"}
     gpus = [Gpu(family.vendor, family.id, family=family) for family in families() if family.vendor in runtimes]
     assert [gpu.name for gpu in gpus if not support_of(runtimes[gpu.vendor], gpu)] == []
+
+
+NO_PLATFORM = "clGetPlatformIDs(): CL_PLATFORM_NOT_FOUND_KHR"
+DENIED = "Unable to open /dev/kfd read-write: Permission denied"
+WATCHDOG = '"Display driver igfx stopped responding and has successfully recovered"'
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (f"When it runs for long, the desktop flashes {WATCHDOG}.", "gpu-fault"),
+        (f"{NO_PLATFORM} // It was late, and I googled {WATCHDOG}.", None),
+        (
+            'Since it was installed, my RX 6600 gives "Number of devices: 0". I boot with nomodeset.',
+            "kernel-driver-missing",
+        ),
+        (f"{NO_PLATFORM} // I have an RX 6600, and tried to boot with nomodeset once.", None),
+        (f"{NO_PLATFORM} // I have an Arc A380, and I am not in the render group.", "permission-denied"),
+        ('My GTX 1070 gives "No usable GPUs found" after each suspend.', "driver-bug"),
+        (f"kim wrote: // {NO_PLATFORM} // lee wrote: // {DENIED}", None),
+        (f"kim wrote: // {NO_PLATFORM} // lee wrote: // Run rocminfo. // kim wrote: // {DENIED}", "permission-denied"),
+        (f"kim wrote: // My card is not found. // {DENIED}", "permission-denied"),
+        ("{zero} // {navi} // $ pacman -Qs opencl // local/clinfo 3.0.25-1 // local/ocl-icd 2.3.3-1", "icd-missing"),
+    ],
+)
+def test_who_says_what_decides_the_cause(text, cause):
+    assert next((each.id for each in triage(text).causes), None) == cause
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "My 4060 is not listed: // $ clinfo -l // Platform #0: Portable Computing Language //  `-- Device #0: cpu",
+        'I have an RX 6800, and the editor quits with "Unable to initialise GPU".',
+        "[opencl_init] device 0 `Oland' supports image sizes of 8 x 8 // [opencl_init] no suitable devices found.",
+    ],
+)
+def test_a_complaint_is_neither_passed_nor_refused(text):
+    assert triage(text).verdict != "pass"
+
+
+def test_advice_for_windows_names_nothing_of_linux():
+    assert "where OpenCL.dll" in triage("There is no OpenCL option on Windows 11 with my Arc B580.").render("text")
+    (cause,) = triage("I am on Windows 11. // error: use of type 'double' requires cl_khr_fp64 support").causes
+    assert "Intel's CPU Runtime" in cause.fix and "Debian" not in cause.fix
+
+
+def test_an_image_s_name_shows_a_container():
+    (cause,) = triage(f"{NO_PLATFORM} // I use nvidia/cuda:12.4.0-base, and there is no /etc/OpenCL folder.").causes
+    assert "nvidia.icd" in cause.fix
+
+
+def test_a_mali_of_the_tenth_generation_needs_a_newer_mesa():
+    (cause,) = triage("I have a Mali-G610 with libmali. // {zero} // $ lsmod | grep pan // panthor 118784 2").causes
+    assert "Mesa 24.1" in cause.fix

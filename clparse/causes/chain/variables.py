@@ -19,6 +19,10 @@ _MASKS = (
     ("AMD", "GPU_DEVICE_ORDINAL", r"-1|[1-9]\d*(?:,[1-9]\d*)*"),
     ("NVIDIA", "CUDA_VISIBLE_DEVICES", r"|-1|[1-9]\d*|none|NoDevFiles"),
 )
+_MASK_DOCS = {
+    "AMD": "https://rocm.docs.amd.com/en/docs-6.1.2/conceptual/gpu-isolation.html",
+    "NVIDIA": "https://developer.nvidia.com/blog/cuda-pro-tip-control-gpu-visibility-cuda_visible_devices/",
+}
 _MESA_DRIVERS = r"radeonsi|iris|r600|llvmpipe|swrast|nouveau|panfrost|zink|asahi|freedreno|msm|v3d|\blp\b"
 
 
@@ -60,7 +64,8 @@ def _masks(subject: Subject) -> Iterator[Fault]:
     for vendor, name, hiding in _MASKS:
         variable = _in_force(name, system)
         if variable and subject.gpu.vendor in (vendor, "") and re.fullmatch(hiding, variable.value):
-            yield subject.fault("index-hides-the-gpu", variable.row, setting=f"{name}={variable.value}")
+            setting = f"{name}={variable.value}"
+            yield subject.fault("index-hides-the-gpu", variable.row, setting=setting, source=_MASK_DOCS[vendor])
     has_a_platform = any(run.platforms for run in subject.failures)
     for name in ("OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"):
         variable = _in_force(name, system)

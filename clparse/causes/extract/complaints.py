@@ -6,19 +6,21 @@ from collections.abc import Sequence
 from clparse.causes.catalogue import symptoms
 from clparse.causes.extract.sentences import Sentence
 from clparse.causes.system import Outcome, Run, System, Trust
+from clparse.model.hardware.families import families_in
 from clparse.parse.lines import may_be_prose
 
 _NOT = r"(?:n't|\bnot|\bcannot|\bno longer|\bnever|\bunable to|\bfail(?:s|ed)? to|\bdoesnt|\bcant|\bisnt)"
 _GPU = (
     r"\b(?:e?gpus?|igpu|cards?|devices?|platforms?|agents?|open ?cl|graphics|rocm|clinfo|rocminfo|radeon|geforce"
-    r"|RX ?\d+)\b"
+    r"|RX ?\d+|my [a-z]{0,3} ?\d{3,4}\w*|only the cpu)\b"
 )
 _ABSENT = (
     rf"(?i){_NOT} (?:\w+ ){{0,2}}?(?:detect|recogni[sz]|see\b|seen|find|found|list|show|appear|visible|available|pick"
     r"|registered|initiali[sz]|(?:in|among) \S*(?:clinfo|rocminfo|the list)|get the gpu)"
     rf"|\b(?:no|zero|0) (?:[\w/-]+ ){{0,3}}?(?:gpus?|devices?|platforms?|agents?)\b(?! (?:is|are) (?:needed|required))"
-    r"|\bno open ?cl\b|\bnot one gpu"
-    rf"|{_GPU} (?:\w+ ){{0,2}}?(?:missing|gone|disappear|vanish|unavailable|grey|gray)|\blost (?:the|my) gpu"
+    r"|\bno open ?cl\b|\bnot one gpu|\bnumber of (?:platforms|devices)\W{1,3}(?:is |as )?(?:0|zero)\b"
+    rf"|{_GPU} (?:\w+ ){{0,2}}?(?:missing|gone|disappear|vanish|unavailable|grey|gray)"
+    rf"|\blos(?:t|es) (?:the|my) (?:\w+ )?{_GPU}|\bopen ?cl (?:\w+ )?(?:is|was) not (?:used|enabled|supported)"
     rf"|\b(?:only|just) (?:\w+ ){{0,3}}?cpus?\b(?! (?:is|are) (?:used|busy))|-1001\b"
     rf"|\b(?:clinfo|rocminfo|open ?cl|rocm)\S* (?:\w+ ){{0,2}}?(?:{_NOT}|\w+n't) (?:work|run|start)"
     r"|\b(?:clinfo|rocminfo)\S* (?:\w+ )?(?:fail|error|dies)"
@@ -65,5 +67,6 @@ def _is_a_complaint(before: str, after: str, outcome: Outcome, sentence: str) ->
         return False
     if outcome is Outcome.NO_DEVICE:
         is_about_a_file = re.search(r"(?i)\b(?:package|header|file|module named|command|\w+\.h\b|CMake)", sentence)
-        return bool(re.search(_GPU, sentence, re.IGNORECASE) or "-1001" in sentence) and not is_about_a_file
+        names_a_gpu = re.search(_GPU, sentence, re.IGNORECASE) or any(families_in(sentence, "names"))
+        return bool(names_a_gpu or "-1001" in sentence) and not is_about_a_file
     return not re.search(r"(?i)(?:n't|\b(?:no|not|never|without)\b)(?: \S+){0,2} ?$", before)

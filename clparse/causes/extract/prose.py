@@ -35,6 +35,7 @@ _WITHIN = {
         r"(?i)\b(?:in|inside|within|from|under) (?:a |an |the |my |this )?(?:[\w.-]+ ){0,3}?"
         r"(?:docker|podman|lxc|container|distrobox|pod)\b|Virtualization\W{1,6}(?:Docker|LXC|Podman)|Docker Desktop"
         r"|\b(?:docker|podman) run\b[^`]*|Dockerfile|docker[- ]compose"
+        r"|--gpus[ =]all|\b(?:nvidia/(?:cuda|opencl)|nvcr\.io/[\w/-]+|rocm/[\w.-]+):[\w.]"
     ),
     "wsl": r"(?i)\b(?:WSL ?[12]?|WLS2)\b|Windows Subsystem for Linux",
     "vm": (

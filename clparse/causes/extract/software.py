@@ -176,7 +176,11 @@ def packages(post: Post, system: System) -> None:
             if version := re.match(r"(?:Version ?|Installed): (?:\d:)?(\d\S+)", below.text):
                 _learn_package(found[1], version[1], below, system)
                 break
-    listing = r"(?i)\b(?:dpkg (?:-l|--list)|apt list --installed|pacman -Q|rpm -qa|dnf list).*\bgrep\b.*(?:opencl|icd)"
+    # A package's exact name would show nothing of the others.
+    listing = (
+        r"(?i)\b(?:dpkg (?:-l|--list)|apt list --installed|pacman -Q|rpm -qa|dnf list).*(?:\bgrep\b.*|\*)(?:opencl|icd)"
+        r"|\b(?:pacman -Qs|zypper se(?:arch)? -i) opencl $"
+    )
     for command, rows, _ in post.outputs_of(listing):
         if any(row == each.row for each in system.packages.values() for row in rows):
             system.package_search.learn(command.heading.strip(), command)

@@ -31,7 +31,12 @@ _BUILD_FAILS = (
     rf"|(?:fail\w* to|unable to|can.?t|cannot) (?:build|compile) (?:the )?{_MODULE}"
 )
 _NOT_LOADED = r"(?i)\b(?:ROCk|amdgpu) (?:kernel )?(?:module|driver) (?:is ?n.?t|is not|not|does not|doesn't) load"
-_ON_NOUVEAU = r"(?i)\b(?:uses?|using|on|with|runs?|running) (?:the )?(?:open[ -]source )?nouveau\b"
+_ON_NOUVEAU = (
+    r"(?i)\b(?:uses?|using|on|with|runs?|running|(?:driver|in use)(?: is|:)) (?:the )?(?:open[ -]source )?nouveau\b"
+)
+_NOMODESET = r"(?i)\b(?:with|added|use|using|have|has|set|put) \W?nomodeset\b"
+_IS_UNDONE = r"(?i)\b(?:remov|without|tried|undid|used to|had to|during|installer)"
+_OUTSIDE_A_GROUP = r"(?i)(?:\bnot|n't) (?:in|a member of|part of) (?:the )?\W?(render)\W? group"
 
 
 def read_told_setup(sentences: Sequence[Sentence], system: System) -> None:
@@ -53,6 +58,11 @@ def read_told_setup(sentences: Sequence[Sentence], system: System) -> None:
             system.variables[found[1]].learn(found[2].rstrip(".,"), row, Trust.TOLD)
         if any(trust is Trust.TOLD for _, trust in sentence.stated(_ON_NOUVEAU)):
             system.modules["nouveau"].learn(True, row, Trust.TOLD)
+        if any(trust is Trust.TOLD for _, trust in sentence.stated(_NOMODESET)) and not re.search(_IS_UNDONE, text):
+            system.boot_options.learn(" nomodeset", row, Trust.TOLD)
+        for found, trust in sentence.stated(_OUTSIDE_A_GROUP):
+            if trust is Trust.TOLD:
+                system.account_groups[found[1].lower()].learn(False, row, trust)
         if any(sentence.stated(_NOT_LOADED)):
             system.modules["amdgpu"].learn(False, row, Trust.TOLD)
         if any(sentence.stated(_BUILD_FAILS)) and system.runtimes.keys() | {gpu.vendor for gpu in system.gpus}:
