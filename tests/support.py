@@ -19,7 +19,7 @@ LOGS = sorted(
 POCL, H100, H100_AMD = "pocl-3.1/clinfo.txt", "nvidia-h100/clinfo.txt", "nvidia-h100/amd.txt"
 HOSTILE = "=1+1 <script>document.title='run'</script> [a](b) *c* _d_ e|f %0A ::error::g ##[error]h @team &amp;"
 COMMAND = [sys.executable, "-m", "clparse"]
-# conda environments that each hold a driver; docs/live.md says how to make them.
+# conda environments that each hold a driver; docs/extending.md says how to make them.
 CONDA_RUNTIMES = [Path(each) for each in os.environ.get("CLPARSE_CONDA_RUNTIMES", "").split(os.pathsep) if each]
 
 

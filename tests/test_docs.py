@@ -102,6 +102,19 @@ def test_the_documented_policy_and_profile_load():
     assert shell(f"clparse check {FIXTURES / 'nvidia-h100/clinfo.txt'} --profile renderer.toml").returncode == 0
 
 
+def test_the_documented_run_of_a_kernel(pocl):
+    Path("kernels").mkdir()
+    Path("include").mkdir()
+    write(
+        "kernels/saxpy.cl",
+        "kernel void saxpy(global float *y, global const float *x, float a)"
+        "{ y[get_global_id(0)] += SCALE * a * x[get_global_id(0)]; }",
+    )
+    write("clparse.toml", blocks(ROOT / "docs/kernels.md", "toml")[0])
+    done = shell("clparse live --no-validate -o baseline.json; clparse diff baseline.json --live", **pocl)
+    assert done.returncode == 0 and "1 of 1 build and run" in done.stdout, done.stdout
+
+
 def test_the_ci_recipe_on_pocl(pocl):
     record, gate = blocks(ROOT / "docs/ci.md", "sh")[:2]
     waiver = blocks(ROOT / "docs/ci.md", "toml")[0]

@@ -39,7 +39,7 @@ class Strength(IntEnum):
 
 
 class Case(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
-    """One way in which a cause shows. `docs/causes.md` describes the fields."""
+    """One way in which a cause shows. `docs/extending.md` describes the fields."""
 
     name: str = ""
     cause: str = ""

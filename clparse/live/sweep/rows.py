@@ -57,7 +57,7 @@ def ulps(half: float, single: float, double: float | None = None, embedded: tupl
 
 @dataclass(frozen=True, eq=False)
 class Row:
-    """A built-in. docs/sweep.md explains the notation of `signature` and `edges`.
+    """A built-in. docs/extending.md explains the notation of `signature` and `edges`.
 
     `reference` takes a Setting and exact arguments. It returns the exact result, a tuple if there are two, and None for
     what the specification leaves open.

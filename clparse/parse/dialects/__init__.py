@@ -1,6 +1,6 @@
 """Loads the dialects. Each is a folder with `traits.table` and `labels.table`, and a grammar of the same name.
 
-`docs/dialects.md` describes every trait and column. No code outside this package names a dialect.
+`docs/extending.md` describes every trait and column. No code outside this package names a dialect.
 """
 
 import re
