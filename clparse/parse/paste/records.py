@@ -5,9 +5,10 @@ There is no list of collectors here. The log is in whichever field holds labels,
 
 import json
 import re
+from array import array
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
@@ -46,33 +47,48 @@ class _Document(NamedTuple):
     fields: list[_Field]
 
 
+class _Message(NamedTuple):
+    """What is kept of a record that holds a part of the log."""
+
+    text: str
+    offset: int
+    others: dict[str, str]  # its other fields, but for times
+
+
 def unpack_records(lines: list[Line], starts_with_label: Callable[[str], bool]) -> list[Line]:
     """Replace a collector's records by the lines that they hold. Those of several sources get a `source: ` prefix."""
     if not any('":' in line or '",' in line for _, line in lines):
         return lines
     text = "\n".join([line for _, line in lines])
-    documents = list(_documents(text))
-    path = _path_of_the_log([field for each in documents for field in each.fields], starts_with_label)
+    # The records are decoded twice, since all of them at once take twenty times the memory of their text.
+    path = _path_of_the_log((field for each in _documents(text) for field in each.fields), starts_with_label)
     if path is None:
         return lines
-    starts = [0, *accumulate(len(line) + 1 for _, line in lines)]
+    starts = array("Q", accumulate((len(line) + 1 for _, line in lines), initial=0))
 
     def row_at(offset: int) -> int:
         return bisect_right(starts, offset) - 1
 
-    taken: set[int] = set()
-    messages: list[_Field] = []
+    is_taken = [False] * len(lines)
+    messages: list[_Message] = []
     tags: list[str] = []
-    for document in documents:
+    others: dict[str, str] = {}
+    for document in _documents(text):
         if own := [field for field in document.fields if field.path == path]:
-            taken.update(range(row_at(document.start), row_at(document.end - 1) + 1))
-            messages += own
+            for row in range(row_at(document.start), row_at(document.end - 1) + 1):
+                is_taken[row] = True
+            for field in own:
+                latest = {key: value for key, value in _scalars(field.record) if key != path[-1]}
+                others = others if latest == others else latest  # neighbours mostly share one
+                messages.append(_Message(field.text, field.offset, others))
             before = text[max(starts[row_at(document.start)], document.start - 200) : document.start]
             tags += ["" if re.search(r'["{]', before) else before.lstrip()] * len(own)
     if not any(tags):
         tags = _source_tags(messages, starts_with_label)
-    rows = [(row_at(offset), line) for offset, line in _as_lines(messages, tags)]
-    rows += [(row, line) for row, (_, line) in enumerate(lines) if row not in taken and _is_no_punctuation(line)]
+    unpacked = _as_lines(messages, tags, are_in_arrays=isinstance(path[-1], int))
+    rows = [(row_at(offset), line) for offset, line in unpacked]
+    messages.clear()
+    rows += [(row, line) for row, (_, line) in enumerate(lines) if not is_taken[row] and _is_no_punctuation(line)]
     rows.sort(key=lambda each: each[0])
     return [*((lines[row][0], line) for row, line in rows), (lines[-1][0], "")]
 
@@ -114,7 +130,7 @@ def _fields(value: Any, path: Path, record: Any, offsets: Iterator[int]) -> Iter
             yield from _fields(item, (*path, index if is_a_record else ""), value, offsets)
 
 
-def _path_of_the_log(fields: list[_Field], starts_with_label: Callable[[str], bool]) -> Path | None:
+def _path_of_the_log(fields: Iterable[_Field], starts_with_label: Callable[[str], bool]) -> Path | None:
     """Return the field with most labels, if its strings are lines or a stream's pieces, and not whole posts."""
     labels: Counter[Path] = Counter()
     in_single_lines: Counter[Path] = Counter()
@@ -145,9 +161,9 @@ def _scalars(record: Any, prefix: str = "") -> Iterator[tuple[str, str]]:
             yield f"{prefix}{key}", str(value)
 
 
-def _source_tags(messages: list[_Field], starts_with_label: Callable[[str], bool]) -> list[str]:
+def _source_tags(messages: list[_Message], starts_with_label: Callable[[str], bool]) -> list[str]:
     """Return each message's prefix: the value of a field that splits the lines into logs that start alike."""
-    records = [dict(_scalars(message.record)) for message in messages]
+    records = [message.others for message in messages]
     labelled = [
         (record, each.text) for record, each in zip(records, messages, strict=True) if starts_with_label(each.text)
     ]
@@ -164,10 +180,10 @@ def _source_tags(messages: list[_Field], starts_with_label: Callable[[str], bool
     return [""] * len(messages)
 
 
-def _as_lines(messages: list[_Field], tags: list[str]) -> Iterator[tuple[int, str]]:
+def _as_lines(messages: list[_Message], tags: list[str], are_in_arrays: bool) -> Iterator[tuple[int, str]]:
     """Yield each line with its offset. Where records keep their newlines, one without goes on in the next."""
     is_a_stream = sum("\n" in message.text for message in messages) * 2 > len(messages) or (
-        isinstance(messages[0].path[-1], int) and any("\n" in message.text for message in messages)
+        are_in_arrays and any("\n" in message.text for message in messages)
     )
     unfinished: dict[str, tuple[int, str]] = {}
     for message, tag in zip(messages, tags, strict=True):
