@@ -26,14 +26,14 @@ _REPORTS = (
 )
 _SUPPOSED = r"\b(?:you|your|if|whether|unless|would|might|should|could|usually|others|people|someone|thread|e\.g)\b"
 _DENIAL = r"n't\b|\b(?:no|not|never|nor|neither|without|nothing)\b"
-_DOUBTED = rf"(?i)\?|{_SUPPOSED}|{_DENIAL}|\b(?:other|used to|previously|earlier|before|grep\w*|search\w*)\b"
+_CITED = r"\b(?:guide|docs?|documentation|wiki|README|FAQ|tutorial|forum|post)s? (?:says?|said|mentions?)\b"
+_DOUBTED = rf"(?i)\?|{_SUPPOSED}|{_DENIAL}|{_CITED}|\b(?:other|used to|previously|earlier|before|grep\w*|search\w*)\b"
 # A denial or a doubt in an earlier clause is not about the message.
 _CLAUSE_START = r"(?:,? (?:but|and|instead)|[,;]) (?=(?:it|I|now|then|\w+info|dmesg|instead|says|gives|shows)\b)"
 _DENIED_JUST_BEFORE = rf"(?i)(?:{_DENIAL}|\b(?:outside|instead of|unlike))(?:\s\S+){{0,3}}\s?$"
 _FAILS_THERE = (
-    rf"(?i)(?:{_DENIAL})\s(?:\w+\s)?(?:work|detect|show|list|found|find|see|visible|available|recogni|get|use|run"
-    r"|support"
-    r"|start|install|load)\w*(?:\s\S+){0,3}\s?$"
+    rf"(?i)(?:{_DENIAL}|\bstop(?:s|ped))\s(?:\w+\s)?(?:work|detect|show|list|found|find|see|visible|available"
+    r"|recogni|get|use|run|support|start|install|load)\w*(?:\s\S+){0,3}\s?$"
 )
 # In "no OpenCL on Windows", the denial ends at what is lacking.
 _IS_LACKING = rf"(?i)(?:{_DENIAL})\s(?:\w+\s){{0,2}}(?:open ?cl|gpus?|devices?|platforms?)\b(?:\s\S+){{0,3}}\s?$"

@@ -188,6 +188,7 @@ class Statement(Enum):
     WORKS_WITH_LIBRARY_PATH = "it works with a library path"
     OLDER_RELEASE_WORKS = "an older release works"
     AFTER_SUSPEND = "it fails after a suspend"
+    AWAY_FROM_THE_DESKTOP = "it runs over ssh or as a service"
     AFTER_UNPLUGGING = "it fails after a GPU is unplugged"
     GPU_IS_UNLISTED = "the GPU is not officially supported"
     GPU_IS_PASSED_THROUGH = "the GPU is passed to a virtual machine"

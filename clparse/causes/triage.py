@@ -92,7 +92,8 @@ class Triage:
             yield self._doubt("doctor's output here shows no pass", NO_ROW)
         has_another = any(device.is_gpu for device in system.devices) and not system.is_examined
         for gpu in system.gpus:
-            is_surely_absent = any(run.is_whole for run in system.listings) and gpu.slots
+            is_named = gpu.trust >= Trust.TOLD and not (gpu.is_integrated or system.is_examined) and system.devices
+            is_surely_absent = is_named or (any(run.is_whole for run in system.listings) and gpu.slots)
             if is_idle(gpu, system) and (system.empty_platform(gpu.vendor) if has_another else is_surely_absent):
                 yield self._doubt(f"{gpu.name} seems not to be used", gpu.row)
         for run in system.failures:

@@ -221,6 +221,7 @@ def test_the_table_of_support_covers_every_family_of_amd_and_intel():
 
 NO_PLATFORM = "clGetPlatformIDs(): CL_PLATFORM_NOT_FOUND_KHR"
 DENIED = "Unable to open /dev/kfd read-write: Permission denied"
+ON_A_LIST = "$ groups // kim users // crw-rw----+ 1 root render 226, 128 May 5 08:00 renderD128"
 WATCHDOG = '"Display driver igfx stopped responding and has successfully recovered"'
 
 
@@ -237,6 +238,15 @@ WATCHDOG = '"Display driver igfx stopped responding and has successfully recover
         (f"{NO_PLATFORM} // I have an Arc A380, and I am not in the render group.", "permission-denied"),
         ('My GTX 1070 gives "No usable GPUs found" after each suspend.', "driver-bug"),
         (f"kim wrote: // {NO_PLATFORM} // lee wrote: // {DENIED}", None),
+        (f'{NO_PLATFORM} // The wiki says "{DENIED}" is common on a new system.', None),
+        (f"{NO_PLATFORM} // I am on Windows 10 with a GTX 1070, and clinfo shows nothing.", None),
+        ("With ROCm 6.1 my RX 580 has disappeared from clinfo.", "gpu-unsupported"),
+        ("OpenCL stopped working on my RX 580 with ROCm 6.1.", "gpu-unsupported"),
+        ("My RX 6600 is on Fedora, and there I see rusticl with no devices.", "device-hidden"),
+        ("{zero} // I run it in docker, and /dev/dri is not present there.", "device-not-passed"),
+        ("{zero} // {navi} // $ find /etc/OpenCL // /etc/OpenCL/vendors/pocl.icd", "icd-missing"),
+        (f"I log in via ssh. // {{zero}} // {{kaby lake}} // {ON_A_LIST}", "permission-denied"),
+        (f"{{zero}} // {{kaby lake}} // {ON_A_LIST}", None),
         (f"kim wrote: // {NO_PLATFORM} // lee wrote: // Run rocminfo. // kim wrote: // {DENIED}", "permission-denied"),
         (f"kim wrote: // My card is not found. // {DENIED}", "permission-denied"),
         ("{zero} // {navi} // $ pacman -Qs opencl // local/clinfo 3.0.25-1 // local/ocl-icd 2.3.3-1", "icd-missing"),
@@ -250,6 +260,8 @@ def test_who_says_what_decides_the_cause(text, cause):
     "text",
     [
         "My 4060 is not listed: // $ clinfo -l // Platform #0: Portable Computing Language //  `-- Device #0: cpu",
+        "My OpenCL kernel draws stripes on my RX 6800.",
+        "I have an RX 6800. // $ clinfo -l // Platform #0: Portable Computing Language //  `-- Device #0: cpu",
         'I have an RX 6800, and the editor quits with "Unable to initialise GPU".',
         "[opencl_init] device 0 `Oland' supports image sizes of 8 x 8 // [opencl_init] no suitable devices found.",
     ],

@@ -88,4 +88,5 @@ def _may_open(node: Node, system: System) -> bool:
     """Return True if the login may open a node. A plus stands for an access list, in which a desktop's user is."""
     mode, groups = node.mode.value, system.groups.value
     is_owner = node.owner in groups  # a user's own group has the user's name
-    return is_owner or mode[6:8] == "rw" or mode.endswith("+") or (mode[3:5] == "rw" and node.group in groups)
+    is_on_the_list = mode.endswith("+") and Statement.AWAY_FROM_THE_DESKTOP not in system.statements
+    return is_owner or mode[6:8] == "rw" or is_on_the_list or (mode[3:5] == "rw" and node.group in groups)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from clparse.causes.catalogue import symptoms
 from clparse.causes.extract.sentences import Sentence
-from clparse.causes.system import Outcome, Run, System, Trust
+from clparse.causes.system import Fact, Outcome, Run, System, Trust
 from clparse.model.hardware.families import families_in
 from clparse.parse.lines import may_be_prose
 
@@ -24,12 +24,15 @@ _ABSENT = (
     rf"|\b(?:only|just) (?:\w+ ){{0,3}}?cpus?\b(?! (?:is|are) (?:used|busy))|-1001\b"
     rf"|\b(?:clinfo|rocminfo|open ?cl|rocm)\S* (?:\w+ ){{0,2}}?(?:{_NOT}|\w+n't) (?:work|run|start)"
     r"|\b(?:clinfo|rocminfo)\S* (?:\w+ )?(?:fail|error|dies)"
+    r"|\b(?:clinfo|rocminfo|open ?cl)\S* (?:\w+ ){0,3}?(?:nothing|nowhere|empty|blank|stopped working)\b"
+    r"|\b(?:vanish\w*|disappear\w*|gone|missing|absent) (?:from|in) \W?(?:clinfo|rocminfo|open ?cl)"
 )
 _CRASHES = (
     r"(?i)\bseg(?:mentation)?[ -]?fault|\bcrash(?:es|ed|ing)?\b(?! (?:file|report|log))|core dump|kernel panic"
     r"|\b(?:hangs?|hung|hanging|freez\w+|froze|locks? up)\b"
 )
 _WRONG_RESULTS = r"(?i)\b(?:wrong|incorrect|garbage|corrupt\w*) (?:results?|output|values|answers?)|miscompil"
+_EMPTY_RUSTICL = r"(?i)\brusticl\b[^.,;]{0,30}\b(?:no|0|zero|without(?: any)?) devices?\b"
 
 
 def read_complaints(sentences: Sequence[Sentence], system: System) -> None:
@@ -55,9 +58,10 @@ def read_complaints(sentences: Sequence[Sentence], system: System) -> None:
                 else None
             )
             if found and _is_a_complaint(text[: found.start()], text[found.end() :], outcome, text):
-                system.runs.append(
-                    Run(outcome, row._replace(text=text) if text in row.text else row, Trust.TOLD, summary=summary)
-                )
+                run = Run(outcome, row._replace(text=text) if text in row.text else row, Trust.TOLD, summary=summary)
+                if re.search(_EMPTY_RUSTICL, text):
+                    run.platforms["rusticl"] = Fact(False, run.row, Trust.TOLD)
+                system.runs.append(run)
 
 
 def _is_a_complaint(before: str, after: str, outcome: Outcome, sentence: str) -> bool:

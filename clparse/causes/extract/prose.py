@@ -15,7 +15,7 @@ from clparse.model.hardware.families import Clue, families_in
 
 _RELEASES: dict[Runtime, str] = {
     "rocm": (
-        r"(?i)\brocm\b(?:[ -]?(?:version|release|is|v|from|the current|to)\b:?)*[ :/-]?v?(?=[1-7]\b)"
+        r"(?i)\brocm\b(?:[ -]?(?:opencl-runtime|version|release|is|v|from|the current|to)\b:?)*[ :/-]?v?(?=[1-7]\b)"
         r"|\brocm(?=[1-7]\.\d)"
     ),
     "intel": r"(?<![\d.])(?=[12]\d\.[0-5]\d\.\d{5}\b)",
@@ -86,7 +86,9 @@ _STATEMENTS = {
     Statement.GPU_IS_PASSED_THROUGH: r"\bpass(?:ed|ing)?[ -]?(?:\w+ ){0,3}?thr(?:ough|u)|\bSR-?IOV|\bvfio",
     Statement.ANOTHER_PROGRAM_LISTS_IT: (
         r"\b(?:clinfo|hashcat|GPU-Z|Caps Viewer)\b(?: \S+){0,2}? (?:lists|shows|sees|finds|detects|works|has a tick)"
+        r"(?! (?:nothing|none|no|0|zero|only|just)\b)"
     ),
+    Statement.AWAY_FROM_THE_DESKTOP: r"\b(?:over|via|through|from|in an?) ssh\b|\bas a (?:\w+ )?service\b",
     Statement.AFTER_UNPLUGGING: (
         r"\b(?:hot.?)?unplug|\bpull(?:ing)? the eGPU|\b(?:disconnect|detach|unbind)\w* (?:the|my|an?) e?GPU"
     ),

@@ -49,9 +49,12 @@ def sentences_of(post: Post, system: System) -> list[Sentence]:
     """Return the sentences of a post, with wrapped lines joined, and a form's heading joined to its answer."""
     paragraphs: list[Sentence] = []
     length, last = 0, None
+    device_lines = {device.line for device in system.devices}
     for row in post.rows:
         # Past the start of a long post, only whole sentences are read.
         if is_in_a_log(row, system) or (length > _MOST_TEXT // 2 and not row.is_prose):
+            continue
+        if row.number in device_lines and not row.is_prose:
             continue
         is_field = is_foreign_field(row.text) and not re.search(_FIELD_OF_A_FORM, row.text.partition(":")[0])
         if row.kind is not Kind.OUTPUT or is_field or is_kernel_line(row.text) or re.match(_NOT_PROSE, row.text):

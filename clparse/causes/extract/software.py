@@ -239,13 +239,14 @@ def icd_files(post: Post, system: System) -> None:
         if not row.is_prose:
             system.icd_files[found[1]].learn(found[2] or "", row)
     for command, rows, is_closed in post.outputs_of(
-        rf"\b(?:l[sl]|tree|cat|grep|head|tail|more)\b[^|]* {_VENDORS_FOLDER}"
+        rf"\b(?:l[sl]|tree|find|cat|grep|head|tail|more)\b[^|]* {_VENDORS_FOLDER}"
     ):
         _read_vendors_folder(command, [row for row in rows if not row.is_prose], is_closed, system)
 
 
 def _read_vendors_folder(command: Row, rows: list[Row], is_closed: bool, system: System) -> None:
     whole = re.search(rf"({_VENDORS_FOLDER})(?<=vendors)/?(?:\*(?:\.icd)?)?(?: $|;)", command.heading)
+    whole = whole or re.match(r"(?:find|tree|ls -\w*R\w*) (/etc/OpenCL)(?:/vendors)?/?(?: -type f)? $", command.heading)
     libraries = [row for row in rows if re.fullmatch(r"\S+\.so[\d.]*", row.text) and ".icd:" not in row.text]
     named = re.search(r"[\w.-]+\.icd", command.heading)
     for row in libraries:

@@ -11,9 +11,13 @@ from clparse.causes.signatures import Match
 from clparse.causes.system import System, Trust
 
 _FOLDER = r"(?:/etc/OpenCL(?:/vendors)?/?|vendors (?:folder|directory))"
+# What follows the name of a file that is not there.
+_IS_ABSENT = (
+    r".? (?:\w+ ){0,2}?\W?(?:missing|absent|(?:does ?n.?t|not) exist|(?:is ?n.?t|not) (?:there|present)|no such file)"
+)
 _NO_DRIVERS = (
     rf"(?i)(?:\bno|(?:n't|not) have(?: an?y?)?|nothing in) .?{_FOLDER}"
-    rf"|{_FOLDER}.? (?:\w+ ){{0,2}}?(?:empty|missing|(?:does ?n.?t|not) exist)"
+    rf"|{_FOLDER}(?:.? (?:\w+ ){{0,2}}?empty|{_IS_ABSENT})"
 )
 _ONLY_FILES = rf"(?i)\b(?:only|just)\b(?=.*\.icd)(?=.*{_FOLDER})|{_FOLDER}.*\b(?:only|just)\b(?=.*\.icd)"
 _NO_KFD = (
@@ -21,9 +25,7 @@ _NO_KFD = (
     r"|(?:n't|not) (?:have|see|find) (?:a |the )?.?/dev/kfd|\bnothing\b[^.]{0,40}grep (?:-i )?kfd"
     r"|grep (?:-i )?kfd.? (?:\w+ ){1,2}(?:nothing|empty|no output)"
 )
-_NO_NODE = (
-    r"(?i)\b(?:no|missing) .?(/dev/(?:kfd|dri))\b|(/dev/(?:kfd|dri)).? (?:is missing|does ?n.?t exist|does not exist)"
-)
+_NO_NODE = rf"(?i)\b(?:no|missing) .?(/dev/(?:kfd|dri))\b|(/dev/(?:kfd|dri)){_IS_ABSENT}"
 _MODULE = r"(?:(?:amdgpu|rock|rocm|nvidia)[ -]dkms|dkms(?: module| package| driver)?)"
 _BUILD_FAILS = (
     rf"(?i){_MODULE}.? (?:\w+ ){{0,2}}?(?:fail(?:s|ed)? to|(?:does|did|wo|will) ?n.?t|cannot) (?:build|compile|install)"
