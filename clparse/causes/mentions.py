@@ -24,7 +24,10 @@ _REPORTS = (
     r"(?i)(?::|\b(?:get|getting|got|gives?|giving|says?|saying|shows?|showing|prints?|reports?|returns?|throws?"
     r"|complains|tells|with|see|error|message))(?=\s(?:\S+\s){0,8}\S*$)"
 )
-_SUPPOSED = r"\b(?:you|your|if|whether|unless|would|might|should|could|usually|others|people|someone|thread|e\.g)\b"
+_SUPPOSED = (
+    r"\b(?:you|your|if|whether|unless|would|might|should|could|usually|others|people|someone|thread|e\.g"
+    r"|thought|suspected|assumed)\b"
+)
 _DENIAL = r"n't\b|\b(?:no|not|never|nor|neither|without|nothing)\b"
 _CITED = r"\b(?:guide|docs?|documentation|wiki|README|FAQ|tutorial|forum|post)s? (?:says?|said|mentions?)\b"
 _DOUBTED = rf"(?i)\?|{_SUPPOSED}|{_DENIAL}|{_CITED}|\b(?:other|used to|previously|earlier|before|grep\w*|search\w*)\b"

@@ -54,8 +54,8 @@ class Reading(NamedTuple):
         is_complained_of = system.gpus and any(
             re.search(_STOPS_AT_THE_GPU, row.text) for row in self.post.rows_with("gpu") if row.is_prose
         )
-        # Trouble is told in too many ways to list, so any sentence about the writer's GPU and the stack will do.
-        is_personal = any(gpu.trust >= Trust.PAST and gpu.row.is_prose for gpu in system.gpus)
+        # Trouble is told in too many ways to list, so a sentence about the writer's GPU, or its module, will do.
+        is_personal = any((gpu.trust >= Trust.PAST and gpu.row.is_prose) or gpu.module for gpu in system.gpus)
         has_trouble = has_subject and (is_personal or re.search(_TROUBLE, self.post.lowered))
         return bool(system.icd_files or system.dkms or has_trouble or is_complained_of)
 

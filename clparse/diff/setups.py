@@ -7,8 +7,8 @@ from clparse.model import Link
 from clparse.model.facts import ReportFacts
 from clparse.model.findings import Finding
 
-# These name the link, or are recorded only where it fails.
-_NOT_STATE = ("slot", "role", "vendor", "id", "origin", "installed")
+# These only name the link.
+_NOT_STATE = ("slot", "role", "vendor", "origin")
 
 
 def setup_changes(old: ReportFacts, new: ReportFacts) -> Iterator[Finding]:
@@ -23,7 +23,8 @@ def setup_changes(old: ReportFacts, new: ReportFacts) -> Iterator[Finding]:
         yield from _changes("variable", old.variables, new.variables, "unset")
     if _was_examined(old) and _was_examined(new):
         for step in ("GPU", "driver"):
-            yield from _changes(step, _by_subject(old, step), _by_subject(new, step), "absent")
+            before, after = _by_subject(old, step), _by_subject(new, step)
+            yield from _changes(step, _states(before, after), _states(after, before), "absent")
 
 
 def _was_examined(report: ReportFacts) -> bool:
@@ -37,14 +38,19 @@ def _loading_failure(report: ReportFacts) -> str | None:
     return next((link.text.partition("\n")[0] for link in failed), None) if report.aborted else None
 
 
-def _by_subject(report: ReportFacts, step: str) -> dict[str, str]:
-    """Return the state of each link of a step: its kind, and the values that tell one state from another."""
-    return {link.subject: _state(link) for link in report.links if link.step == step and link.subject}
+def _by_subject(report: ReportFacts, step: str) -> dict[str, Link]:
+    return {link.subject: link for link in report.links if link.step == step and link.subject}
 
 
-def _state(link: Link) -> str:
-    values = sorted((name, value) for name, value in (link.values or {}).items() if name not in _NOT_STATE)
-    return ", ".join([link.kind or link.status, *(f"{name} {value}" for name, value in values)])
+def _states(links: Mapping[str, Link], others: Mapping[str, Link]) -> dict[str, str]:
+    """Return each link's kind and values. Older snapshots have fewer values, so one that a side lacks is left out."""
+    states = {}
+    for subject, link in links.items():
+        values, other = link.values or {}, others.get(subject)
+        shared = (other.values or {}) if other and other.kind == link.kind else values
+        named = (f"{name} {values[name]}" for name in sorted(values) if name in shared and name not in _NOT_STATE)
+        states[subject] = ", ".join([link.kind or link.status, *named])
+    return states
 
 
 def _changes(what: str, old: Mapping[str, str], new: Mapping[str, str], nothing: str) -> Iterator[Finding]:

@@ -692,3 +692,15 @@ def test_a_closed_node_in_a_snapshot_of_0_2_is_still_the_cause():
             )
     old = clparse.load(write("old.json", json.dumps(document)))
     assert causes(old) == [("permission-denied", "/dev/kfd belongs to group render, and the user is not in it")]
+
+
+def test_diff_compares_what_a_link_means_and_not_its_words():
+    new = live(host(None, {**WITH_POCL, "libfoo.so": None}), CPU)
+
+    def as_stored(link):
+        values = {name: value for name, value in (link.values or {}).items() if name != "library"}
+        return replace(link, text="other words", values=values)
+
+    links = [as_stored(link) if link.step == "driver" else link for link in new.environment.links]
+    old = replace(new, environment=replace(new.environment, links=links))
+    assert "setup-changed" not in [found.rule for found in clparse.compare(old, new).findings]

@@ -247,6 +247,10 @@ WATCHDOG = '"Display driver igfx stopped responding and has successfully recover
         ("{zero} // {navi} // $ find /etc/OpenCL // /etc/OpenCL/vendors/pocl.icd", "icd-missing"),
         (f"I log in via ssh. // {{zero}} // {{kaby lake}} // {ON_A_LIST}", "permission-denied"),
         (f"{{zero}} // {{kaby lake}} // {ON_A_LIST}", None),
+        ("{zero} // I have an Arc A380, and /etc/OpenCL/vendors is not empty.", None),
+        ("{zero} // I have an RX 6600. At night I thought /dev/kfd is missing.", None),
+        ("{zero} // I have a 2080 Ti. My .profile sets CUDA_VISIBLE_DEVICES=-1 for a test.", "device-hidden"),
+        ("The platform count is 0 with my RX 6600. With sudo it is listed.", "permission-denied"),
         (f"kim wrote: // {NO_PLATFORM} // lee wrote: // Run rocminfo. // kim wrote: // {DENIED}", "permission-denied"),
         (f"kim wrote: // My card is not found. // {DENIED}", "permission-denied"),
         ("{zero} // {navi} // $ pacman -Qs opencl // local/clinfo 3.0.25-1 // local/ocl-icd 2.3.3-1", "icd-missing"),
@@ -284,3 +288,8 @@ def test_an_image_s_name_shows_a_container():
 def test_a_mali_of_the_tenth_generation_needs_a_newer_mesa():
     (cause,) = triage("I have a Mali-G610 with libmali. // {zero} // $ lsmod | grep pan // panthor 118784 2").causes
     assert "Mesa 24.1" in cause.fix
+
+
+def test_the_release_that_cures_it_is_not_the_one_that_is_blamed():
+    (cause,) = triage("{zero} // I have an RX 580 and ROCm 6.1. Going back to ROCm 5.7 fixes it.").causes
+    assert "ROCm 6.1" in cause.message

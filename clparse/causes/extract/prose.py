@@ -35,7 +35,8 @@ _WITHIN = {
         r"(?i)\b(?:in|inside|within|from|under) (?:a |an |the |my |this )?(?:[\w.-]+ ){0,3}?"
         r"(?:docker|podman|lxc|container|distrobox|pod)\b|Virtualization\W{1,6}(?:Docker|LXC|Podman)|Docker Desktop"
         r"|\b(?:docker|podman) run\b[^`]*|Dockerfile|docker[- ]compose"
-        r"|--gpus[ =]all|\b(?:nvidia/(?:cuda|opencl)|nvcr\.io/[\w/-]+|rocm/[\w.-]+):[\w.]"
+        r"|--gpus[ =]all|\bkubectl exec|\b(?:k8s|kubernetes) pod"
+        r"|\b(?:nvidia/(?:cuda|opencl)|nvcr\.io/[\w/-]+|rocm/[\w.-]+):[\w.]"
     ),
     "wsl": r"(?i)\b(?:WSL ?[12]?|WLS2)\b|Windows Subsystem for Linux",
     "vm": (
@@ -54,12 +55,14 @@ _CURES = (
     r"(?:works?|working|fine|fixe[sd]|cure[sd]|solve[sd]|resolve[sd]|helps|go(?:es)? away|went away|brings? it back"
     r"|gone)"
 )
+_GOES_BACK = r"\b(?:downgrad\w+|(?:roll\w*|go\w*|went|switch\w*) back|rollback|revert\w*|pinning)\b"
 _STATEMENTS = {
     Statement.WORKS_AS_ROOT: (
         r"\b(?:works?|runs|shows up|appears|is (?:listed|detected|found|shown|there)|fine)(?: [\w']+){0,5}? "
         r"(?:with|as|under|using) .?(?:sudo|root)\b(?! (?:or|nor|either|too))"
         r"|\b(?:sudo \S*(?:clinfo|rocminfo).?|(?:with|as) (?:sudo|root),?(?: it| everything| \w+info)?) "
-        r"(?:works|does work|(?:does )?(?:lists?|shows?|finds?|sees?|detects?) (?:the|my|it|both|all)\b(?! same))"
+        r"(?:works|does work|is (?:detected|listed|found|fine)"
+        r"|(?:does )?(?:lists?|shows?|finds?|sees?|detects?) (?:the|my|it|both|all)\b(?! same))"
         r"|\bonly (?:works? )?(?:as|for|with) (?:root|sudo)\b|\b(?:needs?|requires?|have to use) (?:sudo|root)\b"
         r"|\b(?:unless|only)\b(?: [\w']+){1,8}? (?:as root|with sudo|use sudo|sudo it)\b"
     ),
@@ -69,8 +72,7 @@ _STATEMENTS = {
         r"|\b(?:works|fixed|solved|workaround)\b.{0,80}?(?:LD_LIBRARY_PATH|ld\.so\.conf|(?:full|absolute) path)"
     ),
     Statement.OLDER_RELEASE_WORKS: (
-        r"\b(?:downgrad\w+|(?:roll\w*|go\w*|went|switch\w*) back|rollback|revert\w*|pinning)\b"
-        rf"(?=.*{_COMPONENT})[^;]{{0,120}}?\b{_CURES}"
+        rf"{_GOES_BACK}(?=.*{_COMPONENT})[^;]{{0,120}}?\b{_CURES}"
         rf"|\b(?:previous|older|old|earlier|last) (?:\w+ )?(?:version|release|driver|kernel|rocm)\S* (?:\S+ ){{0,3}}?"
         r"(?:works|worked|(?:is|was) (?:fine|ok))"
         rf"|\b(?:work(?:s|ed)|was working|ran)(?: \w+){{0,3}}? (?:with|on|in|under) "
@@ -170,6 +172,9 @@ def _numbers_after(pattern: str, sentence: Sentence) -> Iterator[tuple[str, Trus
         rest = sentence.text[found.end() :]
         if moved := re.match(_MOVED, rest):
             rest, trust = rest[moved.end() :], Trust.TOLD
+        # The release that cures it is not the one that fails.
+        if re.search(_GOES_BACK, sentence.text[: found.end()], re.IGNORECASE) and re.search(rf"\b{_CURES}", rest):
+            trust = Trust.PAST
         if number := re.match(r"[\w.+-]+", rest):
             yield number[0], trust
 

@@ -11,13 +11,12 @@ from clparse.causes.signatures import Match
 from clparse.causes.system import System, Trust
 
 _FOLDER = r"(?:/etc/OpenCL(?:/vendors)?/?|vendors (?:folder|directory))"
-# What follows the name of a file that is not there.
-_IS_ABSENT = (
-    r".? (?:\w+ ){0,2}?\W?(?:missing|absent|(?:does ?n.?t|not) exist|(?:is ?n.?t|not) (?:there|present)|no such file)"
-)
+# The words between a file's name and its state, if they neither deny that state nor put it in the past.
+_IS = r".? (?:(?!(?:not|never|no|was) )\w+ ){0,2}?"
+_IS_ABSENT = rf"{_IS}\W?(?:missing|absent|(?:does ?n.?t|not) exist|(?:is ?n.?t|not) (?:there|present)|no such file)"
 _NO_DRIVERS = (
     rf"(?i)(?:\bno|(?:n't|not) have(?: an?y?)?|nothing in) .?{_FOLDER}"
-    rf"|{_FOLDER}(?:.? (?:\w+ ){{0,2}}?empty|{_IS_ABSENT})"
+    rf"|{_FOLDER}(?:{_IS}empty|{_IS_ABSENT})"
 )
 _ONLY_FILES = rf"(?i)\b(?:only|just)\b(?=.*\.icd)(?=.*{_FOLDER})|{_FOLDER}.*\b(?:only|just)\b(?=.*\.icd)"
 _NO_KFD = (
@@ -35,6 +34,10 @@ _BUILD_FAILS = (
 _NOT_LOADED = r"(?i)\b(?:ROCk|amdgpu) (?:kernel )?(?:module|driver) (?:is ?n.?t|is not|not|does not|doesn't) load"
 _ON_NOUVEAU = (
     r"(?i)\b(?:uses?|using|on|with|runs?|running|(?:driver|in use)(?: is|:)) (?:the )?(?:open[ -]source )?nouveau\b"
+)
+_IS_SET = (
+    r"\b(?:I(?:'ve| have)? (?:set|export|exported|have|use)|[Mm]y \S+ (?:has|sets|contains|exports)) \W?(?:export )?"
+    rf"({VARIABLES})=([\w,/.-]*)"
 )
 _NOMODESET = r"(?i)\b(?:with|added|use|using|have|has|set|put) \W?nomodeset\b"
 _IS_UNDONE = r"(?i)\b(?:remov|without|tried|undid|used to|had to|during|installer)"
@@ -54,9 +57,7 @@ def read_told_setup(sentences: Sequence[Sentence], system: System) -> None:
             system.nodes["/dev/kfd"].error.learn(NO_SUCH_FILE, row, Trust.TOLD)
         for found, _ in sentence.stated(_NO_NODE):
             system.nodes[found[1] or found[2]].error.learn(NO_SUCH_FILE, row, Trust.TOLD)
-        for found, _ in sentence.stated(
-            rf"\bI(?:'ve| have)? (?:set|export|exported|have|use) \W?({VARIABLES})=([\w,/.-]*)"
-        ):
+        for found, _ in sentence.stated(_IS_SET):
             system.variables[found[1]].learn(found[2].rstrip(".,"), row, Trust.TOLD)
         if any(trust is Trust.TOLD for _, trust in sentence.stated(_ON_NOUVEAU)):
             system.modules["nouveau"].learn(True, row, Trust.TOLD)
