@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from clparse.api.matrix import Matrix
     from clparse.policy import Policy
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Cause",
     "ClparseError",
