@@ -8,7 +8,6 @@ from clparse.check.rules import RULES as CHECK_RULES
 from clparse.diff import Comparison
 from clparse.diff.own_kernels import not_run
 from clparse.diff.rules import RULES as DIFF_RULES
-from clparse.live.user_kernels import by_check
 from clparse.model.errors import ClparseError
 from clparse.model.facts import Extent, ReportFacts
 from clparse.model.findings import Finding, Result
@@ -22,7 +21,7 @@ def judge_comparison(comparison: Comparison, policy: Policy) -> Result:
     old, new = comparison.old, comparison.new
     findings = comparison.findings(policy.tolerances)
     # A log of clinfo's cannot have run the policy's kernels, and is not expected to.
-    named_kernels = by_check(policy.kernels) if new.is_live else {}
+    named_kernels = _kernel_checks(policy) if new.is_live else []
     recorded_kernels = old.own_kernels | new.own_kernels
     if new.devices:
         findings += [not_run(name) for name in named_kernels if name not in recorded_kernels]
@@ -52,3 +51,10 @@ def _judged_together(reports: Sequence[ReportFacts]) -> Iterator[list[ReportFact
     fragments = [report for report in reports if report.extent is Extent.FRAGMENT]
     if fragments or not reports:
         yield fragments
+
+
+def _kernel_checks(policy: Policy) -> list[str]:
+    """Return the id of the check for each of the policy's kernel files."""
+    from clparse.live.user_kernels import by_check  # it loads msgspec, which a diff of two logs does not need
+
+    return list(by_check(policy.kernels))
