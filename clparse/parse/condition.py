@@ -39,9 +39,7 @@ class Condition:
         text = page.text[page.starts[self.rows.start] : page.starts[self.nearby_rows.stop]]
         self.has_lost_underscores = forms.has_lost_underscores(text)
         self.is_exact = self._keeps_its_lines() and not (
-            self.tails.are_seen
-            or self.has_lost_underscores
-            or any(self._is_altered(entry) for entry in self.valued if entry.label.shape.tail)
+            self.tails.are_seen or self.has_lost_underscores or any(self._is_altered(entry) for entry in self.valued)
         )
 
     def _keeps_its_lines(self) -> bool:
@@ -55,10 +53,13 @@ class Condition:
 
     def _is_altered(self, entry: Entry) -> bool:
         """Return True for traces that leave the columns unharmed. A name may be anything, so it shows none."""
-        if entry.is_a_name:
+        shape = entry.label.shape
+        if not (shape.tail or shape.open_ended) or entry.is_a_name:
             return False
-        tail, printed = entry.label.shape.tail, self.page.text[entry.value_start : entry.end]
-        return "_cl_" in printed.replace("__cl_", "") if tail == "extensions" else forms.is_rewritten(printed)
+        printed = self.page.text[entry.value_start : entry.end]
+        if shape.tail == "extensions":
+            return "_cl_" in printed.replace("__cl_", "")
+        return forms.is_rewritten(printed) if shape.tail else forms.is_respelt(printed)
 
     def _stray_rows(self) -> Iterator[int]:
         """Yield the rows among the entries that are neither an unknown label with its value, nor of a known kind."""

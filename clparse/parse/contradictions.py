@@ -3,7 +3,8 @@
 from clparse.model.properties import PROPERTIES
 from clparse.model.properties.extensions import LONGEST_IN_A_WINDOW
 from clparse.model.properties.values import members
-from clparse.parse.draft import CLIPPED, DISAGREES, FILTERED, OPEN, Block, Draft
+from clparse.parse.draft import CLIPPED, DISAGREES, FILTERED, ODD, OPEN, Block, Draft
+from clparse.parse.forms import is_plain_value
 
 _FLOAT_FLAGS = {"CL_DEVICE_HALF_FP_CONFIG", "CL_DEVICE_SINGLE_FP_CONFIG", "CL_DEVICE_DOUBLE_FP_CONFIG"}
 
@@ -56,6 +57,14 @@ def _lacks_its_doubles(block: Block, listed: list[str]) -> bool:
     else:
         has_doubles = bool(block.values.get("CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE"))
     return has_doubles and not any("fp64" in each for each in listed)
+
+
+def doubt_odd_platform_names(draft: Draft) -> None:
+    """Doubt a platform's name that is not plain. Some tools give it a device's label, which allows more signs."""
+    for platform in draft.platforms:
+        name = platform.values.get("CL_PLATFORM_NAME")
+        if isinstance(name, str) and not is_plain_value("CL_PLATFORM_NAME", name):
+            platform.doubts.setdefault("CL_PLATFORM_NAME", ODD)
 
 
 def doubt_unrepeated_names(draft: Draft) -> None:

@@ -19,6 +19,9 @@ _EXTENSION = re.compile(
 )
 # What a web page, a chat or a typesetter makes of a text, with its columns unharmed.
 _REWRITTEN = re.compile(r"&#?\w+;|%[0-9A-F]{2}|://|<\w+>|[\u2010-\u201f\u2212\ufb00-\ufb04]")
+# The specification fixes how a version and a Khronos extension's name begin, so no driver spells them otherwise.
+# A log that is all in one letter case is still read.
+_RESPELT = re.compile(r"^(?!OpenCL|opencl|OPENCL)\W*(?i:opencl\W*(?:c\W*)?\d)|\b(?!cl_khr_|CL_KHR_)(?i:cl_khr_)")
 # These platforms have one name each, so anything more or less is the carrier's doing.
 _PLATFORM_NAMES = (
     *("AMD Accelerated Parallel Processing", "ARM Platform", "Clover", "Intel(R) OpenCL Graphics", "NVIDIA CUDA"),
@@ -32,7 +35,8 @@ _PACKED = re.compile(r"0x([0-9a-f]+)\s\((\d+)\.(\d+)\.(\d+)\)")
 @memoized
 def _is_plain_text(text: str) -> bool:
     """Return True if a name or a version has only the characters that drivers use, and closes its brackets."""
-    return is_balanced(text) and bool(_PLAIN_TEXT.fullmatch(text)) and not (_LEFT_OVER.search(text) or is_prose(text))
+    is_odd = _LEFT_OVER.search(text) or is_prose(text) or is_respelt(text)
+    return is_balanced(text) and bool(_PLAIN_TEXT.fullmatch(text)) and not is_odd
 
 
 def is_plain_value(name: str, text: str) -> bool:
@@ -47,8 +51,14 @@ def is_balanced(text: str) -> bool:
 
 @memoized
 def is_rewritten(text: str) -> bool:
-    """Return True if a text has escapes, links, placeholders or typographic characters."""
-    return bool(_REWRITTEN.search(text))
+    """Return True if a text has escapes, links, placeholders, typographic characters or a respelt word."""
+    return bool(_REWRITTEN.search(text)) or is_respelt(text)
+
+
+@memoized
+def is_respelt(text: str) -> bool:
+    """Return True if a word that the specification fixes is in another mix of cases, or a sign precedes it."""
+    return bool(_RESPELT.search(text))
 
 
 def is_well_known_platform(name: str) -> bool:
@@ -73,7 +83,9 @@ def is_extension_name(word: str) -> bool:
 
 
 def has_odd_members(name: str, value: Value | None) -> bool:
-    """Return True for a list of extensions or features with a member that has not the form of one."""
+    """Return True for a list of extensions, features or versions with a member that has not the form of one."""
+    if value and name.endswith("_C_ALL_VERSIONS"):
+        return any(map(is_respelt, members(PROPERTIES[name], value)))
     is_of_names = re.search("_EXTENSIONS|_C_FEATURES", name)
     return bool(value and is_of_names and not all(map(is_extension_name, members(PROPERTIES[name], value))))
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from clparse.model import Device, Omission, OmissionKind, Platform, Report
 from clparse.model.properties import PROPERTIES, Value
-from clparse.parse.contradictions import doubt_contradictions, doubt_unrepeated_names
+from clparse.parse.contradictions import doubt_contradictions, doubt_odd_platform_names, doubt_unrepeated_names
 from clparse.parse.dialects import Dialect, Label
 from clparse.parse.dialects.quirks import QUIRKS
 from clparse.parse.draft import FILTERED, MERGED, MISSHAPEN, OPEN, Block, Doubt, Draft
@@ -59,6 +59,7 @@ class _Settlement:
             self._add_doubts(block)
         if not draft.is_exact:
             doubt_unrepeated_names(draft)
+            doubt_odd_platform_names(draft)
 
     def report(self) -> Report:
         draft = self._draft

@@ -319,3 +319,28 @@ def test_doubles_that_are_lost_from_the_middle_of_a_short_list_fail():
 
     old, middle, end = log("cl_khr_icd cl_khr_fp64 cl_khr_fp16"), log("cl_khr_icd cl_khr_fp16"), log("cl_khr_icd")
     assert [clparse.compare(old, new).verdict for new in (middle, end)] == ["fail", "inconclusive"]
+
+
+@pytest.mark.parametrize(
+    ("log", "word", "respelt"),
+    [
+        (H100_JSON, '"OpenCL ', '"?OpenCL '),
+        (H100_JSON, '"OpenCL ', '"Opencl '),
+        (H100, f"\n{' ' * 50}cl_", f"\n{' ' * 50}Cl_"),
+    ],
+)
+def test_a_respelt_word_of_the_specification_is_unknown_though_the_layout_is_kept(log, word, respelt):
+    assert word in text_of(log)
+    found = reports_of(text_of(log).replace(word, respelt))
+    assert found[0].devices[0].properties["CL_DEVICE_MAX_COMPUTE_UNITS"] == 132
+    assert wrong_values(found, [clean(log)]) == []
+    assert false_findings(found, clean(log)) == []
+
+
+@pytest.mark.parametrize(("name", "expected"), [("Intel(R) OpenCL", "Intel(R) OpenCL"), ("Intel\xae OpenCL", None)])
+def test_a_platform_that_shares_its_label_with_devices_has_a_plain_name(name, expected):
+    found = report(
+        f"Platform #0\nName: {name}\nVersion: OpenCL 3.0\n\nDevice #0\nName: Xeon\xae\nType: CPU\nVersion: OpenCL 3.0\n"
+    )
+    assert found.platforms[0].properties.get("CL_PLATFORM_NAME") == expected
+    assert found.devices[0].properties["CL_DEVICE_NAME"] == "Xeon\xae"
