@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import clparse
@@ -40,6 +41,18 @@ def edited(name, changes=(), text=None):
 def report(text, name="log.txt"):
     (single,) = clparse.loads(text, name=name)
     return single
+
+
+@cache
+def clean(log):
+    return report(text_of(log))
+
+
+def reports_of(text):
+    try:
+        return clparse.loads(text)
+    except clparse.ClparseError:
+        return []
 
 
 def device(text):

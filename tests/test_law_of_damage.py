@@ -6,11 +6,10 @@ CLPARSE_ROUNDS runs more trials than CI does.
 import os
 import random
 import re
-from functools import cache
 
 import pytest
 from damage import DAMAGES
-from support import report, text_of
+from support import clean, report, reports_of, text_of
 
 import clparse
 from clparse.fleet.nodes import Node, Output
@@ -35,18 +34,6 @@ LOGS = [
 ]
 REQUIREMENTS = ["fp64", "not fp16 and images", "CL_DEVICE_GLOBAL_MEM_SIZE>=1GiB", "cl_khr_int64_base_atomics"]
 SHOWN = ("type", "driver", "opencl", "memory", "cores", "fp64", "fp16", "images")
-
-
-@cache
-def clean(log):
-    return report(text_of(log))
-
-
-def reports_of(text):
-    try:
-        return clparse.loads(text)
-    except clparse.ClparseError:
-        return []
 
 
 def diff_faults(whole, damaged):

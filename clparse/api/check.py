@@ -56,8 +56,9 @@ def _check_this_machine(command: str, report: Report, policy: Policy, anonymous:
     """Diagnose the real report, and only then hide what is private."""
     from clparse.live.privacy import PrivateNames, without_uuids
 
-    reading = read_reports([policy.view(report)])
-    result, machine = check_reports([policy.view(report)], policy, reading), describe(reading.system)
+    reports = [policy.view(report)]
+    reading = read_reports(reports)
+    result, machine = check_reports(reports, policy, reading), describe(reading.system)
     if anonymous:
         result, report, machine = without_uuids(result), without_uuids(report), without_uuids(machine)
     names = PrivateNames.of_this_machine([report])

@@ -110,7 +110,7 @@ def why_not_replace(path: Path, report: Report) -> str | None:
         return "one of your kernels does not build"
     if not report.devices:
         return "no device was found"
-    if any(link.status == "fault" and link.step in ("driver", "variable", "cache") for link in facts.links):
+    if facts.driver_faults:
         return "a registered driver does not work"
     return _lost_since(path, facts)
 
@@ -118,13 +118,13 @@ def why_not_replace(path: Path, report: Report) -> str | None:
 def _lost_since(path: Path, report: ReportFacts) -> str | None:
     """Name a device of the stored baseline that is gone or builds no kernel: its driver may load and yet be broken."""
     try:
-        stored = reports_of(parse(str(path), Caller())[1])[0]
+        stored = ReportFacts(reports_of(parse(str(path), Caller())[1])[0])
     except ClparseError:
         return None  # the file is no baseline
-    for found in compare_reports(ReportFacts(stored), report, Policy()).findings:
+    for found in compare_reports(stored, report, Policy()).findings:
         if found.rule == "device-removed":
             return f"{found.device}, which it holds, is gone"
         if found.rule == "kernel-build-failed":
             return f"{found.device} no longer builds kernels"
-    dropped = ReportFacts(stored).own_kernels - report.own_kernels
+    dropped = stored.own_kernels - report.own_kernels
     return f"it holds {min(dropped)}, which this run lacks" if dropped else None

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from clparse.model.findings import Finding, Rule
+from clparse.model.findings import CHECK_UNCONFIRMED, Finding, Rule
 
 _ROCM = "https://github.com/ROCm/legacy-rocm-build/issues/"
 _INTEL = "https://github.com/intel/compute-runtime/issues/"
@@ -146,14 +146,7 @@ _RULES = [
         "Stop what is using it, or reload the driver.",
         _SPEC,
     ),
-    Rule(
-        "check-unconfirmed",
-        "warning",
-        "A short `--timeout` or a `ulimit` may have stopped a check. The verdict is inconclusive.",
-        "A sound driver would be stopped too.",
-        "Run it again without that limit.",
-        inconclusive=True,
-    ),
+    CHECK_UNCONFIRMED,
     Rule(
         "validation-failed",
         "error",

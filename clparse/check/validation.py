@@ -9,7 +9,7 @@ from clparse.live.checks.demands import with_demand
 from clparse.model import Validation
 from clparse.model.defects import Defect, Grade, worst_first
 from clparse.model.facts import DeviceFacts
-from clparse.model.findings import Finding, at_its_errors
+from clparse.model.findings import Finding, at_its_errors, not_tested
 from clparse.model.hardware.capabilities import builds_kernels
 
 _RULES: dict[Grade, str] = {
@@ -38,7 +38,7 @@ def validation_findings(device: DeviceFacts) -> Iterator[Finding]:
     defects: list[tuple[Defect, str]] = []
     for name, outcome in device.validation.items():
         if outcome.limit:
-            message = f"{name} was not tested under {outcome.limit}: {outcome.detail}"
+            message = not_tested(name, outcome)
             yield diagnosis("check-unconfirmed", message, kind="unknown", item=name)
         elif outcome.has_failed and outcome.program:
             yield _user_kernel_finding(name, outcome)

@@ -11,6 +11,7 @@ from clparse.cli import options
 from clparse.cli.live_options import Anonymous, LiveOptions, takes_live_options
 from clparse.cli.output import CommandLine, check_target, has_colour, print_aside, print_pieces, warn, write_pieces
 from clparse.model import Report
+from clparse.model.facts import ReportFacts
 from clparse.model.findings import SEVERITIES, Verdict, one_for_each_defect
 
 
@@ -92,7 +93,6 @@ def _summary(report: Report, *, colour: bool = False) -> str:
 def _faults(report: Report) -> Iterator[str]:
     """Yield a line for each crash, each defect, each check that was stopped, and each compiler error, worst first."""
     from clparse.check.validation import validation_findings
-    from clparse.model.facts import ReportFacts
     from clparse.model.hardware.capabilities import build_error, builds_kernels
 
     yield from (message.text for message in report.messages)
@@ -107,8 +107,7 @@ def _faults(report: Report) -> Iterator[str]:
 
 def _skipped_drivers(report: Report) -> list[str]:
     """Name the drivers that the loader passes over in silence, whose devices the report therefore lacks."""
-    links = (report.environment and report.environment.links) or []
-    broken = [link for link in links if link.step in ("driver", "variable", "cache") and link.status == "fault"]
+    broken = ReportFacts(report).driver_faults
     return [f"{link.text.splitlines()[0]}; `clparse doctor` says more" for link in broken]
 
 

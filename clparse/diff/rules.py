@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from clparse.model.findings import Finding, Kind, Rule
+from clparse.model.findings import CHECK_UNCONFIRMED, Finding, Kind, Rule
 from clparse.model.hardware.capabilities import CAPABILITIES
 from clparse.model.properties import TOPICS
 
@@ -211,14 +211,7 @@ _RULES = [
         "It is no regression, but nothing is known of this kernel on either driver.",
         notable=True,
     ),
-    Rule(
-        "check-unconfirmed",
-        "warning",
-        "A short `--timeout` or a `ulimit` may have stopped a check. The verdict is inconclusive.",
-        "A sound driver would be stopped too.",
-        "Run it again without that limit.",
-        inconclusive=True,
-    ),
+    CHECK_UNCONFIRMED,
     Rule(
         "cl-std-lost",
         "note",

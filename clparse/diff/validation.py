@@ -7,7 +7,7 @@ from clparse.diff.rules import finding
 from clparse.model import Validation
 from clparse.model.defects import Defect, worst_first
 from clparse.model.facts import DeviceFacts
-from clparse.model.findings import Finding, Kind
+from clparse.model.findings import Finding, Kind, not_tested
 from clparse.model.hardware.capabilities import builds_kernels
 
 _MOST_NAMED = 3
@@ -45,7 +45,7 @@ def check_findings(name: str, before: Validation | None, after: Validation) -> I
 
 def stopped_by_a_limit(name: str, outcome: Validation) -> Finding:
     """Return the finding for a check that the user's own limit may have stopped."""
-    message = f"{name} was not tested under {outcome.limit}: {outcome.detail}"
+    message = not_tested(name, outcome)
     return finding("check-unconfirmed", "unknown", message, item=name, new=outcome.status)
 
 

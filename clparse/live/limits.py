@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from clparse.live.shortages import tight_limit
-from clparse.model import Device, Report, Validation
+from clparse.model import Device, Report, Validation, map_devices
 
 
 def with_timeouts_excused(report: Report, fair_seconds: float) -> Report:
@@ -35,4 +35,4 @@ def _marked(report: Report, limit: str, may_be_stopped: Callable[[Validation], b
         }
         return replace(device, validation=validation)
 
-    return replace(report, platforms=[replace(each, devices=[*map(mark, each.devices)]) for each in report.platforms])
+    return map_devices(report, mark)

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 
-from clparse.model import Report, Source
+from clparse.model import Report, Source, map_devices
 from clparse.model.findings import Location
 from clparse.model.programs import CompilerError, Program
 
@@ -87,11 +87,7 @@ class PrivateNames:
 def without_uuids(value: T) -> T:
     """Return a report or a result without the UUIDs of devices, as properties or in any text."""
     if isinstance(value, Report):
-        platforms = [
-            replace(each, devices=[device.without(_UUID_PROPERTIES) for device in each.devices])
-            for each in value.platforms
-        ]
-        value = replace(value, platforms=platforms)
+        value = cast(T, map_devices(value, lambda device: device.without(_UUID_PROPERTIES)))
     return _rewritten(value, lambda text: _UUID.sub("$UUID", text))
 
 

@@ -1,6 +1,6 @@
 """The one schema that every log and live driver is read into."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
@@ -246,3 +246,9 @@ class Report:
     def __repr__(self) -> str:
         name, state = self.source.host or self.source.name, "" if self.complete else ", incomplete"
         return f"<Report {name!r}: {counted(len(self.devices), 'device')}{state}>"
+
+
+def map_devices(report: Report, change: Callable[[Device], Device]) -> Report:
+    """Return a copy of a report with each device replaced by what `change` makes of it."""
+    platforms = [replace(each, devices=list(map(change, each.devices))) for each in report.platforms]
+    return replace(report, platforms=platforms)

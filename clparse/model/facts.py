@@ -5,7 +5,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
-from clparse.model import Device, Platform, Queries, Remark, Report, Source
+from clparse.model import Device, Link, Platform, Queries, Remark, Report, Source
 from clparse.model.findings import Location
 from clparse.model.links import stderr_of
 from clparse.model.properties import CONSTANTS, Value, describe
@@ -207,6 +207,11 @@ class ReportFacts:
         if self._report.complete:
             return Extent.WHOLE
         return Extent.FRAGMENT if self._report.platform_count is None else Extent.STARTED
+
+    @property
+    def driver_faults(self) -> list[Link]:
+        """The links at which a registered driver fails: it does not load, is hidden, or cannot write its cache."""
+        return [link for link in self.links if link.status == "fault" and link.step in ("driver", "variable", "cache")]
 
     @property
     def own_kernels(self) -> set[str]:

@@ -33,6 +33,17 @@ class Rule(NamedTuple):
     priority: int = 0  # within one severity, the highest is listed first
 
 
+# A rule of both `diff` and `check`.
+CHECK_UNCONFIRMED = Rule(
+    "check-unconfirmed",
+    "warning",
+    "A short `--timeout` or a `ulimit` may have stopped a check. The verdict is inconclusive.",
+    "A sound driver would be stopped too.",
+    "Run it again without that limit.",
+    inconclusive=True,
+)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Location:
     """A line of one of the user's files, or the whole file."""
@@ -119,6 +130,11 @@ class Result:
         first = f", first {self.findings[0].rule}" if self.findings else ""
         cause = f"; cause {self.causes[0].id}" if self.causes else ""
         return f"<Result {self.verdict}: {counted(len(self.findings), 'finding')}{first}{cause}>"
+
+
+def not_tested(name: str, outcome: Validation) -> str:
+    """Return the message for a check that the user's own limit may have stopped."""
+    return f"{name} was not tested under {outcome.limit}: {outcome.detail}"
 
 
 def steps_as_advice(commands: list[str]) -> str:

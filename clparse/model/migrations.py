@@ -7,7 +7,7 @@ The messages that are matched here are those of the released versions, and never
 import re
 from dataclasses import replace
 
-from clparse.model import Device, Failure, Link, Report
+from clparse.model import Device, Failure, Link, Report, map_devices
 from clparse.model.links import recognised
 from clparse.model.old_validation import with_graded_checks
 
@@ -60,5 +60,4 @@ def _without_impossible_rates(report: Report) -> Report:
         notes.append(f"{device.name}: its timer was wrong, so these rates are not compared: {device.benchmark}")
         return replace(device, benchmark=None)
 
-    platforms = [replace(each, devices=list(map(mended, each.devices))) for each in report.platforms]
-    return replace(report, platforms=platforms, notes=notes)
+    return replace(map_devices(report, mended), notes=notes)

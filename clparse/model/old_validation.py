@@ -9,7 +9,7 @@ import struct
 from collections.abc import Iterator
 from dataclasses import replace
 
-from clparse.model import Device, Report, Validation
+from clparse.model import Device, Report, Validation, map_devices
 from clparse.model.defects import Defect, DefectKind, Grade, built_in_of, merge
 from clparse.model.properties.values import version_in
 
@@ -44,8 +44,7 @@ def with_graded_checks(report: Report) -> Report:
             validation[name] = _graded(name, outcome, version)
         return replace(device, validation=validation)
 
-    platforms = [replace(each, devices=list(map(graded, each.devices))) for each in report.platforms]
-    return replace(report, platforms=platforms, notes=notes)
+    return replace(map_devices(report, graded), notes=notes)
 
 
 def _graded(name: str, outcome: Validation, version: tuple[int, int]) -> Validation:

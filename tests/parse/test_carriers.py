@@ -5,12 +5,11 @@ import json
 import os
 import random
 import re
-from functools import cache
 
 import pytest
 from carriers import CARRIERS, collapsed, cropped, in_records
 from damage import DAMAGES
-from support import H100, H100_AMD, POCL, column, device, report, rules, text_of, values
+from support import H100, H100_AMD, POCL, clean, column, device, report, reports_of, rules, text_of, values
 
 import clparse
 
@@ -19,18 +18,6 @@ MULTI_AMD, CUDA, OLD_POCL = "multi-platform/amd.txt", "nvidia-h100/devicequery.t
 LOGS = [H100, MULTI_AMD, CUDA, OLD_POCL, "pocl-3.1/raw.txt"]
 H100_JSON, CLOVER = "nvidia-h100/clinfo.json", "clover-22.3.6/amd.txt"
 EXTENSIONS = "CL_DEVICE_EXTENSIONS"
-
-
-@cache
-def clean(log):
-    return report(text_of(log))
-
-
-def reports_of(text):
-    try:
-        return clparse.loads(text)
-    except clparse.ClparseError:
-        return []
 
 
 def each_line(change, text):
