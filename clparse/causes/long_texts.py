@@ -58,9 +58,14 @@ def _merged(lines: dict[int, str], others: Iterable[Iterable[tuple[int, str]]]) 
 
 
 def _lines_and_shapes(text: str) -> Iterator[tuple[str, int]]:
-    start = 0
-    while start <= len(text):
-        end = text.find("\n", start + _CHUNK)
-        chunk = text[start:] if end < 0 else text[start:end]
+    for chunk in chunks_of(text):
         yield from zip(chunk.split("\n"), map(hash, chunk.translate(_WITHOUT_NUMBERS).split("\n")), strict=True)
-        start += len(chunk) + 1
+
+
+def chunks_of(text: str) -> Iterator[str]:
+    """Yield a text in parts that are small enough to split into lines. The newline between two parts is in neither."""
+    start = 0
+    while (end := text.find("\n", start + _CHUNK)) >= 0:
+        yield text[start:end]
+        start = end + 1
+    yield text[start:]

@@ -10,7 +10,6 @@ from pathlib import Path
 from clparse.fleet.nodes import Fleet, Node, is_fleet, no_log_error
 from clparse.fleet.progress import Show, show_nothing, with_progress
 from clparse.fleet.reading import nodes_in
-from clparse.fleet.split.failures import is_failure
 from clparse.model.errors import ClparseError
 from clparse.model.file_names import display_name
 from clparse.model.host_names import natural_order
@@ -97,6 +96,8 @@ def read_fleet(
 
 def _why_lost(text: str) -> str | None:
     """Return why a file has no log, if it is what `ssh HOST clinfo > HOST.txt` leaves of a lost node."""
+    from clparse.fleet.split.failures import is_failure  # a log needs none of the splitting
+
     lines = text[:4000].strip().splitlines()
     reason = next(filter(is_failure, lines[:5]), None) if lines else "its file is empty"
     return reason and reason.strip()[:200]

@@ -1,7 +1,9 @@
 """Makes nodes of a text that many machines printed: parses each one's lines, and decides how its last run ended."""
 
+from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, islice
 from typing import NamedTuple
 
 from clparse.causes.doctor_output import find_doctor_runs
@@ -9,6 +11,7 @@ from clparse.fleet.nodes import Node, Output
 from clparse.fleet.progress import Show, with_progress
 from clparse.fleet.split.decoding import decoded_lines
 from clparse.fleet.split.failures import LAST_LINES, LONGEST_REASON, is_failed_run, never_started
+from clparse.fleet.split.lines import Lines, lines_of
 from clparse.fleet.split.node_texts import NodeText, SplitText, from_ansibles_tree, split
 from clparse.fleet.split.silent import NO_ANSWER
 from clparse.model import Remark, Report, Source
@@ -45,7 +48,7 @@ def nodes_of_a_fleet(text: str, name: str, show: Show) -> list[Node]:
 
 def _renumbered(node: Node, numbers: Sequence[int]) -> Node:
     """Return a node of a decoded text with the file's line numbers."""
-    own = numbers if node.numbers is None else [numbers[number - 1] for number in node.numbers]
+    own = numbers if node.numbers is None else array("I", (numbers[number - 1] for number in node.numbers))
     return replace(node, numbers=own, named_at=node.named_at and numbers[node.named_at - 1])
 
 
@@ -55,7 +58,7 @@ def _nodes(parts: SplitText, text: str, name: str, show: Show) -> list[Node]:
     outputs = {own: Output(own, _reports(own)) for own in texts}
     most_logs = max((len(output.reports) for output in outputs.values()), default=0)
     nodes = [_node(each, name, outputs[each.text], most_logs, parts.is_filtered) for each in parts.nodes]
-    if untagged := find_reports(parts.rest, name):
+    if parts.rest and (untagged := find_reports(parts.rest, name)):
         # A post may quote a launcher that failed, beside one machine's log.
         if not (most_logs or _are_of_one_run(parts, untagged)):
             return []
@@ -70,12 +73,10 @@ def _nodes(parts: SplitText, text: str, name: str, show: Show) -> list[Node]:
 def _are_of_one_run(parts: SplitText, untagged: list[Report]) -> bool:
     """Return True if no command or prose stands between some node's failure and the nearest untagged log."""
     edges = [line or 0 for each in untagged for line in (each.source.first_line, each.source.last_line)]
-    rest = parts.rest.split("\n")
     for node in parts.nodes[:_ENOUGH_NODES]:
         start, end = sorted((node.named_at, min(edges, key=lambda edge: abs(edge - node.named_at))))
-        if not any(
-            is_prompt(line) or is_first_person(line) or line.startswith(FENCE) for line in rest[start : end - 1]
-        ):
+        between = filter(None, islice(lines_of(parts.rest), start, max(end - 1, 0)))
+        if not any(is_prompt(line) or is_first_person(line) or line.startswith(FENCE) for line in between):
             return True
     return False
 
@@ -93,8 +94,9 @@ def _node(own: NodeText, file: str, output: Output, most_logs: int, is_filtered:
     for failed in _failed_runs(own):
         if failed.line > start and (failed.never_started or has_fewer_logs):
             return replace(node, lost=f"in a later run, {failed.reason}"[:LONGEST_REASON], named_at=failed.line)
-    node = replace(node, complaint=complaint)
-    ending = _bad_ending(own, output.reports[-1], start, is_filtered)
+    if not own.complaints:
+        return node
+    node, ending = replace(node, complaint=complaint), _bad_ending(own, output.reports[-1], start, is_filtered)
     return _aborted(node, own, ending) if ending else node
 
 
@@ -113,10 +115,10 @@ def _failed_runs(own: NodeText) -> Iterator[_FailedRun]:
 
 def _bad_ending(own: NodeText, report: Report, start: int, is_filtered: bool) -> Remark | None:
     """Return a launcher's complaint about the run that printed a report, where the report itself shows no fault."""
-    facts = ReportFacts(report) if own.complaints else None
-    if not facts or facts.aborted or facts.found_nothing or facts.extent is Extent.STARTED or facts.is_live:
+    facts = ReportFacts(report)
+    if facts.aborted or facts.found_nothing or facts.extent is Extent.STARTED or facts.is_live:
         return None
-    after = own.text.split("\n")[report.source.last_line :]
+    after = Lines(islice(enumerate(lines_of(own.text)), report.source.last_line, None))
     ran_something_else = any(line.strip() and not _may_end_a_run(line) for line in after)
     for number, reason in own.complaints:
         has_crashed = is_crash(reason) and (number >= start or own.is_gathered) and not any(map(is_prompt, after))
@@ -136,7 +138,7 @@ def _aborted(node: Node, own: NodeText, ending: Remark) -> Node:
     aborted = replace(last, complete=False, aborted=replace(ending, line=len(own.numbers) + 1))
     text = own.text.removesuffix("\n")
     output = Output(f"{text}\n{ending.text}\n", [*earlier, aborted])
-    return replace(node, output=output, numbers=[*own.numbers, ending.line or 0])
+    return replace(node, output=output, numbers=array("I", chain(own.numbers, [ending.line or 0])))
 
 
 def _reports(text: str) -> list[Report]:
@@ -145,7 +147,7 @@ def _reports(text: str) -> list[Report]:
         reports = logs_in(text, "") or [run.report for run in find_doctor_runs(text, "")]
     except ClparseError:
         return []
-    if not reports or reports[-1].environment:
+    if not reports or reports[-1].complete or reports[-1].environment:
         return reports
     report = ReportFacts(reports[-1])
     if report.extent is not Extent.STARTED or report.gaps or _stops_after_its_devices(report):
@@ -157,7 +159,7 @@ def _reports(text: str) -> list[Report]:
     if is_in_doubt or not last:
         # A mark would only hide the width at which the log may be cropped.
         return reports
-    lines = text.split("\n")
+    lines = text.split("\n", last)
     lines[last - 1] += "\u2026"
     return logs_in("\n".join(lines), "")
 

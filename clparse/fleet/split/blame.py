@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
-from clparse.fleet.split.detection import begins_a_log, leading_label
+from clparse.fleet.split.detection import begins_a_log, leading_labels
 from clparse.fleet.split.failures import Complaint, blames, is_program_failure, sounds_like_a_failure
+from clparse.fleet.split.lines import Lines
 from clparse.fleet.split.names import family, is_no_host
 from clparse.fleet.split.streams import SortedLines, Stream
 from clparse.parse.lines import is_driver_message, is_first_person, is_prompt, may_be_prose
@@ -16,7 +18,7 @@ _MENTIONED_RANK = re.compile(r"(?i)(?<![a-z])(?:rank|task)\W{1,3}(\d+)\b")
 _WORD = re.compile(r"\w++(?:[.-]\w++)*+")
 
 
-def assign_complaints(lines: SortedLines, others: Sequence[Line]) -> None:
+def assign_complaints(lines: SortedLines, others: Lines) -> None:
     """Add the launchers' complaints to their streams, and the `others` lines that say that a node failed.
 
     A node that only such a line names gets a stream of its own.
@@ -32,7 +34,9 @@ def assign_complaints(lines: SortedLines, others: Sequence[Line]) -> None:
         return f"{rank[1] if rank else 'rank'}{ranks}"
 
     # One machine's owner may quote ssh too, but a loop over hosts prints several logs.
-    starts = sum(begins_a_log(leading_label(line)) for _, line in (*lines.untagged, *lines.far_away))
+    starts = sum(
+        begins_a_log(label) for each in (lines.untagged, lines.far_away) for label in leading_labels(each.text)
+    )
     unnamed: list[Line] = []
     for number, complaint in lines.complaints:
         if name := name_of(complaint):
@@ -43,13 +47,13 @@ def assign_complaints(lines: SortedLines, others: Sequence[Line]) -> None:
             unnamed.append((number, complaint.reason))
     if logs:
         names = {stream.name for stream in logs}
-        for number, line in others:
+        for number, line in others.numbered():
             if blamed := _blamed(line.strip()[:400], names, families, rank[1] if rank else None):
                 lines.stream_named(blamed, number).complaints.append((number, line.strip()))
-    unexplained = [*unnamed, *_failures_among(logs, others)]
+    unexplained = next(chain(unnamed, _failures_among(logs, others)), None)
     if unexplained and not any(map(_is_a_failed_node, lines.streams.values())):
-        stream = lines.stream_named(UNNAMED, unexplained[0][0])
-        stream.complaints += unexplained[:1]
+        stream = lines.stream_named(UNNAMED, unexplained[0])
+        stream.complaints.append(unexplained)
         stream.is_named_by_launcher = bool(unnamed)
 
 
@@ -71,14 +75,14 @@ def _blamed(line: str, names: set[str], families: set[str], before_a_rank: str |
     return None
 
 
-def _failures_among(logs: Sequence[Stream], others: Sequence[Line]) -> Iterator[Line]:
+def _failures_among(logs: Sequence[Stream], others: Lines) -> Iterator[Line]:
     """Yield the failures that have no tag, among the nodes' lines or right after them."""
     tagged = [stream for stream in logs if stream.layout]
     first = min((stream.first_line for stream in tagged), default=0)
-    last = max((stream.numbers[-1] for stream in tagged), default=0)
+    last = max((stream.lines.numbers[-1] for stream in tagged), default=0)
     if not tagged:
         return
-    for number, line in others:
+    for number, line in others.numbered():
         # kubectl and Docker write whole sentences, and so does a person who tells of a crash.
         is_a_launchers = re.match(r"(?:slurmstepd\S*: )?[Ee]rror:|Error from server|Error response", line)
         is_the_programs = is_program_failure(line) and not (is_prompt(line) or may_be_prose(line))

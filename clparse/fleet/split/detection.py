@@ -24,7 +24,7 @@ _LABEL = re.compile("|".join((*_FIRST_LABELS, *_LATER_LABELS)))
 _FIRST_LABEL = re.compile("|".join(_FIRST_LABELS))
 # What stands before a label and is the log's own: a platform's or a device's number in `clinfo --raw`, JSON's brace.
 _RAW_INDEX = r"(?:\[\w*/(?:\*|-?\d+)\]|(?<!\S)\d{1,2}:\d{0,2}(?=\s))\s*+"
-_LOG_LINE = rf"[ \t{{]*+(?:{_RAW_INDEX})?({_LABEL.pattern})"
+_LOG_LINE = rf"(?m)^[ \t{{]*+(?:{_RAW_INDEX})?({_LABEL.pattern})"
 _LONGEST_PREFIX = 2000
 
 # What follows the value on a log's first line: a short text with a name or a number, and some punctuation.
@@ -36,25 +36,22 @@ _HEADING_SIGNS = (
     r"---------------[ \t]*+\n.*\n.{0,200}?---------------",
     r"\| (?<= \| )(?:CHANGED|SUCCESS|FAILED|UNREACHABLE|SKIPPED)",
     r"TASK \[",
-    r"\]: (?:FAILED|UNREACHABLE)! =>",
-    r"\] => ",
+    r"\](?: => |: (?:FAILED|UNREACHABLE)! =>)",
 )
 # One machine's runs and drivers are numbered too, as in run2 and rocm6.1.
 _NOT_A_HOST = r"(?:run|try|test|attempt|step|day|v|log|output)[_-]?\d|\S*\d\.\d"
-_NUMBERED_HEADING = re.compile(rf"(\W*(?:(?i:host|node)\W+)?)(?!{_NOT_A_HOST})([a-z][a-z_./-]*\d[\w./-]*+)(\W*)")
-_OTHER_SIGNS = (
-    r"pdsh@",
-    r"clush: ",
-    r"srun: error: ",
-    r"run (?:noticed|detected|was unable)",
-    r"BAD TERMINATION",
-    r"\[FAILURE\] ",
-    r"Minion did not return",
-    TAG_AT_THE_END,
-    r"ssh: (?:connect to host|Could not resolve)",
-    r"clinfo: (?:command )?not found",
-    r'\A\{\s*"(?:ansible_facts|changed|unreachable|failed|msg|exception)":',
-)
+_NUMBERED_HEADING = rf"(\W*(?:(?i:host|node)\W+)?)(?!{_NOT_A_HOST})([a-z][a-z_./-]*\d[\w./-]*+)(\W*)"
+# Each pattern stands under a text that all its matches hold, so that most logs need none to be compiled.
+_OTHER_SIGNS = {
+    **dict.fromkeys(
+        ("pdsh@", "clush: ", "srun: error: ", "BAD TERMINATION", "[FAILURE] ", "Minion did not return"), ""
+    ),
+    "run ": r"run (?:noticed|detected|was unable)",
+    "Number of platforms": TAG_AT_THE_END,
+    "ssh: ": r"ssh: (?:connect to host|Could not resolve)",
+    "clinfo: ": r"clinfo: (?:command )?not found",
+    "{": r'\A\{\s*"(?:ansible_facts|changed|unreachable|failed|msg|exception)":',
+}
 
 
 class Sample(NamedTuple):
@@ -65,10 +62,15 @@ class Sample(NamedTuple):
     label: str
 
 
-def leading_label(line: str) -> str:
-    """Return the well-known label that starts a line, or "" if there is none."""
-    found = re.match(_LOG_LINE, line)
+def leading_label(text: str) -> str:
+    """Return the first well-known label that starts a line of a text, or "" if there is none."""
+    found = re.search(_LOG_LINE, text)
     return found[1] if found else ""
+
+
+def leading_labels(text: str) -> Iterator[str]:
+    """Yield each well-known label that starts a line of a text."""
+    return (found[1] for found in re.finditer(_LOG_LINE, text))
 
 
 def begins_a_log(label: str) -> bool:
@@ -80,9 +82,10 @@ def samples_in(text: str) -> Iterator[Sample]:
     """Yield a sample for each line whose first well-known label has other text before it."""
     at = 0
     while found := _LABEL.search(text, at):
-        before = text[text.rfind("\n", 0, found.start()) + 1 : found.start()]
-        at = text.find("\n", found.end()) + 1 or len(text)
-        if len(before) > _LONGEST_PREFIX:
+        start, end = found.span()
+        before = text[text.rfind("\n", 0, start) + 1 : start]
+        at = text.find("\n", end) + 1 or len(text)
+        if not before.strip(" ") or len(before) > _LONGEST_PREFIX:
             continue
         if found[0].startswith("CL_"):
             before = re.sub(rf"{_RAW_INDEX}[|\s]*$", "", before)
@@ -104,7 +107,9 @@ def numbered_heading(text: str) -> re.Pattern[str] | None:
         return None
     above, _, tag = text[max(0, first.start() - 200) : first.start()].rpartition("\n")
     # Among tagged lines, an empty one looks like a heading.
-    if tag.strip(" \t{") or not (found := _NUMBERED_HEADING.fullmatch(above.rstrip().rpartition("\n")[2])):
+    if tag.strip(" \t{") or not above:
+        return None
+    if not (found := re.fullmatch(_NUMBERED_HEADING, above.rstrip().rpartition("\n")[2])):
         return None
     before, name, after = (re.sub(r"\d+", r"\\d+", re.escape(part)) for part in found.groups())
     heading = re.compile(rf"(?m)^{before}({name}){after}[ \t]*$")
@@ -118,7 +123,7 @@ def has_headings(text: str) -> bool:
 
 def has_other_signs(text: str) -> bool:
     """Return True if the text may have a launcher's message, or another sign of a fleet that needs no tag."""
-    return any(re.search(sign, text) for sign in _OTHER_SIGNS)
+    return any(part in text and re.search(pattern, text) for part, pattern in _OTHER_SIGNS.items())
 
 
 def may_be_a_fleet(text: str) -> bool:

@@ -17,6 +17,8 @@ LONGEST_REASON = 200
 _LONGEST = 400
 _RANKS = r"(?P<ranks>\d+(?:[-,]\d+)*)"
 _MPI = r"(?:mpirun|mpiexec|prterun|orterun)"
+# One of these is in every complaint, and finding them is far cheaper.
+_HINTS = ("pdsh@", "clush", "Keyboard", "parallel", "ssh", "Connection", "run", "mpiexec", "FAILURE", "BAD ", "Minion")
 _COMPLAINTS = (
     rf"(?:pdsh@[\w.-]+|clush): (?P<names>{NAMES})(?: \(\d+\))?: (?P<reason>.+)",
     rf'pdsh@[\w.-]+: (?P<reason>gethostbyname\("(?P<names>{NAMES})"\) failed)',
@@ -70,6 +72,8 @@ class Complaint(NamedTuple):
 
 def complaint_in(line: str) -> Complaint | None:
     """Return the complaint that a line is, if it is one."""
+    if not any(map(line.__contains__, _HINTS)):
+        return None
     for pattern in _COMPLAINTS:
         if found := re.fullmatch(pattern, line.rstrip()):
             parts = found.groupdict()

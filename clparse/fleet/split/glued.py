@@ -4,55 +4,65 @@ A launcher passes on what a source has printed so far, even a part of a line. Th
 """
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
 
 from clparse.fleet.split.detection import begins_a_log, leading_label
 from clparse.fleet.split.failures import is_failure
-from clparse.fleet.split.streams import Stream
+from clparse.fleet.split.lines import Lines, lines_of
+from clparse.fleet.split.streams import SortedLines, Stream
 from clparse.parse.paste.page import Line
 from clparse.parse.vocabulary import vocabulary
 
 _CUT = "\u2026"
 _MOST_FORMS = 50
 _COLUMN_OF_VALUES = 48
-_LAUNCHERS = r"pdsh@[\w.-]+: |parallel: Warning: |srun: error: "
+_LAUNCHERS = (r"pdsh@[\w.-]+: ", "parallel: Warning: ", "srun: error: ")
 
 
-def tags_within_lines(streams: Iterable[Stream], lines: Sequence[str]) -> re.Pattern[str] | None:
-    """Return a pattern for the tags of the streams with logs and for tags like them, to find inside a line."""
-    forms: dict[str, None] = {}
+def glued_lines(lines: SortedLines) -> dict[int, list[str]]:
+    """Return the pieces of each line that holds several sources' output, by its number."""
+    streams = list(lines.streams.values())
+    if not (forms := _forms_of_tags(streams)):
+        return {}
+    # These start with literals, to which `re` can skip.
+    signs = [re.compile(sign, re.MULTILINE) for sign in (*_LAUNCHERS, "|".join(rest for _, rest in forms))]
+    suspects = [stream for stream in streams if any(sign.search(stream.lines.text) for sign in signs)]
+    if not suspects:
+        return {}
+    tags = re.compile(f"{'|'.join(_LAUNCHERS)}|({'|'.join(map(''.join, forms))})")
+    is_glued = lru_cache(maxsize=4096)(partial(_next_tag, tags=tags))  # nodes mostly print the same lines
+    texts = {number: text for each in suspects for number, text in each.lines.numbered() if is_glued(text)}
+    return {
+        number: _pieces(line, texts[number], tags)
+        for number, line in lines.originals(suspects)
+        if number in texts and line.endswith(texts[number])
+    }
+
+
+def unglued(text: str, pieces: Mapping[int, Sequence[str]]) -> Iterator[Line]:
+    """Yield the numbered lines of a text, with each glued one in its pieces."""
+    return ((number, piece) for number, line in enumerate(lines_of(text), 1) for piece in pieces.get(number, [line]))
+
+
+def _forms_of_tags(streams: Iterable[Stream]) -> list[tuple[str, str]]:
+    """Return patterns for the tags of the streams with logs, and for tags like them."""
+    forms: dict[tuple[str, str], None] = {}
     for stream in streams:
-        tag = stream.layout and stream.first_label and stream.layout.pattern.match(lines[stream.first_line - 1])
-        if tag and len(forms) < _MOST_FORMS:
-            forms[_like(tag)] = None
-    return re.compile(rf"{_LAUNCHERS}|({'|'.join(forms)})") if forms else None
+        if stream.first_tag and stream.first_label and len(forms) < _MOST_FORMS:
+            forms[_like(stream.first_tag)] = None
+    return list(forms)
 
 
-def _like(tag: re.Match[str]) -> str:
-    """Return a pattern for a tag with other numbers, or for another of its streams."""
-    text = tag[0].lstrip()
+def _like(tag: str) -> tuple[str, str]:
+    """Return patterns for the leading number and the rest of a tag with other numbers, or of another stream's."""
+    text = tag.lstrip()
     # A number at the tag's start runs on from the number that was cut, so only its length shows where it starts.
     start = re.match(r"\d*", text)
     digits = len(start[0]) if start else 0
     rest = re.sub(r"\d+", r"\\d+", re.escape(text[digits:].rstrip())).replace("stdout", "std(?:out|err)")
     blank = "(?:[ \t]|$)" if text[-1:].isspace() else ""
-    return rf"\d{{{digits}}}{rest}{blank}" if digits else rest + blank
-
-
-def unglued(lines: Sequence[str], streams: Sequence[Stream], tags: re.Pattern[str]) -> tuple[list[Line], set[int]]:
-    """Return the numbered lines with each glued one in pieces, and the numbers of those. Return none if none is."""
-    glued = {text for text in {text for stream in streams for text in stream.lines} if _next_tag(text, tags)}
-    if not glued:
-        return [], set()
-    pieces = {
-        number: _pieces(lines[number - 1], text, tags)
-        for stream in streams
-        for number, text in zip(stream.numbers, stream.lines, strict=True)
-        if text in glued and lines[number - 1].endswith(text)
-    }
-    numbered = [(number, piece) for number, line in enumerate(lines, 1) for piece in pieces.get(number, [line])]
-    return numbered, set(pieces)
+    return rf"\d{{{digits}}}" if digits else "", rest + blank
 
 
 def _next_tag(text: str, tags: re.Pattern[str]) -> re.Match[str] | None:
@@ -78,15 +88,24 @@ def _pieces(line: str, text: str, tags: re.Pattern[str]) -> list[str]:
     return [*pieces, tag + text]
 
 
-def rejoin(stream: Stream, glued: set[int]) -> None:
-    """Join each of a stream's unfinished lines with its next one, where that can only be the rest."""
-    for number in sorted(glued.intersection(stream.numbers), reverse=True):
-        start = bisect_left(stream.numbers, number)
-        for row in reversed(range(start, bisect_left(stream.numbers, number + 1))):
-            head, tail = stream.lines[row].removesuffix(_CUT), stream.lines[row + 1 : row + 2]
-            if head != stream.lines[row] and tail and _continues(head, tail[0]):
-                stream.lines[row : row + 2] = [head + tail[0]]
-                del stream.numbers[row + 1]
+def rejoined(lines: Lines, glued: Container[int]) -> Iterator[Line]:
+    """Yield a stream's lines, with each unfinished one joined to the next where that can only be its rest."""
+    run: list[Line] = []
+    for number, line in lines.numbered():
+        run.append((number, line))
+        if not (number in glued and line.endswith(_CUT)):
+            yield from _joined(run)
+            run = []
+    yield from _joined(run)
+
+
+def _joined(run: list[Line]) -> list[Line]:
+    """Join a run of lines, of which all but the last are unfinished."""
+    for row in reversed(range(len(run) - 1)):
+        (number, head), (_, tail) = run[row : row + 2]
+        if _continues(head.removesuffix(_CUT), tail):
+            run[row : row + 2] = [(number, head.removesuffix(_CUT) + tail)]
+    return run
 
 
 def _continues(head: str, tail: str) -> bool:

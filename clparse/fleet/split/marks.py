@@ -3,10 +3,10 @@
 The parser then sees that a node's log was filtered, or that a part of it may be missing.
 """
 
-from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
 from typing import NamedTuple
+
+from clparse.fleet.split.lines import Lines
 
 _MOST_MARKS = 20  # of those before one line, only the last few can hold
 
@@ -19,24 +19,19 @@ class Mark(NamedTuple):
     is_elision: bool = False
 
 
-def with_marks(lines: list[str], numbers: "array[int]", marks: list[Mark]) -> tuple[list[str], Sequence[int]]:
+def with_marks(lines: Lines, marks: list[Mark]) -> Lines:
     """Insert each command that some of the lines answer, and each elision between two of them."""
     if not marks:
-        return lines, numbers
-    marked: list[str] = []
-    marked_numbers = array("I")
-    row = 0
-    while row < len(lines):
-        start = bisect_right(marks, numbers[row - 1], key=lambda mark: mark.line) if row else 0
-        end = bisect_left(marks, numbers[row], key=lambda mark: mark.line)
-        for mark in _marks_that_hold(marks[max(start, end - _MOST_MARKS) : end], is_at_the_start=not row):
-            marked.append(mark.text)
-            marked_numbers.append(mark.line)
-        stop = max(bisect_left(numbers, marks[end].line), row + 1) if end < len(marks) else len(lines)
-        marked += lines[row:stop]
-        marked_numbers += numbers[row:stop]
-        row = stop
-    return marked, marked_numbers
+        return lines
+    marked, start = Lines(), 0
+    for number, line in lines.numbered():
+        if start < len(marks) and marks[start].line <= number:
+            end = bisect_left(marks, number, key=lambda mark: mark.line)
+            for mark in _marks_that_hold(marks[max(start, end - _MOST_MARKS) : end], is_at_the_start=not marked):
+                marked.add(mark.line, mark.text)
+            start = bisect_right(marks, number, key=lambda mark: mark.line)
+        marked.add(number, line)
+    return marked
 
 
 def _marks_that_hold(marks: list[Mark], is_at_the_start: bool) -> list[Mark]:

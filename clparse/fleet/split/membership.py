@@ -62,7 +62,7 @@ class Members:
             return True
         if nodes and any(command.is_a_remote_shell for _, command in self._commands):
             return True
-        convincing = {stream for stream in nodes if self._is_convincing(stream)}
+        convincing = set(filter(self._is_convincing, nodes))
         if any("[" in stream.name or "," in stream.name for stream in convincing):
             return True
         if not any(stream.first_label for stream in convincing):
@@ -90,7 +90,8 @@ class Members:
         return len(stream.lines) > 1 if name.islower() else not stream.is_short
 
     def _takes_turns(self, stream: Stream) -> bool:
-        return any(stream.numbers[0] < other.numbers[0] < stream.numbers[-1] for other in self._logs[:100])
+        own = stream.lines.numbers
+        return any(own[0] < other.lines.numbers[0] < own[-1] for other in self._logs[:100])
 
     def _is_a_second_node(self, stream: Stream) -> bool:
         """Return True if the stream makes a fleet with one convincing log. `word: error` is mostly a program's."""
@@ -105,7 +106,7 @@ class Members:
             return Membership.OTHER
         if stream in self._of_other_programs:
             return self._membership_of_another_program(stream)
-        if stream.complaints or any(map(is_failed_run, stream.lines[-LAST_LINES:])):
+        if stream.complaints or any(map(is_failed_run, stream.lines.last(LAST_LINES))):
             return Membership.NODE
         if self._was_asked_something_else(stream):
             return Membership.OTHER
@@ -123,7 +124,8 @@ class Members:
         if any(map(is_program_failure, stream.lines)):
             return Membership.NODE
         is_a_silent_host = stream.name not in self._log_names and self._is_named_like_a_node(stream)
-        return Membership.MAYBE if is_a_silent_host and sounds_like_a_failure(stream.lines[-1]) else Membership.OTHER
+        ends_badly = any(map(sounds_like_a_failure, stream.lines.last(1)))
+        return Membership.MAYBE if is_a_silent_host and ends_badly else Membership.OTHER
 
     def _is_named_like_a_node(self, stream: Stream) -> bool:
         if stream.name.isdigit() and not stream.has_heading:
@@ -132,7 +134,7 @@ class Members:
 
     def _membership_by_company(self, stream: Stream) -> Membership:
         """Judge a stream with an unrelated name: it may be a node if it is short or ends badly, among the nodes."""
-        layout, last = stream.layout, next(filter(str.strip, reversed(stream.lines)), "")
+        layout, last = stream.layout, stream.lines.text.rstrip().rpartition("\n")[2]
         has_failed, has_peers = sounds_like_a_failure(last), len(self._log_names) > 1
         if not (layout and layout in self._layouts and last and (stream.is_short or (has_failed and has_peers))):
             return Membership.OTHER
@@ -149,9 +151,9 @@ class Members:
 
     def _was_asked_something_else(self, stream: Stream) -> bool:
         """Return True if the stream answers only other commands, while those for logs name all their nodes."""
-        if not (self._runs_name_their_nodes and stream.numbers):
+        if not (self._runs_name_their_nodes and stream.lines.numbers):
             return False
-        ends = (stream.numbers[0], stream.numbers[-1])
+        ends = (stream.lines.numbers[0], stream.lines.numbers[-1])
         counts = [bisect_left(self._commands, number, key=lambda command: command[0]) for number in ends]
         return all(count and not self._commands[count - 1][1].asks_for_logs for count in counts)
 

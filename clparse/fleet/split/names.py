@@ -56,7 +56,7 @@ def _naming_places(logs: Sequence[Stream], others: Sequence[Stream]) -> list[int
     if not places:
         unnumbered = [at for at in ranked if not re.fullmatch(PROGRAM, example[at])]
         places = _separating([*logs, *others], numbered or unnumbered, [])[:1] or ranked[:1]
-    failed = [stream for stream in others if any(map(sounds_like_a_failure, stream.lines[-3:]))]
+    failed = [stream for stream in others if any(map(sounds_like_a_failure, stream.lines.last(3)))]
     places = _separating([*logs, *others], [at for at in numbered if at not in constant], places)
     return sorted(_separating([*logs, *failed], numbered, places))
 

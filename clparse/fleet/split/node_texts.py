@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Sequence
-from heapq import merge
+from io import StringIO
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from clparse.fleet.split.blame import assign_complaints
 from clparse.fleet.split.commands import Command
 from clparse.fleet.split.detection import begins_a_log, leading_label, samples_in
 from clparse.fleet.split.failures import LAST_LINES, LONGEST_REASON, is_failure
+from clparse.fleet.split.lines import Lines, in_order
 from clparse.fleet.split.marks import Mark, with_marks
 from clparse.fleet.split.membership import Members, Membership
 from clparse.fleet.split.names import family, name_streams
@@ -91,7 +92,7 @@ def _split(text: str, is_nested: bool = False) -> SplitText | None:
         texts = [inner for each in texts for inner in _nodes_within(each)]
     texts += [NodeText(name, "", (), at, NO_ANSWER, may_have_a_log=not is_lost) for name, at, is_lost in silent]
     others = [stream for stream, membership in members.of.items() if membership is Membership.OTHER]
-    rest = _as_text([*lines.untagged, *lines.far_away, *lines.originals(others)])
+    rest = _as_text(in_order(lines.untagged.numbered(), lines.far_away.numbered(), lines.originals(others)))
     return SplitText(sorted(texts, key=lambda each: natural_order(each.name)), rest, is_filtered)
 
 
@@ -104,18 +105,17 @@ def _nodes_within(outer: NodeText) -> list[NodeText]:
     nodes = [
         each._replace(
             name=f"{outer.name}/{each.name}",
-            numbers=[outer.numbers[number - 1] for number in each.numbers],
+            numbers=array("I", (outer.numbers[number - 1] for number in each.numbers)),
             named_at=outer.numbers[each.named_at - 1],
             complaints=[*((outer.numbers[number - 1], text) for number, text in each.complaints), *unexplained],
             asked_at=outer.asked_at,
         )
         for each in parts.nodes
     ]
-    has_its_own_log = any(map(leading_label, parts.rest.split("\n")))
-    return [*nodes, outer._replace(text=parts.rest)] if has_its_own_log else nodes
+    return [*nodes, outer._replace(text=parts.rest)] if leading_label(parts.rest) else nodes
 
 
-def _lines_without_a_log(lines: SortedLines) -> list[Line]:
+def _lines_without_a_log(lines: SortedLines) -> Lines:
     """Return the lines that may be anyone's: those with no tag, and those whose tag may be their first words."""
     doubtful = [
         stream
@@ -125,8 +125,11 @@ def _lines_without_a_log(lines: SortedLines) -> list[Line]:
         and not stream.first_label
         and len(stream.lines) <= _MOST_DOUBTFUL_LINES
     ]
+    if not doubtful:
+        return lines.untagged
     numbered = {family(stream.name) for stream in lines.streams.values() if stream.first_label} - {""}
-    return sorted([*lines.untagged, *lines.originals(each for each in doubtful if family(each.name) not in numbered)])
+    originals = lines.originals([each for each in doubtful if family(each.name) not in numbered])
+    return Lines(in_order(lines.untagged.numbered(), originals))
 
 
 def _streams_by_name(streams: Iterable[Stream]) -> dict[str, list[Stream]]:
@@ -148,12 +151,10 @@ def _joined(streams: list[Stream]) -> Stream:
     """Return the lines of a node's streams in the order of the file."""
     if len(streams) == 1:
         return streams[0]
-    lines = list(merge(*(zip(each.numbers, each.lines, strict=True) for each in streams), key=lambda line: line[0]))
     return Stream(
         fields=(),
         first_line=min(each.first_line for each in streams),
-        lines=[line for _, line in lines],
-        numbers=array("I", [number for number, _ in lines]),
+        lines=Lines(in_order(*(each.lines.numbered() for each in streams))),
         complaints=sorted(line for each in streams for line in each.complaints),
         other_failures=[line for each in streams for line in each.other_failures],
         has_heading=any(each.has_heading for each in streams),
@@ -161,36 +162,31 @@ def _joined(streams: list[Stream]) -> Stream:
 
 
 def _node_text(stream: Stream, marks: list[Mark], unfinished_line: int | None, is_filtered: bool) -> NodeText:
-    lines, numbers = with_marks(_without_padding(stream.lines), stream.numbers, marks)
-    is_finished = bool(lines) and numbers[-1] != unfinished_line
-    text = "\n".join([*lines, ""] if is_finished else lines)
+    lines = with_marks(_without_padding(stream.lines), marks)
+    text, last_lines = lines.text, lines.last(LAST_LINES)
     failures = [*stream.complaints, *stream.other_failures]
-    has_failed = bool(failures) or any(is_failure(line) for line in lines[-LAST_LINES:] if line[:1].strip())
+    has_failed = bool(failures) or any(is_failure(line) for line in last_lines if line[:1].strip())
     # No tool prints a heading with nothing at all below it.
-    is_damaged = is_filtered or not lines or bool(stream.first_label) or any(map(_lacks_its_end, lines))
+    is_damaged = is_filtered or not lines or bool(stream.first_label) or "\u2026\n" in text or f"{ELISION}\n" in text
     return NodeText(
         name="",
-        text=text,
-        numbers=numbers,
+        text=text[:-1] if unfinished_line in lines.numbers[-1:] else text,
+        numbers=lines.numbers,
         named_at=stream.first_line,
-        reason=_reason(lines, failures),
+        reason=_reason(last_lines, failures),
         may_have_a_log=is_damaged and not has_failed,
         complaints=stream.complaints,
         is_gathered=stream.has_heading and not stream.may_be_unasked,
     )
 
 
-def _lacks_its_end(line: str) -> bool:
-    return line.endswith(("\u2026", ELISION))
-
-
-def _without_padding(lines: list[str]) -> list[str]:
+def _without_padding(lines: Lines) -> Lines:
     """Return the lines without the blanks that pad a short tag to a column."""
-    if not (lines and lines[0].startswith(" ")):
+    if not lines.text.startswith(" "):
         return lines
     first = next((line for line in lines if begins_a_log(leading_label(line))), "")
-    padding = min(len(line) - len(line.lstrip(" ")) for line in (first, lines[0]))
-    return [line.removeprefix(" " * padding) for line in lines]
+    padding = min(len(line) - len(line.lstrip(" ")) for line in (first, next(iter(lines))))
+    return Lines((number, line.removeprefix(" " * padding)) for number, line in lines.numbered()) if padding else lines
 
 
 def _reason(lines: Sequence[str], complaints: Sequence[Line]) -> str:
@@ -205,15 +201,16 @@ def _reason(lines: Sequence[str], complaints: Sequence[Line]) -> str:
 
 def _last_asked(runs: Sequence[tuple[int, Command]], nodes: Sequence[Stream]) -> dict[str, int]:
     """Return the line of the last command that asked each node for a log, if any node went on to print."""
-    last_line = max((stream.numbers[-1] for stream in nodes if stream.numbers), default=0)
+    last_line = max((stream.lines.numbers[-1] for stream in nodes if stream.lines), default=0)
     answered = [(at, command) for at, command in runs if at < last_line and not command.is_filtered]
     return {short(name): at for at, command in answered for name in command.names}
 
 
-def _as_text(lines: list[Line]) -> str:
+def _as_text(lines: Iterable[Line]) -> str:
     """Return a text in which each line has its number, and every other line is empty."""
-    pieces, reached = [], 0
-    for number, line in sorted(dict(reversed(lines)).items()):
-        pieces.append("\n" * (number - reached - 1) + f"{line}\n")
-        reached = number
-    return "".join(pieces)
+    text, reached = StringIO(), 0
+    for number, line in lines:
+        if number > reached:  # the pieces of a glued line share one
+            text.write("\n" * (number - reached - 1) + f"{line}\n")
+            reached = number
+    return text.getvalue()

@@ -2,13 +2,17 @@
 
 import json
 import re
+from collections import deque
 from collections.abc import Iterator
+from itertools import islice
 from textwrap import dedent
 
+from clparse.causes.long_texts import chunks_of
 from clparse.fleet.split import ansible
 from clparse.fleet.split.commands import command_in
 from clparse.fleet.split.detection import leading_label
 from clparse.fleet.split.failures import is_of_a_launcher, is_shell_error
+from clparse.fleet.split.lines import Lines, lines_of
 from clparse.fleet.split.streams import SortedLines, Stream
 from clparse.fleet.split.tags import HOST_PREFIX
 from clparse.model.host_names import NAMES, shape
@@ -23,32 +27,32 @@ _MARGIN = re.compile(
 _IN_A_YAML_LIST = re.compile(r"""\s*- (['"]?)(.*)\1\s*""")
 
 
-def without_margin(lines: list[str], text: str) -> list[str]:
-    """Return the lines without what stands before the first heading: an indent, quotation marks, a timestamp."""
+def without_margin(text: str) -> str:
+    """Return the text without what stands before the first heading: an indent, quotation marks, a timestamp."""
     first = _MARGIN.search(text)
     if not (margin := first and first["margin"]):
-        return lines
+        return text
     blanks = len(margin) - len(margin.rstrip())
-    pattern = re.compile("^" + re.sub(r"\d+", r"\\d+", re.escape(margin.rstrip())) + rf"[ \t]{{0,{blanks}}}")
-    return [pattern.sub("", line, count=1) for line in lines]
+    pattern = re.compile("(?m)^" + re.sub(r"\d+", r"\\d+", re.escape(margin.rstrip())) + rf"[ \t]{{0,{blanks}}}")
+    return "\n".join(pattern.sub("", chunk) for chunk in chunks_of(text))
 
 
 class SectionSorter:
     """Gives the lines below each heading to its stream."""
 
-    def __init__(self, lines: list[str], into: SortedLines) -> None:
-        self._lines, self._sorted = lines, into
-        self._row = 0  # of the next line to read, which is also the number of the last one read
+    def __init__(self, into: SortedLines) -> None:
+        self._sorted, self._unread = into, lines_of(into.text)
+        self._next = deque(islice(self._unread, 3))  # as many lines as the longest heading has
+        self._number = 0  # of the last line that was taken
         self._shapes: set[str] = set()
         self._shown: set[tuple[str, str]] = set()  # a playbook may show one log several times
-        self._left: list[Line] = []
+        self._left = Lines()
 
-    def sort(self) -> list[Line]:
+    def sort(self) -> Lines:
         """Sort all the sections, and return the lines that are in none."""
-        while self._row < len(self._lines):
-            line = self._lines[self._row]
-            self._row += 1
-            if name := self._name_between_rules(self._row - 1):
+        while self._next:
+            name, line = self._name_between_rules(), self._take()
+            if name:
                 self._read_gathered(name)
             elif heading := ansible.AD_HOC_HEADING.fullmatch(line):
                 self._read_ad_hoc(heading)
@@ -57,13 +61,19 @@ class SectionSorter:
             elif " : ok=" in line and (recap := ansible.RECAP.fullmatch(line)):
                 self._read_recap(recap)
             elif not ansible.PLAYBOOK_BANNER.match(line):
-                self._left.append((self._row, line))
+                self._left.add(self._number, line)
         return self._left
 
-    def _name_between_rules(self, row: int) -> str:
-        if not _RULE.fullmatch(self._lines[row]) or row + 2 >= len(self._lines):
+    def _take(self) -> str:
+        if (line := next(self._unread, None)) is not None:
+            self._next.append(line)
+        self._number += 1
+        return self._next.popleft()
+
+    def _name_between_rules(self) -> str:
+        if len(self._next) < 3 or not _RULE.fullmatch(self._next[0]):
             return ""
-        above, names, below = self._lines[row : row + 3]
+        above, names, below = self._next
         found = _NAMES_BETWEEN_RULES.fullmatch(names)
         return found[1] if found and above.rstrip() == below.rstrip() else ""
 
@@ -75,24 +85,24 @@ class SectionSorter:
 
     def _body(self) -> Iterator[Line]:
         """Yield a section's lines, up to the next heading, command or elision."""
-        while self._row < len(self._lines):
-            line = self._lines[self._row]
+        while self._next:
+            line = self._next[0]
             if is_elision(line):
                 # A heading may be among what was left out, so the lines below are no longer known to be this node's.
-                yield self._row + 1, ELISION
+                yield self._number + 1, ELISION
                 return
             is_indented = not line[:1].strip()
             if not is_indented and self._ends_a_section(line):
                 return
-            self._row += 1
+            self._take()
             if not is_indented and self._is_anothers_stderr(line):
-                self._left.append((self._row, line))
+                self._left.add(self._number, line)
             else:
-                yield self._row, line
+                yield self._number, line
 
     def _ends_a_section(self, line: str) -> bool:
         return bool(
-            self._name_between_rules(self._row)
+            self._name_between_rules()
             or ansible.AD_HOC_HEADING.fullmatch(line)
             or ansible.TASK_HEADING.fullmatch(line)
             or ansible.PLAYBOOK_BANNER.match(line)
@@ -109,34 +119,35 @@ class SectionSorter:
         return ("0" in shape(tag[1]) and shape(tag[1]) in self._shapes) or is_shell_error(line[tag.end() :])
 
     def _read_gathered(self, name: str) -> None:
-        self._row += 2
+        self._take()
+        self._take()
         if name.startswith("pdsh@"):
             # dshbak takes pdsh's own messages for a node's.
-            while self._row < len(self._lines) and not self._ends_a_section(line := self._lines[self._row]):
-                self._row += 1
-                self._left.append((self._row, f"{name}: {line}"))
+            while self._next and not self._ends_a_section(line := self._next[0]):
+                self._take()
+                self._left.add(self._number, f"{name}: {line}")
             return
-        stream = self._stream(name, self._row - 1)
+        stream = self._stream(name, self._number - 1)
         for number, line in self._body():
-            stream.add(number, line)
+            stream.lines.add(number, line)
 
     def _read_ad_hoc(self, heading: re.Match[str]) -> None:
-        at, stream = self._row, self._stream(heading["name"], self._row)
+        at, stream = self._number, self._stream(heading["name"], self._number)
         stream.is_named_by_launcher = True
         result = ansible.heading_result(heading)
         if heading["json"]:
             # --one-line says a failure twice.
-            if stream.numbers[-1:].tolist() == [at - 1] and stream.complaints:
+            if stream.lines.numbers[-1:].tolist() == [at - 1] and stream.complaints:
                 return
             text = "\n".join(line for _, line in self._json_lines(heading["json"]))
             result = ansible.json_result(text) or ansible.Result([], "Ansible's result is cut, or holds no output")
         elif heading[0].rstrip().endswith(">>"):
             for number, line in self._body():
-                stream.add(number, ansible.FAILURE_SUFFIX.sub("", line) if result.complaint else line)
-        _record(stream, result, [*(at for _ in result.lines), self._row])
+                stream.lines.add(number, ansible.FAILURE_SUFFIX.sub("", line) if result.complaint else line)
+        _record(stream, result, [*(at for _ in result.lines), self._number])
 
     def _json_lines(self, first: str) -> list[Line]:
-        lines = [(self._row, first)]
+        lines = [(self._number, first)]
         if first.rstrip() == "{":
             for number, line in self._body():
                 lines.append((number, line))
@@ -145,10 +156,10 @@ class SectionSorter:
         return lines
 
     def _read_task(self, heading: re.Match[str]) -> None:
-        stream = self._stream(heading["name"], self._row)
+        stream = self._stream(heading["name"], self._number)
         stream.may_be_unasked = True
         has_failed, body = heading["state"] in ("fatal", "failed"), heading["body"] or ""
-        at = self._row
+        at = self._number
         if body.startswith("{"):
             lines = self._json_lines(body)
             results = ansible.task_results("\n".join(line for _, line in lines), has_failed)
@@ -172,19 +183,19 @@ class SectionSorter:
         if has_a_log and not stream.lines:
             stream.is_named_by_launcher = True
             for (number, _), text in zip(lines, texts, strict=True):
-                stream.add(number, text)
+                stream.lines.add(number, text)
         if failed_at:
             stream.is_named_by_launcher = True
             reason = next((text.partition("msg:")[2].strip(" '\"|-") for text in texts if "msg:" in text), "")
             failures = stream.complaints if has_a_log else stream.other_failures
-            failures.append((self._row, reason or "its task failed"))
+            failures.append((self._number, reason or "its task failed"))
 
     def _read_recap(self, recap: re.Match[str]) -> None:
-        stream = self._stream(recap["name"], self._row)
+        stream = self._stream(recap["name"], self._number)
         stream.may_be_unasked = True
         if failure := re.search(r"(?:unreachable|failed)=[1-9]\d*", recap[0]):
             stream.is_named_by_launcher = True
-            stream.other_failures.append((self._row, f"the recap has {failure[0]}"))
+            stream.other_failures.append((self._number, f"the recap has {failure[0]}"))
 
 
 def _unlisted(line: str) -> str:
@@ -208,6 +219,6 @@ def _record(stream: Stream, result: ansible.Result, numbers: list[int]) -> None:
         stream.other_failures.append((numbers[-1], result.complaint or "its task failed"))
         return
     for number, line in zip(numbers, result.lines, strict=False):
-        stream.add(number, line)
+        stream.lines.add(number, line)
     if result.complaint:
         stream.complaints.append((numbers[-1], result.complaint))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from clparse.fleet.split.commands import Command
+from clparse.fleet.split.lines import Lines
 from clparse.fleet.split.names import family
 from clparse.model.host_names import short
 from clparse.parse.lines import may_be_prose
@@ -23,10 +24,10 @@ class SilentNode(NamedTuple):
 
 
 def silent_nodes(
-    heard: set[str], runs: Sequence[tuple[int, Command]], untagged: Sequence[Line], first_line: int
+    heard: set[str], runs: Sequence[tuple[int, Command]], untagged: Lines, first_line: int
 ) -> list[SilentNode]:
     """Return the nodes that are not among those `heard` from. `first_line` is the first that any of those printed."""
-    above = [(number, line[:2000]) for number, line in untagged if number < first_line]
+    above = [(number, line[:2000]) for number, line in untagged.numbered() if number < first_line]
     found = (*_listed(heard, above), *_skipped_ranks(heard, above, first_line), *_asked(heard, runs))
     return list({each.name: each for each in found}.values())
 
@@ -52,6 +53,8 @@ def _skipped_ranks(heard: set[str], above: Sequence[Line], first_line: int) -> l
 
 def _listed(heard: set[str], above: Sequence[Line]) -> Iterator[SilentNode]:
     """Yield the like names in a line that lists all the nodes, such as compose's "Attaching to gpu-1, gpu-2"."""
+    if not above:
+        return
     families = set(map(family, heard)) - {"", "0"}
     for number, line in above:
         words = set(re.findall(r"[\w.-]*\w", line))

@@ -6,9 +6,12 @@ from collections.abc import Iterable, Sequence
 from clparse.fleet.split.commands import command_in
 from clparse.fleet.split.detection import leading_label
 from clparse.fleet.split.failures import complaint_in, is_of_a_launcher, sounds_like_a_failure
+from clparse.fleet.split.lines import Lines
 from clparse.fleet.split.marks import Mark
 from clparse.fleet.split.streams import SortedLines, Stream
 from clparse.fleet.split.tags import Layout, without_quotes_and_time
+from clparse.model.errors import ClparseError
+from clparse.model.host_names import MOST_NODES
 from clparse.parse.lines import ELISION, FENCE, is_elision, prompt_of
 from clparse.parse.paste.page import Line
 
@@ -25,36 +28,33 @@ class TagSorter:
         self._layouts, self._sorted = layouts, into
         self._by_tag: dict[str, Stream] = {}
         self._stretch = 0
-        self._maybe_wrapped: list[tuple[Stream, int, int]] = []  # a stream, one of its rows, and that line's width
+        self._maybe_wrapped: dict[Stream, dict[int, int]] = {}  # some rows of a stream, with their lines' widths
 
     def sort(self, lines: Iterable[Line]) -> None:
         """Sort all the lines. Most start with the very tag that started their stream, which needs no pattern."""
-        texts: dict[str, str] = {}  # nodes mostly print the same lines, which are then stored once
         above: Stream | None = None
-        untagged: list[Line] = []
+        untagged: Lines | None = None
+        by_tag = self._by_tag
         tag_length = width = widest = 0
         for number, line in lines:
-            if not (stream := self._by_tag.get(line[:tag_length])):
+            stream = by_tag.get(line[:tag_length])
+            if stream is None or untagged is not None:
                 stream, length = self._find_stream(number, line)
-                if not stream:
-                    untagged.append((number, line))
+                if stream is None:
+                    untagged = untagged or Lines()
+                    untagged.add(number, line)
                     continue
-                tag_length = length
-            if untagged:
-                self._set_aside(untagged, above, width)
-                untagged = []
-            if not stream.lines:
-                stream.stretch = self._stretch
-            text = line[tag_length:]
-            stream.lines.append(texts.setdefault(text, text))
-            stream.numbers.append(number)
+                if untagged is not None:
+                    self._set_aside(untagged, above, width)
+                if not stream.lines.numbers:
+                    stream.stretch = self._stretch
+                tag_length, untagged = length, None
+            stream.lines.add(number, line[tag_length:])
             above, width = stream, len(line)
             if width > widest:
                 widest = width
-        self._set_aside(untagged, above, width)
-        for stream, row, width in self._maybe_wrapped:
-            if width + _LONGEST_WORD >= widest:
-                stream.lines[row] = stream.lines[row].removesuffix("\u2026") + "\u2026"
+        self._set_aside(untagged or Lines(), above, width)
+        self._mark_wrapped_lines(widest)
 
     def _find_stream(self, number: int, line: str) -> tuple[Stream | None, int]:
         """Return the stream that a line's tag names, making it if it is new, and the tag's length."""
@@ -65,28 +65,46 @@ class TagSorter:
             return None, 0
         streams, fields = self._sorted.streams, tag.groups()
         if fields not in streams:
-            if not fields or _is_no_nodes(without_quotes_and_time(line).strip()):
+            if not (fields and self._has_room_for(line[tag.end() :])) or _is_no_nodes(
+                without_quotes_and_time(line).strip()
+            ):
                 return None, 0
-            streams[fields] = Stream(fields, number, layout)
+            streams[fields] = Stream(fields, number, layout, first_tag=tag[0])
             # A tag that ends in a word, or with its line, may be the start of a longer one.
             if tag.end() < len(line) and not tag[0][-1].isalnum():
                 self._by_tag[tag[0]] = streams[fields]
         return streams[fields], tag.end()
 
-    def _set_aside(self, untagged: list[Line], above: Stream | None, width_above: int) -> None:
+    def _has_room_for(self, first_line: str) -> bool:
+        """Return True if a line may start another stream. Among very many, only a log's may, to bound the memory."""
+        count = len(self._sorted.streams)
+        if count > 2 * MOST_NODES:
+            raise ClparseError(f"names more than {MOST_NODES:,} nodes")
+        return count <= MOST_NODES or bool(leading_label(first_line))
+
+    def _mark_wrapped_lines(self, widest: int) -> None:
+        """End with an ellipsis each line that has an untagged one below it, and left no room for another word."""
+        for stream, widths in self._maybe_wrapped.items():
+            rows = {row for row, width in widths.items() if width + _LONGEST_WORD >= widest}
+            stream.lines = Lines(
+                (number, line.removesuffix("\u2026") + "\u2026" if row in rows else line)
+                for row, (number, line) in enumerate(stream.lines.numbered())
+            )
+
+    def _set_aside(self, untagged: Lines, above: Stream | None, width_above: int) -> None:
         """Take a run of lines that are in no stream. In the middle of a long one, only a launcher's lines matter."""
-        for row, (number, line) in enumerate(untagged):
-            is_near = row < _NEARBY_LINES or row >= len(untagged) - _NEARBY_LINES
-            if not (is_near or _NAMES_A_LAUNCHER.search(line)):
-                self._sorted.far_away.append((number, line))
+        far_away = range(_NEARBY_LINES, len(untagged) - _NEARBY_LINES)
+        for row, (number, line) in enumerate(untagged.numbered()):
+            if row in far_away and not _NAMES_A_LAUNCHER.search(line):
+                self._sorted.far_away.add(number, line)
                 continue
             bare = without_quotes_and_time(line).strip()
             if bare and self._take_as_the_launchers(number, bare):
                 continue
-            if above and number == above.numbers[-1] + 1 and _may_be_the_rest_of_a_line(bare, width_above):
-                self._maybe_wrapped.append((above, len(above.lines) - 1, width_above))
+            if above and number == above.lines.numbers[-1] + 1 and _may_be_the_rest_of_a_line(bare, width_above):
+                self._maybe_wrapped.setdefault(above, {})[len(above.lines) - 1] = width_above
             self._stretch += bool(bare)
-            self._sorted.untagged.append((number, line))
+            self._sorted.untagged.add(number, line)
 
     def _take_as_the_launchers(self, number: int, line: str) -> bool:
         """Note a complaint, a command, a prompt or an elision. Return False for any other line."""
@@ -98,10 +116,10 @@ class TagSorter:
             lines.marks.append(Mark(number, f"$ {command.remote}"))
         elif prompt_of(line):
             lines.marks.append(Mark(number, ""))
-            lines.untagged.append((number, line))
+            lines.untagged.add(number, line)
         elif is_elision(line):
             lines.marks.append(Mark(number, ELISION, is_elision=True))
-            lines.untagged.append((number, line))
+            lines.untagged.add(number, line)
         else:
             return is_of_a_launcher(line)
         return True
