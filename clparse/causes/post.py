@@ -143,7 +143,9 @@ class Post:
 
     def rows_with(self, *words: str) -> list[Row]:
         """Return the reporter's rows that hold any of some lower-case words, in order."""
-        indexes = {index for word in words if word in self.lowered for index in self.indexes_with(word)}
+        if not any(map(self.lowered.__contains__, words)):
+            return []
+        indexes = {index for word in words for index in self.indexes_with(word)}
         return [self.rows[index] for index in sorted(indexes) if self.rows[index].kind is not Kind.ELSEWHERE]
 
     def printed(self, pattern: str, *words: str) -> Iterator[tuple[Row, re.Match[str]]]:
@@ -288,5 +290,7 @@ def _tidied(line: str) -> str:
     """Return a line without markup, a leading time, runs of spaces or overlong words."""
     if "<" in line or "[" in line:
         line = re.sub(_MARKUP, "", line)
-    text = " ".join([word[:_LONGEST_WORD] for word in line[: 10 * _LONGEST_LINE].split()])[:_LONGEST_LINE]
+    text = " ".join(line[: 10 * _LONGEST_LINE].split())
+    if len(text) > _LONGEST_WORD:
+        text = " ".join([word[:_LONGEST_WORD] for word in text.split()])[:_LONGEST_LINE]
     return re.sub(rf"^{TIMESTAMP}[\s:]\s?", "", text) if text[:1] in "[0123456789" else text

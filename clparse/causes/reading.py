@@ -13,6 +13,7 @@ from clparse.causes.system import Fact, System, Trust
 from clparse.model import Report
 from clparse.model.facts import Extent, ReportFacts
 from clparse.model.findings import Verdict
+from clparse.model.tools import tool_of
 from clparse.parse.choice import choose_each
 from clparse.parse.files import LogFile, NoLogError, is_snapshot, why_no_log
 from clparse.parse.paste import plain_lines
@@ -103,7 +104,7 @@ def read_around(reports: Sequence[ReportFacts], file: LogFile | None) -> Reading
         return read_reports(reports)
     first = min(each.source.first_line or 0 for each in reports)
     last = max(each.source.last_line or 0 for each in reports)
-    logs = [report.source for report in file.reports if not ReportFacts(report).is_listing]
+    logs = [report.source for report in file.reports if not tool_of(report.source.dialect).lists]
     after = max((end for each in logs if (end := each.last_line or 0) < first), default=0)
     before = min((start for each in logs if (start := each.first_line or 0) > last), default=None)
     lines = _plain(_without_properties(shortened(file.text), reports))
@@ -131,14 +132,12 @@ def _plain(lines: dict[int, str]) -> list[Line]:
 
 def _without_properties(lines: dict[int, str], reports: Sequence[ReportFacts]) -> dict[int, str]:
     """Return the lines without the indented ones of whole logs. `parse` has read those, and they are many."""
+    within: set[int | None] = set()
     for report in reports:
         first, last = report.source.first_line, report.source.last_line
         if report.extent is Extent.WHOLE and report.devices and not report.is_listing and first and last:
-            kept = {remark.line for remark in report.remarks}
-            for number in range(first + 1, last + 1):
-                if lines.get(number, "").startswith("  ") and number not in kept:
-                    del lines[number]
-    return lines
+            within |= {*range(first + 1, last + 1)} - {remark.line for remark in report.remarks}
+    return {number: line for number, line in lines.items() if line[:2] != "  " or number not in within}
 
 
 def _read_with_doctor(file: LogFile, runs: Sequence[DoctorRun], reports: Sequence[ReportFacts]) -> Reading:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from clparse.causes.catalogue import Case, cases
+from clparse.causes.catalogue import Case, case_named, prints_by_case
 from clparse.causes.mentions import is_printed
 from clparse.causes.post import Kind, Post, Row
 
@@ -44,11 +44,11 @@ class Match(NamedTuple):
 
 def find(signature: str, post: Post) -> Iterator[Found]:
     """Yield each place where a program printed a signature."""
-    keyword, *others = _words(signature)
-    if keyword not in post.lowered or not all(word in post.lowered for word in others):
+    words = _words(signature)
+    if words[0] not in post.lowered or not all(word in post.lowered for word in words):
         return
     seen = set()
-    for index in post.indexes_with(keyword):
+    for index in post.indexes_with(words[0]):
         # The message may be wrapped, or be one of several lines.
         rows = post.rows[max(index - 1, 0) : index + 3]
         text = "\n".join(row.text for row in rows)
@@ -70,10 +70,9 @@ def find(signature: str, post: Post) -> Iterator[Found]:
 
 def known_messages(post: Post) -> Iterator[Match]:
     """Yield every case whose message the post holds."""
-    for keyword, signature, case in _signatures():
-        if keyword not in post.lowered:
-            continue
+    for signature, name in [(signature, name) for keyword, signature, name in _signatures() if keyword in post.lowered]:
         for rows, values in find(signature, post):
+            case = case_named(name)
             text = " ".join(row.text for row in rows)
             if any(word.lower() in text.lower() for word in case.harmless_with):
                 continue
@@ -96,8 +95,9 @@ def names_a_driver(text: str) -> bool:
 
 
 @cache
-def _signatures() -> list[tuple[str, str, Case]]:
-    return [(_words(signature)[0], signature, case) for case in cases().values() for signature in case.prints]
+def _signatures() -> list[tuple[str, str, str]]:
+    """Return each signature, between its longest word and the name of its case."""
+    return [(_words(each)[0], each, name) for name, prints in prints_by_case().items() for each in prints]
 
 
 @cache

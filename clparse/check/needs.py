@@ -61,7 +61,7 @@ def _no_build_failed(device: DeviceFacts) -> Answer:
 
 
 # Every application needs this, whatever its profile lists.
-_WORKING_COMPILER = Need(Requirement("kernel-builds", _no_build_failed))
+_WORKING_COMPILER = Need(Requirement("kernel-builds", lambda device: _no_build_failed(device).holds, _no_build_failed))
 
 
 class Outcome(NamedTuple):

@@ -4,11 +4,11 @@ Where the conformance suite enforces less than the text asks, the suite's figure
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from clparse.check.requirements import Answer, parse_requirement
+from clparse.check.requirements import parse_requirement
 from clparse.check.rules import diagnosis
 from clparse.model.facts import DeviceFacts
 from clparse.model.findings import Finding
@@ -32,13 +32,8 @@ def departures(device: DeviceFacts) -> Iterator[Finding]:
         return
     number = "{}.{}".format(*version)
     claim = f"OpenCL {number} (embedded)" if profile == "embedded" else f"OpenCL {number}"
-
-    @cache  # many rows share a condition
-    def test(requirement: str) -> Answer:
-        return _requirement(requirement).test(device) if requirement else Answer(holds=True)
-
-    yield from _below_minima(device, test, number, profile, claim)
-    yield from _unmet_rules(test, number, profile, claim)
+    yield from _below_minima(device, number, profile, claim)
+    yield from _unmet_rules(device, number, profile, claim)
     for name, message in _contradictions(device, version):
         yield diagnosis("spec-inconsistent", message, property=name)
 
@@ -61,15 +56,17 @@ def _minima_for(version: str, profile: str) -> dict[str, tuple[int, str]]:
     return {row["property"]: (parse_size(row[profile]) or 0, row["when"]) for row in rows}
 
 
-def _below_minima(
-    device: DeviceFacts, test: Callable[[str], Answer], version: str, profile: str, claim: str
-) -> Iterator[Finding]:
+def _applies(condition: str, device: DeviceFacts) -> bool:
+    return not condition or bool(_requirement(condition).holds(device))
+
+
+def _below_minima(device: DeviceFacts, version: str, profile: str, claim: str) -> Iterator[Finding]:
     for name, (minimum, condition) in _minima_for(version, profile).items():
         value, prop = device.number(name), PROPERTIES[name]
         if name == "CL_DEVICE_MAX_MEM_ALLOC_SIZE" and profile == "full":
             # A quarter of the memory, up to 1 GiB. Drivers round it down, to a whole MiB at most.
             minimum = max(minimum, min(1 << 30, (device.number("CL_DEVICE_GLOBAL_MEM_SIZE") or 0) >> 22 << 20))
-        if value is not None and value < minimum and test(condition).holds and name not in placeholders(device):
+        if value is not None and value < minimum and _applies(condition, device) and name not in placeholders(device):
             message = f"{prop.title} is {format_value(prop, value)}; {claim} requires {format_value(prop, minimum)}"
             yield diagnosis("spec-minimum", message, property=name, new=value)
 
@@ -97,10 +94,12 @@ def _rules_for(version: str, profile: str) -> list[Row]:
     return [row for row in rules() if covers_the_version(row) and row["profile"] in ("", profile)]
 
 
-def _unmet_rules(test: Callable[[str], Answer], version: str, profile: str, claim: str) -> Iterator[Finding]:
+def _unmet_rules(device: DeviceFacts, version: str, profile: str, claim: str) -> Iterator[Finding]:
     for row in _rules_for(version, profile):
         # Most needs are met, which spares their conditions.
-        if (answer := test(row["need"])).holds is False and test(row["when"]).holds:
+        need = _requirement(row["need"])
+        if need.holds(device) is False and _applies(row["when"], device):
+            answer = need.test(device)
             item = re.fullmatch(r"(cl\w+|__opencl\w+)|\w+\.(\w+)", row["need"])
             message = f"{answer.observed}; {claim} requires {row['what']}"
             yield diagnosis(

@@ -5,7 +5,7 @@ A name stands for a property, a part of one, an extension, or something that is 
 
 import re
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from clparse.model.errors import unknown_name
 from clparse.model.facts import DeviceFacts, Fact, Known, Unknown
@@ -35,9 +35,9 @@ class Subject(NamedTuple):
 
 def _derived(prop: Property, derive: Callable[[DeviceFacts], Any], shown_by: str) -> Subject:
     def read(device: DeviceFacts) -> Fact[Any]:
-        value, source = derive(device), device.fact(shown_by)
-        if value is not None:
+        if (value := derive(device)) is not None:
             return Known(value)
+        source = device.fact(shown_by)
         return Unknown("the log does not settle it" if isinstance(source, Known) else source.reason)
 
     return Subject(prop, read, shown_by)
@@ -141,8 +141,8 @@ def flag_of(whole: Subject, flag: str) -> Subject:
         raise ValueError(unknown_name("flag", flag, flags.values()))
 
     def is_set(device: DeviceFacts) -> bool | None:
-        values = whole.read(device)
-        return None if isinstance(values, Unknown) else values.value.get(name)
+        values = device.fact(prop.name)
+        return None if isinstance(values, Unknown) else cast("dict[str, bool]", values.value).get(name)
 
     return _yes_or_no(f"{prop.name}.{name}", f"{prop.title} {name}", is_set, whole.shown_by)
 

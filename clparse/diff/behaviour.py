@@ -17,7 +17,8 @@ def behaviour_findings(old: DeviceFacts, new: DeviceFacts, tolerances: Tolerance
     yield from image_format_findings(old, new)
     yield from validation_findings(old, new)
     yield from own_kernel_findings(old, new, tolerances)
-    yield from _benchmarks(old, new, tolerances)
+    if old.benchmark:
+        yield from _benchmarks(old, new, tolerances)
 
 
 def _benchmarks(old: DeviceFacts, new: DeviceFacts, tolerances: Tolerances) -> Iterator[Finding]:

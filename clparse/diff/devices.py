@@ -34,8 +34,8 @@ def changed_values(old: Facts, new: Facts, tolerances: Tolerances) -> list[Findi
             found.append(judge(difference, old, new, tolerances))
     for name, prop in cut.items():
         message = f"{prop.title}: the new log's line stops early, just as a cut would leave it"
-        found.append(finding("log-incomplete", "unknown", message, property=name))
-    return [_placed(each, old, new) for each in found]
+        found.append(_placed(finding("log-incomplete", "unknown", message, property=name), old, new))
+    return found
 
 
 def _placed(found: Finding, old: Facts, new: Facts) -> Finding:

@@ -20,19 +20,29 @@ class Difference(NamedTuple):
 def differences(old: Facts, new: Facts) -> list[Difference]:
     """Return the differences among the values that both sides know, in the old side's order."""
     had, has = _comparable_values(old), _comparable_values(new)
-    names = [name for name in had if name in has and had[name] != has[name] and describe(name).better != "ignore"]
-    if not names:
-        return []
-    from deepdiff import DeepDiff  # slow to load, and most runs of a gate find nothing changed
-
-    before, after = {}, {}
+    names = [name for name, value in had.items() if has.get(name, value) != value and describe(name).better != "ignore"]
+    found, before, after = [], {}, {}
     for name in names:
         prop = describe(name)
-        before[name], after[name] = _without_shared(_as_data(prop, had[name]), _as_data(prop, has[name]))
+        was, now = _without_shared(_as_data(prop, had[name]), _as_data(prop, has[name]))
+        if not (isinstance(was, str) and isinstance(now, str)):
+            before[name], after[name] = was, now
+        elif was != now:
+            found.append(Difference(prop, None, had[name], has[name]))
+    if before:
+        found += _changed_members(before, after, old, new)
+    return sorted(found, key=lambda difference: (names.index(difference.prop.name), difference.item or ""))
+
+
+def _changed_members(before: dict[str, object], after: dict[str, object], old: Facts, new: Facts) -> list[Difference]:
+    """Return the differences within some sets, bitfields and lists of versions."""
+    from deepdiff import DeepDiff  # slow to load, and most runs of a gate find no such change
+
+    had, has = _comparable_values(old), _comparable_values(new)
     # By default DeepDiff skips keys such as __opencl_c_int64, which it takes for private.
     changes = DeepDiff(before, after, view="tree", threshold_to_diff_deeper=0, ignore_private_variables=False)
     # Keys that DeepDiff finds added or removed are flags that only one tool prints, which settle nothing.
-    found = [_changed_value(change, had, has) for change in changes.get("values_changed", ())]
+    found = [_changed_item(change) for change in changes.get("values_changed", ())]
     # A member is missing only from a list that is whole.
     for name, lost in _members_by_property(changes.get("set_item_removed", ()), had).items():
         if name in new.known:
@@ -40,7 +50,7 @@ def differences(old: Facts, new: Facts) -> list[Difference]:
     for name, gained in _members_by_property(changes.get("set_item_added", ()), has).items():
         if name in old.known:
             found += _came_or_went(describe(name), gained, is_there_now=True)
-    return sorted(found, key=lambda difference: (names.index(difference.prop.name), difference.item or ""))
+    return found
 
 
 def _comparable_values(facts: Facts) -> dict[str, Value]:
@@ -69,11 +79,9 @@ def _without_shared(old: object, new: object) -> tuple[object, object]:
     return old, new
 
 
-def _changed_value(change: Any, had: dict[str, Value], has: dict[str, Value]) -> Difference:
-    name, *item = change.path(output_format="list")
-    if item:
-        return Difference(describe(name), item[0], change.t1, change.t2)
-    return Difference(describe(name), None, had[name], has[name])
+def _changed_item(change: Any) -> Difference:
+    name, item = change.path(output_format="list")
+    return Difference(describe(name), item, change.t1, change.t2)
 
 
 def _members_by_property(changes: Any, side: dict[str, Value]) -> dict[str, list[str]]:

@@ -59,6 +59,8 @@ def judge(difference: Difference, old: Facts, new: Facts, tolerances: Tolerances
         new=difference.new,
         message=f"{message} ({remark})" if remark else message,
         why=(TOPICS[prop.topic].matters if prop.topic else why) if sign == -1 else None,
+        location=new.locate(prop.name),
+        old_location=old.locate(prop.name),
     )
 
 

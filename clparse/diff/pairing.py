@@ -136,8 +136,6 @@ class _Matcher:
 
     def _run(self, step: _Step, same_runtime: bool) -> None:
         """Pair the devices that share a step's key, in order, which is all that tells twins apart."""
-        if not (self.old and self.new):
-            return
         waiting: dict[Hashable, deque[Candidate]] = {}
         for candidate in self.new:
             if key := step.key(candidate):
@@ -154,10 +152,11 @@ class _Matcher:
         has_unshown = any(isinstance(each, AtLeast) for each in lists)
         last_resort = () if has_unshown else _TRAITS_STEPS
         # A GPU that two runtimes expose must pair within each before it may pair across them.
-        for step in (*_SURE_STEPS, *_NAMELESS_STEPS, *last_resort):
-            self._run(step, same_runtime=True)
-        for step in (*_SURE_STEPS, *last_resort):
-            self._run(step, same_runtime=False)
+        rounds = (True, (*_SURE_STEPS, *_NAMELESS_STEPS, *last_resort)), (False, (*_SURE_STEPS, *last_resort))
+        for step, same_runtime in ((step, same_runtime) for same_runtime, steps in rounds for step in steps):
+            if not (self.old and self.new):
+                break
+            self._run(step, same_runtime)
         if not has_unshown:
             self._pair_the_only_candidates()
         pairs = sorted(self.pairs, key=lambda pair: pair.old.device.ordinal)
@@ -221,6 +220,8 @@ def match(old: ReportFacts, new: ReportFacts, by_hand: Mapping[int, int]) -> Mat
 
 def match_agents(old: ReportFacts, new: ReportFacts) -> Matching:
     """Pair rocminfo's agents. None is paired with a device, since each runtime has limits of its own."""
+    if not (old.agents or new.agents):
+        return Matching([], [], [])
     return _Matcher(*([Candidate(agent) for agent in report.agents] for report in (old, new))).finish(old, new)
 
 

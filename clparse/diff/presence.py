@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from math import inf
 
 from clparse.diff.cuts import may_be_one_name
@@ -33,16 +34,25 @@ class _Search:
         self, own: ReportFacts, unpaired: list[Candidate], other: ReportFacts, other_unpaired: list[Candidate]
     ) -> None:
         self._own, self._other, self._other_unpaired = own, other, other_unpaired
-        self._runtimes_with_devices = {runtime(device.platform) for device in own.devices}
-        self._runtimes = Counter(map(runtime, own.platforms)), Counter(map(runtime, other.platforms))
-        names = Counter(device.name for device in own.devices)
-        self.real = {candidate for candidate in unpaired if self._is_real(candidate, names[candidate.device.name] == 1)}
+        self.real = {candidate for candidate in unpaired if self._is_real(candidate)}
 
-    def _is_real(self, candidate: Candidate, is_only_of_its_name: bool) -> bool:
+    @cached_property
+    def _names(self) -> Counter[str]:
+        return Counter(device.name for device in self._own.devices)
+
+    @cached_property
+    def _runtimes(self) -> list[Counter[str]]:
+        return [Counter(map(runtime, report.platforms)) for report in (self._own, self._other)]
+
+    @cached_property
+    def _runtimes_with_devices(self) -> set[str]:
+        return {runtime(device.platform) for device in self._own.devices}
+
+    def _is_real(self, candidate: Candidate) -> bool:
         """Return False for what may be a stray line, or a name that a grep repeats."""
         own, platform = self._own, candidate.device.platform
         is_counted = platform in own.platforms and own.unshown_on(platform) == Known(0)
-        return is_counted or not self._other.devices or bool(candidate.name and is_only_of_its_name)
+        return is_counted or not self._other.devices or bool(candidate.name and self._names[candidate.device.name] == 1)
 
     def possible_matches(self, candidate: Candidate) -> float:
         """Count the devices that the other side has, or may have, that could be this one."""
@@ -151,7 +161,7 @@ def _duplicates(
     unpaired: list[Candidate], paired: list[Candidate], own: ReportFacts, other: ReportFacts
 ) -> set[Candidate]:
     """Return the devices that are listed again, on a copy of their platform that the other side lacks."""
-    if own.may_repeat_names or not isinstance(other.platform_list(), Known):
+    if not unpaired or own.may_repeat_names or not isinstance(other.platform_list(), Known):
         return set()
     copies = Counter(map(runtime, own.platforms)) - Counter(map(runtime, other.platforms))
     identities = {_identity(candidate) for candidate in paired}

@@ -3,16 +3,13 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from clparse.causes.losses import explain_losses
-from clparse.diff import Comparison
+from clparse.fleet.comparing import compare_reports
 from clparse.matrix.logs import NodeLogs
 from clparse.matrix.steps import MOVES, Step, is_about, row_about
 from clparse.model.facts import DeviceFacts, ReportFacts
-from clparse.model.findings import Finding, Result
+from clparse.model.findings import Finding
 from clparse.model.hardware.identity import driver_version
 from clparse.policy import Policy
-from clparse.policy.gate import judge_comparison
-from clparse.policy.verdicts import rule_of
 
 # In a short history each log is compared with all before it. In a longer one, with the first and the nearest few.
 _SHORT_HISTORY, _LOOK_BACK = 20, 8
@@ -65,7 +62,7 @@ def _steps(names: Sequence[str], logs: Mapping[int, ReportFacts], policy: Policy
     before: list[int] = []
     for index, report in logs.items():
         looked_at = sorted({*before[:1], *before[-look_back:]}, reverse=True)
-        results = {earlier: _compare(logs[earlier], report, policy) for earlier in looked_at}
+        results = {earlier: compare_reports(logs[earlier], report, policy) for earlier in looked_at}
         findings, events = [], []
         for earlier, result in results.items():
             is_previous = earlier == before[-1]
@@ -107,10 +104,3 @@ def _event(found: Finding, device: DeviceFacts | None, log: str, since: str, is_
         property=name,
         item=item or None,
     )
-
-
-def _compare(old: ReportFacts, new: ReportFacts, policy: Policy) -> Result:
-    comparison = Comparison(old, new)
-    result = judge_comparison(comparison, policy)
-    has_symptom = any(rule_of(found).symptom for found in result.findings)
-    return explain_losses(comparison, result, None) if has_symptom else result

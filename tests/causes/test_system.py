@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import msgspec
 import pytest
 from cause_examples import PIECES
 from support import FIXTURES, H100, run, text_of
@@ -10,7 +11,7 @@ from support import FIXTURES, H100, run, text_of
 import clparse
 from clparse.causes import chain
 from clparse.causes.advice import ADVICE
-from clparse.causes.catalogue import cases
+from clparse.causes.catalogue import case_named, cause_files, prints_by_case, symptoms
 from clparse.causes.post import Post
 from clparse.causes.signatures import find
 from clparse.causes.support import support_of
@@ -203,7 +204,21 @@ def test_a_fault_deep_in_a_long_kernel_log_is_found_at_its_line():
     assert (cause.id, cause.evidence[0].line) == ("gpu-fault", 12_346)
 
 
-@pytest.mark.parametrize("case", cases().values(), ids=cases())
+CASES = {name: case for file in cause_files().values() for name, case in file.case.items()}
+
+
+def test_the_data_files_have_the_right_types():
+    for record in (*CASES.values(), *symptoms().symptom):
+        msgspec.convert(list(record), type(record))
+
+
+def test_a_case_that_is_read_alone_is_as_its_whole_file_has_it():
+    assert sum(len(file.case) for file in cause_files().values()) == len(CASES)
+    assert {name: case_named(name) for name in CASES} == CASES
+    assert prints_by_case() == {name: case.prints for name, case in CASES.items() if case.prints}
+
+
+@pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 def test_each_case_can_be_reached_and_worded(case):
     code = "".join(path.read_text() for path in Path(chain.__file__).parent.parent.rglob("*.py"))
     assert case.prints or f'"{case.name}"' in code or re.fullmatch(r"(rocm|intel|nvidia)-(never|dropped)", case.name)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from clparse.causes.catalogue import Case, Stage, Strength, cases
+from clparse.causes.catalogue import Case, Stage, Strength, case_named
 from clparse.causes.post import Row
 from clparse.causes.system import Gpu, Outcome, Run, System, Trust
 
@@ -42,7 +42,7 @@ class Subject(NamedTuple):
 
     def fault(self, name: str, /, *rows: Row, **values: object) -> Fault:
         """Return a fault of this GPU, by the name of its case."""
-        case = cases()[name]
+        case = case_named(name)
         return Fault(case, rows, {key: str(value) for key, value in values.items()}, self.gpu, case.strength)
 
     @property

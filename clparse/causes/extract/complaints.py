@@ -40,12 +40,13 @@ def read_complaints(sentences: Sequence[Sentence], system: System) -> None:
     """Read that no device is found, that something crashes or that results are wrong, in anybody's words."""
     known = {run.row for run in system.runs} | {row for match in system.messages for row in match.rows}
     listed_in = {run.row.block for run in system.listings}
+    harmless = [words.lower() for words in symptoms().harmless]
     for sentence in sentences:
         text, row = sentence
         is_output = not row.is_prose and (row.is_under_a_command or bool(re.search(r"[\[\]:]", text[:40])))
         if (row in known and not row.is_prose) or (is_output and row.block in listed_in):
             continue
-        if any(words.lower() in text.lower() for words in symptoms().harmless):
+        if any(map(text.lower().__contains__, harmless)):
             continue
         for pattern, outcome, summary in (
             (_ABSENT, Outcome.NO_DEVICE, "a device is said to be missing"),

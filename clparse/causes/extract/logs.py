@@ -2,7 +2,7 @@
 
 import re
 
-from clparse.causes.catalogue import cases
+from clparse.causes.catalogue import case_named
 from clparse.causes.post import Kind, Post, Row
 from clparse.causes.signatures import Match
 from clparse.causes.system import VENDORS, Device, Fact, Outcome, Release, Run, System, Trust
@@ -77,6 +77,6 @@ def _read_device(device: DeviceFacts, report: ReportFacts, post: Post, system: S
     row = post.row_at(device.locate("CL_DEVICE_NAME").line, device.name)
     system.runs.append(Run(Outcome.BUILD_FAILED, row, summary=device.name, report=report))
     if device.platform.name == "Clover" and "invalid source" in build_error(device):
-        system.messages.append(Match(cases()["clover-has-no-compiler"], [row], {"gpu": device.name}, ""))
+        system.messages.append(Match(case_named("clover-has-no-compiler"), [row], {"gpu": device.name}, ""))
     elif device.platform.name == "Clover" and re.search(r"(?i)gfx1\d{3}|navi|RX [5-9]\d{3}", device.name):
-        system.messages.append(Match(cases()["clover-on-rdna"], [row], {}, "AMD"))
+        system.messages.append(Match(case_named("clover-on-rdna"), [row], {}, "AMD"))

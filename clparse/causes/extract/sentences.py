@@ -23,15 +23,30 @@ _FIELD_OF_A_FORM = (
 )
 
 
+class Phrase(NamedTuple):
+    """A pattern, and words in lower case of which each match holds one.
+
+    Only a sentence with such a word is searched, so most patterns never need to be compiled.
+    """
+
+    pattern: str
+    words: tuple[str, ...]
+
+
 class Sentence(NamedTuple):
     """A sentence, a line that stands alone, or a field of a form, with the row in which it starts."""
 
     text: str
     row: Row
 
-    def stated(self, pattern: str) -> Iterator[tuple[re.Match[str], Trust]]:
+    def matches(self, phrase: Phrase) -> Iterator[re.Match[str]]:
+        """Yield each match of a phrase."""
+        has_a_word = any(map(self.text.lower().__contains__, phrase.words))
+        return re.finditer(phrase.pattern, self.text) if has_a_word else iter(())
+
+    def stated(self, phrase: Phrase) -> Iterator[tuple[re.Match[str], Trust]]:
         """Yield each match that the writer tells of their own machine, and how far it is to be trusted."""
-        for found in re.finditer(pattern, self.text):
+        for found in self.matches(phrase):
             if trust := self.trust_in(found):
                 yield found, trust
 

@@ -24,6 +24,7 @@ _CODE_NAMES = {
     r"bookworm|deb12u": "Debian 12",
     r"trixie|deb13u": "Debian 13",
 }
+_ANY_DISTRIBUTION = f"(?i){'|'.join((*_DISTRIBUTIONS, *_CODE_NAMES))}"
 _RELEASE_NUMBERS: dict[Runtime, str] = {
     "rocm": r"[1-7]\.\d{1,2}",
     "intel": r"[12]\d\.\d\d\.\d{5}(?:\.\d+)?(?:-1ubuntu\d+)?",
@@ -82,6 +83,8 @@ def learn_kernel(release: str, row: Row, system: System, trust: Trust = Trust.PR
 
 def learn_distribution(text: str, row: Row, system: System, trust: Trust = Trust.PRINTED) -> None:
     """Take the distribution that a text names, if it names one. A name without a release is trusted less."""
+    if not re.search(_ANY_DISTRIBUTION, text):
+        return
     for words, name in _DISTRIBUTIONS.items():
         if found := re.search(rf"(?i)\b(?:{words})(?: GNU/Linux| Linux)?[ :]?(\d\d(?:\.(?:04|10))?\b)?", text):
             is_own_release = found[1] and name.lower() in found[0].lower()

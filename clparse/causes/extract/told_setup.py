@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from clparse.causes.catalogue import cases
+from clparse.causes.catalogue import case_named
 from clparse.causes.extract.live import NO_SUCH_FILE
-from clparse.causes.extract.sentences import Sentence
+from clparse.causes.extract.sentences import Phrase, Sentence
 from clparse.causes.extract.software import VARIABLES
 from clparse.causes.signatures import Match
 from clparse.causes.system import System, Trust
@@ -14,34 +14,43 @@ _FOLDER = r"(?:/etc/OpenCL(?:/vendors)?/?|vendors (?:folder|directory))"
 # The words between a file's name and its state, if they neither deny that state nor put it in the past.
 _IS = r".? (?:(?!(?:not|never|no|was) )\w+ ){0,2}?"
 _IS_ABSENT = rf"{_IS}\W?(?:missing|absent|(?:does ?n.?t|not) exist|(?:is ?n.?t|not) (?:there|present)|no such file)"
-_NO_DRIVERS = (
+_NO_DRIVERS = Phrase(
     rf"(?i)(?:\bno|(?:n't|not) have(?: an?y?)?|nothing in) .?{_FOLDER}"
-    rf"|{_FOLDER}(?:{_IS}empty|{_IS_ABSENT})"
+    rf"|{_FOLDER}(?:{_IS}empty|{_IS_ABSENT})",
+    ("/etc/opencl", "vendors"),
 )
-_ONLY_FILES = rf"(?i)\b(?:only|just)\b(?=.*\.icd)(?=.*{_FOLDER})|{_FOLDER}.*\b(?:only|just)\b(?=.*\.icd)"
-_NO_KFD = (
+_ONLY_FILES = Phrase(
+    rf"(?i)\b(?:only|just)\b(?=.*\.icd)(?=.*{_FOLDER})|{_FOLDER}.*\b(?:only|just)\b(?=.*\.icd)", (".icd",)
+)
+_NO_KFD = Phrase(
     r"(?i)(?:\bno|(?:n't|not) (?:have|see|find) an?y?) .?kfd.? (?:folder|device|node|file|entry|directory)"
     r"|(?:n't|not) (?:have|see|find) (?:a |the )?.?/dev/kfd|\bnothing\b[^.]{0,40}grep (?:-i )?kfd"
-    r"|grep (?:-i )?kfd.? (?:\w+ ){1,2}(?:nothing|empty|no output)"
+    r"|grep (?:-i )?kfd.? (?:\w+ ){1,2}(?:nothing|empty|no output)",
+    ("kfd",),
 )
-_NO_NODE = rf"(?i)\b(?:no|missing) .?(/dev/(?:kfd|dri))\b|(/dev/(?:kfd|dri)){_IS_ABSENT}"
+_NO_NODE = Phrase(rf"(?i)\b(?:no|missing) .?(/dev/(?:kfd|dri))\b|(/dev/(?:kfd|dri)){_IS_ABSENT}", ("/dev/",))
 _MODULE = r"(?:(?:amdgpu|rock|rocm|nvidia)[ -]dkms|dkms(?: module| package| driver)?)"
-_BUILD_FAILS = (
+_BUILD_FAILS = Phrase(
     rf"(?i){_MODULE}.? (?:\w+ ){{0,2}}?(?:fail(?:s|ed)? to|(?:does|did|wo|will) ?n.?t|cannot) (?:build|compile|install)"
     rf"|{_MODULE}.? (?:build|compil\w+|install\w*) (?:\w+ )?(?:fail|error)"
-    rf"|(?:fail\w* to|unable to|can.?t|cannot) (?:build|compile) (?:the )?{_MODULE}"
+    rf"|(?:fail\w* to|unable to|can.?t|cannot) (?:build|compile) (?:the )?{_MODULE}",
+    ("dkms",),
 )
-_NOT_LOADED = r"(?i)\b(?:ROCk|amdgpu) (?:kernel )?(?:module|driver) (?:is ?n.?t|is not|not|does not|doesn't) load"
-_ON_NOUVEAU = (
-    r"(?i)\b(?:uses?|using|on|with|runs?|running|(?:driver|in use)(?: is|:)) (?:the )?(?:open[ -]source )?nouveau\b"
+_NOT_LOADED = Phrase(
+    r"(?i)\b(?:ROCk|amdgpu) (?:kernel )?(?:module|driver) (?:is ?n.?t|is not|not|does not|doesn't) load", ("load",)
 )
-_IS_SET = (
+_ON_NOUVEAU = Phrase(
+    r"(?i)\b(?:uses?|using|on|with|runs?|running|(?:driver|in use)(?: is|:)) (?:the )?(?:open[ -]source )?nouveau\b",
+    ("nouveau",),
+)
+_IS_SET = Phrase(
     r"\b(?:I(?:'ve| have)? (?:set|export|exported|have|use)|[Mm]y \S+ (?:has|sets|contains|exports)) \W?(?:export )?"
-    rf"({VARIABLES})=([\w,/.-]*)"
+    rf"({VARIABLES})=([\w,/.-]*)",
+    ("=",),
 )
-_NOMODESET = r"(?i)\b(?:with|added|use|using|have|has|set|put) \W?nomodeset\b"
+_NOMODESET = Phrase(r"(?i)\b(?:with|added|use|using|have|has|set|put) \W?nomodeset\b", ("nomodeset",))
 _IS_UNDONE = r"(?i)\b(?:remov|without|tried|undid|used to|had to|during|installer)"
-_OUTSIDE_A_GROUP = r"(?i)(?:\bnot|n't) (?:in|a member of|part of) (?:the )?\W?(render)\W? group"
+_OUTSIDE_A_GROUP = Phrase(r"(?i)(?:\bnot|n't) (?:in|a member of|part of) (?:the )?\W?(render)\W? group", ("render",))
 
 
 def read_told_setup(sentences: Sequence[Sentence], system: System) -> None:
@@ -50,7 +59,7 @@ def read_told_setup(sentences: Sequence[Sentence], system: System) -> None:
         text, row = sentence
         if any(sentence.stated(_NO_DRIVERS)) or any(sentence.stated(_ONLY_FILES)):
             system.icd_folder.learn("/etc/OpenCL/vendors", row, Trust.TOLD)
-            if re.search(_ONLY_FILES, text):
+            if any(sentence.matches(_ONLY_FILES)):
                 for name in re.findall(r"[\w.-]+\.icd\b", text):
                     system.icd_files[name].learn("", row, Trust.TOLD)
         if any(sentence.stated(_NO_KFD)):
@@ -69,4 +78,4 @@ def read_told_setup(sentences: Sequence[Sentence], system: System) -> None:
         if any(sentence.stated(_NOT_LOADED)):
             system.modules["amdgpu"].learn(False, row, Trust.TOLD)
         if any(sentence.stated(_BUILD_FAILS)) and system.runtimes.keys() | {gpu.vendor for gpu in system.gpus}:
-            system.messages.append(Match(cases()["dkms-said-to-fail"], [row], {}, ""))
+            system.messages.append(Match(case_named("dkms-said-to-fail"), [row], {}, ""))
