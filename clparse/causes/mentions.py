@@ -2,7 +2,7 @@
 
 import re
 
-_KERNEL_LINE = r"`?\[? ?(?:\d+\.\d{6}|\w{3} \w{3} [\d :]+)\]|\w{3} \d\d? [\d:]{8} |.{0,40}\bkernel: |NVRM: "
+_KERNEL_LINE = r"`?\[? ?(?:\d+\.\d{6}|\w{3} \w{3} [\d :]+)\]|\w{3} \d\d? [\d:]{8} |NVRM: "
 _CODE = (
     r"""^(?:#(?!\s?\d)|//)|(?:\b(?:return|echo|case)\b[^"']{0,40}|(?:print|log|LOG|<<)\w*[ (]\w?)["'][^"']*$|\bcase $"""
 )
@@ -51,7 +51,7 @@ _ANOTHER_MACHINE = (
 
 def is_kernel_line(line: str) -> bool:
     """Return True if the line starts as those of dmesg and the system's journal do."""
-    return bool(re.match(_KERNEL_LINE, line))
+    return bool(re.match(_KERNEL_LINE, line) or ("kernel: " in line and re.match(r".{0,40}\bkernel: ", line)))
 
 
 def is_printed(before: str, after: str) -> bool:

@@ -128,6 +128,8 @@ class Post:
         self.rows = list(_Reader().rows(lines))
         lowered = [row.text.lower() for row in self.rows]
         self.lowered = "\n".join(lowered)
+        # Each word once, which is quicker to search than all rows.
+        self.words = " ".join(set(self.lowered.split()))
         self._starts = [0, *accumulate(len(text) + 1 for text in lowered)]
         self._numbers = [row.number for row in self.rows]
 

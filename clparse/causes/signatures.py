@@ -45,7 +45,7 @@ class Match(NamedTuple):
 def find(signature: str, post: Post) -> Iterator[Found]:
     """Yield each place where a program printed a signature."""
     words = _words(signature)
-    if words[0] not in post.lowered or not all(word in post.lowered for word in words):
+    if words[0] not in post.words or not all(word in post.words for word in words):
         return
     seen = set()
     for index in post.indexes_with(words[0]):
@@ -70,7 +70,7 @@ def find(signature: str, post: Post) -> Iterator[Found]:
 
 def known_messages(post: Post) -> Iterator[Match]:
     """Yield every case whose message the post holds."""
-    for signature, name in [(signature, name) for keyword, signature, name in _signatures() if keyword in post.lowered]:
+    for signature, name in [(signature, name) for keyword, signature, name in _signatures() if keyword in post.words]:
         for rows, values in find(signature, post):
             case = case_named(name)
             text = " ".join(row.text for row in rows)

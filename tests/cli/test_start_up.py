@@ -17,7 +17,7 @@ def test_equal_logs_need_no_deepdiff():
 
 
 def test_a_plain_diff_imports_only_what_it_uses():
-    smaller = write("smaller.txt", edited(POCL, {"Max work group size": 256}))
+    smaller = write("smaller.txt", edited(POCL, {"Max work group size": 256}).replace("cl_khr_spir", "cl_khr_icd"))
     imported = imported_by("diff", FIXTURES / POCL, smaller, status=1)
     assert "deepdiff" in imported
     assert not imported & HEAVY

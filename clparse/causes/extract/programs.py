@@ -106,9 +106,12 @@ def error_codes(post: Post, system: System) -> None:
 
 def is_in_a_log(row: Row, system: System) -> bool:
     """Return True if the row lies within a log that shows devices, whose own errors are findings already."""
-    sources = (run.report.source for run in system.listings if run.report and not run.report.is_listing)
-    is_inside = any((each.first_line or 0) <= row.number <= (each.last_line or 0) for each in sources)
-    return (is_inside and row.number > 0 and not row.is_prose and not system.is_examined) or "(NULL, " in row.text
+    if "(NULL, " in row.text:
+        return True
+    if row.is_prose or not row.number or system.is_examined:
+        return False
+    sources = [run.report.source for run in system.listings if run.report and not run.report.is_listing]
+    return any((each.first_line or 0) <= row.number <= (each.last_line or 0) for each in sources)
 
 
 EXTRACTORS = (enumopencl, device_lists, known_symptoms, crashes, error_codes)

@@ -67,7 +67,7 @@ def sentences_of(post: Post, system: System) -> list[Sentence]:
     device_lines = {device.line for device in system.devices}
     for row in post.rows:
         # Past the start of a long post, only whole sentences are read.
-        if is_in_a_log(row, system) or (length > _MOST_TEXT // 2 and not row.is_prose):
+        if (length > _MOST_TEXT // 2 and not row.is_prose) or is_in_a_log(row, system):
             continue
         if row.number in device_lines and not row.is_prose:
             continue
