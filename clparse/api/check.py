@@ -15,7 +15,7 @@ from clparse.fleet.node_findings import node_faults
 from clparse.fleet.nodes import Node, is_fleet, map_nodes
 from clparse.fleet.picking import pick
 from clparse.fleet.progress import Show, show_nothing, with_progress
-from clparse.fleet.results import FleetResult, join_results, result_for, summarise_verdicts
+from clparse.fleet.results import FleetResult, join_results, result_for
 from clparse.model import Report, Source
 from clparse.model.facts import ReportFacts
 from clparse.model.findings import Result
@@ -48,7 +48,7 @@ def doctor(policy: Policy, caller: Caller, *, timeout: float, anonymous: bool = 
     """Examine this machine's set-up link by link, without the validation kernels."""
     from clparse.api.live import options_of, probe
 
-    report = probe(options_of(Live(validate=False, timeout=timeout), Policy()), caller)
+    report = probe(options_of(Live(validate=False, timeout=timeout), Policy(), caller), caller)
     return _check_this_machine("doctor", report, policy, anonymous)
 
 
@@ -97,9 +97,7 @@ def check_fleet(nodes: Sequence[Node], policy: Policy, show: Show = show_nothing
         sources += [node.source(report.source) for report in reports]
     verdicts = {name: result.verdict for name, result in results.items()}
     unexplained = fold(name for name, result in results.items() if result.next)
-    return FleetResult(
-        join_results(list(results.values())), verdicts, sources, [summarise_verdicts(verdicts)], unexplained
-    )
+    return FleetResult(join_results(list(results.values())), verdicts, sources, [], unexplained)
 
 
 def _check_node(node: Node, policy: Policy) -> tuple[Result, list[ReportFacts]]:

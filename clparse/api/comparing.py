@@ -10,7 +10,7 @@ from clparse.fleet.node_findings import why_not_compared
 from clparse.fleet.nodes import map_nodes
 from clparse.fleet.pairs import NodePair
 from clparse.fleet.progress import Show, show_nothing, with_progress
-from clparse.fleet.results import FleetResult, join_results, result_for, summarise_verdicts
+from clparse.fleet.results import FleetResult, join_results, result_for
 from clparse.model import Source
 from clparse.model.facts import ReportFacts
 from clparse.model.findings import Result
@@ -70,10 +70,7 @@ def diff_fleet(
         nothing = finding("nothing-compared", "unknown", "no node has a log on both sides")
         parts.append(decide([nothing], policy, policy.fail_on, RULES))
     verdicts = {name: result.verdict for name, result in results.items()}
-    context = [
-        *(f"driver {change} on {fold(names)}" for change, names in drivers.items()),
-        summarise_verdicts(verdicts),
-    ]
+    context = [f"driver {change} on {fold(names)}" for change, names in drivers.items()]
     return FleetResult(join_results(parts), verdicts, list(sources), context)
 
 

@@ -35,7 +35,7 @@ def diff_with_this_machine(
     baseline: Report, given: Live, policy: Policy, caller: Caller, pairs: Mapping[int, int] | None
 ) -> Outcome:
     """Read this machine as the baseline was read, and compare the two."""
-    options = _options_like(baseline, options_of(given, policy), caller)
+    options = _options_like(baseline, options_of(given, policy, caller), caller)
     policy = replace(policy, kernels=options.kernels)
     now = probe(options, caller)
     chosen = with_devices(baseline, options.platforms, options.devices)
@@ -60,9 +60,9 @@ def _options_like(baseline: Report, options: Options, caller: Caller) -> Options
     has_rates = any(device.benchmark for device in baseline.devices)
     asks_for_checks = options.thorough or any(not prefix.startswith(OWN_KERNEL) for prefix in options.only)
     if asks_for_checks and not checks:
-        caller.warn(f"{baseline.source.name} holds no results of checks to compare with")
+        caller.warn("the baseline holds no results of checks to compare with")
     if options.bench and not has_rates:
-        caller.warn(f"{baseline.source.name} holds no rates to compare with those of --bench")
+        caller.warn("the baseline holds no rates to compare with those of --bench")
     return replace(
         options,
         validate=options.validate and bool(checks or asks_for_checks),

@@ -52,7 +52,16 @@ def read(
     if is_fleet(nodes) and not shows_a_fault:
         problems = problems or all_lost(nodes)
     report_bad_input(problems, caller, can_go_on=bool(nodes))
-    return nodes
+    return split_by_file(nodes)
+
+
+def split_by_file(nodes: list[Node]) -> list[Node]:
+    """Return the nodes, with a snapshot of several files as a node for each, as if those files had been given."""
+    parts = [
+        _nodes_by_origin(node.output.reports) if len({each.source.name for each in node.output.reports}) > 1 else [node]
+        for node in nodes
+    ]
+    return with_unique_names([node for part in parts for node in part]) if any(part[1:] for part in parts) else nodes
 
 
 def report_bad_input(problems: Sequence[str], caller: Caller, *, can_go_on: bool) -> None:
@@ -67,7 +76,7 @@ def mention_passed_over(node: Node, chosen: list[Report], option: str, caller: C
     """Warn of an incomplete run that was not chosen, since it may be the one that the user meant."""
     if node.log is None and (others := passed_over(node.output.reports, chosen)):
         lines = ", ".join(f"{report.source.first_line}-{report.source.last_line}" for report in others[:5])
-        caller.warn(f"{others[0].source.name}: passed over an incomplete run at lines {lines}; {option} chooses a log")
+        caller.warn(f"{others[0].source.name}: ignored an incomplete log at lines {lines}; choose one with {option}")
 
 
 def _nodes_by_origin(reports: Sequence[Report]) -> list[Node]:

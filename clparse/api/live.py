@@ -27,7 +27,7 @@ def live(given: Live, policy: Policy, caller: Caller, *, anonymous: bool = False
     """Take a snapshot of this machine that can be committed or posted."""
     if anonymous and record_host:
         raise ClparseError(f"{caller.option('anonymous')} and {caller.option('record_host')} contradict each other")
-    real = probe(options_of(given, policy), caller)
+    real = probe(options_of(given, policy, caller), caller)
     report = PrivateNames.of_this_machine([real]).hide(without_uuids(real) if anonymous else real)
     if not (record_host and report.environment):
         return report
@@ -35,17 +35,20 @@ def live(given: Live, policy: Policy, caller: Caller, *, anonymous: bool = False
     return replace(report, environment=replace(report.environment, host=platform.node(), time=time))
 
 
-def options_of(given: Live, policy: Policy) -> Options:
+def options_of(given: Live, policy: Policy, caller: Caller) -> Options:
     """Check the user's options, and join them with the policy's kernels."""
     if not expect(given.timeout, "a timeout in seconds", Real) > 0:
         raise ClparseError(f"timeout={given.timeout}: expected seconds above 0")
     if not (allocation_cap := parse_size(str(given.max_allocation))):
         raise ClparseError(f"--max-allocation {given.max_allocation}: expected a size such as 1GiB")
+    kernels = paths_of(given.kernels)
+    if kernels and policy.kernels:
+        caller.warn("--kernel replaces the policy's [[kernels]], so their files, options and runs are not used")
     return Options(
         validate=given.validate,
         thorough=given.thorough,
         only=list(map(str, listed(given.only))),
-        kernels=kernel_files(paths_of(given.kernels), policy.kernels, given.build_options),
+        kernels=kernel_files(kernels, policy.kernels, given.build_options),
         reproducers=None if given.reproducers is None else Path(path_of(given.reproducers)),
         bench=given.bench,
         allocation_cap=allocation_cap,
@@ -69,7 +72,7 @@ def probe(options: Options, caller: Caller) -> Report:
 
 def probe_chosen_devices(given: Live, policy: Policy, caller: Caller) -> Report:
     """Read this machine for `show` or `check`, and refuse options that choose no device."""
-    options = options_of(given, policy)
+    options = options_of(given, policy, caller)
     report = probe(options, caller)
     refuse_if_nothing_matches(options, report)
     return report
@@ -77,7 +80,7 @@ def probe_chosen_devices(given: Live, policy: Policy, caller: Caller) -> Report:
 
 def probe_properties(given: Live, policy: Policy, caller: Caller, *, test_kernel: bool) -> Report:
     """Read only this machine's properties. No check and no kernel of the user's is run, since none would be shown."""
-    asked = options_of(given, policy)
+    asked = options_of(given, policy, Caller())
     options = Options(
         queries_only=not test_kernel,
         validate=False,
@@ -103,7 +106,7 @@ def why_not_replace(path: Path, report: Report) -> str | None:
     facts = ReportFacts(report)
     outcomes = [outcome for device in facts.devices for outcome in device.validation.values()]
     if any(outcome.limit for outcome in outcomes):
-        return "a limit of this run stopped a check"
+        return "a short --timeout or a ulimit stopped a check"
     if report.messages or any(outcome.status in ("crash", "timeout") for outcome in outcomes):
         return "a driver crashed or hung"
     if any(outcome.program and outcome.program.errors for outcome in outcomes):
@@ -123,8 +126,8 @@ def _lost_since(path: Path, report: ReportFacts) -> str | None:
         return None  # the file is no baseline
     for found in compare_reports(stored, report, Policy()).findings:
         if found.rule == "device-removed":
-            return f"{found.device}, which it holds, is gone"
+            return f"it lists {found.device}, which is gone"
         if found.rule == "kernel-build-failed":
             return f"{found.device} no longer builds kernels"
     dropped = stored.own_kernels - report.own_kernels
-    return f"it holds {min(dropped)}, which this run lacks" if dropped else None
+    return f"it holds {min(dropped)}, which was not run this time" if dropped else None

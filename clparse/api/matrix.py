@@ -2,7 +2,7 @@
 
 import clparse.matrix as model
 from clparse.api.caller import Caller
-from clparse.api.inputs import Files, Reports, named_nodes, report_bad_input
+from clparse.api.inputs import Files, Reports, named_nodes, report_bad_input, split_by_file
 from clparse.api.results import Renders, fields_of
 from clparse.fleet.files import read_fleet
 from clparse.fleet.nodes import Node
@@ -37,6 +37,7 @@ def matrix(
         with caller.progress() as show:
             nodes, problems = read_fleet(given.paths, show, is_a_gate=is_a_gate)
         report_bad_input(problems, caller, can_go_on=not problems or any(each.host or not each.lost for each in nodes))
+        nodes = split_by_file(nodes)
     with caller.progress() as show:
         if len(nodes) >= MANY_NODES:
             show(f"comparing {len(nodes):,} nodes")

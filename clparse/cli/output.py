@@ -155,6 +155,7 @@ class CommandLine(Caller):
 
     def __init__(self) -> None:
         self.has_bad_input = False
+        self._show: Callable[[str], None] | None = None  # while a status line is open
 
     def warn(self, message: str) -> None:
         """Print a remark on stderr."""
@@ -167,9 +168,9 @@ class CommandLine(Caller):
 
     @contextmanager
     def progress(self) -> Iterator[Callable[[str], None]]:
-        """Show a status line on stderr, if that is a terminal. It appears with the first text."""
-        if not sys.stderr.isatty():
-            yield lambda _: None
+        """Show a status line on stderr, if that is a terminal. It appears with the first text. Nested uses share it."""
+        if self._show or not sys.stderr.isatty():
+            yield self._show or (lambda _: None)
             return
         lock, stack = Lock(), ExitStack()
 
@@ -177,16 +178,22 @@ class CommandLine(Caller):
         def status_line() -> Callable[[str], None]:
             # rich is slow to load, and a short run shows nothing.
             from rich.console import Console
+            from rich.live import Live
+            from rich.spinner import Spinner
             from rich.text import Text
 
-            status = stack.enter_context(Console(stderr=True).status(""))
-            return lambda text: status.update(Text(printable(text)))
+            spinner = Spinner("dots", style="status.spinner")
+            # `parse` prints its result meanwhile, which must stay on stdout.
+            stack.enter_context(Live(spinner, console=Console(stderr=True), transient=True, redirect_stdout=False))
+            return lambda text: spinner.update(text=Text(printable(text)))
 
         def show(text: str) -> None:
             with lock:  # live mode calls it from several threads
                 status_line()(text)
 
         with stack:
+            self._show = show
+            stack.callback(setattr, self, "_show", None)
             yield show
 
     def option(self, name: str, value: str = "") -> str:

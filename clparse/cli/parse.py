@@ -1,6 +1,8 @@
 """`clparse parse` and `clparse schema`"""
 
+import sys
 from collections.abc import Iterator
+from contextlib import nullcontext
 from itertools import chain
 from typing import Annotated, Literal
 
@@ -32,6 +34,7 @@ def parse(
     """
     from clparse.api.parse import parse as read
     from clparse.fleet.nodes import all_lost, each_report
+    from clparse.fleet.progress import Show, show_nothing, with_progress
     from clparse.model.document import write_device_lines, write_document
     from clparse.render import csv_format
     from clparse.render.annotated_lines import annotated_lines
@@ -44,8 +47,11 @@ def parse(
     caller = CommandLine()
     lost: list[LostNode] = []
 
-    def readable() -> Iterator[tuple[str, Iterator[Report]]]:
-        for path in options.every_file(paths) if show_lines else paths:
+    # A status line would garble a result that is being printed on the same terminal.
+    is_on_screen = (output is None or str(output) == "-") and sys.stdout.isatty()
+
+    def readable(show: Show) -> Iterator[tuple[str, Iterator[Report]]]:
+        for path in with_progress(options.every_file(paths) if show_lines else paths, "reading file", show):
             try:
                 text, nodes = read(path, caller)
             except ClparseError as error:
@@ -55,19 +61,21 @@ def parse(
             lost.extend(filter(None, (node.as_lost for node in nodes)))
             yield text, each_report(nodes)
 
-    # With nothing to say, an existing output file is left as it is.
-    parsed = readable()
-    if first := next(parsed, None):
-        parsed = chain([first], parsed)
-        every_report = (report for _, reports in parsed for report in reports)
-        if show_lines:
-            write_pieces((line for text, reports in parsed for line in annotated_lines(text, list(reports))), output)
-        elif format_name == "csv":
-            write_pieces([csv_format.devices(every_report)], output)
-        elif format_name == "jsonl":
-            write_pieces(write_device_lines(every_report), output)
-        else:
-            write_pieces(write_document(every_report, lost), output)
+    with nullcontext(show_nothing) if is_on_screen else caller.progress() as show:
+        parsed = readable(show)
+        # With nothing to say, an existing output file is left as it is.
+        if first := next(parsed, None):
+            parsed = chain([first], parsed)
+            every_report = (report for _, reports in parsed for report in reports)
+            if show_lines:
+                lines = (line for text, reports in parsed for line in annotated_lines(text, list(reports)))
+                write_pieces(lines, output)
+            elif format_name == "csv":
+                write_pieces([csv_format.devices(every_report)], output)
+            elif format_name == "jsonl":
+                write_pieces(write_device_lines(every_report), output)
+            else:
+                write_pieces(write_document(every_report, lost), output)
     if lost:
         from clparse.model.host_names import fold
 

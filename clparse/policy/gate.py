@@ -27,7 +27,7 @@ def judge_comparison(comparison: Comparison, policy: Policy) -> Result:
         findings += [not_run(name) for name in named_kernels if name not in recorded_kernels]
     if policy.gate == "needs":
         if not (policy.profiles or named_kernels or recorded_kernels):
-            raise ClparseError("the gate is on needs, and none is named; give --require, --profile or --kernel")
+            raise ClparseError("--gate needs has nothing to test; give --require, --profile or --kernel")
         needs = Upgrade(comparison, policy.profiles)
         findings += needs.findings(is_the_gate=True)
         result = decide(findings, policy, policy.fail_on, DIFF_RULES, needs.bears_on)

@@ -56,7 +56,7 @@ class Upgrade:
                 "requirement-broken", "regression", f"no device meets {title} any more", location=new.locate()
             )
         else:
-            message = f"no device meets {title}, and none was shown to before; `clparse check` says why"
+            message = f"no device meets {title}, and the old log shows none that did; `clparse check` says why"
             unmet = Finding(
                 rule="requirement-unmet", kind="change", severity="note", message=message, location=new.locate()
             )
@@ -91,7 +91,7 @@ def _refusal(label: str, device: DeviceFacts, outcome: Outcome) -> Finding:
     return finding(
         "requirement-broken",
         "regression",
-        f"{label}: {answer.observed}; {consequence}",
+        f"{answer.observed}; {consequence}",
         device=label,
         property=answer.name,
         item=need.requirement.text,

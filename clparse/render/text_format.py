@@ -35,6 +35,9 @@ def outcome(view: Outcome) -> Screen:
     is_shortened = False
     for section in view.sections_after_the_answer:
         screen.add()
+        if section.count_only:
+            screen.add(section.count_only)
+            continue
         if section.minor and not view.verbose:
             is_shortened |= _brief(screen, section)
             continue
@@ -121,8 +124,6 @@ def _in_full(screen: Screen, findings: list[Finding], verbose: bool, minor: bool
 def _brief(screen: Screen, section: Section) -> bool:
     """Add a section's first few findings, a line each. Return whether anything was left out."""
     screen.add(f"{section.heading} ({len(section.findings)})", bold=True)
-    if section.is_only_counted:
-        return True
     several = len({found.device for found in section.findings} - {None}) > 1
     # The driver's change leads the report already.
     ordered = sorted(

@@ -1,13 +1,13 @@
 """The result of `diff`, `check` or `doctor` as its formats are given it, and the wording that they share."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from clparse.model import Link, Remark
 from clparse.model.facts import Extent, ReportFacts
-from clparse.model.findings import Cause, Finding, Result, steps_as_advice
+from clparse.model.findings import Cause, Finding, Result, Verdict, steps_as_advice
 from clparse.model.hardware.releases import driver_releases
 from clparse.model.properties.values import counted
 from clparse.policy.verdicts import rule_of
@@ -23,7 +23,7 @@ _HEADINGS = {
     "diagnosis": "Findings",
     "unknown": "Cannot tell",
     "specification": "Departures from the specification",
-    "tolerated": "Regressions below the bar",
+    "tolerated": "Regressions that do not fail",
     "uncompared": "Not compared",
     "notable": "Worth knowing",
     "waived": "Waived",
@@ -31,6 +31,12 @@ _HEADINGS = {
     "ungated": "Outside the gate",
     "improvement": "Improvements",
     "change": "Changes",
+}
+# What is said of one node, and of several.
+_VERBS = {
+    "fail": ("fails", "fail"),
+    "inconclusive": ("is inconclusive", "are inconclusive"),
+    "pass": ("passes", "pass"),
 }
 
 
@@ -40,7 +46,7 @@ class Section(NamedTuple):
     heading: str
     findings: list[Finding]
     minor: bool  # it is shown in short, unless the report is verbose
-    is_only_counted: bool = False
+    count_only: str = ""  # a sentence to show in place of the heading and the findings
 
 
 class Outcome(NamedTuple):
@@ -93,8 +99,8 @@ class Outcome(NamedTuple):
     @property
     def request(self) -> str:
         """The sentence that introduces the commands to run next."""
-        where = f"On {self.fleet.unexplained}, this" if self.fleet and self.fleet.unexplained else "This"
-        return f"{where} shows a symptom, and not its cause. The output of these would settle it:"
+        where = f" on {self.fleet.unexplained}" if self.fleet and self.fleet.unexplained else ""
+        return f"The cause{where} is unknown. The output of these commands may show it:"
 
     @property
     def chain(self) -> list[Link]:
@@ -107,7 +113,7 @@ class Outcome(NamedTuple):
     def context(self) -> list[str]:
         """What was compared, starting with the change of driver."""
         if self.fleet:
-            lines = self.fleet.context
+            lines = [*self.fleet.context, *_nodes_by_verdict(self.fleet.verdicts)]
         elif self.command == "doctor":
             lines = []
         elif self.command != "diff":
@@ -147,11 +153,25 @@ class Outcome(NamedTuple):
                 heading,
                 grouped[key],
                 key in ("ungated", "improvement", "change") or (key == "specification" and is_long),
-                key == "ungated" and not self.verbose,
+                _count_of_ungated(grouped[key]) if key == "ungated" and not self.verbose else "",
             )
             for key, heading in _HEADINGS.items()
             if key in grouped
         ]
+
+
+def _count_of_ungated(findings: Sequence[Finding]) -> str:
+    return f"The gate ignores {counted(len(findings), 'other finding')}, which --verbose lists."
+
+
+def _nodes_by_verdict(verdicts: Mapping[str, Verdict]) -> Iterator[str]:
+    """Yield a line such as "2 of 6 nodes fail: gpu[04-05]" for each verdict, the worst first."""
+    from clparse.model.host_names import fold  # only a fleet needs it
+
+    for verdict, (one, several) in _VERBS.items():
+        if names := [name for name, each in verdicts.items() if each == verdict]:
+            verb = one if len(names) == 1 else several
+            yield f"{len(names)} of {counted(len(verdicts), 'node')} {verb}: {fold(names)}"
 
 
 def _counted_as(found: Finding) -> str:
@@ -222,16 +242,14 @@ def _described(report: ReportFacts) -> str:
     place = source.name if (source.first_line or 1) <= 2 else f"{source.name}:{source.first_line}-{source.last_line}"
     state = device_count(report) + ("" if report.extent is Extent.WHOLE else ", incomplete")
     ending = f"; it ends in: {report.aborted.text[:100]}" if report.aborted else ""
+    if report.is_live and source.first_line is None:  # it is in no file
+        return f"a live run ({state}){ending}"
     return f"{place} ({source.dialect}, {state}){ending}"
 
 
 def headline(found: Finding) -> str:
     """Return the message with its device, for formats that do not group by device."""
-    return (
-        found.message
-        if not found.device or found.message.startswith(found.device)
-        else f"{found.device}: {found.message}"
-    )
+    return f"{found.device}: {found.message}" if found.device else found.message
 
 
 def cause_title(cause: Cause) -> str:

@@ -43,6 +43,15 @@ def test_reports_of_several_files_are_a_fleet_as_their_paths_are():
         assert by_report == by_path and by_report.verdict != "pass"
 
 
+def test_a_snapshot_of_several_files_gives_what_the_files_and_its_reports_give():
+    files = [str(FIXTURES / name) for name in (POCL, "pocl-3.1-wg256/clinfo.txt", "no-platform/clinfo.txt")]
+    snapshot = write("three.json", run("parse", *files).stdout)
+    for function in (clparse.summarise, clparse.diagnose, clparse.compare_all):
+        assert function(snapshot).render() == function(clparse.load_all(snapshot)).render() == function(files).render()
+    assert clparse.diagnose(snapshot).verdict == "fail"
+    assert "4096 -> 256" in clparse.compare(snapshot, old_log=1, new_log=2).render()
+
+
 def test_a_path_may_start_at_home(monkeypatch):
     monkeypatch.setenv("HOME", str(FIXTURES))
     assert clparse.load(f"~/{POCL}") == clparse.load(GOOD)

@@ -84,6 +84,15 @@ WITH_POCL = {"libpocl.so.2": Answer(devices={POCL: 1})}
 EMPTY_ROCM = {"libamdocl64.so": Answer(devices={ROCM: 0})}
 
 
+def test_a_loader_that_offers_no_device_is_not_ok():
+    other = "/usr/lib/libOpenCL.so.1"
+    for subject, kind in (
+        (host(AMD, EMPTY_ROCM), "loader"),
+        (host(None, WITH_POCL, [other], answers={other: Answer(path=other)}), "other-loader"),
+    ):
+        assert [link.status for link in examine(subject) if link.kind == kind] == ["warning"]
+
+
 def test_a_healthy_gpu_machine():
     subject = host(AMD, {"libamdocl64.so": Answer(devices={ROCM: 1})}, ["/dev/kfd", RENDER])
     assert {link.status for link in examine(subject)} == {"ok"}

@@ -48,6 +48,13 @@ def test_a_large_fleet_shows_progress_and_prints_the_same(command, last_step):
     assert printed == piped.stdout
 
 
+def test_parse_of_many_small_files_shows_progress_and_prints_the_same():
+    files = [write(f"{number}.txt", f"  Max compute units    {number}\n") for number in range(1, 51)]
+    shown, printed = on_a_terminal("parse", *files)
+    assert "reading file 50 of 50" in shown
+    assert printed == run("parse", *files).stdout
+
+
 def test_a_short_run_shows_none():
     shown, printed = on_a_terminal("check", fleet(3))
     assert printed and not shown

@@ -588,4 +588,4 @@ def test_a_files_name_keeps_its_domain():
 def test_next_steps_name_the_nodes_that_they_are_for(format_name):
     empty = ran("Number of platforms                               0\n")
     fleet = write("fleet.txt", pdsh({"gpu1": ran(GOOD), "gpu2": empty, "gpu3": ran(GOOD)}))
-    assert "On gpu2, this shows a symptom" in run("check", fleet, "--format", format_name).stdout
+    assert "The cause on gpu2 is unknown" in run("check", fleet, "--format", format_name).stdout

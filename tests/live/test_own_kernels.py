@@ -64,6 +64,11 @@ def edit(path, old, new):
     write(path, Path(path).read_text().replace(old, new))
 
 
+def test_naming_a_kernel_says_that_the_policys_are_left_out(baseline, pocl):
+    done = run("live", *OWN, "--kernel", "my kernels/saxpy.cl", env=pocl)
+    assert "--kernel replaces the policy's [[kernels]]" in done.stderr
+
+
 def test_an_unchanged_driver_passes_whatever_the_line_endings(baseline, pocl, kernels):
     for file in kernels.iterdir():
         file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))

@@ -158,3 +158,17 @@ def test_a_bound_that_makes_no_sense_is_refused(fields, error):
 def test_a_misplaced_key_is_named_with_its_table_and_line(policy, error):
     with pytest.raises(clparse.ClparseError, match=error):
         compare(policy)
+
+
+@pytest.mark.parametrize("format_name", ["text", "markdown"])
+def test_findings_outside_the_gate_are_counted_in_a_sentence_or_listed_under_a_heading(format_name):
+    result = compare("gate = 'needs'\nrequire = ['fp64']")
+    brief, verbose = result.render(format_name), result.render(format_name, verbose=True)
+    assert "The gate ignores 2 other findings" in brief and "Outside the gate" not in brief
+    assert "Outside the gate" in verbose and "4096" in verbose
+
+
+def test_a_finding_names_its_device_once_even_if_its_message_starts_with_that_name():
+    old, new = (machine(("P", [gpu("work", CL_DEVICE_MAX_WORK_GROUP_SIZE=size)])) for size in (1024, 256))
+    printed = clparse.compare(old, new, require="work-group size>=512").render("github")
+    assert printed.count("::work: work-group size") == 2

@@ -16,7 +16,7 @@ from tempfile import TemporaryFile
 from typing import NamedTuple
 
 from clparse.live.host.stderr import stable
-from clparse.model import Failure
+from clparse.model import Failure, LinkStatus
 from clparse.model.properties.values import counted
 
 _MOST_STDERR = 2000
@@ -55,6 +55,11 @@ class Answer(NamedTuple):
         if self.death:
             return "crash"
         return "no-memory" if re.search(_NO_MEMORY, self.error) else None
+
+    @property
+    def status(self) -> LinkStatus:
+        """The status of a library that loads: a warning if it offers no device."""
+        return "ok" if any(self.devices.values()) else "warning"
 
     @property
     def offer(self) -> str:

@@ -120,7 +120,7 @@ def _outcome(library: str, answer: Answer, is_alone: bool) -> tuple[str, LinkSta
         return "driver-hangs", "fault", {}
     if not answer.is_opencl:
         return "not-a-driver", "fault", {}
-    return "driver", "ok" if any(answer.devices.values()) else "warning", {"offer": answer.offer}
+    return "driver", answer.status, {"offer": answer.offer}
 
 
 def _hiding(host: Host, library: str, answer: Answer) -> Iterator[Link]:

@@ -43,7 +43,7 @@ def loader_link(loader: Answer, drivers: Sequence[Link]) -> Link:
         kind = "drivers-clash" if is_found else "loader-misses"
         link = make_link(kind, "library", "fault", loader=loader.path, platform=names)
     else:
-        link = make_link("loader", "library", "ok", loader=loader.path, offer=loader.offer)
+        link = make_link("loader", "library", loader.status, loader=loader.path, offer=loader.offer)
     return _with_answer(link, loader)
 
 
@@ -51,7 +51,7 @@ def other_loader_links(answers: list[Answer]) -> Iterator[Link]:
     """Yield a link for each other loader. They are no part of the chain, so what is wrong with them is no fault."""
     for each in answers:
         if each.path and each.is_opencl:
-            link = make_link("other-loader", "other library", "ok", loader=each.path, offer=each.offer)
+            link = make_link("other-loader", "other library", each.status, loader=each.path, offer=each.offer)
             yield _with_answer(link, each)
 
 
