@@ -44,7 +44,7 @@ def path_of(given: Path) -> str:
     if os.path.exists(path):
         return path
     if "\n" in path:
-        raise ClparseError("a string here is a file's path, and this one is text; `loads` and `triage` take text")
+        raise ClparseError("expected a path, not text; `loads` and `triage` take text")
     return os.path.expanduser(path)
 
 

@@ -32,8 +32,19 @@ _IN_A_DIFF = {
     "version": "A lower version is a regression ({severity}).",
     "same": "Any difference is a change.",
     "identity": "Any difference is a change. A fleet's machines are expected to differ in it.",
-    "mirror": "It repeats another property, and is not reported by itself.",
+    "mirror": "It repeats another property, so only that one is reported.",
     "ignore": "It differs from run to run, and is ignored.",
+}
+
+# What stands for each piece of `causes.advice`, which needs a machine to fit.
+_GENERAL_ADVICE = {
+    "use_mesa": "Try Mesa's rusticl, or PoCL on the CPU.",
+    "install_driver": "Install an OpenCL driver that supports the GPU.",
+    "install_loader": "Install the ICD loader, and the GPU's OpenCL driver.",
+    "install_firmware": "Install or update linux-firmware, rebuild the initramfs and reboot.",
+    "replace_driver": "Try another release of the driver.",
+    "loader_link_package": "the loader's development package",
+    "cpu_driver": "PoCL",
 }
 
 
@@ -94,18 +105,18 @@ def _explain_check(name: str) -> Explanation:
     check = CHECKS[name]
     demand = demand_of_check(check)
     failure = {
-        "ordinary": "Fails the run, unless it is only at an edge or in what the device's version does not demand.",
-        "edge": "Is a warning, since these are edges. A crash or a failed build fails the run.",
-        "not-demanded": "Is a note, and fails nothing.",
+        "ordinary": "Fails the run, unless only edge cases fail, or the device's OpenCL version does not require it.",
+        "edge": "Is a warning, since these are edge cases. A crash or a failed build fails the run.",
+        "not-demanded": "Is a note in `check`, and does not fail `live`.",
     }
-    alone = f"`clparse live --only {name}`; `--reproducers FOLDER` writes each defect out in C."
+    alone = _how_to_run(name, has_reproducer=check.has_reproducer)
     rows = {
         "Means": _sentence(check.tests),
         "Runs": "With --thorough." if check.thorough else "By default.",
-        "Not demanded" if check.grade == "not-demanded" else "Demanded by": f"{demand.by}.",
+        "Not required" if check.grade == "not-demanded" else "Required by": f"{demand.by}.",
         "Conformance": f"The Khronos suite {demand.cts}.",
         "A failure": failure[check.grade],
-        "Alone": f"{alone} `--only` also takes one built-in, by its name." if check.function == SWEEP else alone,
+        "Run it": f"{alone} `--only` also takes one built-in, by its name." if check.function == SWEEP else alone,
     }
     return Explanation(f"{name} (check)", rows)
 
@@ -113,9 +124,14 @@ def _explain_check(name: str) -> Explanation:
 def _explain_built_in(name: str, sweeps: list[str]) -> Explanation:
     rows = {
         "Tested by": f"{', '.join(sweeps)}, with --thorough.",
-        "Alone": f"`clparse live --only {shlex.quote(name)}`; `--reproducers FOLDER` writes each defect out in C.",
+        "Run it": _how_to_run(name),
     }
     return Explanation(f"{name} (built-in)", rows)
+
+
+def _how_to_run(name: str, *, has_reproducer: bool = True) -> str:
+    command = f"`clparse live --only {shlex.quote(name)}`."
+    return f"{command} `--reproducers FOLDER` writes a C program for each defect." if has_reproducer else command
 
 
 def _sentence(subject: str) -> str:
@@ -124,10 +140,12 @@ def _sentence(subject: str) -> str:
 
 def _explain_cause(name: str) -> Explanation:
     """Explain each way in which a cause shows, with its fix. Capitals stand for what a post would supply."""
-    fixes = {case.fix: case.message for case in reversed(cause_files()[name].case.values())}
-    texts = (f"{message[0].upper()}{message[1:]}. {fix}" for fix, message in reversed(fixes.items()))
+    fixes = {case.message: case.fix for case in cause_files()[name].case.values()}
     cases = {
-        str(number): re.sub(r"\{(\w+)\}", lambda word: word[1].upper(), text) for number, text in enumerate(texts, 1)
+        str(number): re.sub(
+            r"\{(\w+)\}", lambda word: _GENERAL_ADVICE.get(word[1], word[1].upper()), f"{what}. Fix: {fix}"
+        )
+        for number, (what, fix) in enumerate(fixes.items(), 1)
     }
     return Explanation(f"{name} (cause)", {"Means": cause_files()[name].means, **cases})
 
@@ -135,8 +153,8 @@ def _explain_cause(name: str) -> Explanation:
 def _explain_extension(known: Extension) -> Explanation:
     rows = {
         "For": purposes().get(known.name.lower(), "clparse knows its name only."),
-        "Core": known.core and f"OpenCL {known.core} has its function, and need not list it.",
-        "Shown by": known.shown_by,
+        "Core": known.core and f"Since OpenCL {known.core}, so such a device need not list it.",
+        "Core query": known.shown_by,
     }
     return _explanation(f"{known.name} (extension)", rows)
 
@@ -145,7 +163,7 @@ def explain_rule(rule: Rule, command: str) -> Explanation:
     """Return what a command's rule means, and what to do."""
     rows = {
         "Means": rule.summary,
-        "Cause" if command == "check" else "Matters": rule.why,
+        "Details": rule.why,
         "Try": rule.advice,
         "Source": rule.source,
     }
@@ -156,14 +174,14 @@ def _explain_property(prop: Property) -> Explanation:
     constants = [constant.name for constant in CONSTANTS.get(prop.of, [])]
     sources = [f"OpenCL {each}" if each[0].isdigit() else each.replace("@", " from ") for each in prop.applies.split()]
     rows = {
-        "Means": prop.title,
+        "Title": prop.title,
         "Kind": prop.kind + (f", in {prop.of}" if prop.of in ("bytes", "bits", "MHz", "ns", "KiB") else ""),
         "Members": ", ".join(constants),
         "Comes with": " or ".join(sources),
         "Also named": ", ".join(alias for alias, name in ALIASES.items() if name == prop.name),
         "In a diff": _IN_A_DIFF[prop.better].format(severity=prop.severity or "warning")
         + (" A move within the tolerance is a change." if prop.tolerant and prop.better == "higher" else "")
-        + (" On a CPU device it follows the host, and is a change under the same driver." if prop.follows else ""),
+        + (" On a CPU device the host sets it, so under the same driver it only changes." if prop.follows else ""),
         "Matters": TOPICS[prop.topic].matters if prop.topic and prop.better in DIRECTED else "",
     }
     return _explanation(prop.name, rows)

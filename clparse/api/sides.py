@@ -61,9 +61,11 @@ class Sides:
             return before, after, LogFile(name, nodes[0].output.text, reports)
         baseline = option("old_log", "NODE")
         if self._new_log or any(node.lost for node in nodes):
-            raise ClparseError(f"{name}: is one run of a fleet; name a second file, or a baseline with {baseline}")
+            raise ClparseError(
+                f"{name}: holds one log for each node; name a second file, or compare all with one by {baseline}"
+            )
         before, after = choose_two(reports, name, None, None, both)
-        self._caller.warn(f"{before.source.host or name} is taken as old; {baseline} compares every node with one")
+        self._caller.warn(f"{before.source.host or name} is taken as the old side; {baseline} chooses another")
         return before, after, None
 
     def _in_order(self, first: Report, second: Report, thread: Node, options: str) -> tuple[Report, Report]:
@@ -74,7 +76,7 @@ class Sides:
                 f"{thread.file}: cannot tell which of the logs at {places} is the old one; use {options}"
             )
         which = f"going by {order.shown_by}, the second" if order.shown_by else "the first"
-        self._caller.warn(f"{which} log is taken as the old one; {options} choose otherwise")
+        self._caller.warn(f"{which} log is taken as the old one; to choose, use {options}")
         return order.old, order.new
 
     def _one_report(self, nodes: list[Node], option_name: str) -> Report:

@@ -7,7 +7,7 @@ from clparse.model.findings import CHECK_UNCONFIRMED, Finding, Rule
 _ROCM = "https://github.com/ROCm/legacy-rocm-build/issues/"
 _INTEL = "https://github.com/intel/compute-runtime/issues/"
 _SPEC = "https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetDeviceInfo"
-_REPORT_IT = "Do not size work by this figure. Try a newer driver, and report it if it stays."
+_REPORT_IT = "Do not rely on this figure. Try a newer driver, and report it if that is wrong too."
 _FIND_THE_CAUSE = "Give `clparse check` the whole report. It names the cause, or the commands that would show it."
 _NOT_CONFORMANT = "Programs written to the specification may assume it without asking."
 
@@ -42,14 +42,14 @@ _RULES = [
     Rule(
         "setup-broken",
         "error",
-        "A line shows a fault in the set-up, though no log here shows its effect.",
+        "A line proves a fault in the set-up, though no clinfo log in the text fails.",
         "The cause is named beside the findings.",
         symptom=True,
     ),
     Rule(
         "setup-in-doubt",
         "warning",
-        "The text tells of trouble, or of a GPU that is not being used, and proves neither that nor the contrary.",
+        "The text reports trouble or an unused GPU, and does not prove it. The verdict is inconclusive.",
         "Any likely cause is named beside the findings.",
         inconclusive=True,
         symptom=True,
@@ -106,7 +106,7 @@ _RULES = [
         "run-aborted",
         "error",
         "The tool crashed, was interrupted or stopped with an error.",
-        "A driver failed while it was being asked, so devices after that point are not shown.",
+        "A driver probably failed, and any devices after that point are not shown.",
         "Run `clparse live`, which asks each driver in a process of its own, and look at `dmesg`.",
         f"{_ROCM}5970",
         symptom=True,
@@ -125,7 +125,7 @@ _RULES = [
         "logs-disagree",
         "warning",
         "One log on the page reports no platform, and another shows a device. The verdict is inconclusive.",
-        "The line is a quotation, or is from another time, user or clinfo.",
+        "The line may be a quotation, or come from another time, user or copy of clinfo.",
         "Choose a log with --log.",
         inconclusive=True,
         symptom=True,
@@ -142,7 +142,7 @@ _RULES = [
         "device-unavailable",
         "warning",
         "The driver lists the device as not available. It is an error if CUDA prohibits every device.",
-        "Another process holds it exclusively, or it was lost.",
+        "Another process holds it exclusively, or the driver lost contact with it.",
         "Stop what is using it, or reload the driver.",
         _SPEC,
     ),
@@ -150,23 +150,23 @@ _RULES = [
     Rule(
         "validation-failed",
         "error",
-        "An advertised feature is wrong on ordinary inputs, or the driver crashed or hung in its kernel.",
-        "The driver does not do what the specification demands of it.",
+        "An advertised feature is wrong on ordinary inputs, or the driver crashed or hung in its live check.",
+        "The driver does not do what the specification requires.",
         "Avoid the feature on this driver, and report the result to its vendor.",
         "https://registry.khronos.org/OpenCL/",
     ),
     Rule(
         "validation-edge",
         "warning",
-        "A feature is wrong only at an edge, such as NaN, infinity or the sign of a zero.",
-        "The specification fixes the result, but few programs meet it, and conformant drivers get it wrong too.",
+        "A feature is wrong only in edge cases, such as NaN, infinity or the sign of a zero.",
+        "The specification defines the result, but few programs depend on it, and certified drivers get it wrong too.",
         "If your kernels meet such values, test for them before the call.",
         "https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_C.html",
     ),
     Rule(
         "validation-not-demanded",
         "note",
-        "The driver lacks a behaviour that is usual or recommended, but not demanded of its version of OpenCL.",
+        "The driver lacks a behaviour that is usual or recommended, but that its version of OpenCL does not require.",
         "That is allowed. A program that relies on the behaviour is not portable.",
         "Do not rely on it.",
         "https://registry.khronos.org/OpenCL/",
@@ -214,9 +214,9 @@ _RULES = [
     Rule(
         "zero-cache",
         "warning",
-        "A CPU has a cache, whose size or line is reported as 0 bytes.",
+        "A CPU's cache size or cache line is reported as 0 bytes.",
         "The driver did not recognise the CPU. The cache itself is there and works.",
-        "Do not size work by these figures: ask the operating system, or try a newer driver.",
+        "Do not rely on these figures: ask the operating system, or try a newer driver.",
         _SPEC,
     ),
     Rule(
@@ -238,8 +238,8 @@ _RULES = [
     Rule(
         "spec-inconsistent",
         "warning",
-        "Two answers contradict each other.",
-        "Programs will believe one or the other, depending on which they ask.",
+        "Two of the driver's values contradict each other.",
+        "Programs will believe one or the other, depending on which they query.",
         "Run `clparse live` to see what the device really does.",
         _SPEC,
     ),
@@ -280,8 +280,9 @@ _RULES = [
     Rule(
         "requirement-caveat",
         "note",
-        "The application has a caveat. If the device must be switched on or forced, the verdict is inconclusive.",
-        "It warns, turns a part of itself off, or skips the device until it is told otherwise.",
+        "A device lacks something that an application prefers. If it must be switched on or forced, the verdict is "
+        "inconclusive.",
+        "The application warns, turns a feature off, or skips the device until it is told otherwise.",
         always_gated=True,
     ),
 ]

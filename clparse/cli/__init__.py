@@ -49,7 +49,7 @@ def _before_any_command(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version and exit.")] = False,
 ) -> None:
-    """Parse, diff and validate OpenCL device reports."""
+    """Compare OpenCL drivers, diagnose broken set-ups, and read any clinfo log."""
     if version:
         typer.echo(f"clparse {__version__}")
         raise typer.Exit

@@ -8,7 +8,9 @@ from clparse.cli import options
 from clparse.cli.live_options import LiveOptions, takes_live_options
 from clparse.cli.output import CommandLine, plan_outputs
 
-Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Show what was read of the machine, and every finding.")]
+Verbose = Annotated[
+    bool, typer.Option("--verbose", "-v", help="List every finding, and the facts found about the machine.")
+]
 
 
 @takes_live_options
@@ -16,7 +18,7 @@ def check(
     files: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="FILE...", help="A log, a post, a snapshot or - for stdin; or a fleet's output, files or folder."
+            metavar="FILE...", help="A log, a post, a snapshot or - for stdin; or a cluster's output, files or folder."
         ),
     ] = None,
     live: options.Live = False,
@@ -35,7 +37,9 @@ def check(
     *,
     probing: LiveOptions,
 ) -> None:
-    """Diagnose a log, a bug report or a fleet: name the cause and the fix, and test requirements.
+    """Diagnose a log, a bug report or a cluster.
+
+    It names the cause of a broken set-up and its fix, and tests any requirements. With no FILE, it reads a pipe.
 
     Exit status: 0 no error, 1 an error or an unmet requirement, 2 bad input, 3 cannot tell.
     """

@@ -13,5 +13,5 @@ completion_init()
 
 
 def completion(shell: Annotated[Literal["bash", "zsh", "fish"], typer.Argument(metavar="bash|zsh|fish")]) -> None:
-    """Print the script that makes a shell complete commands, options, formats, profiles and rules."""
+    """Print a completion script for bash, zsh or fish."""
     print_pieces([get_completion_script(prog_name="clparse", complete_var="_CLPARSE_COMPLETE", shell=shell), "\n"])

@@ -14,7 +14,8 @@ from clparse.model.errors import ClparseError
 @takes_live_options
 def diff(
     old: Annotated[
-        str, typer.Argument(metavar="OLD", help="The earlier log, snapshot or fleet, or a thread with both.")
+        str,
+        typer.Argument(metavar="OLD", help="The earlier log, snapshot or cluster output, or one file with both logs."),
     ],
     new: Annotated[str | None, typer.Argument(metavar="NEW", help="The later one. - is stdin.")] = None,
     live: options.Live = False,
@@ -27,11 +28,14 @@ def diff(
     ] = None,
     gate: Annotated[
         Literal["all", "needs"] | None,
-        typer.Option(help="needs: only requirements, profiles and your kernels can fail. Default: all."),
+        typer.Option(
+            help="What can fail: all regressions (the default), or only your needs: --require, --profile, --kernel."
+        ),
     ] = None,
     tolerance: options.Tolerance = None,
     bench_tolerance: Annotated[
-        float | None, typer.Option(metavar="PERCENT", min=0, max=100, help="The same for measured rates. Default: 30.")
+        float | None,
+        typer.Option(metavar="PERCENT", min=0, max=100, help="How far the rates of --bench may fall. Default: 30."),
     ] = None,
     require: options.Require = None,
     profiles: options.Profiles = None,
@@ -39,14 +43,16 @@ def diff(
         list[str] | None,
         typer.Option(metavar="N=M", help="Compare old device N with new device M, as `show` numbers them."),
     ] = None,
-    old_log: options.Log = None,
-    new_log: options.Log = None,
+    old_log: Annotated[
+        str | None, typer.Option(metavar="N|NODE", help="Use OLD's log number N, from 1, or these of its nodes.")
+    ] = None,
+    new_log: Annotated[str | None, typer.Option(metavar="N|NODE", help="The same for the new side.")] = None,
     config: options.Config = None,
     no_config: options.NoConfig = False,
     *,
     probing: LiveOptions,
 ) -> None:
-    """Name what NEW lost, gained and changed.
+    """Compare two logs: what was lost, gained and changed.
 
     Exit status: 0 no regression, 1 regression, 2 bad input, 3 cannot tell.
     """

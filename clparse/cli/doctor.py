@@ -18,9 +18,10 @@ def doctor(
     is_anonymous: Anonymous = False,
     verbose: Verbose = False,
 ) -> None:
-    """Examine this machine's OpenCL set-up link by link, and name the cause of what is broken. It changes nothing.
+    """Find out why OpenCL does not work on this machine.
 
-    With --profile or --require, it also says whether a device suits an application.
+    It examines the GPUs, the device nodes, the loader and each driver, and changes nothing. With --profile or
+    --require, it also says whether a device suits an application.
 
     Exit status: 0 no error, 1 an error, 2 bad usage, 3 cannot tell.
     """

@@ -21,7 +21,7 @@ def live(
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the snapshot here. - is stdout.")
     ] = None,
     force: Annotated[
-        bool, typer.Option("--force", help="Replace FILE even with a run that would make a worse baseline.")
+        bool, typer.Option("--force", help="Replace FILE even if a driver failed or a device is gone.")
     ] = False,
     is_anonymous: Anonymous = False,
     record_host: Annotated[
@@ -32,12 +32,13 @@ def live(
     *,
     probing: LiveOptions,
 ) -> None:
-    """Read this machine's drivers, and test their claims with kernels.
+    """Test this machine's drivers, and take a snapshot.
 
-    A terminal gets a summary; a pipe or a file gets the snapshot, as JSON.
+    It runs kernels to test what each device claims. A terminal gets a summary; a pipe or FILE gets the snapshot, as
+    JSON.
 
-    Exit status: 0; 1 an advertised feature is wrong on ordinary inputs, a driver crashed or hung, or FILE was kept;
-    2 bad usage; 3 no device, or a check was stopped by your own limit.
+    Exit status: 0 pass; 1 an advertised feature is wrong on ordinary inputs, a driver crashed or hung, or FILE was not
+    replaced; 2 bad usage; 3 no device, or a short --timeout or a ulimit stopped a check.
     """
     from clparse.api.live import live as run
     from clparse.api.live import why_not_replace
@@ -69,7 +70,7 @@ def live(
     if not (report.messages or report.devices):
         warn(_why_no_device(probing))
     if why_kept:
-        warn(f"{output} is left as it was, since {why_kept}; --force replaces it")
+        warn(f"{output} was not replaced, since {why_kept}; --force replaces it")
     verdict = _verdict(report)
     caller.exit("fail" if why_kept and verdict == "pass" else verdict)
 
@@ -116,4 +117,4 @@ def _why_no_device(probing: LiveOptions) -> str:
 
     if probing.platforms or probing.devices:
         return "no device matches --platform and --device"
-    return f"no OpenCL device; `clparse doctor` says why. If none is installed: {how_to_install_a_driver()}"
+    return f"no OpenCL device; `clparse doctor` says why. If no driver is installed: {how_to_install_a_driver()}"

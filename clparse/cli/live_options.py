@@ -14,10 +14,11 @@ from clparse.cli.output import warn
 from clparse.model.errors import ClparseError
 
 Anonymous = Annotated[
-    bool, typer.Option("--anonymous", help="Leave out the devices' UUIDs too. Your name and the host's always are.")
+    bool, typer.Option("--anonymous", help="Leave out the devices' UUIDs, as well as your name and the host's.")
 ]
 Timeout = Annotated[
-    float, typer.Option(metavar="SECONDS", min=0.01, max=86400, help="How long a live driver may take over one step.")
+    float,
+    typer.Option(metavar="SECONDS", min=0.01, max=86400, help="How long a driver may take for one check or query."),
 ]
 
 
@@ -36,13 +37,15 @@ class LiveOptions:
         list[str] | None,
         typer.Option(
             metavar="CHECK",
-            help="Only the live checks whose ids start so, or one built-in, such as sin or 'sin(float4)'. Repeatable.",
+            help="Only the live checks with this prefix, or one built-in, such as sin or 'sin(float4)'. Repeatable.",
         ),
     ] = None
     kernels: Annotated[
         list[Path] | None,
         typer.Option(
-            "--kernel", metavar="FILE", help="Build your own .cl file, or a folder's, on live devices. Repeatable."
+            "--kernel",
+            metavar="FILE",
+            help="Build this .cl file or folder, in place of the policy's. Repeatable.",
         ),
     ] = None
     build_options: Annotated[
@@ -50,7 +53,7 @@ class LiveOptions:
     ] = None
     reproducers: Annotated[
         Path | None,
-        typer.Option(metavar="FOLDER", help="Write each defect that a live check finds there, as a C program."),
+        typer.Option(metavar="FOLDER", help="Write a C program into this folder for each defect found."),
     ] = None
     bench: Annotated[bool, typer.Option("--bench", help="Also measure live GFLOPS and memory bandwidth.")] = False
     max_allocation: Annotated[

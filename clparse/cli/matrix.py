@@ -18,14 +18,12 @@ def matrix(
     ],
     history: Annotated[
         bool,
-        typer.Option(
-            "--history", help="The logs are one machine's, in driver order: say when each thing went or came."
-        ),
+        typer.Option("--history", help="The logs are one machine's, oldest first: show what each lost and gained."),
     ] = False,
     everything: Annotated[bool, typer.Option("--all", "-a", help="Also list what does not differ.")] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Fail if a node differs or is lost.")] = False,
     write_profile: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write what all have in common, for check --profile.")
+        Path | None, typer.Option(metavar="FILE", help="Write what all nodes offer, as a profile for check --profile.")
     ] = None,
     format_name: Annotated[str, options.format_option("matrix")] = "text",
     output: options.Output = None,

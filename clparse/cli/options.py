@@ -35,7 +35,9 @@ def _profile_names() -> list[str]:
 
 File = Annotated[
     str | None,
-    typer.Argument(metavar="FILE", help="A log, a page with a log in it, a snapshot, a fleet, or - for stdin."),
+    typer.Argument(
+        metavar="FILE", help="A log, a page with a log in it, a snapshot, a cluster's output, or - for stdin."
+    ),
 ]
 Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file, not stdout.")]
 Write = Annotated[
@@ -43,19 +45,22 @@ Write = Annotated[
 ]
 Log = Annotated[
     str | None,
-    typer.Option(metavar="N|NODE", help="Which of the file's logs to use, from 1, or which nodes of a fleet."),
+    typer.Option(metavar="N|NODE", help="Use the file's log number N, from 1, or these nodes of a cluster."),
 ]
 Live = Annotated[bool, typer.Option("--live", help="Use this machine's drivers in place of a file.")]
 Require = Annotated[
     list[str] | None,
-    typer.Option(metavar="EXPR", help="fp64, fp16, images, an extension, or CL_NAME>=VALUE. Repeatable."),
+    typer.Option(
+        metavar="EXPR",
+        help="What a device must have: fp64, images, an extension, CL_NAME>=VALUE and so on. Repeatable.",
+    ),
 ]
 Profiles = Annotated[
     list[str] | None,
     typer.Option(
         "--profile",
         metavar="NAME|FILE",
-        help="darktable, hashcat, gromacs, openmm, clblast or a TOML file. Repeatable.",
+        help="An application's needs: darktable, hashcat, gromacs, openmm, clblast or a TOML file. Repeatable.",
         autocompletion=_profile_names,
     ),
 ]
@@ -71,7 +76,7 @@ Tolerance = Annotated[
         metavar="PERCENT",
         min=0,
         max=100,
-        help="Sizes and clocks that move by less are changes. Default: 1 for sizes, 10 for clocks.",
+        help="How far a size in bytes or a clock may fall and still pass. Default: 1 for sizes, 10 for clocks.",
     ),
 ]
 

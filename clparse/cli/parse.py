@@ -17,18 +17,25 @@ from clparse.model.errors import ClparseError
 def parse(
     files: Annotated[
         list[str] | None,
-        typer.Argument(metavar="FILE...", help="Logs, pages with logs in them, snapshots, fleets, or - for stdin."),
+        typer.Argument(
+            metavar="FILE...", help="Logs, pages with logs in them, snapshots, cluster output, or - for stdin."
+        ),
     ] = None,
     format_name: Annotated[
         Literal["json", "jsonl", "csv"],
         typer.Option("--format", "-f", help="jsonl and csv have a line for each device."),
     ] = "json",
     show_lines: Annotated[
-        bool, typer.Option("--show-lines", help="Show which lines were used, skipped or not understood.")
+        bool,
+        typer.Option(
+            "--show-lines", help="Print the text instead, with each line marked as used, skipped or not understood."
+        ),
     ] = False,
     output: options.Output = None,
 ) -> None:
-    """Print every report found, as one JSON document. With no FILE, read a pipe.
+    """Convert logs to JSON or CSV.
+
+    It prints every log that it finds, as one document. With no FILE, it reads a pipe.
 
     Exit status: 0, or 2 if a file cannot be read. The other files are still printed.
     """
@@ -84,7 +91,7 @@ def parse(
 
 
 def schema() -> None:
-    """Print the JSON Schema of the document that parse and live print."""
+    """Print the JSON Schema of what parse and live write."""
     from clparse.model.document import encode, json_schema
 
     print_pieces([encode(json_schema()), "\n"])

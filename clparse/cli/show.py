@@ -49,10 +49,10 @@ def show(
     *,
     probing: LiveOptions,
 ) -> None:
-    """Summarise each device: driver, cores, memory, doubles, images and faults.
+    """Summarise each device, or print its properties.
 
-    With --property and --format value, print bare values, a line for each device. The exit status is then 3 if one is
-    unknown.
+    The summary has the driver, cores, memory, doubles, images and faults. With --property and --format value, it prints
+    bare values, a line for each device. The exit status is then 3 if one is unknown.
     """
     from clparse.api.show import show as run
     from clparse.policy import Policy
@@ -93,7 +93,7 @@ def explain(
         ),
     ] = None,
 ) -> None:
-    """Say what a rule, a cause, a live check, an OpenCL error, an extension, a property or a profile means."""
+    """Explain a rule, a cause, an error code or another name."""
     from clparse.api import explain as explanations
     from clparse.render.terminal import Screen
 

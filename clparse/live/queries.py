@@ -30,7 +30,7 @@ def _raw(get_info: Any, *selector: int) -> bytes:
     if status := get_info(*selector, 0, None, ctypes.byref(size)):
         raise CallError(f"error {status}")
     if size.value > 1 << 24:
-        raise CallError(f"the driver offers {size.value} bytes")
+        raise CallError(f"the driver gives an impossible size for its answer, {size.value} bytes")
     answer = ctypes.create_string_buffer(size.value)
     if size.value and (status := get_info(*selector, size.value, answer, None)):
         raise CallError(f"error {status}")

@@ -25,7 +25,9 @@ def refuse_a_shortage(message: str, scratch: Path) -> None:
     if "Disk quota exceeded" in message or (
         "No space left" in message and shutil.disk_usage(scratch).free < _LITTLE_ROOM
     ):
-        raise ClparseError(f"live mode has no room for the drivers' files in {scratch.parent}; TMPDIR names another")
+        raise ClparseError(
+            f"live mode has no room for the drivers' files in {scratch.parent}; set TMPDIR to another folder"
+        )
     if ("File too large" in message or "File size limit" in message) and _is_limited("RLIMIT_FSIZE"):
         raise ClparseError("live mode has no room for the drivers' files under `ulimit -f`; raise that limit")
     if is_memory_limited() and (found := re.search(_NO_MEMORY, message)):

@@ -24,7 +24,7 @@ _RULES = [
         "waiver-unused",
         "note",
         "A waiver matches no finding.",
-        "What it covered is fixed, or the waiver is misspelt. Left in place, it would hide a relapse.",
+        "What it covered is fixed, or the waiver is misspelt. If it stays, it will hide the fault when that returns.",
         "Remove it.",
     ),
 ]

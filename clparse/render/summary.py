@@ -124,7 +124,7 @@ def _rows(report: ReportFacts, device: DeviceFacts) -> dict[str, str]:
     if_unknown = _NOT_SHOWN if report.extent is Extent.WHOLE and not is_from_cuda(device) else ""
     answers = {True: "yes", False: "no", None: if_unknown}
     rows = {
-        "Seen by": "HSA, beneath OpenCL, which need not offer it" if device in report.agents else "",
+        "Seen by": "rocminfo; that does not show that OpenCL offers it" if device in report.agents else "",
         "Board": device.text("CL_DEVICE_BOARD_NAME_AMD") if "CL_DEVICE_NAME" in device.known else "",
         "Driver": ", ".join(filter(None, (driver_release(device), device.platform.name))),
         "OpenCL": device.text("CL_DEVICE_VERSION"),
@@ -137,7 +137,7 @@ def _rows(report: ReportFacts, device: DeviceFacts) -> dict[str, str]:
         "Doubles": _with_checks(_DOUBLES[doubles(device)], device, "fp64"),
         "Halves": _with_checks(answers[has_fp16(device)], device, "fp16"),
         "Images": answers[has_images(device)],
-        "Kernels": _check_results(device),
+        "Checks": _check_results(device),
         "Your kernels": _own_kernel_results(device),
         "Measured": ", ".join(f"{rate:g} {name}" for name, rate in device.benchmark.items()),
     }
@@ -161,12 +161,12 @@ def _cores_unknown(device: DeviceFacts) -> str:
         return "unknown: the work-group multiple is not a core count" if KERNEL_MULTIPLE in device.known else ""
     if device_type(device) == "CPU":
         return f"{counted(units, 'compute unit')} (on a CPU, hardware threads)"
-    return f"unknown: {counted(units, 'compute unit')}, of an architecture that clparse cannot tell"
+    return f"unknown: {counted(units, 'compute unit')}, of an architecture that clparse does not recognise"
 
 
 def _with_checks(answer: str, device: DeviceFacts, feature: str) -> str:
     results = _check_results(device, feature)
-    return f"{answer or _NOT_SHOWN}; kernels: {results}" if results else answer
+    return f"{answer or _NOT_SHOWN}; checks: {results}" if results else answer
 
 
 def _check_results(device: DeviceFacts, feature: str = "") -> str:
@@ -174,14 +174,14 @@ def _check_results(device: DeviceFacts, feature: str = "") -> str:
     results = {name: each for name, each in device.validation.items() if name.startswith(feature) and not each.program}
     tried = {name: outcome for name, outcome in results.items() if outcome.status != "unsupported"}
     if not tried:
-        return "none runs" if results and feature else ""
+        return "none can run" if results and feature else ""
     failing = [name for name, outcome in tried.items() if outcome.status != "pass"]
     mild = [name for name in failing if tried[name].has_failed and not tried[name].broken]
     text = f"{len(tried) - len(failing)} of {len(tried)} pass"
     if feature and not any(outcome.advertised for outcome in tried.values()):
         text += ", though it is not advertised"
     if bad := [name for name in failing if name not in mild]:
-        text += f" (not {', '.join(bad)})"
+        text += f" (not passing: {', '.join(bad)})"
     return f"{text}; {len(mild)} with only minor faults" if mild else text
 
 

@@ -183,7 +183,7 @@ def _unknown(name: str, column: Column, has_failed: bool) -> Cell:
     if device is None:
         return Cell(None, NOT_APPLICABLE, "no such device") if column.cells else Cell(None, UNKNOWN, "not shown")
     if name not in HEADLINES and does_not_apply(device, property_of(name)):
-        return Cell(None, NOT_APPLICABLE, "the device lacks the version or the feature that has this")
+        return Cell(None, NOT_APPLICABLE, "this query needs a version or a feature that the device lacks")
     fact = device.fact(name)
     reason = "not shown in this log" if isinstance(fact, Known) else fact.reason
     return Cell(None, "failed" if has_failed else UNKNOWN, reason)

@@ -85,7 +85,7 @@ EMPTY_ROCM = {"libamdocl64.so": Answer(devices={ROCM: 0})}
 
 
 def test_a_loader_that_offers_no_device_is_not_ok():
-    other = "/usr/lib/libOpenCL.so.1"
+    other = "/usr/lib64/libOpenCL.so.1"
     for subject, kind in (
         (host(AMD, EMPTY_ROCM), "loader"),
         (host(None, WITH_POCL, [other], answers={other: Answer(path=other)}), "other-loader"),
@@ -99,7 +99,7 @@ def test_a_healthy_gpu_machine():
     assert clparse.diagnose(live(subject, (ROCM, [gpu("gfx1030")]))) == clparse.Result(verdict="pass", findings=[])
 
 
-@pytest.mark.parametrize(("login", "words"), [((), "the user is not in it"), (("render",), "though in group render")])
+@pytest.mark.parametrize(("login", "words"), [((), "the user is not in it"), (("render",), "is in group render, but")])
 def test_a_node_that_does_not_open(login, words):
     subject = host(AMD, EMPTY_ROCM, ["/dev/kfd", RENDER], closed=("/dev/kfd",), login=login)
     (cause, message), *_ = causes(live(subject, (ROCM, [])))
@@ -452,7 +452,8 @@ def test_intels_release_is_not_blamed_where_there_is_no_gpu():
 def test_nvidias_release_is_set_against_the_gpu(chip, release, last_branch):
     subject = with_release(("10de", chip, ""), "libnvidia-opencl.so.1", f"libnvidia-opencl.so.{release}")
     unsupported = [message for cause, message in causes(live(subject)) if cause == "gpu-unsupported"]
-    expected = f"driver {release} does not support NVIDIA GPU [10de:{chip}], whose last branch is {last_branch}"
+    expected = f"driver {release} does not support NVIDIA GPU [10de:{chip}];"
+    expected += f" the last branch that does is {last_branch}"
     assert unsupported == [expected] * bool(last_branch)
 
 

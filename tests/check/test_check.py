@@ -7,6 +7,8 @@ from support import FIXTURES, H100, H100_AMD, POCL, edited, gpu, machine, report
 
 import clparse
 from clparse.api.explain import RULES_BY_COMMAND, explain
+from clparse.causes.advice import ADVICE
+from clparse.causes.catalogue import cause_files
 from clparse.check.profiles import built_in_names, load_profile
 from clparse.check.rules import RULES
 from clparse.model.defects import Defect
@@ -203,6 +205,16 @@ def test_show_takes_a_page_of_fragments_as_a_whole():
     assert [(each["fp64"], each["cores"]) for each in shown] == [
         (word, None) for word in ("none", "amd", "khr", "unknown")
     ]
+
+
+def test_explain_fills_in_the_advice_of_each_cause():
+    texts = " ".join(text for name in cause_files() for text in explain(name)[0].rows.values())
+    assert [name for name in ADVICE if name.upper() in texts] == []
+
+
+def test_explain_offers_a_reproducer_only_where_one_can_be_written():
+    assert "--reproducers" in explain("printf")[0].rows["Run it"]
+    assert "--reproducers" not in explain("large-allocation")[0].rows["Run it"]
 
 
 def test_explain_covers_every_rule_property_and_profile():

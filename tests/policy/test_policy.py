@@ -169,6 +169,6 @@ def test_findings_outside_the_gate_are_counted_in_a_sentence_or_listed_under_a_h
 
 
 def test_a_finding_names_its_device_once_even_if_its_message_starts_with_that_name():
-    old, new = (machine(("P", [gpu("work", CL_DEVICE_MAX_WORK_GROUP_SIZE=size)])) for size in (1024, 256))
+    old, new = (machine(("P", [gpu("work", MAX_WORK_GROUP_SIZE=size)])) for size in (1024, 256))
     printed = clparse.compare(old, new, require="work-group size>=512").render("github")
     assert printed.count("::work: work-group size") == 2

@@ -60,6 +60,7 @@ class Check(NamedTuple):
     builds_on: str = ""
     grade: Grade = "ordinary"  # of a wrong result, unless the function yields a `Part`
     thorough: bool = False
+    has_reproducer: bool = True  # False where its data is too large for a C source
     timed: bool = False  # it needs the device to itself
 
     def is_advertised(self, device: DeviceFacts) -> bool:
@@ -181,7 +182,7 @@ _DEFAULT = {
     "svm-coarse": Check("memory.svm_coarse", "coarse-grained shared virtual memory", _api("Shared Virtual Memory"),
                         "SVM", has_svm, kernel="svm"),
     "large-allocation": Check("memory.large_allocation", "the largest buffer, up to --max-allocation",
-                              _api("Querying Devices"), "allocations"),
+                              _api("Querying Devices"), "allocations", has_reproducer=False),
     "profiling": Check("timer.profiling", "the device's timer, against the host's clock",
                        _api("Profiling Operations on Memory Objects and Kernels"), "profiling",
                        flag(_QUEUES, "CL_QUEUE_PROFILING_ENABLE"), timed=True),
@@ -213,7 +214,7 @@ _THOROUGH = {
                                      language_feature("__opencl_c_program_scope_global_variables")),
     "printf": Check("language.printf", "printf of numbers, a string and a vector", _language("printf"), "printf",
                     has_printf),
-    "linker": Check("programs.linker", "compiling two sources apart, and linking them",
+    "linker": Check("programs.linker", "compiling two sources separately, and linking them",
                     _api("Separate Compilation and Linking of Programs"), "compiler", has_linker),
     "program-binary": Check("programs.binary", "loading a program's own binary", _api("Creating Program Objects"),
                             "api"),
@@ -224,7 +225,7 @@ _THOROUGH = {
                     all_of(since(2, 1), spirv_versions)),
     "relaxed-math": Check("relaxed_math.built", "math functions that are built with -cl-fast-relaxed-math",
                           _api("Optimization Options"), "math_brute_force"),
-    "relaxed-math-linked": Check("relaxed_math.linked", "the same, compiled and linked apart with that option",
+    "relaxed-math-linked": Check("relaxed_math.linked", "-cl-fast-relaxed-math in a separate compile and link",
                                  _api("Program Linking Options"), "", has_linker),
     "image-float": Check("images.image_float", "reading and writing images of float, with four channels and with one",
                          _IMAGE_FUNCTIONS, "images", has_images),

@@ -56,7 +56,7 @@ _KNOWN: dict[tuple[str, Grade], Demand] = {
 
 def demand_of_check(check: Check) -> Demand:
     """Return what demands a check as a whole."""
-    return Demand(check.specification, f"tests the feature, in {check.cts}" if check.cts else _NOT_TESTED)
+    return Demand(check.specification, f"tests the feature (in its tests of {check.cts})" if check.cts else _NOT_TESTED)
 
 
 def with_demand(name: str, defect: Defect) -> Defect:
@@ -75,5 +75,5 @@ def with_demand(name: str, defect: Defect) -> Defect:
     elif defect.feature.startswith("native_"):
         demand = Demand(demand.by, _NOT_TESTED)
     elif defect.grade == "edge" and check.function == SWEEP:
-        demand = Demand(f"{_EDGE_CASES}, or the function's definition", f"{demand.cts}, but perhaps not this edge")
+        demand = Demand(f"{_EDGE_CASES}, or the function's definition", f"{demand.cts}, but perhaps not this edge case")
     return replace(defect, demanded_by=demand.by, cts=demand.cts)

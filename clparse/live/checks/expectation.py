@@ -44,7 +44,7 @@ class Expectation(NamedTuple):
             return None
         if self.ulps is not None:
             return f"{self.what}: {self._ulps_off().max():.3g} ulp, limit {self.ulps:g}"
-        wrong, example = self._wrong(), f"{self.got.flat[first.position]} for {first.want}"
+        wrong, example = self._wrong(), f"{self.got.flat[first.position]} instead of {first.want}"
         if wrong.size == 1:
             return f"{self.what}: {example}"
         return f"{self.what}: {int(wrong.sum())} of {wrong.size} wrong, such as {example}"

@@ -66,7 +66,7 @@ def work_group_size(harness: Harness) -> Iterator[Step]:
     # The device's figure is only a ceiling for each kernel's own.
     allowed = min(harness.limit("CL_DEVICE_MAX_WORK_GROUP_SIZE"), harness.kernel_info(kernel, "WORK_GROUP_SIZE"))
     if not allowed:
-        yield Described("it allows the kernel no work-item", np.array([allowed]), np.array(1))
+        yield Described("the kernel's CL_KERNEL_WORK_GROUP_SIZE is 0", np.array([allowed]), np.array(1))
         return
     width = min(allowed, harness.item_sizes[0])
     height = min(allowed // width, harness.item_sizes[1])

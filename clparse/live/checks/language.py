@@ -42,7 +42,7 @@ def vload_vstore(harness: Harness) -> Iterator[Step]:
     ):
         yield Expectation(what, rows[:, column : column + width], source[1 : 1 + count * width].reshape(count, width))
         column += width
-    yield Expectation("elements that no store names", got[::32], np.array(0))
+    yield Expectation("elements that no store should touch", got[::32], np.array(0))
 
 
 def vstore_half(harness: Harness) -> Iterator[Step]:
@@ -108,4 +108,4 @@ def printf(harness: Harness) -> Iterator[Step]:
     harness.set_arguments(kernel, [np.int32(42), np.float32(2.25)])
     got = harness.printed(kernel, "clparse:", len(want))
     text = got.tobytes().rstrip(b"\0").decode(errors="replace")
-    yield Described(f"printed {text!r} for {want.decode()!r}", got, np.frombuffer(want, np.uint8))
+    yield Described(f"printed {text!r} instead of {want.decode()!r}", got, np.frombuffer(want, np.uint8))

@@ -43,7 +43,7 @@ class ReproducerWriter:
         for name in device.validation or ():
             failures = list(self._failures(device, name, user_kernels.get(name)))
             for failure in failures[:_MOST_FOR_A_CHECK]:
-                progress(f"{device.name}: writing out {failure.title}")
+                progress(f"{device.name}: writing a reproducer for {failure.title}")
                 if why_not := self._record(failure):
                     notes.append(f"{device.name}: {failure.title} has no reproducer, since {why_not}")
                 else:

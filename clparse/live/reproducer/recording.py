@@ -111,7 +111,7 @@ class _RecordingHarness(Harness):
         for name, array in arrays.items():
             if 0 <= address - array.ctypes.data < array.nbytes:
                 return name, address - array.ctypes.data
-        raise _NotReplayable("its wrong value is worked out on the host")
+        raise _NotReplayable("its wrong value is computed on the host, not read from the device")
 
     def _write(self, text: str) -> None:
         # A step that failed, and that the check went on from, is no part of its failure.

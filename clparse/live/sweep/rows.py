@@ -28,7 +28,7 @@ class Limit(NamedTuple):
     absolute: bool = False
 
     def __str__(self) -> str:
-        return f"limit {float(self.amount):.5g}{'' if self.absolute else ' ulp'}" if self.amount else "exactly"
+        return f"limit {float(self.amount):.5g}{'' if self.absolute else ' ulp'}" if self.amount else "must be exact"
 
 
 EXACT = Limit(Fraction(0))

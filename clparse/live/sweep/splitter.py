@@ -83,7 +83,7 @@ class Splitter:
         if len(self._without_a_result) >= _MOST_WITHOUT_A_RESULT:
             return f"{_MOST_WITHOUT_A_RESULT} others gave no result"
         is_late = time.monotonic() > (self._scalars_end if case == scalar else self._vectors_end)
-        return "time ran out (--timeout gives more)" if is_late else None
+        return "time ran out (raise --timeout)" if is_late else None
 
     def _split(self, cases: list[str], together: Validation, defect: Defect) -> None:
         # Not in halves: each step towards a crash costs a new worker, and many cases may be at fault.

@@ -64,7 +64,7 @@ def kernel_files(
     """Return the files to build: the given paths, or else the policy's."""
     files = [KernelFile(path=Path(path)) for path in paths] or of_policy
     if options and not files:
-        raise ClparseError("build options are for your own kernels, and none is named")
+        raise ClparseError("--build-options needs a kernel of yours, from --kernel or the policy file")
     return [replace(each, extra_options=options) for each in files]
 
 

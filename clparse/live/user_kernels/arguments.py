@@ -157,7 +157,7 @@ def _number(word: str, type_name: str) -> int | float:
         number = float(word.strip().removesuffix("f")) if code in "efd" else int(word, 0)
         struct.pack(f"={code}", number)
     except (ValueError, OverflowError, struct.error):
-        raise ValueError(f"{word!r} is no {type_name}") from None
+        raise ValueError(f"{word!r} is not a valid {type_name}") from None
     if not math.isfinite(number):
         raise ValueError(f"{word!r} is not finite")
     return int(number) if number == int(number) and abs(number) < 1e15 else number
