@@ -6,9 +6,7 @@ from clparse.model.findings import CHECK_UNCONFIRMED, Finding, Kind, Rule
 from clparse.model.hardware.capabilities import CAPABILITIES
 from clparse.model.properties import TOPICS
 
-_ROLL_BACK_OR_WAIVE = (
-    "Compare the two runs' driver packages and OpenCL variables. Roll back, or waive it if you do not need it."
-)
+_ROLL_BACK_OR_WAIVE = "Compare the driver packages and OpenCL variables. Roll back, or waive it if you do not need it."
 
 _RULES = [
     Rule(
