@@ -235,7 +235,7 @@ def test_a_gate_on_needs_lists_other_losses_and_minds_no_cut_elsewhere():
     )
     assert run("diff", FIXTURES / H100, cut, "--gate", "all").returncode == 1
     assert run("diff", FIXTURES / H100, cut, "--require", "CL_DEVICE_MAX_COMPUTE_UNITS>200").returncode == 1
-    assert "none is named" in run("diff", FIXTURES / H100, cut, "--no-config", "--gate", "needs").stderr
+    assert "has nothing to test" in run("diff", FIXTURES / H100, cut, "--no-config", "--gate", "needs").stderr
 
 
 def test_github_gets_the_worst_ten_and_a_summary(tmp_path):

@@ -135,7 +135,7 @@ def test_requirement_broken_names_the_application():
     old, new = report(text_of(H100)), report(edited(H100, {"Image support": "No"}), "new.txt")
     line = new.devices[0].lines["CL_DEVICE_IMAGE_SUPPORT"]
     first = clparse.compare(old, new, profiles=["darktable"]).findings[0]
-    assert first.message == "NVIDIA H100 80GB HBM3: lacks image support; darktable will refuse it"
+    assert (first.device, first.message) == ("NVIDIA H100 80GB HBM3", "lacks image support; darktable will refuse it")
     assert str(first.location) == f"new.txt:{line}"
     assert "requirement-broken" not in rules(clparse.compare(old, new, profiles=["hashcat"]))
 

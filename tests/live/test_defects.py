@@ -80,7 +80,7 @@ def test_a_launch_that_does_not_wait_for_its_events_fails_both_checks(faulty):
 
 def test_pocl_gives_0_for_the_size_of_a_fourth_dimension(pocl):
     (outcome,) = live(pocl, *only("unused-dimensions"))[1].devices[0].validation.values()
-    assert outcome.detail == "the sizes of dimension 3: 3 of 3 wrong, such as 0 for 1"
+    assert outcome.detail == "the sizes of dimension 3: 3 of 3 wrong, such as 0 instead of 1"
 
 
 def test_a_failure_that_cannot_be_written_out_says_so(faulty):

@@ -305,7 +305,7 @@ for prefix in (each for each in CONDA_RUNTIMES if "pocl" in each.name):
     [
         (["--kernel", "absent.cl"], "absent.cl: no such file"),
         (["--kernel", ".git"], "holds no .cl file"),
-        (["--build-options=-DX"], "none is named"),
+        (["--build-options=-DX"], "needs a kernel of yours"),
         (OWN, "no kernel is named"),
         (["--kernel", "my kernels/saxpy.cl", "-o", "my kernels/saxpy.cl"], "saxpy.cl"),
     ],
