@@ -77,6 +77,10 @@ def _records(text: str) -> str:
     return "".join(f"{json.dumps(record, separators=(',', ':'))}\n" for record in records)
 
 
+def _tagged_logs(nodes: int) -> str:
+    return "".join(f"gpu{node}: {line}\n" for node in range(nodes) for line in log_of(node).splitlines())
+
+
 # Each takes a size in bytes.
 LONG_TEXTS: dict[str, Callable[[int], str]] = {
     "a kernel log": lambda size: long_text(size, _kernel_line),
@@ -88,6 +92,7 @@ LONG_TEXTS: dict[str, Callable[[int], str]] = {
         size, '<p class="post">Reply {} says that it works here.</p>\n'.format, f"<pre>\n{LOG}</pre>\n"
     ),
     "a fleet": lambda size: pdsh_output(size // (len(LOG) + len("gpu00000: ") * LOG.count("\n"))),
+    "short lines with tags": lambda size: long_text(size, lambda n: f"gpu{n % 2}: {n}\n", _tagged_logs(2)),
     "logs without tags": lambda size: long_text(size, log_of, ""),
     "Docker's JSON records": lambda size: long_text(size, lambda n: _records(_kernel_line(n)), _records(LOG)),
 }

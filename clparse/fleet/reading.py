@@ -20,9 +20,12 @@ def nodes_in(text: str, name: str, show: Show = show_nothing) -> list[Node]:
         return _stored_nodes(text, name)
     if may_be_a_fleet(clean := clean_characters(text)):
         from clparse.fleet.from_text import nodes_of_a_fleet  # most texts are one machine's
+        from clparse.fleet.split.tags import without_names_of_parts
 
         if nodes := nodes_of_a_fleet(clean, name, show):
             return nodes
+        if bare := without_names_of_parts(clean):
+            return [Node(name=name, file=name, output=Output(text, logs_in(bare, name)))]
     return [Node(name=name, file=name, output=Output(text, logs_in(text, name)))]
 
 

@@ -7,7 +7,9 @@ import json
 import os
 import random
 import re
+import tracemalloc
 from functools import cache
+from textwrap import indent
 
 import pytest
 from damage import DAMAGES
@@ -18,6 +20,7 @@ import clparse
 from clparse.api.check import check_fleet
 from clparse.fleet.nodes import is_fleet
 from clparse.fleet.reading import nodes_in
+from clparse.fleet.split.node_texts import split
 from clparse.policy import Policy
 
 ROUNDS = int(os.environ.get("CLPARSE_ROUNDS", 4))
@@ -328,3 +331,103 @@ def test_ranks_below_a_hosts_heading_are_nodes():
     line = nodes["n2/1"].reports[0].devices[0].lines["CL_DEVICE_NAME"]
     assert line > ranks.count("\n")
     assert text.splitlines()[line - 1].startswith("1:   Device Name")
+
+
+def with_threads(log, form, seed, burst=1):
+    rng, lines = random.Random(seed), log.splitlines()
+    threads = [rng.randint(1, 4) for _ in lines]
+    return "".join(f"{form.format(threads[row // burst])}{line}\n" for row, line in enumerate(lines))
+
+
+THREADS = ["10:11:12.345 [pool-1-thread-{}] INFO  com.example.Probe - ", "[Thread-{}] ", "10:11:12 [io-{}] "]
+
+
+@pytest.mark.parametrize("form", THREADS)
+@pytest.mark.parametrize("log", [GPU, CPU, text_of(H100_AMD)], ids=["gpu", "cpu", "amd"])
+def test_threads_that_take_turns_within_one_log_are_no_nodes(form, log):
+    for seed in range(ROUNDS):
+        nodes = nodes_in(with_threads(log, form, seed), "run.txt")
+        assert not is_fleet(nodes) and values(nodes[0].reports) == clean(log), seed
+
+
+@pytest.mark.parametrize("burst", [1, 40])
+def test_each_host_keeps_the_lines_of_all_its_threads(burst):
+    logs = [with_threads(log, THREADS[0], seed, burst) for seed, log in enumerate([GPU, CPU, GPU])]
+    found = {node.name: values(node.reports) for node in nodes_in(tagged("gpu{n}: ", logs), "run.txt")}
+    assert found == {"gpu0": clean(GPU), "gpu1": clean(CPU), "gpu2": clean(GPU)}
+
+
+def test_threads_that_each_print_a_log_stay_apart():
+    nodes = nodes_in(tagged("[pool-1-thread-{n}] ", [GPU, CPU]), "run.txt")
+    assert [values(node.reports) for node in nodes] == [clean(GPU), clean(CPU)]
+
+
+def test_nodes_that_lost_their_first_lines_are_not_taken_for_threads():
+    lines = [f"gpu{n}: {line}\n" for line in GPU.splitlines() for n in range(3)]
+    assert [node.name for node in nodes_in("".join(lines[2:]), "run.txt")] == ["gpu0", "gpu1", "gpu2"]
+
+
+def by_pssh(logs):
+    return "".join(f"[{n}] 10:11:12 [SUCCESS] {name}\n{log}" for n, (name, log) in enumerate(logs.items(), 1))
+
+
+def by_salt(logs):
+    return "".join(f"{name}:\n{indent(log, '    ')}" for name, log in logs.items())
+
+
+@pytest.mark.parametrize("launcher", [by_pssh, by_salt])
+@pytest.mark.parametrize(
+    "hosts", ["gpu01 gpu02", "deneb rigel vega", "n1.example.org n2.example.org", "10.0.0.1 10.0.0.2"]
+)
+def test_pssh_and_salt_name_the_nodes_that_answer(launcher, hosts):
+    logs = dict(zip(hosts.split(), [LOGS[3], GPU, LOGS[2]], strict=False))
+    found = {node.name: values(node.reports) for node in nodes_in(f"$ ./survey\n{launcher(logs)}$ \n", "run.txt")}
+    assert found == {name: clean(log) for name, log in logs.items()}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        by_salt({"vega": GPU, "rigel": "Minion did not return. [No response]\n"}),
+        by_salt({"rigel": "/bin/sh: 1: clinfo: not found\n", "vega": GPU}),
+        by_pssh({"vega": GPU})
+        + "[2] 10:11:13 [FAILURE] rigel Exited with error code 127\nStderr: sh: clinfo: not found\n",
+        f"[1] 10:11:11 [FAILURE] rigel Exited with error code 139\n{GPU}" + by_pssh({"vega": GPU}),
+    ],
+    ids=["silent minion", "no program", "pssh without the program", "pssh after a crash"],
+)
+def test_pssh_and_salt_name_the_node_that_fails(text):
+    assert verdicts(text) == {"vega": "pass", "rigel": "fail"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        by_salt({"before": GPU, "after": CPU}),
+        by_salt({"mesa22": GPU, "mesa23": CPU}),
+        by_pssh({"n1": "", "n2": ""}) + f"$ cat out/n1\n{GPU}",
+        f"n1: {GPU}{by_pssh({'n1': ''})}n2: {CPU}{by_pssh({'n2': ''})}",
+    ],
+    ids=["sides", "releases", "pssh -o", "pssh -P"],
+)
+def test_a_log_is_not_given_to_a_heading_that_is_not_its_own(text):
+    assert {node.host for node in nodes_in(text, "run.txt") for log in node.reports if log.devices} == {None}
+
+
+@pytest.mark.parametrize("ending", ["[pod/x{n}/main] ", "gpu9{n}: [rank0] "])
+def test_a_tag_that_first_shows_late_in_a_large_fleet(ending):
+    start = "".join(tagged(f"gpu{number}: ", [CPU]) for number in range(40))
+    nodes = nodes_in(start + tagged(ending, [GPU, GPU]), "run.txt")
+    assert sum(values(node.reports) == clean(GPU) for node in nodes) == 2 and len(nodes) == 42
+
+
+@pytest.mark.parametrize("line", ["n1: {}\n", "make: {}\n", "{}\n"])
+def test_short_lines_are_split_in_a_few_times_their_size(line):
+    logs = tagged("n{n}: ", [GPU, GPU])
+    text = logs + "".join(map(line.format, range(10_000, 110_000)))
+    split(logs, "run.txt")  # which loads and compiles what is needed
+    tracemalloc.start()
+    parts = split(text, "run.txt")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert len(parts.nodes) == 2 and peak < 8 * len(text)

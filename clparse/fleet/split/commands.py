@@ -9,7 +9,9 @@ from clparse.parse.lines import filters_in, prompt_of, runs_a_log_tool
 
 _RUNS_THE_PROGRAM = re.compile(rf"(?:^|[;&] *)(?:(?:sudo|env|timeout \w+|\w+=\S*) +)*\S*{PROGRAM}")
 _COMMAND = re.compile(r"(?:(?:sudo|time|\w+=\S*) )*(?:\S*/)?(pdsh|clush|parallel|ansible) +(?=\S)")
-_OTHER_LAUNCHERS = r"\b(?:srun|mpirun|mpiexec|kubectl|stern|docker|podman|journalctl|ansible-playbook)\b"
+_OTHER_LAUNCHERS = (
+    r"\b(?:srun|mpirun|mpiexec|kubectl|stern|docker|podman|journalctl|ansible-playbook|pssh|parallel-ssh|salt)\b"
+)
 _WORD = r"""(?:'[^']*'|"[^"]*"|[^\s'"])++"""
 _OPTION = re.compile(rf"(?:-[A-Za-z]*?([wxlutfRgXoOMSj])|--(nodes|exclude|sshlogin)[= ])\s*({_WORD})\s*|-\S+\s*")
 # pdsh and clush take no value after -S, and parallel none after -u.

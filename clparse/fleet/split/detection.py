@@ -36,11 +36,20 @@ _HEADING_SIGNS = (
     r"---------------[ \t]*+\n.*\n.{0,200}?---------------",
     r"\| (?<= \| )(?:CHANGED|SUCCESS|FAILED|UNREACHABLE|SKIPPED)",
     r"TASK \[",
+    r"\[(?<=\d \[)(?:SUCCESS|FAILURE)\] ",
     r"\](?: => |: (?:FAILED|UNREACHABLE)! =>)",
 )
 # One machine's runs and drivers are numbered too, as in run2 and rocm6.1.
 _NOT_A_HOST = r"(?:run|try|test|attempt|step|day|v|log|output)[_-]?\d|\S*\d\.\d"
 _NUMBERED_HEADING = rf"(\W*(?:(?i:host|node)\W+)?)(?!{_NOT_A_HOST})([a-z][a-z_./-]*\d[\w./-]*+)(\W*)"
+# Salt prints each minion's name, and its output with an indent.
+_MINION = r"[a-z\d][\w.-]{0,252}"
+_MINIONS = rf"(?m)^(?:{_MINION}:\n    .*\n(?:    .*\n|\n)*+){{2,}}+"
+# People put these above one machine's logs.
+_TITLE = (
+    rf"(?!(?:\d+\.){{3}}\d+$|\S*\.[a-z]+$)(?:{_NOT_A_HOST})"
+    r"|(?:mesa|rocm|pocl|cuda|rusticl|clover|nvidia|intel|amd|opencl|driver|kernel|linux|windows|ubuntu)[_-]?\d*$"
+)
 # Each pattern stands under a text that all its matches hold, so that most logs need none to be compiled.
 _OTHER_SIGNS = {
     **dict.fromkeys(
@@ -101,7 +110,7 @@ def samples_in(text: str) -> Iterator[Sample]:
 def numbered_heading(text: str) -> re.Pattern[str] | None:
     """Return the form of the line above the first log, if it holds a name such as gpu01 and recurs with other numbers.
 
-    A shell's loop prints such lines, and so do `tail` and Salt. The pattern's group is the name.
+    A shell's loop prints such lines, and so does `tail`. The pattern's group is the name.
     """
     if not (first := _FIRST_LABEL.search(text)):
         return None
@@ -116,9 +125,20 @@ def numbered_heading(text: str) -> re.Pattern[str] | None:
     return heading if len(set(heading.findall(text))) > 1 else None
 
 
+def minions_in(text: str) -> set[str]:
+    """Return the names in Salt's output: sections that follow one another, of which some hold a log."""
+    names: set[str] = set()
+    for sections in re.finditer(_MINIONS, f"{text}\n") if ":\n    " in text else ():
+        own = set(re.findall(rf"(?m)^({_MINION}):$", sections[0]))
+        are_titles = any(re.match(_TITLE, name) for name in own)
+        if len(own) > 1 and not are_titles and leading_label(sections[0]):
+            names |= own
+    return names
+
+
 def has_headings(text: str) -> bool:
-    """Return True if the text may have the headings of dshbak, clush or Ansible."""
-    return any(re.search(sign, text) for sign in _HEADING_SIGNS)
+    """Return True if the text may have the headings of dshbak, clush, pssh, Ansible or Salt."""
+    return any(re.search(sign, text) for sign in _HEADING_SIGNS) or bool(minions_in(text))
 
 
 def has_other_signs(text: str) -> bool:

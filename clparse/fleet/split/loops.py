@@ -1,4 +1,4 @@
-"""Sorts lines by the headings that a shell's loop, `tail` or Salt printed, where one of them has no log below it.
+"""Sorts lines by the headings that a shell's loop or `tail` printed, where one of them has no log below it.
 
 People also write such headings above one machine's logs. So they name nodes only if a node would otherwise go unseen.
 """

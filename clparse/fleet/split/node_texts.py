@@ -2,10 +2,11 @@
 
 from array import array
 from collections.abc import Iterable, Sequence
-from io import StringIO
+from itertools import chain, pairwise
 from pathlib import PurePath
 from typing import NamedTuple
 
+from clparse.causes.long_texts import chunks_of
 from clparse.fleet.split import ansible
 from clparse.fleet.split.blame import assign_complaints
 from clparse.fleet.split.commands import Command
@@ -88,12 +89,18 @@ def _split(text: str, is_nested: bool = False) -> SplitText | None:
         texts.append(made[key]._replace(name=name, asked_at=asked_at.get(short(name))))
     first_line = min((stream.first_line for stream in nodes), default=0)
     silent = silent_nodes({each.name for each in texts}, runs, lines.untagged, first_line)
-    if not is_nested:
+    if not is_nested and _show_tagged_logs(each.text for each in texts if each.is_gathered):
         texts = [inner for each in texts for inner in _nodes_within(each)]
     texts += [NodeText(name, "", (), at, NO_ANSWER, may_have_a_log=not is_lost) for name, at, is_lost in silent]
     others = [stream for stream, membership in members.of.items() if membership is Membership.OTHER]
     rest = _as_text(in_order(lines.untagged.numbered(), lines.far_away.numbered(), lines.originals(others)))
     return SplitText(sorted(texts, key=lambda each: natural_order(each.name)), rest, is_filtered)
+
+
+def _show_tagged_logs(texts: Iterable[str]) -> bool:
+    """Return True if some text has a tagged line of a log. Most of a node's lines are those of the node before."""
+    parts = ({*chunk.split("\n")} for text in texts for chunk in chunks_of(text))
+    return any(any(samples_in("\n".join(lines - before))) for before, lines in pairwise(chain([set[str]()], parts)))
 
 
 def _nodes_within(outer: NodeText) -> list[NodeText]:
@@ -208,9 +215,9 @@ def _last_asked(runs: Sequence[tuple[int, Command]], nodes: Sequence[Stream]) ->
 
 def _as_text(lines: Iterable[Line]) -> str:
     """Return a text in which each line has its number, and every other line is empty."""
-    text, reached = StringIO(), 0
+    spaced, reached = Lines(), 0
     for number, line in lines:
         if number > reached:  # the pieces of a glued line share one
-            text.write("\n" * (number - reached - 1) + f"{line}\n")
+            spaced.add(number, "\n" * (number - reached - 1) + line)
             reached = number
-    return text.getvalue()
+    return spaced.text

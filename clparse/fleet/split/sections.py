@@ -1,4 +1,4 @@
-"""Sorts lines into streams by the headings above them, as dshbak, `clush -b` and Ansible print them."""
+"""Sorts lines into streams by the headings above them, as dshbak, `clush -b`, pssh, Ansible and Salt print them."""
 
 import json
 import re
@@ -10,20 +10,23 @@ from textwrap import dedent
 from clparse.causes.long_texts import chunks_of
 from clparse.fleet.split import ansible
 from clparse.fleet.split.commands import command_in
-from clparse.fleet.split.detection import leading_label
-from clparse.fleet.split.failures import is_of_a_launcher, is_shell_error
+from clparse.fleet.split.detection import leading_label, minions_in
+from clparse.fleet.split.failures import complaint_in, is_of_a_launcher, is_shell_error
 from clparse.fleet.split.lines import Lines, lines_of
+from clparse.fleet.split.names import is_no_host
 from clparse.fleet.split.streams import SortedLines, Stream
 from clparse.fleet.split.tags import HOST_PREFIX
 from clparse.model.host_names import NAMES, shape
-from clparse.parse.lines import ELISION, FENCE, is_elision, prompt_of
+from clparse.parse.lines import ELISION, FENCE, is_elision, may_be_prose, prompt_of
 from clparse.parse.paste.page import Line
 
 _RULE = re.compile(r"-{15,16}\s*")
 _NAMES_BETWEEN_RULES = re.compile(rf"({NAMES})(?: \(\d+\))?\s*")
 _MARGIN = re.compile(
-    r"(?m)^(?P<margin>.{0,200}?)(?:(?<!-)-{15,16} *$|(?<!\S)\S++ \| [A-Z]{6}|(?<!\S)(?:ok|changed|fatal): \[)"
+    r"(?m)^(?P<margin>.{0,200}?)(?:(?<!-)-{15,16} *$|(?<!\S)\S++ \| [A-Z]{6}|(?<!\S)(?:ok|changed|fatal): \["
+    r"|\[\d+\] [\d:]+ \[[A-Z]{7}\] )"
 )
+_PSSH_HEADING = re.compile(rf"\[\d+\] [\d:]+ \[(?:SUCCESS|FAILURE)\] (?P<name>{NAMES})(?: +(?P<complaint>\S.*)| *)")
 _IN_A_YAML_LIST = re.compile(r"""\s*- (['"]?)(.*)\1\s*""")
 
 
@@ -37,6 +40,17 @@ def without_margin(text: str) -> str:
     return "\n".join(pattern.sub("", chunk) for chunk in chunks_of(text))
 
 
+def _has_output_below_psshs_headings(text: str) -> bool:
+    """Return True for `pssh -i`. With -P a node's output stands above its heading, and with -o in a file."""
+    for heading in _PSSH_HEADING.finditer(text):
+        below = text[heading.end() + 1 : heading.end() + 500]
+        first = below.partition("\n")[0]
+        is_other_text = re.match(r"\S+: |\[\d+\] |```", first) or prompt_of(first) or may_be_prose(first)
+        if first and not is_other_text and leading_label(below):
+            return True
+    return False
+
+
 class SectionSorter:
     """Gives the lines below each heading to its stream."""
 
@@ -47,6 +61,9 @@ class SectionSorter:
         self._shapes: set[str] = set()
         self._shown: set[tuple[str, str]] = set()  # a playbook may show one log several times
         self._left = Lines()
+        self._is_psshs = _has_output_below_psshs_headings(into.text)
+        minions = minions_in(into.text)
+        self._salts_headings = set() if any(map(is_no_host, minions)) else {f"{name}:" for name in minions}
 
     def sort(self) -> Lines:
         """Sort all the sections, and return the lines that are in none."""
@@ -54,6 +71,10 @@ class SectionSorter:
             name, line = self._name_between_rules(), self._take()
             if name:
                 self._read_gathered(name)
+            elif line in self._salts_headings:
+                self._read_minion(line.removesuffix(":"))
+            elif self._is_psshs and (heading := _PSSH_HEADING.fullmatch(line)):
+                self._read_pssh(heading)
             elif heading := ansible.AD_HOC_HEADING.fullmatch(line):
                 self._read_ad_hoc(heading)
             elif heading := ansible.TASK_HEADING.fullmatch(line):
@@ -103,6 +124,7 @@ class SectionSorter:
     def _ends_a_section(self, line: str) -> bool:
         return bool(
             self._name_between_rules()
+            or (self._is_psshs and _PSSH_HEADING.fullmatch(line))
             or ansible.AD_HOC_HEADING.fullmatch(line)
             or ansible.TASK_HEADING.fullmatch(line)
             or ansible.PLAYBOOK_BANNER.match(line)
@@ -130,6 +152,23 @@ class SectionSorter:
         stream = self._stream(name, self._number - 1)
         for number, line in self._body():
             stream.lines.add(number, line)
+
+    def _read_minion(self, name: str) -> None:
+        stream = self._stream(name, self._number)
+        stream.is_named_by_launcher = True
+        if self._next and (complaint := complaint_in(self._next[0].strip())):
+            stream.complaints.append((self._number + 1, complaint.reason))
+        while self._next and not self._next[0][:4].strip():
+            line = self._take()
+            stream.lines.add(self._number, line[4:])
+
+    def _read_pssh(self, heading: re.Match[str]) -> None:
+        stream = self._stream(heading["name"], self._number)
+        stream.is_named_by_launcher = True
+        for number, line in self._body():
+            stream.lines.add(number, line.removeprefix("Stderr: "))
+        if heading["complaint"]:
+            stream.complaints.append((self._number, heading["complaint"].rstrip()))
 
     def _read_ad_hoc(self, heading: re.Match[str]) -> None:
         at, stream = self._number, self._stream(heading["name"], self._number)

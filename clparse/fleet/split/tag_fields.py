@@ -1,7 +1,7 @@
 """Decides which fields of a tag name a source, and which only count, time or grade its lines.
 
 Each source runs a program from its start, and sources may take turns. A counter or a clock does neither: it changes
-anywhere in a log, and never comes back to an earlier value.
+anywhere in a log, and never comes back to an earlier value. The threads of a logger do take turns, but within one log.
 """
 
 import re
@@ -16,6 +16,7 @@ _STREAM_OR_LEVEL = re.compile(
     r"(?i)std(?:out|err|diag)|out(?:put)?|err(?:or)?|inf(?:o|ormation)?|debug|dbg|trace|warn(?:ing)?|wrn|note|notice"
     r"|fatal|crit(?:ical)?|log|(?-i:[DEFIOPW](?:\d{4})?)|(?:user|daemon|local\d)\.\w+"
 )
+_THREAD = re.compile(r"(?i)thread|pool|executor|-exec-")
 
 
 class Row(NamedTuple):
@@ -36,7 +37,13 @@ def source_fields(rows: Sequence[Row]) -> list[int]:
     columns = [set(column) for column in zip(*(row.values for row in rows), strict=True)]
     candidates = [place for place, values in enumerate(columns) if not all(map(is_stream_or_level, values))]
     # The surest go first, since a counter of one node's lines shows only within that node.
-    candidates.sort(key=lambda place: (-_share_of_fresh_starts(rows, place), _are_numbers(columns[place])))
+    candidates.sort(
+        key=lambda place: (
+            _are_threads(columns[place]),
+            -_share_of_fresh_starts(rows, place),
+            _are_numbers(columns[place]),
+        )
+    )
     chosen: list[int] = []
     for place in candidates:
         if _tells_sources_apart(rows, chosen, place, columns[place]):
@@ -46,6 +53,10 @@ def source_fields(rows: Sequence[Row]) -> list[int]:
 
 def _are_numbers(values: set[str]) -> bool:
     return all(value[0].isdigit() and value.count(".") < 3 for value in values)
+
+
+def _are_threads(values: set[str]) -> bool:
+    return any(map(_THREAD.search, values))
 
 
 def _mostly_begin_logs(labels: Sequence[str]) -> bool:
@@ -77,6 +88,9 @@ def _tells_sources_apart(rows: Sequence[Row], chosen: Sequence[int], place: int,
     if any(place in row.process_ids for row in rows):
         # Processes that follow one another are runs on one machine.
         return take_turns or (bool(resumed) and all(map(begins_a_log, added)))
+    has_one_start = added and not any(map(begins_a_log, added))
+    if has_one_start and (_are_threads(values) or (take_turns and _share_logs(rows, chosen, place, parted))):
+        return False
     parts = [label for (source, _), label in first_labels.items() if source in parted]
     # The text's own start may be cut off, and so may that of one source among several.
     if not added or take_turns or _mostly_begin_logs(added) or _mostly_begin_logs(parts):
@@ -86,3 +100,16 @@ def _tells_sources_apart(rows: Sequence[Row], chosen: Sequence[int], place: int,
     # What is left of logs that were filtered alike, or that lost their starts.
     most_alike = max(Counter(first_labels.values()).values())
     return most_alike * 2 > len(first_labels) or len(rows) >= 3 * len(first_labels)
+
+
+def _share_logs(rows: Sequence[Row], chosen: Sequence[int], place: int, parted: set[tuple[str, ...]]) -> bool:
+    """Return True if each source shows the start of its log, and none of the field's values has all the rest."""
+    labels: dict[tuple[str, ...], dict[str, list[str]]] = {}
+    for row in rows:
+        if (source := tuple([row.values[each] for each in chosen])) in parted:
+            labels.setdefault(source, {}).setdefault(row.values[place], []).append(row.label)
+    for first, *others in (by_value.values() for by_value in labels.values()):
+        later = {label for own in (first, *others) for label in own if not begins_a_log(label)}
+        if not begins_a_log(first[0]) or any(later.issubset(own) for own in (first, *others)):
+            return False
+    return True

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from clparse.causes.long_texts import chunks_of
 from clparse.fleet.split.detection import Sample, begins_a_log, samples_in
 from clparse.fleet.split.tag_fields import Row, source_fields
 from clparse.model.host_names import NAMES
@@ -34,6 +35,7 @@ class Layout(NamedTuple):
     pattern: re.Pattern[str]
     is_plain: bool = False  # `word: `, as prose and error messages start too
     ends_in_a_word: bool = False  # as the start of any sentence does
+    names_a_part: bool = False  # its one word varies within a log, as a thread's name does
 
 
 # How pdsh, clush and parallel tag lines. It needs no log to learn from, so it finds nodes that all failed.
@@ -50,6 +52,15 @@ def tag_fields_in(text: str) -> list[str]:
     samples = list(samples_in(text))
     tags = (layout.pattern.match(each.prefix + each.gap) for layout in learn_layouts(samples) for each in samples)
     return next((list(tag.groups()) for tag in tags if tag), [])
+
+
+def without_names_of_parts(text: str) -> str | None:
+    """Return one machine's text without tags such as `[Thread-2]`, or None if it has none.
+
+    The parser would take them for hosts.
+    """
+    layout = next((each for each in learn_layouts(samples_in(text)) if each.names_a_part), None)
+    return layout and "\n".join(re.sub(f"(?m)^{layout.pattern.pattern}", "", chunk) for chunk in chunks_of(text))
 
 
 def learn_layouts(samples: Iterable[Sample]) -> list[Layout]:
@@ -80,7 +91,8 @@ def _learn(samples: Sequence[Sample], field: str) -> tuple[list[Layout], bool]:
             continue
         fields = source_fields(rows)
         sources |= {tuple(row.values[index] for index in fields) for row in rows}
-        layouts.append(_layout(tokens, fields, gaps, field))
+        names_a_part = not fields and _are_numbered_names(rows) and _stand_before_a_log(rows)
+        layouts.append(_layout(tokens, fields, gaps, field)._replace(names_a_part=names_a_part))
     return layouts, len(sources) > 1
 
 
@@ -112,10 +124,19 @@ def _may_be_a_tag(prefix: str) -> bool:
 
 def _is_tag_and_part_of_a_line(tokens: tuple[str, ...], rows: list[Row], others: list[tuple[str, ...]]) -> bool:
     """Return True if a shorter tag starts this one, and no whole log bears out the rest."""
-    labels = {row.label for row in rows}
-    stands_before_a_log = len(labels) > 3 and any(map(begins_a_log, labels))
     is_longer = any(other != tokens and tokens[: len(other)] == other and _A_FIELD in other for other in others)
-    return is_longer and not stands_before_a_log
+    return is_longer and not _stand_before_a_log(rows)
+
+
+def _stand_before_a_log(rows: list[Row]) -> bool:
+    labels = {row.label for row in rows}
+    return len(labels) > 3 and any(map(begins_a_log, labels))
+
+
+def _are_numbered_names(rows: list[Row]) -> bool:
+    """Return True if each tag has one field, which varies and may be a name such as io-2."""
+    values = {row.values for row in rows}
+    return len(values) > 1 and any(re.fullmatch(r"\D.*\d", first) and not others for first, *others in values)
 
 
 def _layout(tokens: tuple[str, ...], captured: Sequence[int], gaps: set[str], field: str) -> Layout:
