@@ -4,6 +4,8 @@ import json
 import re
 import string
 
+import clparse
+
 WORDS = ["info", "stdout", "gpu", "job", "OK", "worker", "INFO", "step", "ci"]
 MARKS = "|:;,[](){}<>#@$%^&=+~\\/!\u2502\u00b7"
 
@@ -84,3 +86,24 @@ def in_records(text, rng):
 
 
 CARRIERS = [prefixed, suffixed, framed, broken, carried_and_collapsed, in_records]
+
+
+def wrong_values(found, truths):
+    """Of each platform and device, the sure values that the likeliest true one does not have."""
+
+    def against(block, truth):
+        said = block.without(block.assumed).properties
+        is_part = {name for name, each in said.items() if isinstance(each, dict) and name in truth.properties}
+        is_part = {name for name in is_part if said[name].items() <= truth.properties[name].items()}
+        return [
+            (name, each) for name, each in said.items() if each != truth.properties.get(name) and name not in is_part
+        ]
+
+    true_blocks = [block for truth in truths for block in (*truth.platforms, *truth.devices)]
+    blocks = [block for each in found for block in (*each.platforms, *each.devices)]
+    return [wrong for block in blocks for wrong in min((against(block, truth) for truth in true_blocks), key=len)]
+
+
+def false_findings(found, truth):
+    results = [clparse.compare(*sides) for each in found[:4] for sides in ((truth, each), (each, truth))]
+    return [each.message for result in results for each in result.findings if each.kind == "regression"]

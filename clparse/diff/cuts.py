@@ -19,6 +19,8 @@ def is_left_by_a_cut(difference: Difference, cut: Facts, whole: Facts) -> bool:
         return False
     if item and cut.is_reformatted and _is_respelt(item, prop, cut, whole):
         return True
+    if item and prop.kind == "words" and _has_other_separators(prop.name, cut, whole):
+        return True
     if prop.kind == "extensions":
         return (item or "").lower() in _extensions_past_the_cut(prop, cut, whole)
     if prop.name not in cut.may_be_cut:
@@ -39,6 +41,11 @@ def _is_respelt(item: str, prop: Property, first: Facts, second: Facts) -> bool:
     spellings = other - one if item in one else one - other
     is_on_one_side = (item in one) != (item in other)
     return is_on_one_side and any(_letters(item) == _letters(each) or is_one_off(item, each) for each in spellings)
+
+
+def _has_other_separators(name: str, first: Facts, second: Facts) -> bool:
+    """Return True if two lists have the same letters in the same order, so that names were only joined or split."""
+    return _letters(first.text(name)) == _letters(second.text(name))
 
 
 def _letters(text: str) -> str:

@@ -33,7 +33,7 @@ def changed_values(old: Facts, new: Facts, tolerances: Tolerances) -> list[Findi
         elif not is_left_by_a_cut(difference, old, new):
             found.append(judge(difference, old, new, tolerances))
     for name, prop in cut.items():
-        message = f"{prop.title}: the new log's line stops early, just as a cut would leave it"
+        message = f"{prop.title}: the new log's line differs just as a cut or a paste would leave it"
         found.append(_placed(finding("log-incomplete", "unknown", message, property=name), old, new))
     return found
 

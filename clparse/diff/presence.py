@@ -49,8 +49,10 @@ class _Search:
         return {runtime(device.platform) for device in self._own.devices}
 
     def _is_real(self, candidate: Candidate) -> bool:
-        """Return False for what may be a stray line, or a name that a grep repeats."""
+        """Return False for what may be a stray line, a name that a grep repeats, or a stretch that was pasted twice."""
         own, platform = self._own, candidate.device.platform
+        if own.shows_more_than_it_counts and self._other.devices:
+            return False
         is_counted = platform in own.platforms and own.unshown_on(platform) == Known(0)
         return is_counted or not self._other.devices or bool(candidate.name and self._names[candidate.device.name] == 1)
 

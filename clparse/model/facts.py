@@ -296,6 +296,12 @@ class ReportFacts:
         return is_all and (platforms == Known([]) or bool(self.platforms)) and all(map(self.is_empty, self.platforms))
 
     @property
+    def shows_more_than_it_counts(self) -> bool:
+        """Whether the log has more platforms than its own count, as when a stretch was pasted twice."""
+        count = self._report.platform_count
+        return count is not None and len(self.platforms) > count
+
+    @property
     def may_repeat_names(self) -> bool:
         """Whether one platform or device may show as two, as in a filtered log of a tool that repeats names."""
         return self.is_listing or ("platforms" in self._tool.counts and self._report.platform_count is None)

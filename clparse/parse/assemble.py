@@ -48,6 +48,7 @@ def assemble(log: Log, page: Page, name: str) -> Draft:
         loader=layout.icd_loader.values,
         losses=[Loss(kind, at, page.numbers[page.row_at(at)]) for at, kind in sorted((*log.gaps, *layout.gaps))],
         is_exact=condition.is_exact,
+        has_lost_underscores=condition.has_lost_underscores,
         doubt=doubt_about_all(condition),
         has_first_heading=first.type in ("FIRST_PLATFORM", "PLATFORM_NAME"),
         has_trailer=layout.has_trailer or "TRAILER" in layout.loose,

@@ -10,6 +10,7 @@ from clparse.parse.draft import MISSHAPEN, Block
 from clparse.parse.entry import Entry
 from clparse.parse.grammars import children
 from clparse.parse.paste.page import Page
+from clparse.parse.vocabulary import vocabulary
 
 Item = Entry | Tree[Any]
 
@@ -67,13 +68,23 @@ def _read_flags(block: Block, heading: Entry, flags: list[Entry], page: Page) ->
     for index, flag in enumerate(flags):
         flag_name, on = flag.label.properties[0], flag.parts == (True,)
         # clinfo 3.0.25 prints some flags twice. One that comes again with another value has another heading.
-        if flag_name not in own or flag.failure or values.setdefault(flag_name, on) != on:
+        is_anothers = flag_name not in own or (not index and _has_a_heading_between(heading, flag, page))
+        if is_anothers or flag.failure or values.setdefault(flag_name, on) != on:
             _leave_unread(block, flags[index:], page)
             break
     # A heading marked (n/a) has no flags, unless clinfo was told to ask regardless.
     if values and not ("none" in heading.parts and any(values.values()) and len(values) < 6):
         block.read(name, values, page.numbers[heading.row])
         block.spread.add(name)
+
+
+def _has_a_heading_between(above: Entry, flag: Entry, page: Page) -> bool:
+    """Return True if a line that could not be read, and may be another heading, stands above a flag."""
+    if flag.row <= above.last_row + 1:
+        return False
+    dialect = flag.label.dialect
+    labels = (vocabulary(dialect).leading(line) for line in page.lines[above.last_row + 1 : flag.row])
+    return any(label.token == "HEADING" for text in labels for label in dialect.by_text.get(text, ()))
 
 
 def _read_elements(block: Block, elements: list[Entry], line: int) -> None:

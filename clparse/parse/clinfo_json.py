@@ -8,10 +8,9 @@ from typing import Any
 from clparse.model import Remark, Source
 from clparse.model.properties import ALIASES, KERNEL_MULTIPLE, PROPERTIES, Property, Value
 from clparse.model.properties.constants import from_bits, versioned_names
-from clparse.parse import forms
 from clparse.parse.dialects import FOLDER, Label, load_dialect
 from clparse.parse.dialects.shapes import extension_list
-from clparse.parse.draft import HIDDEN, MERGED, ODD, UNREADABLE, WRAPPED, Block, Doubt, Draft, Loss
+from clparse.parse.draft import HIDDEN, MERGED, UNREADABLE, WRAPPED, Block, Doubt, Draft, Loss
 from clparse.parse.json_text import JsonObject, JsonReport, json_reports, list_at, members_of, value_at
 from clparse.parse.lines import Omitted, markers_in
 from clparse.parse.paste.page import GapKind, Page
@@ -23,8 +22,6 @@ _OPENING = r'\{\s?"?(?:platforms"?\s?:\s?\[|devices"\s?:\s?\[\s?(?:\{\s?"o|\]))'
 _AS_PRINTED = '{ "platforms" : [ { "'
 # In these, clinfo repeats a key for each version, and a JSON tool keeps only one of them.
 _WITH_REPEATED_KEYS = ("CL_DEVICE_OPENCL_C_ALL_VERSIONS", "CL_DEVICE_ILS_WITH_VERSION")
-# A name may be anything, so only these can show that a carrier rewrote texts.
-_PLAIN_VALUE = r'_(?:VERSION|VENDOR)"\s?:\s?"([^"]*)"'
 # Some tools hold every number as a double.
 _LARGEST_EXACT = 1 << 53
 
@@ -40,12 +37,9 @@ class _Reader:
     def __init__(self, page: Page, report: JsonReport) -> None:
         self._page, self._report = page, report
         self._is_as_printed = _AS_PRINTED in page.lines[report.rows[0]]
-        text = page.text[page.starts[report.rows.start] : page.starts[report.rows.stop]]
-        self._has_lost_underscores = forms.has_lost_underscores(text)
         # clinfo prints one line. A JSON tool may make it many, and changes no value.
         is_broken = report.cut or (self._is_as_printed and len(report.rows) > 1)
-        is_rewritten = self._has_lost_underscores or any(map(forms.is_rewritten, re.findall(_PLAIN_VALUE, text)))
-        self._is_exact = page.is_as_saved(report.rows) and not (is_broken or is_rewritten)
+        self._is_exact = page.is_as_saved(report.rows) and not is_broken
 
     def draft(self, name: str) -> Draft | None:
         """Return None for other JSON that starts alike."""
@@ -98,8 +92,6 @@ class _Reader:
             block.doubt(name, doubt, line)
         elif (value := _value(PROPERTIES[name], given, text)) is None:
             block.doubt(name, UNREADABLE, line)
-        elif self._is_odd(PROPERTIES[name], value):
-            block.doubt(name, ODD, line)
         else:
             block.read(name, value, line)
             if PROPERTIES[name].kind == "extensions":
@@ -113,14 +105,6 @@ class _Reader:
         if any(marker.omitted is Omitted.A_WORD for marker in markers_in(text)):
             return HIDDEN
         return WRAPPED if "\n" in text.strip() and not self._page.wrap_widths[row] else None
-
-    def _is_odd(self, prop: Property, value: Value) -> bool:
-        """Return True for a value that shows traces of whatever carried the log."""
-        if self._is_exact:
-            return False
-        if prop.kind == "text":
-            return not forms.is_plain_value(prop.name, str(value))
-        return forms.has_odd_members(prop.name, value) or (self._has_lost_underscores and "_KERNELS" in prop.name)
 
 
 @cache

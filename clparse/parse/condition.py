@@ -3,17 +3,20 @@
 One that is exact is believed whole. Any other has been through something, and `endings.py` asks more of its values.
 """
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import count, pairwise, takewhile
 
-from clparse.parse import forms, lines
+from clparse.parse import lines
 from clparse.parse.entry import Entry
 from clparse.parse.paste.page import Page
 from clparse.parse.tails import Tails
 from clparse.parse.vocabulary import vocabulary
 
 _NEARBY_LINES = 3
+# An indented label and a value. Two spaces set a value apart only after a label that fills its column.
+_IN_COLUMNS = r"\s++(?=[A-Za-z(\[]|\d\d?:)(?:.+?(?:\t|   )|.{40,}?  )\s*\S"
 
 
 class Condition:
@@ -37,10 +40,8 @@ class Condition:
         self.tails = Tails(self.valued, self.rows, page)
         self.is_in_columns = sum([entry.wide for entry in self.valued]) >= 0.75 * len(self.valued)
         text = page.text[page.starts[self.rows.start] : page.starts[self.nearby_rows.stop]]
-        self.has_lost_underscores = forms.has_lost_underscores(text)
-        self.is_exact = self._keeps_its_lines() and not (
-            self.tails.are_seen or self.has_lost_underscores or any(self._is_altered(entry) for entry in self.valued)
-        )
+        self.has_lost_underscores = "clkhr" in text
+        self.is_exact = self._keeps_its_lines() and not self.tails.are_seen
 
     def _keeps_its_lines(self) -> bool:
         return (
@@ -50,16 +51,6 @@ class Condition:
             and all(entry.clean and entry.anchored for entry in self.entries)
             and self.page.is_as_saved(self.rows)
         )
-
-    def _is_altered(self, entry: Entry) -> bool:
-        """Return True for traces that leave the columns unharmed. A name may be anything, so it shows none."""
-        shape = entry.label.shape
-        if not (shape.tail or shape.open_ended) or entry.is_a_name:
-            return False
-        printed = self.page.text[entry.value_start : entry.end]
-        if shape.tail == "extensions":
-            return "_cl_" in printed.replace("__cl_", "")
-        return forms.is_rewritten(printed) if shape.tail else forms.is_respelt(printed)
 
     def _stray_rows(self) -> Iterator[int]:
         """Yield the rows among the entries that are neither an unknown label with its value, nor of a known kind."""
@@ -72,7 +63,7 @@ class Condition:
             rows.append(self.rows.stop)
         for row in rows:
             line = page.lines[row]
-            is_a_new_label = page.originals[row][0].isspace() and "\t" in line and not is_labelled(line)
+            is_a_new_label = re.match(_IN_COLUMNS, page.originals[row]) and not is_labelled(line)
             if not is_a_new_label and lines.kind_of(line) is lines.LineKind.OTHER:
                 yield row
 

@@ -1,19 +1,26 @@
 """Checks a platform's or a device's values against what its log repeats. A contradiction is unknown."""
 
 from clparse.model.properties import PROPERTIES
-from clparse.model.properties.extensions import LONGEST_IN_A_WINDOW
+from clparse.model.properties.extensions import LONGEST_IN_A_WINDOW, is_known
 from clparse.model.properties.values import members
-from clparse.parse.draft import CLIPPED, DISAGREES, FILTERED, ODD, OPEN, Block, Draft
-from clparse.parse.forms import is_plain_value
+from clparse.parse.draft import CLIPPED, DISAGREES, FILTERED, OPEN, Block, Draft
 
+# Each list that OpenCL 3.0 gives a second time, with versions.
+_TWINS = {
+    "CL_PLATFORM_EXTENSIONS": "CL_PLATFORM_EXTENSIONS_WITH_VERSION",
+    "CL_DEVICE_EXTENSIONS": "CL_DEVICE_EXTENSIONS_WITH_VERSION",
+    "CL_DEVICE_BUILT_IN_KERNELS": "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION",
+}
 _FLOAT_FLAGS = {"CL_DEVICE_HALF_FP_CONFIG", "CL_DEVICE_SINGLE_FP_CONFIG", "CL_DEVICE_DOUBLE_FP_CONFIG"}
 
 
 def doubt_contradictions(block: Block, is_exact: bool) -> None:
     """Add a doubt for each value that another contradicts, and clear `may_be_cut` where another confirms it."""
+    for name, twin in _TWINS.items():
+        if name in block.values and twin in block.values:
+            _compare_with_versioned(block, name, twin, is_exact)
     name = "CL_DEVICE_EXTENSIONS" if block.is_device else "CL_PLATFORM_EXTENSIONS"
     if isinstance(listed := block.values.get(name), list):
-        _compare_with_versioned(block, name, set(listed), is_exact)
         may_be_cropped = name in block.may_be_cut and len(" ".join(listed)) <= LONGEST_IN_A_WINDOW
         if may_be_cropped and _lacks_its_doubles(block, listed):
             block.doubts.setdefault(name, CLIPPED)
@@ -30,18 +37,18 @@ def _lacks_a_rounding_mode(block: Block, name: str) -> bool:
     return bool(is_set) and not any(flag.startswith("CL_FP_ROUND_TO_") for flag in is_set)
 
 
-def _compare_with_versioned(block: Block, name: str, listed: set[str], is_exact: bool) -> None:
-    """Compare the extensions with their second, versioned list. Some drivers' two lists do differ."""
-    twin = f"{name}_WITH_VERSION"
-    if twin not in block.values or twin in block.doubts:
-        return
-    versioned = set(members(PROPERTIES[twin], block.values[twin]))
-    if listed == versioned:
+def _compare_with_versioned(block: Block, name: str, twin: str, is_exact: bool) -> None:
+    """Compare a list with its second, versioned one. Some drivers do leave a few members out of that."""
+    listed, versioned = (set(members(PROPERTIES[each], block.values[each])) for each in (name, twin))
+    if doubt := block.doubts.get(twin):
+        if doubt.is_partial and any(map(is_known, versioned - listed)):
+            block.doubts.setdefault(name, DISAGREES)
+    elif listed == versioned:
         if twin not in block.may_be_cut:
             block.may_be_cut.discard(name)
     elif listed < versioned:
         block.doubts.setdefault(name, CLIPPED)
-    elif not versioned or (is_exact and len(versioned) * 2 > len(listed)):
+    elif not versioned or (is_exact and versioned < listed and len(versioned) * 2 > len(listed)):
         return
     elif versioned < listed:
         block.doubts[twin] = OPEN if twin in block.spread else DISAGREES
@@ -57,14 +64,6 @@ def _lacks_its_doubles(block: Block, listed: list[str]) -> bool:
     else:
         has_doubles = bool(block.values.get("CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE"))
     return has_doubles and not any("fp64" in each for each in listed)
-
-
-def doubt_odd_platform_names(draft: Draft) -> None:
-    """Doubt a platform's name that is not plain. Some tools give it a device's label, which allows more signs."""
-    for platform in draft.platforms:
-        name = platform.values.get("CL_PLATFORM_NAME")
-        if isinstance(name, str) and not is_plain_value("CL_PLATFORM_NAME", name):
-            platform.doubts.setdefault("CL_PLATFORM_NAME", ODD)
 
 
 def doubt_unrepeated_names(draft: Draft) -> None:

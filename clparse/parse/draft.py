@@ -99,6 +99,7 @@ class Draft:
     loader: dict[str, Value] = field(default_factory=dict)
     losses: list[Loss] = field(default_factory=list)
     is_exact: bool = True  # the lines are as their tool printed them
+    has_lost_underscores: bool = False  # Markdown took them for emphasis
     doubt: Doubt | None = None  # one that bears on every value
     has_first_heading: bool = False
     has_trailer: bool = False  # what the tool prints after its last device
@@ -108,3 +109,8 @@ class Draft:
     is_only_an_error: bool = False  # and one that no other program prints
     crash: Crash | None = None
     messages: list[Remark] = field(default_factory=list)
+
+    @property
+    def blocks(self) -> list[Block]:
+        """Each platform, followed by its devices."""
+        return [block for platform in self.platforms for block in (platform, *platform.devices)]

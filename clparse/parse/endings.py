@@ -24,6 +24,10 @@ _NEARBY_LINES = 30
 _ASIDE = r"^\W{3,}$|^(?:<-|\^)|[a-z]:$"
 _PROGRAM_MESSAGE = r"[\w./-]+: \S+ \S"
 _MORE_DIGITS = r"\W{0,4}(?:\d|[a-fx]{1,2}\d|[a-f]{1,2}\b)"
+# What is left of a list's further lines, however they were quoted or wrapped.
+_A_VERSION_COLUMN = r"\b0x[0-9a-f]+(?:\s\(\d|$)|^\W*cl_"
+_TWO_NAMES = r"_\w+\scl_[a-z]+_"
+_LONGEST_LINE = 400
 _NUMBER_WITH_UNIT = r"(?!0x)\d.*[A-Za-z)]"
 
 
@@ -39,22 +43,20 @@ def doubt_endings(entries: list[Entry], page: Page, condition: Condition) -> Non
     if may_be_cut and last.label.shape.tail == "text" and entries[-4].row == last.row and last.type != "LOADER_FIELD":
         last.doubt = draft.ENDLESS
     if not condition.is_exact:
-        for entry in condition.valued:
-            entry.doubt = _carried(entry, page, condition) or entry.doubt
+        for entry, following in zip_longest(entries, entries[1:]):
+            if entry.parts and entry.label.properties:
+                entry.doubt = _carried(entry, following, page, condition) or entry.doubt
     for entry in cropped_entries(condition):
         entry.doubt = entry.doubt or _clipped(entry, page, entry.end)
     for entry in longest_entries(condition):
         entry.may_be_cut = True
-        # A pager or an editor marks where it cut a line.
-        if entry.label.shape.tail == "text":
-            entry.doubt = entry.doubt or _odd_text(entry)
     last.may_be_cut |= last.end == len(page.text) and page.blanks_after[-1] < 0
 
 
-def _carried(entry: Entry, page: Page, condition: Condition) -> Doubt | None:
+def _carried(entry: Entry, following: Entry | None, page: Page, condition: Condition) -> Doubt | None:
     """Return why a value in a log that is not exact cannot be trusted, or None.
 
-    It may have stray text after it, disagree with itself, be missing, go on in the next line, or have an odd form.
+    It may have stray text after it, disagree with itself, be missing, or go on in the next line.
     """
     shape, printed = entry.label.shape, page.text[entry.value_start : entry.end]
     if condition.tails.may_be_in(entry):
@@ -68,26 +70,31 @@ def _carried(entry: Entry, page: Page, condition: Condition) -> Doubt | None:
         return draft.ODD
     if (strays := condition.strays_below(entry)) and _goes_on_in(strays, entry, printed):
         return draft.WRAPPED
-    if condition.has_lost_underscores and "_KERNELS" in entry.label.properties[0]:
-        return draft.ODD
-    if shape.tail == "text" and not entry.doubt:
-        return _odd_text(entry)
-    if shape.open_ended and (
-        forms.has_odd_members(entry.label.properties[0], entry.parts[0]) or not forms.is_balanced(printed)
-    ):
-        return draft.ODD
-    return None
+    if _is_broken_off(entry, following, page) or _may_split_a_number(entry, page, printed):
+        return draft.WRAPPED
+    if shape.open_ended and printed.endswith(",") and not (following and _follows_at_once(entry, following)):
+        return draft.INTERRUPTED
+    return draft.ODD if shape.open_ended and not forms.is_balanced(printed) else None
 
 
-def _odd_text(entry: Entry) -> Doubt | None:
-    texts = [part for part in entry.parts if isinstance(part, str)]
-    is_a_platform = entry.label.properties[0] == "CL_PLATFORM_NAME"
-    if is_a_platform and any(
-        forms.is_platform_with_a_tail(text) or forms.is_start_of_a_platform(text) for text in texts
-    ):
-        return draft.ODD
-    name = entry.label.properties[-1]
-    return None if all(forms.is_plain_value(name, text) for text in texts) else draft.ODD
+def _may_split_a_number(entry: Entry, page: Page, printed: str) -> bool:
+    """Return True if a line ends between two of a value's digits, and the log was not wrapped between words."""
+    is_broken = entry.row != entry.last_row and not (entry.label.is_spread or page.wrap_widths[entry.row])
+    # A tool without mandatory lines is a bare listing, which prints one number a line.
+    is_one_line = not entry.label.shape.tail and bool(entry.label.dialect.mandatory)
+    return is_broken and is_one_line and bool(re.search(r"\d\n\d", printed))
+
+
+def _is_broken_off(entry: Entry, following: Entry | None, page: Page) -> bool:
+    """Return True for a value at the end of a line of many entries, if other text starts the next line.
+
+    Such a log has lost its own line ends, so the break may be anywhere. A unit shows that a number is whole.
+    """
+    if not following or _follows_at_once(entry, following) or entry.end != page.end_of(entry.last_row):
+        return False
+    has_lost_line_ends = entry.start > page.starts[entry.row] and following.end < page.end_of(following.last_row)
+    may_go_on = not entry.label.shape.is_closed or page.text[entry.end - 1] in hexdigits
+    return has_lost_line_ends and may_go_on and entry.anchored and not page.wraps(entry.last_row)
 
 
 def _goes_on_in(strays: list[str], entry: Entry, printed: str) -> bool:
@@ -149,7 +156,33 @@ def _unclosed(entry: Entry, following: Entry | None, page: Page, condition: Cond
     # Whatever words follow a list may say that it goes on. Extension names can at least be told from them.
     if rest and not ANNOTATION.match(rest):
         return draft.OPEN if shape.tail and "cl_" not in rest and rest[0].isspace() else draft.INTERRUPTED
-    return draft.OPEN if _may_go_on_below(entry, following, page) else None
+    if entry.label.is_spread and not following and _stops_early(condition):
+        return draft.OPEN
+    goes_on = _has_members_below(entry, following, page) or _may_go_on_below(entry, following, page)
+    return draft.OPEN if goes_on else None
+
+
+def _stops_early(condition: Condition) -> bool:
+    """Return True if a log starts where its tool does, and stops above lines that the tool always prints."""
+    first, last = condition.entries[0], condition.entries[-1]
+    return first.type == "PLATFORM_COUNT" and max(last.label.dialect.milestones, default=0) > last.label.order > 0
+
+
+def _has_members_below(entry: Entry, following: Entry | None, page: Page) -> bool:
+    """Return True if the unread lines below a list of names hold more names, whatever stands among them."""
+    if not (entry.label.is_spread or entry.label.shape.tail):
+        return False
+    pattern = _A_VERSION_COLUMN if entry.label.is_spread else _TWO_NAMES
+    end = following.start if following else len(page.text)
+    for row in range(entry.last_row + 1, min(page.row_at(end) + 1, entry.last_row + _NEARBY_LINES, len(page.lines))):
+        line = page.lines[row][: min(end - page.starts[row], _LONGEST_LINE)]
+        # Below a log's last line, a list that is set apart is a person's own.
+        is_set_apart = not (following or entry.label.is_spread) and (page.blanks_after[row - 1] or line == lines.FENCE)
+        if is_set_apart or lines.is_prompt(line) or vocabulary(entry.label.dialect).starts_with_label(line):
+            break
+        if re.search(pattern, line) and not lines.may_be_prose(line):
+            return True
+    return False
 
 
 def _follows_at_once(entry: Entry, following: Entry) -> bool:
@@ -188,7 +221,7 @@ def _may_go_on_below(entry: Entry, following: Entry | None, page: Page) -> bool:
     if shape.tail:
         are_members = [bool(EXTENSION_NAMES.fullmatch(line) and re.match("cl(es)?_", line)) for line in below]
     else:
-        are_members = [bool(shape.regex.fullmatch(line)) for line in below]
+        are_members = [bool(shape.regex.fullmatch(line.strip(", "))) for line in below]
     wrap_width = page.wrap_widths[row]
     fills_line = wrap_width and len(page.originals[row]) > wrap_width - 45
     is_tall = entry.label.is_spread and page.starts[entry.row] == entry.start
@@ -199,7 +232,7 @@ def _may_go_on_below(entry: Entry, following: Entry | None, page: Page) -> bool:
         # What splits a text into messages puts a heading of its own above the rest.
         headings = below[: are_members.index(True)] if any(are_members) else below
         return any(are_members) and not page.blanks_after[row] and all(map(_may_be_a_heading, headings))
-    if any(are_members) or (entry.label.is_spread and any(re.search(r"0x\w+ \(\d|^\W*cl_", line) for line in below)):
+    if any(are_members):
         return True
     if page.blanks_after[row] > page.blanks_after[row - 1]:
         return False

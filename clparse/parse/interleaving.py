@@ -37,10 +37,9 @@ def _touch(earlier: Report, later: Report) -> bool:
 
 def _shows_more_than_one_run(draft: Draft) -> bool:
     """Return True if a log has more blocks than it counts, two values for one label, or lines out of turn."""
-    blocks = [block for platform in draft.platforms for block in (platform, *platform.devices)]
     return (
         len(draft.platforms) > (draft.platform_count or 0)
         or any(len(platform.devices) > (platform.device_count or 0) for platform in draft.platforms)
-        or any(CONTRADICTED in block.doubts.values() for block in blocks)
+        or any(CONTRADICTED in block.doubts.values() for block in draft.blocks)
         or any(loss.kind is GapKind.UNMARKED for loss in draft.losses)
     )

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from clparse.parse.paste.page import Page
+from clparse.parse.paste.page import GapKind, Page
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 # Old clinfo leaves one key unquoted, and prints AMD's peer lists in bare hexadecimal.
@@ -52,7 +52,11 @@ def json_reports(page: Page, opening: str) -> Iterator[JsonReport]:
     starts = [found.start() for found in re.finditer(opening, page.text)]
     for start, following in zip(starts, [*starts[1:], len(page.text)], strict=False):
         first_row = page.row_at(start)
-        text = _with_rows_in_keys(page.text[start : min(following, start + _LONGEST)], first_row)
+        limit = min(following, start + _LONGEST)
+        if not page.is_as_saved(range(first_row, first_row + 1)):
+            # What shortened the text may have left it valid, with one object's keys in another.
+            limit = next((gap.at for gap in page.gaps_in(start, limit) if gap.kind is GapKind.CLIPPED), limit)
+        text = _with_rows_in_keys(page.text[start:limit], first_row)
         decoder = json.JSONDecoder(object_pairs_hook=JsonObject, strict=False)
         try:
             try:

@@ -218,9 +218,9 @@ _HOLDS_A_CRASH = (
 )
 _DRIVER_MESSAGE = (
     rf"{BUILD_LOG}|^:\d:|^\[(?:\s?\d+\.\d+|hsa)|^==\d+==|^\S{{0,80}}\s?(?:[Ee]rror|ERROR|[Ww]arning|WARNING|FATAL)\b"
-    r"|errors? generated|: error|cannot open|No such file|Permission denied|^dlerror|^invalid source|failed[:!,]"
+    r"|(?:error|warning)s? generated|: error|cannot open|No such file|Permission denied|^dlerror|^invalid source"
     r"|^(?:[Bb]eignet(?! \d)|arm_release_ver|pci id for fd|amdgpu|radeon|MESA|libEGL|libva|DRM_IOCTL|Unsupported HSA)"
-    r"|^param: \d+, val: |^Assuming \d+kB available|^May lead to reduced performance"
+    r"|failed[:!,]|^param: \d+, val: |^Assuming \d+kB available|^May lead to reduced performance"
 )
 _FIELD = r"^[A-Za-z][\w ()/.#&-]{1,45}\s?:\s?\S"
 

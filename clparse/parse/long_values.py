@@ -1,16 +1,19 @@
 """Finds the values that a crop may have shortened: a crop cuts the longest lines, and leaves none longer."""
 
 import re
+from collections import Counter
 
 from clparse.model.properties.extensions import LONGEST_IN_A_WINDOW, is_part_of_a_name
 from clparse.parse.condition import Condition
 from clparse.parse.entry import Entry
+from clparse.parse.paste.page import GapKind
 
 _WIDEST_WINDOW = 300
 # Where spaces were collapsed after a crop, values that ended at one column differ in length as their labels do.
 _LONGEST_LABEL = 32
 # No window is so narrow that it cuts a value shorter than this.
 _SHORTEST_CUT = 8
+_ENOUGH_WITNESSES = 2
 _MARKS_OF_A_CROP = tuple(">$~\\\u00bb\u2192")
 
 
@@ -44,7 +47,37 @@ def _outruns_any_crop(entry: Entry, condition: Condition) -> bool:
 
 
 def cropped_entries(condition: Condition) -> list[Entry]:
-    """Return the entries that a crop has surely cut, in a log whose columns no longer show the width."""
+    """Return the entries that a crop has surely cut."""
+    return _as_long_as_a_cut_value(condition) + _longest_without_columns(condition)
+
+
+def _as_long_as_a_cut_value(condition: Condition) -> list[Entry]:
+    """Return the entries that are as long as values that are seen to be cut.
+
+    A tool starts its values in one column, so a crop leaves them one length, whatever befell the spaces afterwards.
+    """
+    page, lengths = condition.page, Counter[int]()
+    # Lines that a crop has made unreadable can end a log.
+    around = [] if condition.is_exact else [row for row in condition.nearby_rows if row not in condition.rows]
+    for row in (*condition.unread_rows, *around):
+        if label := condition.vocabulary.leading(page.lines[row]):
+            lengths[len(page.folded[page.starts[row] : page.end_of(row)].partition(label)[2].lstrip(": "))] += 1
+    for entry in condition.valued:
+        if entry.label.shape.tail == "extensions" and page.has_gap(entry.row, GapKind.CLIPPED):
+            lengths[page.end_of(entry.row) - entry.value_start] += _ENOUGH_WITNESSES
+    # One short is a value that lost the space at its end as well.
+    cut = {each for length, count in lengths.items() if count >= _ENOUGH_WITNESSES for each in (length, length - 1)}
+    return [
+        entry
+        for entry in (condition.valued if cut else ())
+        if entry.end - entry.value_start in cut - {0}
+        and entry.end == page.end_of(entry.last_row)
+        and (not entry.label.shape.is_closed or _may_lack_digits(entry, condition))
+    ]
+
+
+def _longest_without_columns(condition: Condition) -> list[Entry]:
+    """Return the longest entries if several stop at one length, in a log whose columns no longer show a width."""
     if condition.is_in_columns:
         return []
     printed = {entry: condition.page.text[entry.value_start : entry.end] for entry in _longest_values(condition, 2)}
@@ -68,9 +101,9 @@ def _open_to_a_cut(condition: Condition) -> list[Entry]:
         for entry in condition.valued
         if entry.end - entry.value_start >= _SHORTEST_CUT
         and not entry.label.is_spread
-        and (not entry.label.shape.is_closed or _is_only_digits(entry, condition))
+        and (not entry.label.shape.is_closed or _may_lack_digits(entry, condition))
     ]
 
 
-def _is_only_digits(entry: Entry, condition: Condition) -> bool:
-    return bool(re.fullmatch(r"\d+(?:[x ]\d+)*", condition.page.text[entry.value_start : entry.end]))
+def _may_lack_digits(entry: Entry, condition: Condition) -> bool:
+    return bool(re.fullmatch(r"\d+(?:[x ]\d+)*|0x[0-9a-f]+", condition.page.text[entry.value_start : entry.end]))

@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import pairwise, starmap
-from operator import gt, le, lt
+from operator import gt, lt
 
 from clparse.parse.condition import Condition
 from clparse.parse.dialects import Dialect
@@ -14,6 +13,7 @@ from clparse.parse.paste.page import memoized
 _PLATFORM_NUMBER = re.compile(r"Platform #(\d{1,4}):")
 _SHORT_FRAGMENT = 10
 _MOST_LINES = 50
+_SORTED_RISES = 12  # for each fall; in a tool's own order there are about as many of both
 
 
 def doubt_about_all(condition: Condition) -> Doubt | None:
@@ -41,10 +41,16 @@ def _is_disordered(condition: Condition) -> bool:
     # Shuffled lines go back far more often than a block starts over.
     if 3 * backwards > len(places) > _SHORT_FRAGMENT * max(Counter(places).values(), default=0):
         return True
-    by_line = (page.originals[each.row] + each.label.text for each in entries)
-    by_label = (each.label.text.lower() for each in entries)
-    is_sorted = any(all(starmap(le, pairwise(keys))) for keys in (by_line, by_label))
-    return is_sorted and backwards > 0 and len(set(places)) > 2
+    if not backwards or len(set(places)) <= 2:
+        return False
+    by_line = [page.originals[each.row] + each.label.text for each in entries]
+    by_label = [each.label.text.lower() for each in entries]
+    return _is_sorted(by_line) or _is_sorted(by_label)
+
+
+def _is_sorted(keys: list[str]) -> bool:
+    """Return True if the keys rise. In a long log a few may fall, since each locale sorts in its own way."""
+    return _SORTED_RISES * sum(map(gt, keys, keys[1:])) < sum(map(lt, keys, keys[1:]))
 
 
 def _has_two_columns(condition: Condition) -> bool:

@@ -11,10 +11,12 @@ from typing import Any
 
 from clparse.model import Device, Omission, OmissionKind, Platform, Report
 from clparse.model.properties import PROPERTIES, Value
-from clparse.parse.contradictions import doubt_contradictions, doubt_odd_platform_names, doubt_unrepeated_names
+from clparse.model.properties.extensions import is_known
+from clparse.parse.contradictions import doubt_contradictions, doubt_unrepeated_names
 from clparse.parse.dialects import Dialect, Label
 from clparse.parse.dialects.quirks import QUIRKS
 from clparse.parse.draft import FILTERED, MERGED, MISSHAPEN, OPEN, Block, Doubt, Draft
+from clparse.parse.odd_values import doubt_odd_values, is_rewritten
 from clparse.parse.paste.page import GapKind
 
 _NAMES = ("CL_DEVICE_NAME", "CL_PLATFORM_NAME")
@@ -55,11 +57,14 @@ class _Settlement:
             for block in (*draft.platforms, *self._devices):
                 block.doubts |= dict.fromkeys([*block.values, *block.failed], draft.doubt)
                 block.failed, block.device_count = {}, None
+        was_rewritten = is_rewritten(draft)
+        self._is_exact = draft.is_exact and not was_rewritten
+        for block in draft.blocks:
+            doubt_odd_values(block, self._is_exact, was_rewritten)
         for block in self._blocks:
             self._add_doubts(block)
-        if not draft.is_exact:
+        if not self._is_exact:
             doubt_unrepeated_names(draft)
-            doubt_odd_platform_names(draft)
 
     def report(self) -> Report:
         draft = self._draft
@@ -166,7 +171,7 @@ class _Settlement:
         doubts = block.doubts
         properties = {name: value for name, value in block.values.items() if name not in doubts}
         at_least = {
-            name: block.values[name]
+            name: _sure_part(block, name)
             for name, doubt in doubts.items()
             if doubt.is_partial and _is_lower_bound(name, block.values.get(name), doubt)
         }
@@ -179,7 +184,7 @@ class _Settlement:
             "ambiguous": {name: doubt.reason for name, doubt in doubts.items()},
             "assumed": assumed,
             "at_least": at_least or None,
-            "reformatted": not self._draft.is_exact or None,
+            "reformatted": not self._is_exact or None,
             "may_be_cut": sorted(block.may_be_cut & {*properties, *at_least}) or None,
             "extension_order": block.extension_order or None,
             # A quirk may have dropped a value.
@@ -200,10 +205,14 @@ class _Settlement:
             )
             if self._is_filtered or (may_be_filtered and PROPERTIES[name].is_set):
                 doubts[name] = FILTERED
+            elif PROPERTIES[name].is_set and any(loss.kind is GapKind.UNMARKED for loss in self._draft.losses):
+                doubts.setdefault(
+                    name, OPEN
+                )  # whatever took lines elsewhere, and left no mark, may have taken some here
         sizes = values.get("CL_DEVICE_MAX_WORK_ITEM_SIZES")
         if isinstance(sizes, list) and len(sizes) != values.get("CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS", 3):
             doubts.setdefault("CL_DEVICE_MAX_WORK_ITEM_SIZES", MISSHAPEN)
-        doubt_contradictions(block, self._draft.is_exact)
+        doubt_contradictions(block, self._is_exact)
 
     def _device(self, block: Block) -> Device:
         queries = self._queries(block)
@@ -260,6 +269,14 @@ def _always_printed(block: Block, dialect: Dialect) -> frozenset[str]:
     """Return the properties that a block shows, of those that its tool prints for every block."""
     always = {label.properties[0] for label in dialect.mandatory_in[block.is_device] if label.printed == "always"}
     return frozenset(name for label in block.labels for name in label.properties if name in always)
+
+
+def _sure_part(block: Block, name: str) -> Value:
+    """Return the part that is shown of a value. The name at which a list stops counts only if it is a known one."""
+    value, last = block.values[name], block.extension_order.rpartition(" ")[2]
+    if PROPERTIES[name].kind == "extensions" and isinstance(value, list) and not is_known(last):
+        return [each for each in value if each != last]
+    return value
 
 
 def _is_lower_bound(name: str, value: Value | None, doubt: Doubt) -> bool:

@@ -7,7 +7,7 @@ import random
 import re
 
 import pytest
-from carriers import CARRIERS, collapsed, cropped, in_records
+from carriers import CARRIERS, collapsed, cropped, false_findings, in_records, wrong_values
 from damage import DAMAGES
 from support import H100, H100_AMD, POCL, clean, column, device, report, reports_of, rules, text_of, values
 
@@ -22,27 +22,6 @@ EXTENSIONS = "CL_DEVICE_EXTENSIONS"
 
 def each_line(change, text):
     return "".join(f"{change(number, line)}\n" for number, line in enumerate(text.splitlines(), 1))
-
-
-def wrong_values(found, truths):
-    """Of each platform and device, the sure values that the likeliest true one does not have."""
-
-    def against(block, truth):
-        said = block.without(block.assumed).properties
-        is_part = {name for name, each in said.items() if isinstance(each, dict) and name in truth.properties}
-        is_part = {name for name in is_part if said[name].items() <= truth.properties[name].items()}
-        return [
-            (name, each) for name, each in said.items() if each != truth.properties.get(name) and name not in is_part
-        ]
-
-    true_blocks = [block for truth in truths for block in (*truth.platforms, *truth.devices)]
-    blocks = [block for each in found for block in (*each.platforms, *each.devices)]
-    return [wrong for block in blocks for wrong in min((against(block, truth) for truth in true_blocks), key=len)]
-
-
-def false_findings(found, truth):
-    results = [clparse.compare(*sides) for each in found[:4] for sides in ((truth, each), (each, truth))]
-    return [each.message for result in results for each in result.findings if each.kind == "regression"]
 
 
 def seeds(*subject):
@@ -330,4 +309,5 @@ def test_a_platform_that_shares_its_label_with_devices_has_a_plain_name(name, ex
         f"Platform #0\nName: {name}\nVersion: OpenCL 3.0\n\nDevice #0\nName: Xeon\xae\nType: CPU\nVersion: OpenCL 3.0\n"
     )
     assert found.platforms[0].properties.get("CL_PLATFORM_NAME") == expected
-    assert found.devices[0].properties["CL_DEVICE_NAME"] == "Xeon\xae"
+    # What typeset the platform's name will have typeset the device's too.
+    assert found.devices[0].properties.get("CL_DEVICE_NAME") == (expected and "Xeon\xae")

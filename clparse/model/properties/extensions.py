@@ -10,6 +10,7 @@ from clparse.model.tables import Check, like, one_of, read_table
 
 # The most characters of a list that fit beside its label in the widest window. A longer one was not cropped to one.
 LONGEST_IN_A_WINDOW = 250
+_SHORTEST_END = 3  # a shorter one ends some name by chance
 
 
 class Extension(NamedTuple):
@@ -51,3 +52,21 @@ def is_part_of_a_name(word: str) -> bool:
     names, word = _names(), word.lower()
     index = bisect_left(names, word)
     return index < len(names) and names[index] != word and names[index].startswith(word)
+
+
+def is_spliced(word: str) -> bool:
+    """Return True if a word is one name's start and a name's end, joined inside a word, as lost characters leave it."""
+    word, names = word.lower(), _names()
+    if len(word) > LONGEST_IN_A_WINDOW or all(part in _words() for part in word.split("_")):
+        return False
+    starts = (word[:length] for length in range(len(word), 0, -1))
+    start = next((each for each in starts if is_known(each) or is_part_of_a_name(each)), "")
+    end = word.removeprefix(start)
+    ending_alike = [name for name in names if end and name.endswith(end)]
+    is_within_one = any(name.startswith(start) and len(name) > len(word) for name in ending_alike)
+    return is_within_one or (bool(ending_alike) and len(end) >= _SHORTEST_END)
+
+
+@cache
+def _words() -> frozenset[str]:
+    return frozenset("_".join(_names()).split("_"))

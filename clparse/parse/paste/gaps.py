@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from clparse.model.properties.extensions import is_part_of_a_name
+from clparse.model.properties.extensions import is_known, is_part_of_a_name
 from clparse.parse.lines import Filter, LineKind, Omitted, filters_in, kind_of, markers_in, runs_a_log_tool
 from clparse.parse.paste.page import Gap, GapKind, Page, memoized
 
@@ -56,7 +56,9 @@ def _clipped_rows(page: Page, section: range, starts_with_label: Callable[[str],
 
 @memoized
 def _ends_in_part_of_a_name(line: str) -> bool:
-    return is_part_of_a_name(line[-80:].split()[-1])
+    last = line[-80:].split()[-1]
+    # The last cell of a cropped line may hold a mark, or the line's last character.
+    return is_part_of_a_name(last) or (last[:-1].count("_") > 1 and not is_known(last) and is_part_of_a_name(last[:-1]))
 
 
 def crop_width(longest_first: list[str], starts_with_label: Callable[[str], bool]) -> int:

@@ -5,7 +5,7 @@ There is no list of logging formats here. A prefix is any text that recurs, digi
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import groupby, islice
 
 from clparse.parse.lines import TIMESTAMP
@@ -23,6 +23,7 @@ _LONGEST_PREFIX = 160
 _MOST_SHAPES = 500
 _MOST_BLANKS = 100
 _FEWEST_NUMBERS = 4
+_LONGEST_COUNT = 9  # digits; a longer number is a time
 _QUOTES = r"^[ \t]*+(?:>[ \t]{0,4}(?=>)|>[ \t]?)++"
 # The raw dialects number their lines themselves.
 _RAW_TAG = r"(?i)(?:\[\w*/(?:\*|-?\d+)\]|(?<!\S)\d{1,2}:\d{0,2}(?=\s+cl_))\s*(?:cl_)?$"
@@ -37,14 +38,29 @@ def strip_prefixes(lines: list[Line], starts_with_label: Callable[[str], bool]) 
         return [lines]
     stripped: list[Line] = []
     by_host: dict[str, list[Line]] = {}
-    for number, text in lines:
-        found = prefix.match(text)
+    for (number, text), found in zip(lines, _prefixes_in(lines, prefix, starts_with_label), strict=True):
         stripped.append((number, text[found.end() :] if found else text))
         host = found and re.fullmatch(_HOST, re.sub(TIMESTAMP, "", found[0]).strip())
         by_host.setdefault(host[1] if host else "", []).append(stripped[-1])
     if len(by_host.keys() - {""}) < 2:
         return [unquote(stripped)]
     return [unquote([*own, (own[-1][0], "")]) for own in by_host.values()]
+
+
+def _prefixes_in(
+    lines: list[Line], prefix: re.Pattern[str], starts_with_label: Callable[[str], bool]
+) -> Iterator[re.Match[str] | None]:
+    """Yield each line's prefix. A bare number that is neither in turn nor in line is the rest of a wrapped value."""
+    due = column = None
+    for _, text in lines:
+        found = prefix.match(text)
+        if found and len(digits := found[0].strip()) <= _LONGEST_COUNT and digits.isdecimal():
+            end = len(found[0].rstrip())
+            if due in (None, int(digits)) or end == column or starts_with_label(text[found.end() :]):
+                due, column = int(digits) + 1, end
+            else:
+                found = None
+        yield found
 
 
 def unquote(lines: list[Line]) -> list[Line]:
@@ -55,6 +71,7 @@ def unquote(lines: list[Line]) -> list[Line]:
 def _learn_prefix(lines: list[str], starts_with_label: Callable[[str], bool]) -> re.Pattern[str] | None:
     shapes: Counter[str] = Counter()
     first_row: dict[str, int] = {}
+    has_a_gap = True
     for row, prefix in enumerate(map(_before_an_anchor, lines)):
         if not prefix:
             continue
@@ -64,17 +81,19 @@ def _learn_prefix(lines: list[str], starts_with_label: Callable[[str], bool]) ->
             shape = re.sub(r"\d+", r"\\d++", r"\s*+".join(map(re.escape, prefix.split())))
             shapes[shape] += 2 if re.search(TIMESTAMP, prefix) else 1
             first_row.setdefault(shape, row)
+            has_a_gap = has_a_gap and not lines[row].lstrip().startswith(prefix + anchored[:1])
     recurring = sorted((shape for shape, count in shapes.most_common(_MOST_SHAPES) if count > 1), key=len, reverse=True)
     if not recurring:
         return None
     # A prefix stands before line after line. In reflowed text the end of a value may recur too, but never so.
     any_of = _any_of(recurring)
     runs_on = [shape for shape in recurring if any(map(any_of.match, _neighbours(lines, first_row[shape])))]
-    return _any_of(runs_on) if runs_on else None
+    return _any_of(runs_on, has_a_gap) if runs_on else None
 
 
-def _any_of(shapes: list[str]) -> re.Pattern[str]:
-    return re.compile(rf"\s*+(?:{'|'.join(shapes)})[ \t]?")
+def _any_of(shapes: list[str], has_a_gap: bool = True) -> re.Pattern[str]:
+    """Return the pattern of a prefix. Unless it ends in a gap, a space after it is the log's own."""
+    return re.compile(rf"\s*+(?:{'|'.join(shapes)})" + ("[ \t]?" if has_a_gap else ""))
 
 
 def _neighbours(lines: list[str], row: int) -> list[str]:
