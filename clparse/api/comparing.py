@@ -1,11 +1,11 @@
-"""The steps of `diff` for two reports, and for each node of a fleet."""
+"""The steps of `diff` for each node of a fleet."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from clparse.diff import Comparison
 from clparse.diff.rules import RULES, finding
+from clparse.fleet.comparing import compare_reports
 from clparse.fleet.node_findings import why_not_compared
 from clparse.fleet.nodes import map_nodes
 from clparse.fleet.pairs import NodePair
@@ -16,30 +16,8 @@ from clparse.model.facts import ReportFacts
 from clparse.model.findings import Result
 from clparse.model.hardware.releases import driver_releases
 from clparse.model.host_names import fold
-from clparse.parse.files import LogFile
 from clparse.policy import Policy
-from clparse.policy.gate import judge_comparison
-from clparse.policy.verdicts import decide, rule_of
-
-
-def compare_reports(
-    old: ReportFacts,
-    new: ReportFacts,
-    policy: Policy,
-    by_hand: Mapping[int, int] | None = None,
-    around: LogFile | None = None,
-) -> Result:
-    """Compare two reports, judge the differences, and explain the losses.
-
-    `around` is the file that holds the new log, whose other lines may say why something was lost.
-    """
-    comparison = Comparison(old, new, by_hand)
-    result = judge_comparison(comparison, policy)
-    if not any(rule_of(found).symptom for found in result.findings):
-        return result
-    from clparse.causes.losses import explain_losses  # slow to load, and most diffs have no use for it
-
-    return explain_losses(comparison, result, around)
+from clparse.policy.verdicts import decide
 
 
 class _Compared(NamedTuple):

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 
 from clparse.api.caller import Caller
-from clparse.api.comparing import compare_reports, diff_fleet
+from clparse.api.comparing import diff_fleet
 from clparse.api.inputs import Input
 from clparse.api.live_options import Live
 from clparse.api.sides import Sides
+from clparse.fleet.comparing import compare_reports
 from clparse.policy import Policy
 from clparse.render.views import Outcome
 

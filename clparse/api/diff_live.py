@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from clparse.api.caller import Caller
-from clparse.api.comparing import compare_reports
 from clparse.api.live import options_of, probe, refuse_if_nothing_matches
 from clparse.api.live_options import Live
+from clparse.fleet.comparing import compare_reports
 from clparse.live.limits import with_timeouts_excused
 from clparse.live.options import Options
 from clparse.live.privacy import PrivateNames

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from clparse.api.arguments import expect, listed, path_of, paths_of
 from clparse.api.caller import Caller
-from clparse.api.comparing import compare_reports
 from clparse.api.live_options import Live
 from clparse.api.parse import parse
+from clparse.fleet.comparing import compare_reports
 from clparse.fleet.nodes import reports_of
 from clparse.live.options import LONGEST_TIMEOUT, Options
 from clparse.live.privacy import PrivateNames, without_uuids

@@ -65,7 +65,7 @@ def install_driver(system: System, gpu: Gpu) -> str:
         return "Install the display driver from the GPU's vendor, which includes OpenCL."
     if gpu.vendor == "NVIDIA":
         branch = (system.releases["nvidia"] or system.releases["nvidia-module"]).value.name[:3]
-        return f"Install {package(system, 'nvidia').name.replace('BRANCH', branch or 'NNN')}, of the driver's version."
+        return f"Install {package(system, 'nvidia').name.replace('BRANCH', branch or 'NNN')}, in the driver's version."
     if gpu.vendor not in ("AMD", "Intel"):
         return f"Install the OpenCL driver of the GPU's vendor, or {package(system, 'pocl').name} for the CPU."
     runtime = "rocm" if gpu.vendor == "AMD" else "intel"

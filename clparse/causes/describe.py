@@ -82,7 +82,7 @@ def _facts(system: System) -> Iterator[str]:
         "groups": system.groups,
         **{f"account is in {name}": fact for name, fact in system.account_groups.items()},
         **{f"package {name}": fact for name, fact in system.packages.items()},
-        "listed in full": system.icd_folder,
+        "vendors folder listed": system.icd_folder,
         **{f"registered in {name}": fact for name, fact in system.icd_files.items()},
         **{f"missing {name}": fact for name, fact in system.missing_libraries.items()},
         **{f"variable {name}": fact for name, fact in system.variables.items()},
@@ -120,8 +120,8 @@ def _in_words(value: object) -> str:
 
 
 def _origin(row: Row, trust: Trust = Trust.PRINTED) -> str:
-    """Return where a fact came from, such as " (line 12, told)", or an empty string."""
+    """Return where a fact came from, such as " (line 12, from the prose)", or an empty string."""
     parts = [f"line {row.number}"] if row.number else []
     if trust is not Trust.PRINTED:
-        parts.append("told" if trust is Trust.TOLD else "implied")
+        parts.append("from the prose" if trust is Trust.TOLD else "implied")
     return f" ({', '.join(parts)})" if parts else ""

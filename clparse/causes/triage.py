@@ -84,12 +84,15 @@ class Triage:
             yield diagnosis("setup-broken", cause.message, item=cause.id, location=place, why=None)
         if verdict == "fail" and not any(each.severity == "error" for each in found):
             yield diagnosis(
-                "setup-broken", "doctor failed; its chain here does not show why", location=self._at(NO_ROW), why=None
+                "setup-broken",
+                "doctor failed, and the pasted part does not show why",
+                location=self._at(NO_ROW),
+                why=None,
             )
         if cause:
             yield diagnosis("setup-in-doubt", cause.message, item=cause.id, location=place, why=None)
         if verdict == "inconclusive" and not any(is_idle(gpu, system) for gpu in system.gpus):
-            yield self._doubt("doctor's output here shows no pass", NO_ROW)
+            yield self._doubt("doctor's verdict was inconclusive", NO_ROW)
         has_another = any(device.is_gpu for device in system.devices) and not system.is_examined
         for gpu in system.gpus:
             is_named = gpu.trust >= Trust.TOLD and not (gpu.is_integrated or system.is_examined) and system.devices

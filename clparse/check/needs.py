@@ -127,7 +127,7 @@ def requirement_findings(reports: Sequence[ReportFacts], profiles: Sequence[Prof
             elif is_open or (met is not None and outcome.answer.holds is False):
                 yield _shortfall(assessment.device, outcome)
     if not deciding:
-        shown = "no device that it shows does" if assessments else "it shows no device"
+        shown = "none of those shown does" if assessments else "it shows no device"
         location = reports[0].locate() if reports else None
         if met is None:
             message = f"cannot tell whether a device meets {wanted}: the log may not show all, and {shown}"

@@ -111,7 +111,10 @@ def _contradictions(device: DeviceFacts, version: tuple[int, int]) -> Iterator[t
     """Yield each property that contradicts another, with a message. A requirement cannot say these."""
     numeric = device.number("CL_DEVICE_NUMERIC_VERSION")
     if numeric is not None and version >= (3, 0) and not unpack_version(numeric).startswith("{}.{}.".format(*version)):
-        yield "CL_DEVICE_NUMERIC_VERSION", f"the numeric version, {unpack_version(numeric)}, is not the text's"
+        yield (
+            "CL_DEVICE_NUMERIC_VERSION",
+            f"the numeric version, {unpack_version(numeric)}, differs from the version string",
+        )
     if version > (version_in(device.platform.text("CL_PLATFORM_VERSION")) or version):
         yield "CL_DEVICE_VERSION", "the device's OpenCL version is above its platform's"
     plain, versioned = device.known.get(EXTENSIONS), device.known.get("CL_DEVICE_EXTENSIONS_WITH_VERSION")
@@ -121,7 +124,7 @@ def _contradictions(device: DeviceFacts, version: tuple[int, int]) -> Iterator[t
             yield "CL_DEVICE_EXTENSIONS_WITH_VERSION", f"only one of the two extension lists has {', '.join(odd[:3])}"
     for name in ("CL_DEVICE_IMAGE_PITCH_ALIGNMENT", "CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT"):
         if (device.number(name) or 0).bit_count() > 1:
-            yield name, f"the {PROPERTIES[name].title}, {device.number(name)}, is no power of two"
+            yield name, f"the {PROPERTIES[name].title}, {device.number(name)}, is not a power of two"
     parts, units = device.number("CL_DEVICE_PARTITION_MAX_SUB_DEVICES"), device.number("CL_DEVICE_MAX_COMPUTE_UNITS")
     if parts and units and parts > units:
         yield "CL_DEVICE_PARTITION_MAX_SUB_DEVICES", f"{parts} sub-devices outnumber the {units} compute units"

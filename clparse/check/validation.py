@@ -70,7 +70,7 @@ def _user_kernel_finding(name: str, outcome: Validation) -> Finding:
 
 def _defect_finding(name: str, defect: Defect, other_features: list[str]) -> Finding:
     status = defect.kind if defect.kind in ("crash", "timeout") else "fail"
-    heading = {"ordinary": status, "edge": "wrong at an edge", "not-demanded": "not demanded"}
+    heading = {"ordinary": status, "edge": "wrong in an edge case", "not-demanded": "not demanded"}
     message = f"{name}: {heading[defect.grade]}: {defect.example}"
     if len(defect.cases) > 1:
         message += f"; {len(defect.cases)} overloads of {defect.feature} fail"
@@ -84,9 +84,11 @@ def _defect_finding(name: str, defect: Defect, other_features: list[str]) -> Fin
 
 
 def _advice(name: str, defect: Defect) -> str:
+    from clparse.live.checks.catalogue import CHECKS  # only a live report has defects
+
     wanted = shlex.quote(defect.cases[0] if defect.cases else name)
-    command = f"`clparse live --only {wanted} --reproducers FOLDER` writes it out in C"
-    if defect.grade == "not-demanded":
+    command = f"`clparse live --only {wanted} --reproducers FOLDER` writes a C program that shows it"
+    if defect.grade == "not-demanded" or (name in CHECKS and not CHECKS[name].has_reproducer):
         return _workaround(defect)
     return f"{_workaround(defect)} {command}, for the driver's vendor."
 

@@ -61,6 +61,8 @@ def diff(
 
     if live and new is not None:
         raise ClparseError("give NEW or --live, not both")
+    if live and new_log is not None:
+        raise ClparseError("--new-log picks a log in NEW, and --live reads none")
     if old == new == "-":
         raise ClparseError("stdin can be only one of OLD and NEW")
     policy = options.policy_from(config, no_config, require, profiles).overridden(

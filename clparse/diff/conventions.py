@@ -45,9 +45,9 @@ def _now_core_or_renamed(name: str, new: Facts, listed_in: str) -> Direction | N
         return None
     # OpenCL 3.0 made much of the 2.x core optional.
     if version < (3, 0) or not known.shown_by or new.known.get(known.shown_by):
-        return Direction(0, f"the function is core since OpenCL {known.core}, and is still there")
+        return Direction(0, f"its feature is core since OpenCL {known.core}, and is still there")
     is_unshown = known.shown_by not in new.known
-    return Direction(None, f"the function may be core now; this log lacks {known.shown_by}") if is_unshown else None
+    return Direction(None, f"its feature may be core now; this log lacks {known.shown_by}") if is_unshown else None
 
 
 def _unknown_clock(difference: Difference, *_: DeviceFacts) -> Direction | None:

@@ -36,7 +36,9 @@ def own_kernel_findings(old: DeviceFacts | None, new: DeviceFacts, tolerances: T
 
 def not_run(name: str) -> Finding:
     """Return the finding for a kernel that the baseline holds or the policy names, and the new side lacks."""
-    return finding("kernel-unconfirmed", "unknown", f"{name}: it was not run", item=name)
+    return finding(
+        "kernel-unconfirmed", "unknown", f"{name}: it was not run; name it with --kernel or in the policy", item=name
+    )
 
 
 def _note(name: str, text: str) -> Finding:

@@ -234,7 +234,7 @@ def _numbered(number: int, report: ReportFacts, free: dict[Candidate, None], who
     if candidate := next((candidate for candidate in free if candidate.device.ordinal == number), None):
         return candidate
     total = len(report.devices) + len(report.ignored)
-    problem = "is paired twice" if 1 <= number <= total else f"is not among its {counted(total, 'device')}"
+    problem = "is paired twice" if 1 <= number <= total else f"does not exist; the log has {counted(total, 'device')}"
     raise ClparseError(
         f"{whose} log's device {number} {'is ignored by the policy' if number in report.ignored else problem}"
     )

@@ -11,7 +11,7 @@ from clparse.model.findings import Finding, Kind, not_tested
 from clparse.model.hardware.capabilities import builds_kernels
 
 _MOST_NAMED = 3
-_MILD_GRADES = {"edge": "only at an edge", "not-demanded": "in what is not demanded"}
+_MILD_GRADES = {"edge": "only in edge cases", "not-demanded": "in behaviour that is not demanded"}
 
 
 def validation_findings(old: DeviceFacts, new: DeviceFacts) -> list[Finding]:

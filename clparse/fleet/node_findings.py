@@ -17,7 +17,7 @@ from clparse.policy import Policy
 _MESSAGES = {
     "node-lost": "no log from {}",
     "node-cut": "the log of {} is incomplete",
-    "node-absent": "the new side does not mention {}",
+    "node-absent": "the new output does not name {}",
     "node-added": "no old log of {} to compare with",
     "nothing-compared": "one side has several logs of {} that differ",
 }

@@ -19,7 +19,7 @@ def pick(nodes: Sequence[Node], choice: str | None, option: str) -> list[Node]:
     file, is_a_number = nodes[0].file, bool(re.fullmatch(r"[+-]?[0-9]{1,12}", choice))
     if not is_fleet(nodes):
         if not is_a_number:
-            raise ClparseError(f"{file}: names no nodes, so {option} takes a log's number, not {choice!r}")
+            raise ClparseError(f"{file}: is not a cluster's output, so {option} takes a log's number, not {choice!r}")
         return [replace(nodes[0], log=int(choice))]
     by_name = {node.name: node for node in nodes}
     if choice in by_name:

@@ -9,8 +9,6 @@ from clparse.fleet.grouping import finding_key
 from clparse.fleet.nodes import Node
 from clparse.model import Source
 from clparse.model.findings import Finding, Result, Verdict
-from clparse.model.host_names import fold
-from clparse.model.properties.values import counted
 from clparse.policy.verdicts import sort_key
 
 _WORST_FIRST: tuple[Verdict, ...] = ("fail", "inconclusive", "pass")
@@ -60,10 +58,3 @@ def _policy_findings(results: Sequence[Result]) -> list[Finding]:
         counts.update(own.keys())
         different |= own
     return [found for key, found in different.items() if found.rule != "waiver-unused" or counts[key] == len(results)]
-
-
-def summarise_verdicts(verdicts: dict[str, Verdict]) -> str:
-    """Return a line such as "3 nodes: 1 fail (gpu3), 2 pass (gpu[1-2])"."""
-    names = {verdict: [name for name, each in verdicts.items() if each == verdict] for verdict in _WORST_FIRST}
-    parts = [f"{len(each)} {verdict} ({fold(each)})" for verdict, each in names.items() if each]
-    return f"{counted(len(verdicts), 'node')}: {', '.join(parts)}"

@@ -104,7 +104,7 @@ class GroupDiff:
         for candidate, partner in self.partners.items():
             for phrase in _unanswered(self._own.compared[candidate], self._usual.compared[partner]):
                 slots_by_phrase.setdefault(phrase, []).append(candidate)
-        unsure = [f"may or may not share {candidate.device.name}" for candidate in self._unsure]
+        unsure = [f"may or may not have {candidate.device.name}" for candidate in self._unsure]
         return [*unsure, *self._with_devices(slots_by_phrase)]
 
     @property

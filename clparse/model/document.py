@@ -94,7 +94,7 @@ def read_document(text: str, name: str) -> Document:
         document = msgspec.json.decode(text, type=Document)
     except (msgspec.DecodeError, RecursionError) as error:
         if re.search(r'"(?:verdict|findings|platform)"\s*:', text[:2000]) and '"reports"' not in text:
-            what = "a result or JSON Lines, and no snapshot; only the JSON of `parse` and `live` is read back"
+            what = "a result or JSON Lines, not a snapshot; only the JSON of `parse` and `live` is read back"
             raise ClparseError(f"{name}: is {what}") from error
         raise ClparseError(f"{name}: damaged snapshot: {error}") from error
     for report in document.reports:

@@ -13,9 +13,10 @@ def not_among(what: str, name: object, valid: Iterable[str]) -> str:
 
 
 def unknown_name(what: str, name: str, valid: Iterable[str]) -> str:
-    """Return the message for a misspelt name, with the nearest valid one."""
+    """Return the message for a misspelt name, with the nearest valid one if any is near."""
     from difflib import get_close_matches
 
     by_folded = {candidate.lower(): candidate for candidate in valid}
-    nearest = get_close_matches(name[:100].lower(), by_folded, n=1, cutoff=0)
-    return f"unknown {what} {name[:100]!r}; the nearest is {by_folded[nearest[0]]!r}"
+    nearest = get_close_matches(name[:100].lower(), by_folded, n=1, cutoff=0.4)
+    unknown = f"unknown {what} {name[:100]!r}"
+    return f"{unknown}; the nearest is {by_folded[nearest[0]]!r}" if nearest else unknown

@@ -38,7 +38,7 @@ CHECK_UNCONFIRMED = Rule(
     "check-unconfirmed",
     "warning",
     "A short `--timeout` or a `ulimit` may have stopped a check. The verdict is inconclusive.",
-    "A sound driver would be stopped too.",
+    "That limit could stop a working driver too.",
     "Run it again without that limit.",
     inconclusive=True,
 )

@@ -193,7 +193,7 @@ def test_trouble_without_proof_is_neither_passed_nor_refused(text):
 def test_the_reply_names_the_device_and_verbose_shows_what_was_read():
     assert re.search(r"Device: NVIDIA H100.*driver\s+580\.178\.04", run("check", FIXTURES / H100).stdout)
     result = triage("I have an RX 580 on Debian 12. // {rocm 6.1}")
-    assert "GPU: RX 580 [amd-gfx803] (line 1, told)" in result.render(verbose=True)
+    assert "GPU: RX 580 [amd-gfx803] (line 1, from the prose)" in result.render(verbose=True)
     assert "amd-gfx803" not in result.render()
 
 

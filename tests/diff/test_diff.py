@@ -236,7 +236,7 @@ def test_pairing_by_hand():
         machine(("P", [gpu("Ellesmere", GLOBAL_MEM_SIZE=2 * GIB)])),
     )
     assert clparse.compare(old, new, pairs={1: 1}).verdict == "pass"
-    with pytest.raises(clparse.ClparseError, match="new log's device 2 is not among its 1 device"):
+    with pytest.raises(clparse.ClparseError, match="new log's device 2 does not exist; the log has 1 device"):
         clparse.compare(old, new, pairs={1: 2})
 
 

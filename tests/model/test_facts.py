@@ -207,7 +207,7 @@ def test_a_count_shows_that_one_is_gone_and_not_which():
     (gone,) = [found for found in result.findings if found.kind == "regression"]
     assert (gone.device, gone.message) == (
         None,
-        "at least 1 of 2 devices gone from Portable Computing Language, by the count",
+        "at least 1 of 2 devices gone from Portable Computing Language, going by the log's device count",
     )
 
 

@@ -57,6 +57,7 @@ CASES = {
     "typeset signs": (POCL, lambda text: text.replace("The pocl project", "The pocl\xae project")),
     "ligatures": ("pocl-5.0/clinfo.json", lambda text: text.replace("fl", "\ufb02").replace("fi", "\ufb01")),
     "a tag inside a name": (H100_JSON, lambda text: text.replace("cl_khr_fp64 ", "cl_kh[1,0]<stdout>:r_fp64 ")),
+    "JSON in several messages": (H100_JSON, lambda text: "\n\nkai 10:12\n".join(folded(text, 4096))),
     "a lost space": (H100_JSON, lambda text: text.replace('"OpenCL C" :', '"OpenCLC" :', 1)),
     "lost semicolons": (POCL, lambda text: text.replace(";", "")),
     "lost characters": (H100_AMD, lambda text: text.replace("cl_khr_byte_addressable_store", "cl_khr_bytore")),

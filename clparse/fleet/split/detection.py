@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from clparse.model.properties import ALIASES, PROPERTIES
+
 # How a program's log begins.
 _FIRST_LABELS = (
     *("Number of platforms", "#PLATFORMS", "Platform #0", "Detected \\d+ CUDA", "cudaGetDeviceCount returned"),
@@ -98,9 +100,11 @@ def samples_in(text: str) -> Iterator[Sample]:
             continue
         if found[0].startswith("CL_"):
             before = re.sub(rf"{_RAW_INDEX}[|\s]*$", "", before)
-            # After a word or a quotation mark, a query's name is a value or a mention.
-            if re.search(r'[A-Za-z)"] *$', before):
+            # After a word or a quotation mark, a query's name is a value or a mention. A flag's name is always a value.
+            if re.search(r'[A-Za-z)"] *$', before) or not (found[0] in PROPERTIES or found[0] in ALIASES):
                 continue
+        elif found[0].startswith('"CL_') and ('"' in before or before.rstrip().endswith(",")):
+            continue  # more of the same JSON, whose one long line was broken
         prefix = before.rstrip(" \t{" if found[0].startswith('"') else " \t")
         # deviceQuery has labels that end as clinfo's start.
         if prefix and not prefix.endswith("CUDA"):
