@@ -127,7 +127,8 @@ class Presence:
         """Yield a loss where the count shows that some devices are gone, and not which."""
         lost = len(candidates) - max(map(self._in_new.possible_matches, candidates))
         if lost > 0 and candidates[0].runtime and not self._matching.only_new:
-            message = f"at least {lost} of {counted(len(candidates), 'device')} gone{_from(candidates[0])}, going by the log's device count"
+            gone = f"at least {lost} of {counted(len(candidates), 'device')} gone{_from(candidates[0])}"
+            message = f"{gone}, going by the log's device count"
             yield None, finding("device-removed", "regression", message, location=self._new.locate())
 
     def _arrivals(self) -> Iterator[tuple[Candidate, Finding]]:

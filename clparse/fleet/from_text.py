@@ -147,7 +147,7 @@ def _reports(text: str) -> list[Report]:
         reports = logs_in(text, "") or [run.report for run in find_doctor_runs(text, "")]
     except ClparseError:
         return []
-    if not reports or reports[-1].complete or reports[-1].environment:
+    if not reports or reports[-1].environment:
         return reports
     report = ReportFacts(reports[-1])
     if report.extent is not Extent.STARTED or report.gaps or _stops_after_its_devices(report):

@@ -26,7 +26,7 @@ _A_MESSAGE = r"\S: "
 _REWRITTEN = re.compile(r"&#?\w+;|%[0-9A-F]{2}|://|<\w+>")
 _TYPESET = re.compile(r"[\xa9\xae\u2010-\u201f\u2122\u2212\ufb00-\ufb04]")
 # Another program's message, or a key that was pressed.
-_INTRUDER = re.compile(r"\b(?:failed|error|warning)[:!,]|\^\[", re.IGNORECASE)
+_INTRUDER = re.compile(r"\b(?:failed|error|warning)[:!,](?!\S)|\^\[", re.IGNORECASE)
 # The specification fixes how a version and a Khronos extension's name begin, so no driver spells them otherwise.
 # A log that is all in one letter case is still read.
 _RESPELT = re.compile(r"^(?!OpenCL|opencl|OPENCL)\W*(?i:opencl\W*(?:c\W*)?\d)|\b(?!cl_khr_|CL_KHR_)(?i:cl_khr_)")

@@ -14,6 +14,7 @@ _LONGEST_LABEL = 32
 # No window is so narrow that it cuts a value shorter than this.
 _SHORTEST_CUT = 8
 _ENOUGH_WITNESSES = 2
+_NEARBY_LINES = 100
 _MARKS_OF_A_CROP = tuple(">$~\\\u00bb\u2192")
 
 
@@ -56,13 +57,13 @@ def _as_long_as_a_cut_value(condition: Condition) -> list[Entry]:
 
     A tool starts its values in one column, so a crop leaves them one length, whatever befell the spaces afterwards.
     """
-    page, lengths = condition.page, Counter[int]()
-    # Lines that a crop has made unreadable can end a log.
-    around = [] if condition.is_exact else [row for row in condition.nearby_rows if row not in condition.rows]
-    for row in (*condition.unread_rows, *around):
-        if label := condition.vocabulary.leading(page.lines[row]):
-            lengths[len(page.folded[page.starts[row] : page.end_of(row)].partition(label)[2].lstrip(": "))] += 1
-    for entry in condition.valued:
+    page, rows = condition.page, condition.rows
+    if not condition.is_exact:
+        # Lines that a crop has made unreadable can break a log into several.
+        section = page.section_at(rows.start)
+        rows = range(max(rows.start - _NEARBY_LINES, section.start), min(rows.stop + _NEARBY_LINES, section.stop))
+    lengths = Counter(page.unread_lengths[row] for row in page.unread_lengths.keys() & rows)
+    for entry in condition.valued if page.gaps else ():
         if entry.label.shape.tail == "extensions" and page.has_gap(entry.row, GapKind.CLIPPED):
             lengths[page.end_of(entry.row) - entry.value_start] += _ENOUGH_WITNESSES
     # One short is a value that lost the space at its end as well.

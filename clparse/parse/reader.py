@@ -98,6 +98,9 @@ class Reader:
                 return entry
         found = shape.regex.match(text, at)
         if not found:
+            if has_label and gap != "\n" and label.properties:
+                row = self._page.row_at(at)
+                self._page.unread_lengths[row] = self._page.end_of(row) - at
             return self._read_missing(entry, gap)
         if shape.tail:
             return self._read_tail(entry, shape, found, gap)

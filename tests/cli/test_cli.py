@@ -162,4 +162,4 @@ def test_version():
 @pytest.mark.parametrize("command", [("parse", "--format", "jsonl"), ("check", "--format", "json")])
 def test_json_that_is_no_snapshot_is_not_called_damaged(command):
     done = run("show", write("saved.json", run(*command, FIXTURES / POCL).stdout))
-    assert done.returncode == 2 and "no snapshot" in done.stderr
+    assert done.returncode == 2 and "not a snapshot" in done.stderr

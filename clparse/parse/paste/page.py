@@ -77,6 +77,7 @@ class Page:
         self._as_saved = as_saved
         self.gaps: list[Gap] = []
         self.tails: dict[int, str] = {}  # by row, the text that the scanner found after a value that shows its end
+        self.unread_lengths: dict[int, int] = {}  # by row, the length of what follows a label and cannot be read
 
     @cached_property
     def _saved_lines(self) -> set[Line]:
