@@ -1,9 +1,8 @@
 """Reads and checks the `.table` data files: columns split by `|`, comments after `#` and a space."""
 
-import csv
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from operator import itemgetter
 from pathlib import Path
 
@@ -41,14 +40,14 @@ def read_table(path: Path, columns: Mapping[str, Check], key: Sequence[str]) -> 
 
     The rows are sorted by their `key`, so that their order in the file can mean nothing.
     """
-    reader = _reader(path)
-    if reader.fieldnames != list(columns):
+    header, *body = _cells(path)
+    if header != list(columns):
         raise TableError(f"{path}: the columns must be {'|'.join(columns)}")
     identity = itemgetter(*key)
-    rows = sorted(reader, key=identity)
-    for row in rows:
-        if len(row) > len(columns):
-            raise TableError(f"{path}: too many cells in the row of {identity(row)}")
+    rows = [dict(zip_longest(header, cells, fillvalue="")) for cells in body]
+    if too_long := [row for row in rows if len(row) > len(columns)]:
+        raise TableError(f"{path}: too many cells in the row of {identity(too_long[0])}")
+    rows.sort(key=identity)
     for column, is_valid in columns.items():
         for value in {row[column] for row in rows}:
             if not is_valid(value):
@@ -61,9 +60,10 @@ def read_table(path: Path, columns: Mapping[str, Check], key: Sequence[str]) -> 
 
 def read_column(path: Path, column: str) -> list[str]:
     """Read one column, unchecked, as an index of a table that may never be needed."""
-    return [row[column] for row in _reader(path)]
+    header, *body = _cells(path)
+    return list(map(itemgetter(header.index(column)), body))
 
 
-def _reader(path: Path) -> "csv.DictReader[str]":
-    lines = [line for line in path.read_text(encoding="utf-8").splitlines() if line[:2] not in ("", "# ", "#")]
-    return csv.DictReader(lines, delimiter="|", quoting=csv.QUOTE_NONE, restval="")
+def _cells(path: Path) -> list[list[str]]:
+    lines = path.read_text(encoding="utf-8").splitlines()
+    return [line.split("|") for line in lines if line[:2] not in ("", "# ", "#")]

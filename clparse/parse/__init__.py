@@ -14,12 +14,19 @@ from clparse.parse.logs import Log, find_logs
 from clparse.parse.paste import pages
 from clparse.parse.paste.page import Page
 from clparse.parse.settle import settle
+from clparse.parse.siblings import family_of
 from clparse.parse.vocabulary import vocabulary
 
 
 def find_reports(text: str, name: str) -> list[Report]:
     """Return every log in a text, in the order that they start. Listings come last, so that they renumber no log."""
-    settled = [(draft, report) for draft in _drafts(text, name) if (report := settle(draft))]
+    family = family_of(text)
+    if sibling := family.read(text, name):
+        drafts = [sibling]
+    else:
+        drafts = list(_drafts(text, name))
+        family.keep(text, drafts)
+    settled = [(draft, report) for draft in drafts if (report := settle(draft))]
     drafts, reports = [draft for draft, _ in settled], [report for _, report in settled]
     for index in list(interleaved(drafts, reports)):
         reports[index] = settle(replace(drafts[index], doubt=INTERLEAVED)) or reports[index]

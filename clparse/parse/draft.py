@@ -1,7 +1,7 @@
 """What a parser saw, before anything is believed. `settle` turns a `Draft` into a `Report`."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from clparse.model import Remark, Source
 from clparse.model.properties import Value
@@ -61,6 +61,13 @@ class Block:
         self.is_described = is_described  # its own properties are printed, and not only its name above its devices
         self.roster_at = 0  # where its name or its count stands above its devices
 
+    def copy(self) -> "Block":
+        """Return a block that shares nothing that can change with this one."""
+        twin = Block()
+        vars(twin).update(_with_copies(vars(self)))
+        twin.values, twin.devices = _with_copies(self.values), [device.copy() for device in self.devices]
+        return twin
+
     def read(self, name: str, value: Value, line: int) -> None:
         """Record a value. If the block already has another, that is a doubt."""
         if self.values.setdefault(name, value) != value:
@@ -114,3 +121,14 @@ class Draft:
     def blocks(self) -> list[Block]:
         """Each platform, followed by its devices."""
         return [block for platform in self.platforms for block in (platform, *platform.devices)]
+
+    def copy(self) -> "Draft":
+        """Return a draft that shares nothing that can change with this one."""
+        twin = Draft(**_with_copies(vars(self)))
+        twin.platforms = [platform.copy() for platform in self.platforms]
+        return twin
+
+
+def _with_copies(values: dict[str, Any]) -> dict[str, Any]:
+    """Return a dictionary with a copy of each list, set and dictionary in it. `deepcopy` takes fifty times as long."""
+    return {name: value.copy() if type(value) in (list, set, dict) else value for name, value in values.items()}

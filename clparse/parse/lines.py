@@ -73,6 +73,7 @@ _SURE_PROMPT = (
 # These are prompts only in front of a command. `set -x` prints the plus.
 _LIKELY_PROMPT = rf"(?:[^|]{{0,120}}?[$#%>\u276f\u03bb\u00bb\ue0b0]\s?|~\S*\s|\++ )(?={COMMAND})"
 _PROMPT_SIGNS = "$#%>\u276f\u03bb\u00bb\ue0b0~+"
+TOOL_NAMES = ("clinfo", "devicequery")
 _RUNS_A_LOG_TOOL = (
     r"(?i)(?:^|^\++ |[$#>%\u276f\u279c]\s?)(?:sudo\s|\w{1,40}=\S{0,200}\s){0,4}\S{0,200}?"
     r"(?:clinfo|deviceQuery)(?:\.exe)?:?(?:$|\s?[-|>2]|\s\d+:)"
@@ -96,7 +97,7 @@ def starts_with_command(text: str) -> bool:
 def runs_a_log_tool(line: str) -> bool:
     """Return True if the line is a command that runs clinfo or deviceQuery, with or without a prompt."""
     lowered = line[:_LONGEST].lower()
-    return ("clinfo" in lowered or "devicequery" in lowered) and _matches(_RUNS_A_LOG_TOOL, line)
+    return any(map(lowered.__contains__, TOOL_NAMES)) and _matches(_RUNS_A_LOG_TOOL, line)
 
 
 def is_prompt(line: str) -> bool:
@@ -149,7 +150,7 @@ _ELISION = (
 )
 _PLACEHOLDER = r"(?i)[\[(<](?:hidden|censored|masked|private)[\])>]|\bredacted\b|\*{3,}|\bx{3,}\b|\u2588"
 # One of these is in every line that those two patterns match, and finding them is far cheaper.
-_HINTS = (
+MARKER_HINTS = (
     *("..", "\u2026", ". . .", "-- ", "--]", " . ", "\u22ee", "snip", "trunc", "omit", "skip", "remov", "elid", "cut"),
     *("more", "others", "rest", "etc", "so on", "hidden", "censored", "masked", "private", "redacted", "***", "xxx"),
     "\u2588",
@@ -173,7 +174,7 @@ class Marker(NamedTuple):
 
 def markers_in(line: str) -> Iterator[Marker]:
     """Yield each sign that a person or a program left text out. One that starts its line stands for whole lines."""
-    if not any(map(f" {line.lower()} ".__contains__, _HINTS)):
+    if not any(map(f" {line.lower()} ".__contains__, MARKER_HINTS)):
         return
     for found in re.finditer(_ELISION, line):
         starts_line = not any(map(str.isalnum, line[: found.start()][:20]))

@@ -58,11 +58,17 @@ def _as_long_as_a_cut_value(condition: Condition) -> list[Entry]:
     A tool starts its values in one column, so a crop leaves them one length, whatever befell the spaces afterwards.
     """
     page, rows = condition.page, condition.rows
+    if condition.entries[0].label.dialect.lists:
+        return []  # a listing has values of its own under common labels
     if not condition.is_exact:
         # Lines that a crop has made unreadable can break a log into several.
         section = page.section_at(rows.start)
         rows = range(max(rows.start - _NEARBY_LINES, section.start), min(rows.stop + _NEARBY_LINES, section.stop))
-    lengths = Counter(page.unread_lengths[row] for row in page.unread_lengths.keys() & rows)
+    # A label may have several shapes, of which one was read.
+    unread = [
+        row for row in page.unread_lengths.keys() & rows if row in condition.unread_rows or row not in condition.rows
+    ]
+    lengths = Counter(page.unread_lengths[row] for row in unread)
     for entry in condition.valued if page.gaps else ():
         if entry.label.shape.tail == "extensions" and page.has_gap(entry.row, GapKind.CLIPPED):
             lengths[page.end_of(entry.row) - entry.value_start] += _ENOUGH_WITNESSES

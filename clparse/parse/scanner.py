@@ -2,17 +2,25 @@
 
 import re
 from collections.abc import Iterator
-from copy import copy
+from typing import NamedTuple
 
 from clparse.parse.dialects import Dialect, Label, text_dialects
 from clparse.parse.dialects.shapes import Parts
 from clparse.parse.entry import Entry
-from clparse.parse.paste.page import Page, Section, memoized
+from clparse.parse.paste.page import Page, memoized
 from clparse.parse.reader import Reader
-from clparse.parse.vocabulary import WORD, Vocabulary, vocabulary
+from clparse.parse.vocabulary import WORD, Vocabulary
 
 _TAGS = [(dialect, rf"(?i)({dialect.tag})\s") for dialect in text_dialects() if dialect.tag]
 _TOKEN = re.compile(r"(?<![a-z0-9_])(?:[a-z]+|\d+)|[(\[#+`-]")
+
+
+class Columns(NamedTuple):
+    """A line's label and where its value begins, with its parts if they are plain and all there."""
+
+    label: Label
+    value_start: int
+    parts: Parts | None
 
 
 class Scanner:
@@ -56,26 +64,15 @@ class Scanner:
     def _entry_in_columns(self, row: int) -> Entry | None:
         """Read a line that is laid out like those before, as most are. It needs no search."""
         line, start = self._page.lines[row], self._page.starts[row]
-        if not (self._reader.dialect and (found := _in_columns(line, self._reader.dialect))):
+        if not (self._reader.dialect and (found := read_in_columns(line, self._reader.dialect))):
             return None
         label, width, parts = found
         entry = Entry(label, start, start + width, True)
         # A line below that is not in columns may be a unit that was wrapped.
         if parts is None or "\t" not in self._lines_below[row]:
-            lines = tuple(self._page.originals[row : row + 2])
-            parts = _before_a_label(lines, label, width) if self._stops_at_its_line(entry, row) else None
-            if parts is None:
-                return self._reader.read(entry, "\t")
-            parts = tuple(map(copy, parts))
+            return self._reader.read(entry, "\t")
         entry.parts, entry.end = parts, start + len(line)
         return entry
-
-    def _stops_at_its_line(self, entry: Entry, row: int) -> bool:
-        """Return True if a label below ends the value. A pattern may take that label in, so it is tried too."""
-        if self._page.wrap_widths[row] or self._lines_below[row].partition("\t")[0] not in entry.label.dialect.by_head:
-            return False
-        found = entry.label.shape.regex.match(self._text, entry.end)
-        return not found or found.end() < self._page.starts[row + 1]
 
     def _is_echo(self, entry: Entry) -> bool:
         """Return True for a name that the tool repeats further in, which the width of its column gives away."""
@@ -115,19 +112,12 @@ class Scanner:
 
 
 @memoized
-def _in_columns(line: str, dialect: Dialect) -> tuple[Label, int, Parts | None] | None:
-    """Return a line's label and where its value begins, with its parts if they are plain and all there."""
+def read_in_columns(line: str, dialect: Dialect) -> Columns | None:
+    """Read a line that has one of a dialect's labels, as the tool prints it, before a wide gap."""
     head, _, value = line.partition("\t")
     if not (label := dialect.by_head.get(head)) or value[:1] in ":|":
         return None
     found = label.shape.is_closed and label.shape.regex.match(value)
     parts = label.shape.read(found) if found and found.end() == len(value) else None
-    return label, len(head) + 1, None if any(isinstance(part, list | dict) for part in parts or ()) else parts
-
-
-@memoized
-def _before_a_label(lines: tuple[str, ...], label: Label, width: int) -> Parts | None:
-    """Return the parts of a value that fills its line."""
-    page = Page([Section(list(enumerate(lines)))])
-    entry = Reader(page, vocabulary(label.dialect)).read(Entry(label, 0, width, True), "\t")
-    return entry.parts if entry and entry.clean and not entry.failure and entry.end == page.end_of(0) else None
+    has_a_collection = any(isinstance(part, list | dict) for part in parts or ())
+    return Columns(label, len(head) + 1, None if has_a_collection else parts)

@@ -29,7 +29,7 @@ class Vocabulary:
         self._tag = re.compile("|".join(rf"(?:{each.tag})\s" for each in text_dialects() if each.tag))
         self.first_words = self._lengths.keys()
         # Several steps of `paste` ask this of the same line.
-        self.leading = memoized(self._leading)
+        self.starts_with_label = memoized(self._starts_with_label)
 
     def fixed(self, folded: str, start: int, word: str, gap: int = -1) -> tuple[str, Sequence[Dialect]]:
         """Return the longest label at `start`, and the dialects that have it.
@@ -59,15 +59,16 @@ class Vocabulary:
         shapes = [label.shape.pattern for each in self._by_text.get("~0", ()) for label in each.by_text["~0"]]
         return re.compile("|".join([self._tag.pattern, *shapes]), re.IGNORECASE | re.ASCII)
 
-    def _leading(self, text: str) -> str:
+    def leading(self, text: str) -> str:
         """Return the label that a line starts with, or ""."""
         text = " ".join(text.lstrip()[:150].split())
         folded = fold(text[tag.end() :] if (tag := self._tag.match(text)) else text)
         return self.fixed(folded, 0, _first_word(folded))[0]
 
-    def starts_with_label(self, text: str) -> bool:
-        """Return True if a line starts with a label."""
-        return bool(self.leading(text))
+    def _starts_with_label(self, text: str) -> bool:
+        """Return True if a line starts with a label. Most have just that before a colon or a wide gap."""
+        head = text.lstrip().partition("  ")[0].partition(":")[0]
+        return head.lower() in self._by_text or bool(head and self.leading(text))
 
     def ends_a_label(self, folded: str) -> bool:
         """Return True if some label ends in this text."""

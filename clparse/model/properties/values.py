@@ -72,7 +72,7 @@ def members(prop: Property, value: Value) -> list[str]:
     if isinstance(value, str):
         return re.findall(r"[^\s;]+", value)
     if prop.kind == "versioned" and not prop.name.endswith("ALL_VERSIONS") and isinstance(value, list):
-        return [str(member).rpartition(" ")[0] for member in value]
+        return [member.rpartition(" ")[0] for member in value]
     return list(map(str, value)) if isinstance(value, list) else []
 
 
@@ -85,7 +85,7 @@ def holds(prop: Property, value: Value, item: str) -> bool | None:
     spellings = {str(item).lower(), f"{prop.name}_{item}".lower()}
     names = members(prop, value)
     if prop.kind == "versioned" and isinstance(value, list):
-        names += map(str, value)
+        names += value
     return not spellings.isdisjoint(map(str.lower, names))
 
 

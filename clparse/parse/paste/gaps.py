@@ -3,8 +3,18 @@
 from collections.abc import Callable
 
 from clparse.model.properties.extensions import is_known, is_part_of_a_name
-from clparse.parse.lines import Filter, LineKind, Omitted, filters_in, kind_of, markers_in, runs_a_log_tool
-from clparse.parse.paste.page import Gap, GapKind, Page, memoized
+from clparse.parse.lines import (
+    MARKER_HINTS,
+    TOOL_NAMES,
+    Filter,
+    LineKind,
+    Omitted,
+    filters_in,
+    kind_of,
+    markers_in,
+    runs_a_log_tool,
+)
+from clparse.parse.paste.page import Gap, GapKind, Page, memoized, rows_with
 
 _GAP_KINDS = {Omitted.LINES: GapKind.ELIDED, Omitted.PART_OF_ITS_LINE: GapKind.CLIPPED, Omitted.A_WORD: GapKind.HIDDEN}
 _NARROWEST_CROP = 55
@@ -13,8 +23,8 @@ _USUAL_WIDTHS = (80, 100, 120, 132, 160, 200)
 
 def find_gaps(page: Page, starts_with_label: Callable[[str], bool]) -> list[Gap]:
     """Return every gap in a page, in order."""
-    marked = zip(page.starts, map(_gaps_in, page.lines), strict=False)
-    gaps = [Gap(start + at, kind) for start, found in marked if found for at, kind in found]
+    marked = rows_with((*MARKER_HINTS, *TOOL_NAMES), [f" {line.lower()} " for line in page.lines])
+    gaps = [Gap(page.starts[row] + at, kind) for row in marked for at, kind in _gaps_in(page.lines[row])]
     for section in page.sections:
         gaps += [Gap(page.end_of(row), GapKind.CLIPPED) for row in _clipped_rows(page, section, starts_with_label)]
     if page.lines and page.blanks_after[-1] < 0:

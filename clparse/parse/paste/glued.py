@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from clparse.parse.lines import may_be_prose
-from clparse.parse.paste.page import Line, memoized
+from clparse.parse.paste.page import Line, rows_with, texts_of
 
 _SIGNALS = ("Segmentation fault", "Aborted", "Killed", "Illegal instruction", "Bus error", "Floating point exception")
 _REPORT = rf"(?:\S{{1,80}}: line \d+: +\d+ )?(?:{'|'.join(_SIGNALS)})(?:: \d+|\s*\(core dumped\).*|\s+\S*clinfo.*)?\s*$"
@@ -15,11 +15,11 @@ def split_glued_crashes(lines: list[Line], starts_with_label: Callable[[str], bo
 
     A program that dies loses the end of its buffer, so its output stops anywhere, and with no newline.
     """
-    if not any(map(_names_a_signal, [line for _, line in lines])):
+    if not (suspects := set(rows_with(_SIGNALS, texts_of(lines)))):
         return lines
     split: list[Line] = []
-    for number, line in lines:
-        crash = re.search(_REPORT, line) if _names_a_signal(line) else None
+    for row, (number, line) in enumerate(lines):
+        crash = re.search(_REPORT, line) if row in suspects else None
         before = line[: crash.start()] if crash else ""
         if crash and (
             starts_with_label(before) or (before[:1].isspace() and before.strip() and not may_be_prose(before))
@@ -28,8 +28,3 @@ def split_glued_crashes(lines: list[Line], starts_with_label: Callable[[str], bo
         else:
             split.append((number, line))
     return split
-
-
-@memoized
-def _names_a_signal(line: str) -> bool:
-    return any(map(line.__contains__, _SIGNALS))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from clparse.parse.lines import FENCE
 from clparse.parse.paste.characters import clean_characters
-from clparse.parse.paste.page import Line, memoized
+from clparse.parse.paste.page import Line, rows_with
 
 QUOTED_PRINTABLE = "Encoding: quoted-printable"
 
@@ -18,27 +18,10 @@ _HTML_SIGNS = (
     r"<(?:/(?:pre|code)>[ \t]*$|br ?/?>[^\n<]{0,2000}+\n?[^\n<]{0,2000}+<br)",
     r"&(?:nbsp;|quot;CL_|#(?:160|xa0);)",
 )
+# One of these is in every line that has markup.
 _MARKS = (
-    "`",
-    "|",
-    "*",
-    "~~~",
-    "\\",
-    "\u2502",
-    "[/",
-    "[code",
-    "[quote",
-    "{code",
-    "{noformat",
-    "{{{",
-    "}}}",
-    "<code>",
-    "[pre",
-    "[spoiler",
-    "[b]",
-    "[i]",
-    "</",
-    "<pre>",
+    *("`", "|", "*", "~~~", "\\", "\u2502", "[/", "[code", "[quote", "[pre", "[spoiler", "[b]", "[i]"),
+    *("{code", "{noformat", "{{{", "}}}", "<code>", "<pre>", "</"),
 )
 _FENCE = (
     r"(?i)```++(?:[a-z+-]{1,20}$)?|^\s*+~~~++\w*|\[/?(?:code|quote|pre|spoiler)(?:=[^\]]{0,200})?\]"
@@ -72,19 +55,13 @@ def decode_email(text: str) -> Iterator[Line]:
 def strip_markup(lines: list[Line]) -> list[Line]:
     """Return the lines without emphasis, inline code and table borders."""
     stripped: list[Line] = []
-    for line in lines:
-        if _has_a_mark(line[1]):
-            stripped += [
-                (number, text if text == FENCE else _strip_inline(text)) for number, text in split_fences([line])
-            ]
-        else:
-            stripped.append(line)
-    return stripped
-
-
-@memoized
-def _has_a_mark(line: str) -> bool:
-    return any(map(line.lower().__contains__, _MARKS))
+    done = 0
+    for row in rows_with(_MARKS, [text.lower() for _, text in lines]):
+        pieces = split_fences([lines[row]])
+        stripped += lines[done:row]
+        stripped += [(number, text if text == FENCE else _strip_inline(text)) for number, text in pieces]
+        done = row + 1
+    return stripped + lines[done:]
 
 
 def split_fences(lines: list[Line]) -> Iterator[Line]:

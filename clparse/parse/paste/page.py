@@ -3,7 +3,7 @@
 import re
 import string
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import IntEnum, auto
 from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
@@ -51,8 +51,21 @@ def fold(text: str) -> str:
     return text.lower().replace("\t", " ").replace("\n", " ") if text.isascii() else text.translate(_FOLD)
 
 
+def texts_of(lines: list[Line]) -> list[str]:
+    """Return the lines without their numbers."""
+    return [text for _, text in lines]
+
+
+def rows_with(hints: Iterable[str], texts: list[str]) -> list[int]:
+    """Return the indexes of the texts that hold a hint. Most hints are in none, which one search of them all shows."""
+    whole = "\n".join(texts)
+    found = [hint for hint in hints if hint[0] in whole and hint in whole]  # one character is far quicker to find
+    return sorted({row for hint in found for row, text in enumerate(texts) if hint in text})
+
+
 @memoized
-def _squeezed(line: str) -> str:
+def squeezed(line: str) -> str:
+    """Return a line without its margins, and with a tab for each wide gap."""
     return _WIDE_GAP.sub("\t", line.strip().replace("\t", "  "))
 
 
@@ -64,7 +77,7 @@ class Page:
         kept = [index for index, (_, text) in enumerate(lines) if text and not text.isspace()]
         self.numbers = [lines[index][0] for index in kept]
         self.originals = [lines[index][1] for index in kept]
-        self.lines = list(map(_squeezed, self.originals))
+        self.lines = list(map(squeezed, self.originals))
         self.text = "\n".join(self.lines)
         # The empty "line" after a final newline is not a blank line.
         self.blanks_after = [after - index - 1 for index, after in zip(kept, [*kept[1:], len(lines) - 1], strict=False)]

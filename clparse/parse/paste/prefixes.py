@@ -72,8 +72,8 @@ def _learn_prefix(lines: list[str], starts_with_label: Callable[[str], bool]) ->
     shapes: Counter[str] = Counter()
     first_row: dict[str, int] = {}
     has_a_gap = True
-    for row, prefix in enumerate(map(_before_an_anchor, lines)):
-        if not prefix:
+    for row, line in enumerate(lines):
+        if starts_with_label(line) or not (prefix := _before_an_anchor(line)):
             continue
         # The anchor may be the end of a longer label, as in "CUDA Driver Version".
         leads, anchored = (prefix, prefix.split()[-1].lstrip("*`")), lines[row][_first_anchor(lines[row]) :]

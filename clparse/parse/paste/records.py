@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from clparse.parse.lines import is_elision
 from clparse.parse.paste.characters import clean_characters
-from clparse.parse.paste.page import Line
+from clparse.parse.paste.page import Line, texts_of
 
 _OPENING = r'\{\s*+"|(?<![^\n])[ \t]*+\[\s*+(?:[{\[]|[\d."]++,)'
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
@@ -57,9 +57,9 @@ class _Message(NamedTuple):
 
 def unpack_records(lines: list[Line], starts_with_label: Callable[[str], bool]) -> list[Line]:
     """Replace a collector's records by the lines that they hold. Those of several sources get a `source: ` prefix."""
-    if not any('":' in line or '",' in line for _, line in lines):
+    text = "\n".join(texts_of(lines))
+    if '"' not in text or not ('":' in text or '",' in text):
         return lines
-    text = "\n".join([line for _, line in lines])
     # The records are decoded twice, since all of them at once take twenty times the memory of their text.
     path = _path_of_the_log((field for each in _documents(text) for field in each.fields), starts_with_label)
     if path is None:

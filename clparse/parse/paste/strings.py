@@ -8,7 +8,7 @@ from itertools import chain, groupby
 from clparse.parse.lines import FENCE, is_source_code, runs_a_log_tool
 from clparse.parse.paste.characters import clean_characters
 from clparse.parse.paste.markup import looks_like_html
-from clparse.parse.paste.page import Line, memoized
+from clparse.parse.paste.page import Line, memoized, rows_with, texts_of
 from clparse.parse.paste.prefixes import unquote
 
 # The last may have lost its closing quote. A colon makes it a key.
@@ -30,9 +30,11 @@ def is_a_page(text: str) -> bool:
 
 def unquote_strings(lines: list[Line], starts_with_label: Callable[[str], bool]) -> list[Line]:
     """Replace the lines whose string literals hold a log or a post by what they hold."""
-    if any(map(_listed, [text for _, text in lines])):
+    quoted = [lines[row][1] for row in rows_with(("'", '"', "\\"), texts_of(lines))]
+    if any(map(_listed, quoted)):
         lines = list(_unlisted(lines, starts_with_label))
-    if not any(map(_may_hold_lines, [text for _, text in lines])):
+        quoted = texts_of(lines)
+    if not any(map(_may_hold_lines, quoted)):
         return lines
     unquoted: list[Line] = []
     in_source = False

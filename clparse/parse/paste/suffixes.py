@@ -7,7 +7,7 @@ tool's. If the lines around end in the same, digits apart, it is a suffix.
 import re
 from collections.abc import Callable
 
-from clparse.parse.paste.page import Line, memoized
+from clparse.parse.paste.page import Line, memoized, rows_with, texts_of
 
 _AFTER_A_NUMBER = (
     r"(?i)(?:number of (?:platforms|devices)|#platforms|#devices|compute.units|max.work.group.size|warp size)"
@@ -24,8 +24,8 @@ THOUSANDS = r"(?:[,.' ]\d{3})+(?!\d)"
 def strip_suffixes(lines: list[Line], starts_with_label: Callable[[str], bool]) -> list[Line]:
     """Return the lines without a suffix, in each stretch of lines that share one."""
     stripped, done = list(lines), 0
-    for row, suffix in enumerate(map(_after_a_number, [text for _, text in lines])):
-        if not suffix or row < done:
+    for row in rows_with(_NUMBER_HINTS, texts_of(lines)):
+        if row < done or not (suffix := _after_a_number(lines[row][1])):
             continue
         pattern = re.compile(_shape_of(suffix))
         stretch = range(
@@ -40,7 +40,7 @@ def strip_suffixes(lines: list[Line], starts_with_label: Callable[[str], bool]) 
 
 @memoized
 def _after_a_number(line: str) -> str:
-    found = any(map(line.__contains__, _NUMBER_HINTS)) and re.search(_AFTER_A_NUMBER, line[:500].rstrip())
+    found = re.search(_AFTER_A_NUMBER, line[:500].rstrip())
     is_a_suffix = found and found[1].strip(_MARKUP) and not re.fullmatch(THOUSANDS, found[1])
     return found[1] if found and is_a_suffix else ""
 

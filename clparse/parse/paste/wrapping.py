@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from clparse.model.properties.extensions import is_known
 from clparse.parse.lines import is_prompt
-from clparse.parse.paste.page import Line, memoized
+from clparse.parse.paste.page import Line, rows_with, texts_of
 
 # A line, and what may be its rest.
 Break = tuple[str, str]
@@ -107,12 +107,12 @@ def _wraps_extensions(text: str, following: str) -> bool:
     return bool(before and re.fullmatch(_EXTENSION_WORDS, last) and re.match(_EXTENSION_WORDS, following.lstrip()))
 
 
-@memoized
 def may_be_a_rest(line: str, starts_with_label: Callable[[str], bool]) -> bool:
     """Return True if a line starts at the margin or, as `fmt` leaves it, as far in as a label and not in columns."""
     words = line.strip()
-    is_hanging = len(line) - len(line.lstrip()) < _DEEPEST_LABEL and "   " not in words and "\t" not in words
-    return bool(words) and (is_hanging or not line[0].isspace()) and not starts_with_label(line)
+    if not words or (line[0].isspace() and ("   " in words or "\t" in words or line[:_DEEPEST_LABEL].isspace())):
+        return False
+    return not starts_with_label(line)
 
 
 def _early_breaks(lines: list[Line], starts_with_label: Callable[[str], bool]) -> tuple[int, list[int]]:
@@ -186,7 +186,7 @@ def _join_at(widths: set[int], lines: list[Line], starts_with_label: Callable[[s
 
 def unsplice(lines: list[Line]) -> list[Line]:
     """Take clinfo 1.2.14's complaints out of the words that they landed in, since it does not flush first."""
-    if not any("getWGsizes:" in text for _, text in lines):
+    if not rows_with(["getWGsizes:"], texts_of(lines)):
         return lines
     mended: list[Line] = []
     broken: int | None = None
