@@ -23,7 +23,7 @@ from support import LOGS, POCL, report, text_of
 from tags import interleaved, names, tagger
 
 from clparse.api.check import check_fleet
-from clparse.api.comparing import diff_fleet
+from clparse.api.diff_fleet import diff_fleet
 from clparse.fleet.nodes import reports_of
 from clparse.fleet.pairs import paired_by_name
 from clparse.fleet.reading import nodes_in

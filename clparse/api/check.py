@@ -21,7 +21,7 @@ from clparse.model.facts import ReportFacts
 from clparse.model.findings import Result
 from clparse.model.host_names import fold
 from clparse.policy import Policy
-from clparse.policy.gate import judge_diagnosis
+from clparse.policy.diagnosis import judge_diagnosis
 from clparse.policy.verdicts import decide
 from clparse.render.views import Outcome
 

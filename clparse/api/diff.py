@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from clparse.api.caller import Caller
-from clparse.api.comparing import diff_fleet
 from clparse.api.inputs import Input
 from clparse.api.live_options import Live
 from clparse.api.sides import Sides
@@ -29,6 +28,8 @@ def diff(
         return diff_with_this_machine(Sides(old, None, old_log, None, caller).baseline(), new, policy, caller, pairs)
     sides = Sides(old, new, old_log, new_log, caller)
     if node_pairs := sides.node_pairs():
+        from clparse.api.diff_fleet import diff_fleet
+
         with caller.progress() as show:
             return Outcome.of_fleet("diff", diff_fleet(node_pairs, policy, pairs, show), policy)
     before, after, page = sides.two_reports()

@@ -1,9 +1,8 @@
 """Puts a `System` into words: a few lines to head a reply, and every fact with its line for `--verbose`."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from clparse.causes.post import Row
 from clparse.causes.system import Fact, Gpu, Outcome, Runtime, System, Trust
@@ -28,12 +27,11 @@ _OUTCOMES = {
 }
 
 
-@dataclass(frozen=True)
-class Description:
+class Description(NamedTuple):
     """A system in words. `summary` names the devices and drivers, and `facts` is all that was read."""
 
-    summary: list[str] = field(default_factory=list)
-    facts: list[str] = field(default_factory=list)
+    summary: Sequence[str] = ()
+    facts: Sequence[str] = ()
 
 
 def describe(system: System) -> Description:

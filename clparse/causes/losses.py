@@ -10,7 +10,7 @@ from clparse.causes.extract.logs import device_of
 from clparse.causes.post import NO_ROW
 from clparse.causes.reading import read_around
 from clparse.causes.system import Gpu, Outcome, Run, System
-from clparse.diff import Comparison
+from clparse.diff.comparison import Comparison
 from clparse.live.host import stopped
 from clparse.model import Link, Remark
 from clparse.model.facts import DeviceFacts, ReportFacts

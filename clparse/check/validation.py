@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from clparse.check.rules import diagnosis
-from clparse.live.checks.demands import with_demand
 from clparse.model import Validation
 from clparse.model.defects import Defect, Grade, worst_first
 from clparse.model.facts import DeviceFacts
@@ -45,6 +44,8 @@ def validation_findings(device: DeviceFacts) -> Iterator[Finding]:
         # Where no kernel builds, that one finding stands for all of clparse's checks.
         elif outcome.has_failed and builds_kernels(device) is not False:
             if outcome.defects:
+                from clparse.live.checks.demands import with_demand  # only a live report has defects
+
                 defects += [(with_demand(name, defect), name) for defect in outcome.defects]
             else:
                 yield diagnosis("validation-failed", f"{name}: {outcome.status}: {outcome.detail}", item=name)

@@ -2,10 +2,9 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
@@ -22,8 +21,7 @@ Timeout = Annotated[
 ]
 
 
-@dataclass(frozen=True, kw_only=True)
-class LiveOptions:
+class LiveOptions(NamedTuple):
     """Each field is one option."""
 
     validate: Annotated[
@@ -69,7 +67,7 @@ class LiveOptions:
 
     def as_input(self) -> Live:
         """Return this machine, with these options, as a command's input."""
-        return Live(**{name: value for name, value in vars(self).items() if value is not None})
+        return Live(**{name: value for name, value in self._asdict().items() if value is not None})
 
 
 def takes_live_options(command: Callable[..., None]) -> Callable[..., None]:

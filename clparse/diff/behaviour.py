@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from clparse.diff.host_sizes import SAME_DRIVER, is_same_driver, runs_on_the_host
 from clparse.diff.image_formats import image_format_findings
-from clparse.diff.judge import Tolerances
 from clparse.diff.own_kernels import own_kernel_findings
 from clparse.diff.rules import finding
+from clparse.diff.tolerances import Tolerances
 from clparse.diff.validation import validation_findings
 from clparse.model.facts import DeviceFacts
 from clparse.model.findings import Finding

@@ -7,8 +7,9 @@ from clparse.diff.behaviour import behaviour_findings
 from clparse.diff.cuts import is_left_by_a_cut, lost_before_a_cut
 from clparse.diff.differences import differences
 from clparse.diff.grouping import group_by_capability
-from clparse.diff.judge import Tolerances, judge
+from clparse.diff.judge import judge
 from clparse.diff.rules import finding
+from clparse.diff.tolerances import Tolerances
 from clparse.model.facts import AtLeast, Because, DeviceFacts, Facts, Unknown
 from clparse.model.findings import Finding
 from clparse.model.hardware.capabilities import CAPABILITIES, build_error, builds_kernels

@@ -1,38 +1,18 @@
 """Says of each difference whether it is worse, better or neither."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, Self, cast
+from typing import Any, cast
 
 from clparse.diff.conventions import Direction, convention
 from clparse.diff.differences import Difference
 from clparse.diff.host_sizes import SAME_DRIVER, is_same_driver, runs_on_the_host
 from clparse.diff.rules import RULES
+from clparse.diff.tolerances import Tolerances
 from clparse.model.facts import DeviceFacts, Facts
 from clparse.model.findings import Finding, Kind, Severity
 from clparse.model.properties import RANKS, TOPICS, Property
 from clparse.model.properties.values import dotted, format_pair, version_in
 
 _WORSE_WHEN_SET = ("CL_FP_SOFT_FLOAT",)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Tolerances:
-    """How far a size, a clock or a measured rate may fall without being a regression, in per cent."""
-
-    sizes: float = 1.0
-    clocks: float = 10.0
-    benchmark: float = 30.0
-    by_property: Mapping[str, float] = field(default_factory=dict)
-
-    def of(self, prop: Property) -> float:
-        """Return the tolerance for a property."""
-        usual = {"bytes": self.sizes, "MHz": self.clocks}[prop.of] if prop.tolerant else 0.0
-        return self.by_property.get(prop.name, usual)
-
-    def with_default(self, percent: float | None) -> Self:
-        """Return these tolerances with one figure for both sizes and clocks, if one is given."""
-        return self if percent is None else replace(self, sizes=percent, clocks=percent)
 
 
 def judge(difference: Difference, old: Facts, new: Facts, tolerances: Tolerances) -> Finding:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from clparse.diff.judge import Tolerances
 from clparse.diff.rules import finding
+from clparse.diff.tolerances import Tolerances
 from clparse.diff.validation import check_findings, stopped_by_a_limit
 from clparse.model import Validation
 from clparse.model.facts import DeviceFacts

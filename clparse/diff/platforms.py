@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from clparse.diff.devices import changed_values, missing_from_the_log
 from clparse.diff.grouping import drop_mirrors
-from clparse.diff.judge import Tolerances
 from clparse.diff.pairing import Pair
 from clparse.diff.rules import finding
+from clparse.diff.tolerances import Tolerances
 from clparse.diff.traits import Candidate, differ
 from clparse.model.facts import AtLeast, Extent, Known, PlatformFacts, ReportFacts
 from clparse.model.findings import Finding, Kind

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from clparse.diff import Comparison
+from clparse.diff.comparison import Comparison
 from clparse.model.facts import ReportFacts
 from clparse.model.findings import Result
 from clparse.parse.files import LogFile

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from clparse.check.needs import requirement_findings
 from clparse.check.rules import diagnosis
-from clparse.diff import aborted_run
+from clparse.diff.aborted import aborted_run
 from clparse.diff.rules import finding
 from clparse.fleet.nodes import Node
 from clparse.fleet.pairs import NodePair

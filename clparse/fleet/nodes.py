@@ -14,12 +14,11 @@ N = TypeVar("N")
 T = TypeVar("T")
 
 
-@dataclass(frozen=True, eq=False)
 class Output:
     """A text and its reports. Nodes under one heading share one, so work on it is done once."""
 
-    text: str
-    reports: list[Report]
+    def __init__(self, text: str, reports: list[Report]) -> None:
+        self.text, self.reports = text, reports
 
 
 @dataclass(frozen=True, kw_only=True)

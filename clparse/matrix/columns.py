@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from clparse.diff.judge import Tolerances
+from clparse.diff.tolerances import Tolerances
 from clparse.diff.traits import Candidate
 from clparse.fleet.files import short_names
 from clparse.matrix.cells import OF_THE_PLATFORM, PRESENT, Cells, Key, device_cells

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping
 from typing import Literal, NamedTuple
 
-from clparse.diff.judge import Tolerances
+from clparse.diff.tolerances import Tolerances
 from clparse.matrix.cells import FAILED, Cells, Key, device_cells, property_of
 from clparse.matrix.columns import comparable_cells, fingerprint
 from clparse.matrix.group_diff import VITAL, GroupDiff, contradictions, doubts_of

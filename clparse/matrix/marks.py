@@ -6,7 +6,7 @@ A page does the same for whichever columns are on screen, in `render/templates/m
 from collections.abc import Hashable, Sequence
 from typing import Literal, NamedTuple
 
-from clparse.diff.judge import Tolerances
+from clparse.diff.tolerances import Tolerances
 from clparse.matrix.cells import FAILED, FORMATS, HEADLINES, Key, Span, property_of, value_at
 from clparse.matrix.columns import Column, Comparison
 

@@ -150,7 +150,7 @@ class Queries:
         return None if name in self.assumed else self.properties.get(name)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Device(Queries):
     """One device. `complete` says that its own block is whole, even if the report is not."""
 
@@ -169,7 +169,7 @@ class Device(Queries):
         return f"<Device {self.name!r}: {len(self.properties)} properties>"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Platform(Queries):
     """One platform. `device_count` is what the tool announced, which a cut log may not live up to."""
 
@@ -222,7 +222,7 @@ class Environment:
     timeout: float | None = None  # the seconds that each step was allowed
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Report:
     """One run of a tool, or one look at a live machine."""
 

@@ -13,11 +13,9 @@ from clparse.parse.paste.page import memoized
 DEVICE_NAMES = ("CL_DEVICE_NAME", "CL_DEVICE_BOARD_NAME_AMD")
 
 # Names and versions are plain. Escapes, borders and the marks of wrapped lines are not. Debian's versions have tildes.
-_PLAIN_TEXT = re.compile(
-    r"(?:[A-Za-z0-9(](?:[\w ()\[\].,:+/@#\xae\u2122\xa9-]|(?<= )&(?= )|; |(?<=\d)~(?=\w)|~(?=\d))*+)?", re.ASCII
-)
+_PLAIN_TEXT = r"(?a)(?:[A-Za-z0-9(](?:[\w ()\[\].,:+/@#\xae\u2122\xa9-]|(?<= )&(?= )|; |(?<=\d)~(?=\w)|~(?=\d))*+)?"
 # A loose end, an escape, a link, a word that was broken at its hyphen, or the next line run on.
-_LEFT_OVER = re.compile(
+_LEFT_OVER = (
     r"[,:/@_]$|(?<!xnack)(?<!sramecc)[-+]$| [.#]$|#0\d\d|://|\w- \w|Number of (?:dev|plat)|(?:Platform|Device) #\d"
 )
 # "program: text", which lands in a name when stderr is merged.
@@ -92,8 +90,8 @@ def _is_a_member(name: str, member: str) -> bool:
 @memoized
 def _is_plain_text(text: str) -> bool:
     """Return True if a name or a version has only the characters that drivers use, and closes its brackets."""
-    is_odd = _LEFT_OVER.search(text) or _INTRUDER.search(text) or is_prose(text) or _RESPELT.search(text)
-    return is_balanced(text) and bool(_PLAIN_TEXT.fullmatch(text)) and not is_odd
+    is_odd = re.search(_LEFT_OVER, text) or _INTRUDER.search(text) or is_prose(text) or _RESPELT.search(text)
+    return is_balanced(text) and bool(re.fullmatch(_PLAIN_TEXT, text)) and not is_odd
 
 
 def shows_rewriting(name: str, value: Value) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from clparse.check.needs import Profile, bare_requirements
-from clparse.diff.judge import Tolerances
+from clparse.diff.tolerances import Tolerances
 from clparse.model import Report
 from clparse.model.errors import ClparseError
 from clparse.model.facts import ReportFacts
@@ -55,7 +55,7 @@ class Policy:
             gate=gate or self.gate,
             fail_on=fail_on or self.fail_on,
             check_fail_on=check_fail_on or self.check_fail_on,
-            tolerances=tolerances if bench_tolerance is None else replace(tolerances, benchmark=bench_tolerance),
+            tolerances=tolerances if bench_tolerance is None else tolerances._replace(benchmark=bench_tolerance),
         )
 
     def view(self, report: Report) -> ReportFacts:

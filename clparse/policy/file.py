@@ -11,8 +11,8 @@ import msgspec
 from clparse.check.needs import bare_requirements
 from clparse.check.profiles import built_in_names, load_profile
 from clparse.check.rules import RULES as CHECK_RULES
-from clparse.diff.judge import Tolerances
 from clparse.diff.rules import RULES as DIFF_RULES
+from clparse.diff.tolerances import Tolerances
 from clparse.live.user_kernels import KernelFile, Run
 from clparse.live.user_kernels.arguments import parse_argument
 from clparse.model.errors import ClparseError, unknown_name

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from clparse.check.needs import Assessment, Outcome, Profile, is_met, new_overrides
 from clparse.check.rules import diagnosis
-from clparse.diff import Comparison
+from clparse.diff.comparison import Comparison
 from clparse.diff.rules import finding
 from clparse.model.facts import DeviceFacts, Known
 from clparse.model.findings import Finding

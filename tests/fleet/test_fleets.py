@@ -12,7 +12,7 @@ from support import H100, H100_AMD, POCL, edited, report, run, run_json, text_of
 
 import clparse
 from clparse.api.check import check_fleet
-from clparse.api.comparing import diff_fleet
+from clparse.api.diff_fleet import diff_fleet
 from clparse.fleet.files import read_fleet, read_nodes
 from clparse.fleet.grouping import grouped
 from clparse.fleet.nodes import is_fleet

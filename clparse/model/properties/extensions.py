@@ -57,7 +57,11 @@ def is_part_of_a_name(word: str) -> bool:
 def is_spliced(word: str) -> bool:
     """Return True if a word is one name's start and a name's end, joined inside a word, as lost characters leave it."""
     word, names = word.lower(), _names()
-    if len(word) > LONGEST_IN_A_WINDOW or all(part in _words() for part in word.split("_")):
+    if (
+        not word.startswith("cl")
+        or len(word) > LONGEST_IN_A_WINDOW
+        or all(part in _words() for part in word.split("_"))
+    ):
         return False
     starts = (word[:length] for length in range(len(word), 0, -1))
     start = next((each for each in starts if is_known(each) or is_part_of_a_name(each)), "")
