@@ -77,6 +77,16 @@ def _records(text: str) -> str:
     return "".join(f"{json.dumps(record, separators=(',', ':'))}\n" for record in records)
 
 
+def _one_document(size: int) -> str:
+    """Write a kernel log and then clinfo's, as one export of CloudWatch."""
+
+    def event(line: str) -> str:
+        return json.dumps({"timestamp": 1772619072000, "message": line.rstrip("\n")})
+
+    ending = ", ".join(map(event, LOG.splitlines()))
+    return long_text(size, lambda n: f"{event(_kernel_line(n))}, " if n else '{"events": [', f"{ending}]}}\n")
+
+
 def _tagged_logs(nodes: int) -> str:
     return "".join(f"gpu{node}: {line}\n" for node in range(nodes) for line in log_of(node).splitlines())
 
@@ -95,4 +105,6 @@ LONG_TEXTS: dict[str, Callable[[int], str]] = {
     "short lines with tags": lambda size: long_text(size, lambda n: f"gpu{n % 2}: {n}\n", _tagged_logs(2)),
     "logs without tags": lambda size: long_text(size, log_of, ""),
     "Docker's JSON records": lambda size: long_text(size, lambda n: _records(_kernel_line(n)), _records(LOG)),
+    "one JSON document": _one_document,
+    "one short label on every line": lambda size: long_text(size, "Max compute units  {}\n".format),
 }

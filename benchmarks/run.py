@@ -46,6 +46,7 @@ def commands() -> Iterator[tuple[str, int, list[object]]]:
     for command in ("parse", "show", "check", "matrix"):
         yield f"`{command}` of 1,000 nodes", 2, [command, fleet]
     yield "`diff` of 1,000 nodes with one baseline", 2, ["diff", H100, fleet]
+    yield "`matrix` of 1,000 nodes with 1,000 different GPUs", 2, ["matrix", pdsh_output(1000, log_of_another_model)]
     models = pdsh_output(200, log_of_another_model)
     yield "`matrix --format html` of 200 different GPUs", 2, ["matrix", "--format", "html", models]
 

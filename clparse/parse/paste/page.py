@@ -3,10 +3,11 @@
 import re
 import string
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from enum import IntEnum, auto
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import accumulate, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 # The number in the user's file, and the text.
@@ -15,6 +16,7 @@ Line = tuple[int, str]
 # For what follows from a line or a value alone. Logs share most of those, even those of different drivers.
 memoized = lru_cache(maxsize=4096)
 
+_LINES_AT_ONCE = 2000
 _WIDE_GAP = re.compile("  +")
 # One character for one, so that offsets in `text` and `folded` agree.
 _FOLD = str.maketrans(string.ascii_uppercase + "\t\n", string.ascii_lowercase + "  ")
@@ -56,11 +58,16 @@ def texts_of(lines: list[Line]) -> list[str]:
     return [text for _, text in lines]
 
 
-def rows_with(hints: Iterable[str], texts: list[str]) -> list[int]:
+def rows_with(hints: Sequence[str], texts: list[str]) -> list[int]:
     """Return the indexes of the texts that hold a hint. Most hints are in none, which one search of them all shows."""
-    whole = "\n".join(texts)
-    found = [hint for hint in hints if hint[0] in whole and hint in whole]  # one character is far quicker to find
-    return sorted({row for hint in found for row, text in enumerate(texts) if hint in text})
+    rows: set[int] = set()
+    for start in range(0, len(texts), _LINES_AT_ONCE):
+        part = texts[start : start + _LINES_AT_ONCE]
+        whole = "\n".join(part)
+        # One character is far quicker to find than a word.
+        for hint in [hint for hint in hints if hint[0] in whole and hint in whole]:
+            rows.update([row for row, text in enumerate(part, start) if hint in text])
+    return sorted(rows)
 
 
 @memoized
@@ -92,14 +99,13 @@ class Page:
         self.tails: dict[int, str] = {}  # by row, the text that the scanner found after a value that shows its end
         self.unread_lengths: dict[int, int] = {}  # by row, the length of what follows a label and cannot be read
 
-    @cached_property
-    def _saved_lines(self) -> set[Line]:
-        return set(self._as_saved)
-
     def is_as_saved(self, rows: range) -> bool:
         """Return True if nothing had to be undone in these rows."""
         numbers, originals = self.numbers[rows.start : rows.stop], self.originals[rows.start : rows.stop]
-        return self._saved_lines.issuperset(zip(numbers, originals, strict=True))
+        start, stop = (
+            bisect_left(self._as_saved, number, key=itemgetter(0)) for number in (min(numbers), max(numbers) + 1)
+        )
+        return set(self._as_saved[start:stop]).issuperset(zip(numbers, originals, strict=True))
 
     def is_only_pasted(self, row: int) -> bool:
         """Return True if a row differs from its saved line in spaces and quoting alone."""

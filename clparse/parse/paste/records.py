@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from clparse.parse.lines import is_elision
 from clparse.parse.paste.characters import clean_characters
-from clparse.parse.paste.page import Line, texts_of
+from clparse.parse.paste.page import Line, rows_with, texts_of
 
 _OPENING = r'\{\s*+"|(?<![^\n])[ \t]*+\[\s*+(?:[{\[]|[\d."]++,)'
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
@@ -22,7 +22,8 @@ _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _TOOLS_OWN = r'(?<!\\)"CL_\w++"'
 _TIME_FIELD = r"(?i)time|^ts$|^t$"
 _SOURCE_FIELD = r"(?i)host|node|pod|container|stream_?name|instance|rank"
-# A failure costs time by its offset, so text that only looks like JSON is given up on.
+_USUAL_RECORD, _LONGEST_DOCUMENT = 2000, 1 << 20
+# A failure is slow, so text that only looks like JSON is given up on.
 _MOST_FAILURES = 50
 _LONGEST_TUPLE = 4
 
@@ -57,9 +58,9 @@ class _Message(NamedTuple):
 
 def unpack_records(lines: list[Line], starts_with_label: Callable[[str], bool]) -> list[Line]:
     """Replace a collector's records by the lines that they hold. Those of several sources get a `source: ` prefix."""
-    text = "\n".join(texts_of(lines))
-    if '"' not in text or not ('":' in text or '",' in text):
+    if not rows_with(('":', '",'), texts_of(lines)):
         return lines
+    text = "\n".join(texts_of(lines))
     # The records are decoded twice, since all of them at once take twenty times the memory of their text.
     path = _path_of_the_log((field for each in _documents(text) for field in each.fields), starts_with_label)
     if path is None:
@@ -98,18 +99,27 @@ def _is_no_punctuation(line: str) -> bool:
 
 
 def _documents(text: str) -> Iterator[_Document]:
-    """Yield each JSON value in a text. Of one that is cut, the whole values inside it are found."""
+    """Yield each JSON value in a text. Of one that is cut or very long, the values inside it are found."""
     decoder, opening = json.JSONDecoder(object_pairs_hook=_Pairs, strict=False), re.compile(_OPENING)
     position = failures = 0
     while failures < _MOST_FAILURES and (found := opening.search(text, position)):
         start = found.end() - len(found[0].lstrip())
         try:
-            value, position = decoder.raw_decode(text, start)
+            value, position = _decode(decoder, text, start)
             if not re.compile(_TOOLS_OWN).search(text, start, position):
                 offsets = (string.start() for string in re.compile(_STRING, re.DOTALL).finditer(text, start, position))
                 yield _Document(start, position, list(_fields(value, (), None, offsets)))
         except (ValueError, RecursionError):
             position, failures = start + 1, failures + 1
+
+
+def _decode(decoder: json.JSONDecoder, text: str, start: int) -> tuple[Any, int]:
+    """Return the value at an offset, and its end. A decoded value takes twenty times its size, so that is bounded."""
+    try:
+        value, length = decoder.raw_decode(text[start : start + _USUAL_RECORD])
+    except ValueError:
+        value, length = decoder.raw_decode(text[start : start + _LONGEST_DOCUMENT])
+    return value, start + length
 
 
 def _fields(value: Any, path: Path, record: Any, offsets: Iterator[int]) -> Iterator[_Field]:
