@@ -22,19 +22,19 @@ class Family:
     """The texts that are the same but for their digits. It keeps the first that is one log in its exact layout."""
 
     def __init__(self) -> None:
-        self._first: tuple[list[str], Draft] | None = None
+        self._first: tuple[str, Draft] | None = None
 
     def keep(self, text: str, drafts: list[Draft]) -> None:
         """Keep a text and its drafts, which are not yet settled, if others can be read from them."""
         is_one_plain_log = len(drafts) == 1 and drafts[0].is_exact and not (drafts[0].losses or drafts[0].doubt)
         if is_one_plain_log and not self._first:
-            self._first = text.split("\n"), drafts[0].copy()
+            self._first = text, drafts[0].copy()
 
     def read(self, text: str, name: str) -> Draft | None:
         """Return the draft of one of these texts, or None if it has to be parsed."""
         if not self._first:
             return None
-        lines, first = self._first
+        lines, first = self._first[0].split("\n"), self._first[1]
         changes = [
             (number, old, new)
             for number, (old, new) in enumerate(zip(lines, text.split("\n"), strict=True), 1)
@@ -71,9 +71,9 @@ def family_of(text: str) -> Family:
     """Return the family of a text. One that is long, or whose lines end oddly, gets a family of its own."""
     if len(text) > _LONGEST_TEXT or ("\r" in text and text.count("\r") != text.count("\r\n")):
         return Family()
-    return _family(text.encode(errors="replace").translate(_HIDE_DIGITS))
+    return _family(hash(text.encode(errors="replace").translate(_HIDE_DIGITS)))
 
 
 @lru_cache(maxsize=_MOST_FAMILIES)
-def _family(_: bytes) -> Family:
+def _family(_: int) -> Family:
     return Family()

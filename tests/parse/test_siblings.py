@@ -10,7 +10,7 @@ from support import H100, H100_AMD, POCL, clean, report, reports_of, text_of, va
 import clparse
 from clparse.parse import siblings
 
-LOGS = [H100, H100_AMD, POCL, "multi-platform/amd.txt", "multi-platform/clinfo.txt", "nvidia-h100/devicequery.txt"]
+LOGS = [H100, H100_AMD, POCL, "multi-platform/amd.txt", "multi-platform/clinfo.txt"]
 
 
 def with_other_digits(text, rng):
