@@ -161,7 +161,9 @@ def _reports(text: str) -> list[Report]:
         return reports
     lines = text.split("\n", last)
     lines[last - 1] += "\u2026"
-    return logs_in("\n".join(lines), "")
+    marked = logs_in("\n".join(lines), "")
+    # The mark can make its line unreadable, which would then part the log from a crash below it.
+    return [*marked[:-1], *(replace(each, aborted=report.aborted) for each in marked[-1:])]
 
 
 def _stops_after_its_devices(report: ReportFacts) -> bool:

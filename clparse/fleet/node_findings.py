@@ -55,7 +55,7 @@ def _shows_nothing(report: ReportFacts) -> bool:
 
 def _stops_unexplained(report: ReportFacts) -> bool:
     """Return True if a log stops early, and neither a filter nor an error that is a finding already explains it."""
-    is_explained = report.gaps or report.aborted or report.stopped_at_its_kernel()
+    is_explained = (report.gaps and not report.breaks_off) or report.aborted or report.stopped_at_its_kernel()
     return report.extent is Extent.STARTED and not is_explained
 
 

@@ -296,6 +296,12 @@ class ReportFacts:
         return is_all and (platforms == Known([]) or bool(self.platforms)) and all(map(self.is_empty, self.platforms))
 
     @property
+    def breaks_off(self) -> bool:
+        """Whether the text stops within the log's last line, as JSON shows by its open brackets."""
+        last_line = self.source.last_line
+        return any(each.kind == "elided" and each.line == last_line for each in self._report.omissions or ())
+
+    @property
     def shows_more_than_it_counts(self) -> bool:
         """Whether the log has more platforms than its own count, as when a stretch was pasted twice."""
         count = self._report.platform_count

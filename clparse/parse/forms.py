@@ -12,7 +12,8 @@ from clparse.parse.paste.page import memoized
 # A device may be called nearly anything, so its name is little evidence of what befell the log.
 DEVICE_NAMES = ("CL_DEVICE_NAME", "CL_DEVICE_BOARD_NAME_AMD")
 
-# Names and versions are plain. Escapes, borders and the marks of wrapped lines are not. Debian's versions have tildes.
+# Names and versions are plain, but for the trade marks in AMD's names of boards.
+# Escapes, borders and the marks of wrapped lines are not. Debian's versions have tildes.
 _PLAIN_TEXT = r"(?a)(?:[A-Za-z0-9(](?:[\w ()\[\].,:+/@#\xae\u2122\xa9-]|(?<= )&(?= )|; |(?<=\d)~(?=\w)|~(?=\d))*+)?"
 # A loose end, an escape, a link, a word that was broken at its hyphen, or the next line run on.
 _LEFT_OVER = (
@@ -83,7 +84,7 @@ def _fits(name: str, text: str) -> bool:
 
 @memoized
 def _is_a_member(name: str, member: str) -> bool:
-    is_cut = _FORMS[name] is _EXTENSION and is_part_of_a_name(member)
+    is_cut = _FORMS[name] == _EXTENSION and is_part_of_a_name(member)
     return _fits(name, member) and _may_be_a_member(name, member) and not is_cut
 
 
@@ -113,7 +114,7 @@ def _is_rewritten(text: str, is_a_name: bool) -> bool:
 def _may_be_a_member(name: str, member: str) -> bool:
     if _RESPELT.search(member):
         return False
-    if _FORMS[name] is _EXTENSION:
+    if _FORMS[name] == _EXTENSION:
         is_one_name = member.isidentifier() and "_" in member and "_cl_" not in member.removeprefix("__")
         return is_known(member) or (member.isascii() and is_one_name and not is_spliced(member))
     return _fits(name, member) or bool(re.fullmatch(_KERNEL, member, re.ASCII))

@@ -6,7 +6,7 @@ from collections import Counter
 from clparse.model.properties.extensions import LONGEST_IN_A_WINDOW, is_part_of_a_name
 from clparse.parse.condition import Condition
 from clparse.parse.entry import Entry
-from clparse.parse.paste.page import GapKind
+from clparse.parse.paste.page import GapKind, Page
 
 _WIDEST_WINDOW = 300
 # Where spaces were collapsed after a crop, values that ended at one column differ in length as their labels do.
@@ -69,6 +69,10 @@ def _as_long_as_a_cut_value(condition: Condition) -> list[Entry]:
         row for row in page.unread_lengths.keys() & rows if row in condition.unread_rows or row not in condition.rows
     ]
     lengths = Counter(page.unread_lengths[row] for row in unread)
+    for length in list(lengths) if condition.is_in_columns else ():
+        alike = [row for row in unread if page.unread_lengths[row] == length]
+        if _has_a_longer_line_among(alike, page):
+            del lengths[length]
     for entry in condition.valued if page.gaps else ():
         if entry.label.shape.tail == "extensions" and page.has_gap(entry.row, GapKind.CLIPPED):
             lengths[page.end_of(entry.row) - entry.value_start] += _ENOUGH_WITNESSES
@@ -81,6 +85,12 @@ def _as_long_as_a_cut_value(condition: Condition) -> list[Entry]:
         and entry.end == page.end_of(entry.last_row)
         and (not entry.label.shape.is_closed or _may_lack_digits(entry, condition))
     ]
+
+
+def _has_a_longer_line_among(rows: list[int], page: Page) -> bool:
+    """Return True if a line between some rows outruns them all, which rules out that one crop cut them."""
+    widths = {row: len(page.originals[row].expandtabs()) for row in range(min(rows), max(rows) + 1)}
+    return max(widths.values()) > max(widths[row] for row in rows) + 1
 
 
 def _longest_without_columns(condition: Condition) -> list[Entry]:

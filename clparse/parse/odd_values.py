@@ -14,7 +14,7 @@ def is_rewritten(draft: Draft) -> bool:
     )
 
 
-def doubt_odd_values(block: Block, is_exact: bool, is_rewritten: bool) -> None:
+def doubt_odd_values(block: Block, is_exact: bool, was_rewritten: bool) -> None:
     """Add a doubt for each value of an odd form. In an exact log, only the longest lines can have been harmed."""
     suspects = [name for name in block.may_be_cut if not PROPERTIES[name].is_set] if is_exact else block.values
     for name in suspects:
@@ -22,7 +22,7 @@ def doubt_odd_values(block: Block, is_exact: bool, is_rewritten: bool) -> None:
         if name not in forms.WORDED or name not in block.values or (doubt and not doubt.is_partial):
             continue
         value = block.values[name]
-        if not forms.has_its_form(name, value) or (is_rewritten and _may_hide_rewriting(name, value)):
+        if not forms.has_its_form(name, value) or (was_rewritten and _may_hide_rewriting(name, value)):
             block.doubts[name] = ODD
 
 

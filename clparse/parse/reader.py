@@ -22,10 +22,8 @@ _NEXT_WORD = re.compile(r"\s(?=\S)")
 ANNOTATION = re.compile(r"\s(?:<+[-=]|<<|\u2190|//\s|#\s|\[?[\w.-]{1,40}@[^$#\n]{1,80}[$#](?!\S))")
 # After a number, these make it another number: "8 GB", "4 294 967 296", "2 x 4".
 _QUALIFIER = r"(?i)\s(?:[KMGT]i?(?:B|Bytes?|Hz)?\b|\d|[x*/]\s?\d)"
-# A warning, or another program's line, lands in the same place and is no failure.
-_A_FAILURE = (
-    r"(?i)error|fail|fatal|invalid|cannot|can't|could not|unable|unsupported|not (?:found|supp)|BUILD_LOG|abort"
-)
+# The figure on a line of its own, below what interrupted the tool.
+_LATE_FIGURE = r"(?:\n[^\t\n]{1,300}){0,5}?\n\d{1,5}\n"
 _LONGEST_TEXT = 1000
 
 
@@ -147,7 +145,7 @@ class Reader:
         entry.failure = " ".join(self._text[at : entry.end].split())
         # With a figure at its end, it is the rest of a longer label that was mangled.
         is_a_message = re.search(r"[a-z]{3}", entry.failure) and not re.fullmatch(r"\S+ \d+", entry.failure)
-        is_a_failure = is_a_message and re.search(_A_FAILURE, entry.failure)
+        is_a_failure = is_a_message and not re.compile(_LATE_FIGURE).match(self._text, entry.end)
         return entry if is_a_failure and not self._entry_starts(at, entry.label.dialect) else None
 
     def _read_tail(self, entry: Entry, shape: Shape, found: re.Match[str], gap: str) -> Entry | None:

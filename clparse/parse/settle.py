@@ -206,9 +206,8 @@ class _Settlement:
             if self._is_filtered or (may_be_filtered and PROPERTIES[name].is_set):
                 doubts[name] = FILTERED
             elif PROPERTIES[name].is_set and any(loss.kind is GapKind.UNMARKED for loss in self._draft.losses):
-                doubts.setdefault(
-                    name, OPEN
-                )  # whatever took lines elsewhere, and left no mark, may have taken some here
+                # Whatever took lines elsewhere, and left no mark, may have taken some here.
+                doubts.setdefault(name, OPEN)
         sizes = values.get("CL_DEVICE_MAX_WORK_ITEM_SIZES")
         if isinstance(sizes, list) and len(sizes) != values.get("CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS", 3):
             doubts.setdefault("CL_DEVICE_MAX_WORK_ITEM_SIZES", MISSHAPEN)

@@ -40,16 +40,19 @@ class Family:
             for number, (old, new) in enumerate(zip(lines, text.split("\n"), strict=True), 1)
             if old != new
         ]
-        # A crop is told by the longest lines, and by how they end.
-        too_long = max(map(len, lines)) - 1
         draft = first.copy()
         for number, old, new in changes:
             devices = (block for block in draft.blocks if block.is_device and number in block.lines.values())
             device = next(devices, None)
-            if not (device and len(new) < too_long and _read_again(device, draft, old, new)):
+            if not (device and _is_outrun(new, device, lines) and _read_again(device, draft, old, new)):
                 return None
         draft.source = replace(draft.source, name=name)
         return draft
+
+
+def _is_outrun(line: str, device: Block, lines: list[str]) -> bool:
+    """Return True if a device has a longer line. A crop is told by the longest lines, and by how they end."""
+    return any(len(lines[number - 1]) > len(line) + 1 for number in device.lines.values())
 
 
 def _read_again(device: Block, draft: Draft, old: str, new: str) -> bool:

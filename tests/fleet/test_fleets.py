@@ -589,3 +589,20 @@ def test_next_steps_name_the_nodes_that_they_are_for(format_name):
     empty = ran("Number of platforms                               0\n")
     fleet = write("fleet.txt", pdsh({"gpu1": ran(GOOD), "gpu2": empty, "gpu3": ran(GOOD)}))
     assert "The cause on gpu2 is unknown" in run("check", fleet, "--format", format_name).stdout
+
+
+def test_a_node_whose_json_is_cut_does_not_pass():
+    whole = text_of("nvidia-h100/clinfo.json")
+    Path("nodes").mkdir()
+    write("nodes/n1.json", whole)
+    write("nodes/n2.json", whole[: whole.index("CL_DEVICE_MAX_COMPUTE_UNITS")])
+    assert [(each.rule, each.host) for each in clparse.diagnose("nodes").findings] == [("node-cut", "n2")]
+
+
+@pytest.mark.parametrize("last", ["Unified memory for Host and Device", "Max compute units", "Device Vendor  "])
+def test_a_node_that_crashes_after_any_line_fails(last):
+    whole = text_of(H100)
+    crashed = whole[: whole.index("\n", whole.index(last))] + "\nSegmentation fault (core dumped)\n"
+    logs = {"n1": whole, "n2": crashed}
+    write("fleet.txt", "".join(f"{host}: {line}\n" for host, log in logs.items() for line in log.splitlines()))
+    assert clparse.diagnose("fleet.txt").verdict == "fail"

@@ -5,7 +5,7 @@ import textwrap
 
 import pytest
 from carriers import collapsed, false_findings, wrong_values
-from support import H100, H100_AMD, POCL, clean, device, edited, report, reports_of, text_of
+from support import H100, H100_AMD, POCL, clean, device, edited, report, reports_of, rules, text_of
 
 import clparse
 
@@ -107,7 +107,7 @@ def test_a_debian_version_survives_a_paste():
     assert device(collapsed(edited(POCL, {"Driver Version": version}))).text("CL_DRIVER_VERSION") == version
 
 
-@pytest.mark.parametrize("name", ["cl_khr_cooperative_matrix", "cl_acme_printf", "cl_khr_fp8", "cl_amd_media_ops3"])
+@pytest.mark.parametrize("name", ["cl_khr_cooperative_matrix", "cl_acme_printf", "cl_khr_int4", "cl_amd_media_ops3"])
 def test_an_extension_that_is_merely_new_is_believed(name):
     text = text_of(H100_AMD).replace("cl_khr_fp64", f"cl_khr_fp64 {name}")
     assert device(text).has("CL_DEVICE_EXTENSIONS", name) and not device(text).ambiguous
@@ -117,3 +117,25 @@ def test_a_list_whose_names_were_only_run_together_has_lost_none():
     log = "pocl-3.1/clinfo-2.1.txt"
     assert clparse.compare(clean(log), report(text_of(log).replace(";", ""))).verdict == "inconclusive"
     assert clparse.compare(clean(log), report(text_of(log).replace("pocl.add.i8;", ""))).verdict == "fail"
+
+
+@pytest.mark.parametrize("message", ["sh: 1: ld: Permission denied", "LLVM: out of memory"])
+def test_a_message_that_no_figure_follows_is_a_failed_build_in_any_words(message):
+    text = edited(H100, {"Preferred work group size multiple (kernel)": message})
+    assert rules(clparse.compare(clean(H100), report(text)), "regression") == ["kernel-build-failed"]
+
+
+def test_a_bar_that_ends_a_list_of_flags_is_no_tables_border():
+    log = "pocl-3.1/raw.txt"
+    text = collapsed(re.sub(r"(CL_FP_DENORM \|).*", r"\1", text_of(log)))
+    assert wrong_values(reports_of(text), [clean(log)]) == []
+
+
+def test_a_stretch_that_was_pasted_twice_hides_no_other_devices_loss():
+    result = clparse.compare(report(pasted_twice(text_of("multi-platform/clinfo.txt"))), clean(H100))
+    assert "device-removed" in rules(result, "regression")
+
+
+def test_unreadable_values_of_one_length_are_no_crop_beside_longer_lines():
+    text = edited(H100, {"Device Type": "Quantum-01", "Local memory type": "Quantum-02"})
+    assert device(text).text("CL_DRIVER_VERSION") == "580.178.04"

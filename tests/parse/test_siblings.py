@@ -5,7 +5,7 @@ import re
 from string import hexdigits
 
 import pytest
-from support import H100, H100_AMD, POCL, clean, report, reports_of, text_of, values
+from support import H100, H100_AMD, POCL, clean, column, report, reports_of, text_of, values
 
 import clparse
 from clparse.parse import siblings
@@ -45,3 +45,15 @@ def test_each_of_very_many_logs_in_one_text_is_read_alike(between):
     found = clparse.loads(f"{between}{text_of(POCL)}" * 120)
     assert values(found) == values([clean(POCL)]) * 120
     assert len({(each.complete, each.source.last_line - each.source.first_line) for each in found}) == 1
+
+
+def test_a_line_that_may_be_cropped_is_never_read_from_a_sibling():
+    def fragment(*ends):
+        labels = ("Device UUID", "Driver UUID", "Device Name", "Device UUID")
+        lines = (
+            column({label: f"11111111-2222-3333-{end}-55555555{end}"}) for label, end in zip(labels, ends, strict=True)
+        )
+        return f"clinfo: /usr/lib/libOpenCL.so.1: {'no version information available ' * 3}\n{''.join(lines)}"
+
+    first, second = fragment(1111, 1111, 1111, 1111), fragment(2222, 1111, 1111, 3333)
+    assert reports_of(first) and siblings.family_of(second).read(second, "") is None

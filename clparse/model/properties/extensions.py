@@ -10,6 +10,7 @@ from clparse.model.tables import Check, like, one_of, read_table
 
 # The most characters of a list that fit beside its label in the widest window. A longer one was not cropped to one.
 LONGEST_IN_A_WINDOW = 250
+_SHORT_NAME = 15  # new ones, such as cl_khr_int4, are much like the old
 _SHORTEST_END = 3  # a shorter one ends some name by chance
 
 
@@ -68,7 +69,7 @@ def is_spliced(word: str) -> bool:
     end = word.removeprefix(start)
     ending_alike = [name for name in names if end and name.endswith(end)]
     is_within_one = any(name.startswith(start) and len(name) > len(word) for name in ending_alike)
-    return is_within_one or (bool(ending_alike) and len(end) >= _SHORTEST_END)
+    return (is_within_one and len(word) > _SHORT_NAME) or (bool(ending_alike) and len(end) >= _SHORTEST_END)
 
 
 @cache

@@ -30,7 +30,7 @@ _FENCE = (
 # `-- draws the tree in clinfo --list.
 _EMPHASIS = r"(?i)`(?!-- )|\*\*|\[/?[bi]\]|(?<!\b[A-Z]:)\\(?=[_\[\]()#*<>-])"
 _CELL_BORDER = r"(?:^|(?<=\s))[|\u2502]|[|\u2502](?=\s|$)"
-_COLUMNS = r"[^|\u2502]{1,200}?\s{2,}+[^|\u2502]"
+_COLUMNS = r"[^|\u2502]{0,200}?(?:\s{2,}+[^|\u2502]|\bCL_\w++ CL_)"
 _TABLE_RULE = r"[-|:+ \t]+"
 
 
