@@ -52,9 +52,7 @@ class _Search:
         """Return False for what may be a stray line, a name that a grep repeats, or a stretch that was pasted twice."""
         own, platform = self._own, candidate.device.platform
         if own.shows_more_than_it_counts and self._other.devices:
-            namesakes = [each for each in own.devices if each.name == candidate.device.name]
-            is_repeated = sum(runtime(each.platform) in ("", candidate.runtime) for each in namesakes) > 1
-            return bool(candidate.name and candidate.runtime) and not is_repeated
+            return bool(candidate.name and candidate.runtime) and self._runtimes[0][candidate.runtime] == 1
         is_counted = platform in own.platforms and own.unshown_on(platform) == Known(0)
         return is_counted or not self._other.devices or bool(candidate.name and self._names[candidate.device.name] == 1)
 

@@ -13,7 +13,7 @@ _WIDEST_WINDOW = 300
 _LONGEST_LABEL = 32
 # No window is so narrow that it cuts a value shorter than this.
 _SHORTEST_CUT = 8
-_ENOUGH_WITNESSES = 2
+_ENOUGH_WITNESSES, _BEYOND_CHANCE = 2, 5
 _NEARBY_LINES = 100
 _MARKS_OF_A_CROP = tuple(">$~\\\u00bb\u2192")
 
@@ -71,7 +71,7 @@ def _as_long_as_a_cut_value(condition: Condition) -> list[Entry]:
     lengths = Counter(page.unread_lengths[row] for row in unread)
     for length in list(lengths) if condition.is_in_columns else ():
         alike = [row for row in unread if page.unread_lengths[row] == length]
-        if _has_a_longer_line_among(alike, page):
+        if len(alike) < _BEYOND_CHANCE and _has_a_longer_line_among(alike, page):
             del lengths[length]
     for entry in condition.valued if page.gaps else ():
         if entry.label.shape.tail == "extensions" and page.has_gap(entry.row, GapKind.CLIPPED):

@@ -25,6 +25,7 @@ _QUALIFIER = r"(?i)\s(?:[KMGT]i?(?:B|Bytes?|Hz)?\b|\d|[x*/]\s?\d)"
 # The figure on a line of its own, below what interrupted the tool.
 _LATE_FIGURE = r"(?:\n[^\t\n]{1,300}){0,5}?\n\d{1,5}\n"
 _LONGEST_TEXT = 1000
+_LONGEST_TAG = 16  # such as "[POCL/0] " in clinfo --raw. A label that stands further in is only mentioned.
 
 
 class Reader:
@@ -96,8 +97,8 @@ class Reader:
                 return entry
         found = shape.regex.match(text, at)
         if not found:
-            if has_label and gap != "\n" and label.properties:
-                row = self._page.row_at(at)
+            row = self._page.row_at(at)
+            if has_label and label.properties and 0 <= entry.start - self._page.starts[row] <= _LONGEST_TAG:
                 self._page.unread_lengths[row] = self._page.end_of(row) - at
             return self._read_missing(entry, gap)
         if shape.tail:
