@@ -15,6 +15,7 @@ from inputs import FIXTURES, H100, LONG_TEXTS, log_of_another_model, pdsh_output
 PROGRAMS = Path(sys.executable).parent
 OLD, NEW = FIXTURES / "pocl-3.1", FIXTURES / "pocl-5.0"
 MIB = 1 << 20
+LARGEST = {"one short label on every line": 1}  # in MiB; a longer one takes gigabytes
 
 
 class Cost(NamedTuple):
@@ -65,8 +66,9 @@ def print_memory(mebibytes: int, shapes: list[str]) -> None:
     least = cost("clparse", "check", H100).mebibytes
     print(f"one log takes {least:.0f} MiB")
     for shape in shapes:
-        seconds, peak = cost("clparse", "check", LONG_TEXTS[shape](mebibytes * MIB))
-        print(f"| {shape} | {seconds:.1f} s | {peak:.0f} MiB | {(peak - least) / mebibytes:.1f} |", flush=True)
+        size = min(mebibytes, LARGEST.get(shape, mebibytes))
+        seconds, peak = cost("clparse", "check", LONG_TEXTS[shape](size * MIB))
+        print(f"| {shape} | {size} MiB | {seconds:.1f} s | {peak:.0f} MiB | {(peak - least) / size:.1f} |", flush=True)
 
 
 if __name__ == "__main__":
