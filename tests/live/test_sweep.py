@@ -227,7 +227,8 @@ def test_names_a_wrong_built_in_and_one_that_does_not_build(pocl):
     assert failing(outcome) == {"degrees(float)", *(f"isless(float{n}, float{n})" for n in widths)}
     assert set(outcome.untested) == {f"degrees(float{n})" for n in widths[1:]}
     assert "does not build" in outcome.failures["degrees(float)"]
-    assert re.search(r" of (\S+), \1 is -1 in lane \d, not 0 \(exactly\)", outcome.failures["isless(float8, float8)"])
+    wrong = outcome.failures["isless(float8, float8)"]
+    assert re.search(r" of (\S+), \1 is -1 in lane \d, not 0 \(must be exact\)", wrong)
 
 
 def test_isolates_a_crash_and_quotes_its_assertion(faulty):

@@ -228,7 +228,7 @@ def test_a_cause_has_its_evidence_its_fix_and_a_link_to_its_source(visit):
     (cause,) = clparse.triage(POST).causes
     card = visit(page_of("check", write("post.txt", POST))).locator(".cause").first
     assert "Unable to open /dev/kfd" in card.locator(".evidence").inner_text()
-    assert cause.fix in card.locator(".fix").inner_text()
+    assert cause.fix.replace("`", "") in card.locator(".fix").inner_text()
     assert card.get_by_role("link").get_attribute("href") == cause.source
 
 
