@@ -72,6 +72,8 @@ def _carried(entry: Entry, following: Entry | None, page: Page, condition: Condi
         return draft.WRAPPED
     if _is_broken_off(entry, following, page) or _may_split_a_number(entry, page, printed):
         return draft.WRAPPED
+    if shape.open_ended and entry.row != entry.last_row and not entry.anchored:
+        return draft.INTERRUPTED  # the words before the label stand before the list's further lines too
     if shape.open_ended and printed.endswith(",") and not (following and _follows_at_once(entry, following)):
         return draft.INTERRUPTED
     return draft.ODD if shape.open_ended and not forms.is_balanced(printed) else None

@@ -431,3 +431,10 @@ def test_short_lines_are_split_in_a_few_times_their_size(line):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert len(parts.nodes) == 2 and peak < 8 * len(text)
+
+
+@pytest.mark.parametrize("form", [*THREADS, "worker-{}: ", "t{} "])
+@pytest.mark.parametrize("neighbour", [GPU, text_of(H100_AMD)], ids=["gpu", "amd"])
+def test_the_names_of_threads_are_taken_from_their_own_log_alone(form, neighbour):
+    nodes = nodes_in(f"```\n{with_threads(CPU, form, 0)}```\nAnd on my laptop:\n```\n{neighbour}```\n", "run.txt")
+    assert clean(neighbour) in [values([each]) for node in nodes for each in node.reports]

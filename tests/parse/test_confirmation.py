@@ -72,6 +72,7 @@ CASES = {
     "a pane's border": (MULTI_AMD, in_a_pane),
     "a hanging indent": (POCL, indented_and_wrapped),
     "a narrow window, collapsed": (H100_AMD, lambda text: collapsed(narrowed(text))),
+    "a prefix that is a type's name": (POCL, lambda text: re.sub(r"(?m)^(?=.)", "gpu ", collapsed(text))),
     "datagrams": (H100_AMD, in_datagrams),
     "a remark inside a list": (
         H100,

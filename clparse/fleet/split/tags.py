@@ -60,7 +60,15 @@ def without_names_of_parts(text: str) -> str | None:
     The parser would take them for hosts.
     """
     layout = next((each for each in learn_layouts(samples_in(text)) if each.names_a_part), None)
-    return layout and "\n".join(re.sub(f"(?m)^{layout.pattern.pattern}", "", chunk) for chunk in chunks_of(text))
+    if not layout:
+        return None
+    tag = re.compile(f"(?m)^{layout.pattern.pattern}")
+    return "\n".join(tag.sub(_unless_a_logs_own, chunk) for chunk in chunks_of(text))
+
+
+def _unless_a_logs_own(tag: re.Match[str]) -> str:
+    """Return nothing for a numbered name at the margin. Other words of a tag's form start a neighbour's lines."""
+    return "" if re.match(r"\S.*\d", tag[0]) else tag[0]
 
 
 def learn_layouts(samples: Iterable[Sample]) -> list[Layout]:

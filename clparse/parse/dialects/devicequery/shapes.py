@@ -49,7 +49,7 @@ SHAPES = {
     "cuda-memory-clock": Shape(rf"{N}(?:\.\d+)?\sMhz", as_numbers),
     "cuda-textures": Shape(
         rf"{_UNBROKEN}Max(?:imum)?\sTexture\sDimension\sSize\s\(x,y,z\)"
-        r"\s1D=\(\d{1,9}\),\s2D=\([\d,\s]{3,24}\),\s3D=\([\d,\s]{5,36}\)",
+        r"\s1D=\(\d{1,9}\),\s2D=\(\d{1,9},\s?\d{1,9}\),\s3D=\(\d{1,9}(?:,\s?\d{1,9}){2}\)",
         as_list,
     ),
     "cuda-layered": Shape(
