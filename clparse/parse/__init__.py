@@ -14,18 +14,18 @@ from clparse.parse.logs import Log, find_logs
 from clparse.parse.paste import pages
 from clparse.parse.paste.page import Page
 from clparse.parse.settle import settle
-from clparse.parse.siblings import family_of
+from clparse.parse.siblings import siblings_of
 from clparse.parse.vocabulary import vocabulary
 
 
 def find_reports(text: str, name: str) -> list[Report]:
     """Return every log in a text, in the order that they start. Listings come last, so that they renumber no log."""
-    family = family_of(text)
-    if sibling := family.read(text, name):
+    siblings = siblings_of(text)
+    if sibling := siblings.read(text, name):
         drafts = [sibling]
     else:
         drafts = list(_drafts(text, name))
-        family.keep(text, drafts)
+        siblings.keep(text, drafts)
     settled = [(draft, report) for draft in drafts if (report := settle(draft))]
     drafts, reports = [draft for draft, _ in settled], [report for _, report in settled]
     for index in list(interleaved(drafts, reports)):

@@ -130,5 +130,5 @@ class Draft:
 
 
 def _with_copies(values: dict[str, Any]) -> dict[str, Any]:
-    """Return a dictionary with a copy of each list, set and dictionary in it. `deepcopy` takes fifty times as long."""
+    """Return a dictionary with a copy of each list, set and dictionary in it. The values in those never change."""
     return {name: value.copy() if type(value) in (list, set, dict) else value for name, value in values.items()}

@@ -57,34 +57,47 @@ def _as_long_as_a_cut_value(condition: Condition) -> list[Entry]:
 
     A tool starts its values in one column, so a crop leaves them one length, whatever befell the spaces afterwards.
     """
-    page, rows = condition.page, condition.rows
     if condition.entries[0].label.dialect.lists:
         return []  # a listing has values of its own under common labels
-    if not condition.is_exact:
-        # Lines that a crop has made unreadable can break a log into several.
-        section = page.section_at(rows.start)
-        rows = range(max(rows.start - _NEARBY_LINES, section.start), min(rows.stop + _NEARBY_LINES, section.stop))
-    # A label may have several shapes, of which one was read.
-    unread = [
-        row for row in page.unread_lengths.keys() & rows if row in condition.unread_rows or row not in condition.rows
+    if not (cut := _lengths_of_cut_values(condition)):
+        return []
+    return [
+        entry
+        for entry in condition.valued
+        if entry.end - entry.value_start in cut
+        and entry.end == condition.page.end_of(entry.last_row)
+        and (not entry.label.shape.is_closed or _may_lack_digits(entry, condition))
     ]
-    lengths = Counter(page.unread_lengths[row] for row in unread)
-    for length in list(lengths) if condition.is_in_columns else ():
-        alike = [row for row in unread if page.unread_lengths[row] == length]
-        if len(alike) < _BEYOND_CHANCE and _has_a_longer_line_among(alike, page):
-            del lengths[length]
-    for entry in condition.valued if page.gaps else ():
+
+
+def _lengths_of_cut_values(condition: Condition) -> set[int]:
+    """Return the lengths at which several values are unreadable, or a list of extensions is clipped."""
+    page, lengths = condition.page, Counter[int]()
+    for length, rows in _unread_rows_by_length(condition).items():
+        may_be_chance = condition.is_in_columns and len(rows) < _BEYOND_CHANCE
+        if not (may_be_chance and _has_a_longer_line_among(rows, page)):
+            lengths[length] = len(rows)
+    for entry in condition.valued:
         if entry.label.shape.tail == "extensions" and page.has_gap(entry.row, GapKind.CLIPPED):
             lengths[page.end_of(entry.row) - entry.value_start] += _ENOUGH_WITNESSES
     # One short is a value that lost the space at its end as well.
     cut = {each for length, count in lengths.items() if count >= _ENOUGH_WITNESSES for each in (length, length - 1)}
-    return [
-        entry
-        for entry in (condition.valued if cut else ())
-        if entry.end - entry.value_start in cut - {0}
-        and entry.end == page.end_of(entry.last_row)
-        and (not entry.label.shape.is_closed or _may_lack_digits(entry, condition))
-    ]
+    return cut - {0}
+
+
+def _unread_rows_by_length(condition: Condition) -> dict[int, list[int]]:
+    """Return the rows in and around a log whose value could not be read, by that value's length."""
+    page, rows = condition.page, condition.rows
+    if not condition.is_exact:
+        # Lines that a crop has made unreadable can break a log into several.
+        section = page.section_at(rows.start)
+        rows = range(max(rows.start - _NEARBY_LINES, section.start), min(rows.stop + _NEARBY_LINES, section.stop))
+    by_length: dict[int, list[int]] = {}
+    for row in page.unread_lengths.keys() & rows:
+        # A label may have several shapes, of which one was read.
+        if row in condition.unread_rows or row not in condition.rows:
+            by_length.setdefault(page.unread_lengths[row], []).append(row)
+    return by_length
 
 
 def _has_a_longer_line_among(rows: list[int], page: Page) -> bool:

@@ -15,10 +15,10 @@ from clparse.parse.scanner import read_in_columns
 _HIDE_DIGITS = bytes.maketrans(hexdigits.encode(), b"0" * len(hexdigits))
 # These bound the memory that is held. A node with eight GPUs prints about 100,000 characters.
 _LONGEST_TEXT = 250_000
-_MOST_FAMILIES = 16
+_MOST_GROUPS = 16
 
 
-class Family:
+class Siblings:
     """The texts that are the same but for their digits. It keeps the first that is one log in its exact layout."""
 
     def __init__(self) -> None:
@@ -70,13 +70,13 @@ def _read_again(device: Block, draft: Draft, old: str, new: str) -> bool:
     return True
 
 
-def family_of(text: str) -> Family:
-    """Return the family of a text. One that is long, or whose lines end oddly, gets a family of its own."""
+def siblings_of(text: str) -> Siblings:
+    """Return the group that a text belongs to. One that is long, or whose lines end oddly, has no siblings."""
     if len(text) > _LONGEST_TEXT or ("\r" in text and text.count("\r") != text.count("\r\n")):
-        return Family()
-    return _family(hash(text.encode(errors="replace").translate(_HIDE_DIGITS)))
+        return Siblings()
+    return _group(hash(text.encode(errors="replace").translate(_HIDE_DIGITS)))
 
 
-@lru_cache(maxsize=_MOST_FAMILIES)
-def _family(_: int) -> Family:
-    return Family()
+@lru_cache(maxsize=_MOST_GROUPS)
+def _group(_: int) -> Siblings:
+    return Siblings()

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from clparse.parse.dialects import Dialect, Label
+from clparse.parse.lines import TOOL_NAMES
 from clparse.parse.paste.page import fold
 
-_COMMANDS = ("clinfo", "devicequery")  # below which any label counts
 _MEMBERS = (" cl_", " cles_", "__opencl_c_")  # of lists that can run on for pages
 _JSON = ('"cl_', '"platforms"', "platforms: [")
 # Escapes and emphasis, which `paste` would undo.
@@ -18,7 +18,8 @@ class WordFilter:
     """The labels of some dialects, indexed by the longest word of each."""
 
     def __init__(self, dialects: Sequence[Dialect]) -> None:
-        self._phrases = [*_COMMANDS, *_MEMBERS, *_JSON, *(phrase for each in dialects for phrase in each.phrases)]
+        # Below a command that runs a tool, any label counts.
+        self._phrases = [*TOOL_NAMES, *_MEMBERS, *_JSON, *(phrase for each in dialects for phrase in each.phrases)]
         self._by_word: dict[str, list[tuple[set[str], Label]]] = {}
         for label in (label for dialect in dialects for label in dialect.labels):
             words = _LETTERS.findall(label.text.lower())

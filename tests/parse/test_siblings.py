@@ -25,9 +25,9 @@ def with_other_digits(text, rng):
 def test_a_sibling_changes_no_answer(log, monkeypatch):
     rng = random.Random(log)
     texts = [text_of(log), *(with_other_digits(text_of(log), rng) for _ in range(60))]
-    assert any(siblings.family_of(text).read(text, "") for text in texts[1:] if reports_of(texts[0]))
+    assert any(siblings.siblings_of(text).read(text, "") for text in texts[1:] if reports_of(texts[0]))
     in_company = [clparse.dumps(reports_of(text)) for text in texts]
-    monkeypatch.setattr(siblings.Family, "read", lambda *_: None)
+    monkeypatch.setattr(siblings.Siblings, "read", lambda *_: None)
     assert in_company == [clparse.dumps(reports_of(text)) for text in texts]
 
 
@@ -56,4 +56,4 @@ def test_a_line_that_may_be_cropped_is_never_read_from_a_sibling():
         return f"clinfo: /usr/lib/libOpenCL.so.1: {'no version information available ' * 3}\n{''.join(lines)}"
 
     first, second = fragment(1111, 1111, 1111, 1111), fragment(2222, 1111, 1111, 3333)
-    assert reports_of(first) and siblings.family_of(second).read(second, "") is None
+    assert reports_of(first) and siblings.siblings_of(second).read(second, "") is None

@@ -76,12 +76,12 @@ def _learn_prefix(lines: list[str], starts_with_label: Callable[[str], bool]) ->
         if starts_with_label(line) or not (prefix := _before_an_anchor(line)):
             continue
         # The anchor may be the end of a longer label, as in "CUDA Driver Version".
-        leads, anchored = (prefix, prefix.split()[-1].lstrip("*`")), lines[row][_first_anchor(lines[row]) :]
+        leads, anchored = (prefix, prefix.split()[-1].lstrip("*`")), line[_first_anchor(line) :]
         if not any(starts_with_label(f"{lead} {anchored[:60]}") for lead in leads):
             shape = re.sub(r"\d+", r"\\d++", r"\s*+".join(map(re.escape, prefix.split())))
             shapes[shape] += 2 if re.search(TIMESTAMP, prefix) else 1
             first_row.setdefault(shape, row)
-            has_a_gap = has_a_gap and not lines[row].lstrip().startswith(prefix + anchored[:1])
+            has_a_gap = has_a_gap and not line.lstrip().startswith(prefix + anchored[:1])
     recurring = sorted((shape for shape, count in shapes.most_common(_MOST_SHAPES) if count > 1), key=len, reverse=True)
     if not recurring:
         return None
